@@ -1,0 +1,128 @@
+//! The typed program: one control-flow automaton for each function.
+//!
+//! Invariants that the frontend establishes and everything else relies on:
+//!
+//! - A location has no outgoing edge (a function's exit, or the end of a run), one edge that is not an
+//!   [`Op::Assume`], one `Assume` (the run ends quietly if it fails), or two `Assume`s of one condition with opposite
+//!   `holds`. So the inputs alone decide a run.
+//! - No edge enters a function's entry or leaves its exit, and no edge crosses between functions.
+//! - On every path, a variable is assigned or given an [`Op::Havoc`] before it is read. Jumps past declarations too.
+//! - Expressions have no side effects, operands have the types that their operator states, and nothing that could
+//!   overflow or trap at run time is folded away.
+
+mod expr;
+mod op;
+mod source;
+
+use index_vec::{IndexVec, define_index_type};
+use smallvec::SmallVec;
+
+pub(crate) use expr::{BinaryOp, Expr, ExprKind, FloatKind, Rounding, Ty, UnaryOp};
+pub(crate) use op::{Call, Choice, Halt, Mark, Op, Storage};
+pub(crate) use source::{Declaration, FileId, Origin, Position, Role, SourceFile, Span};
+
+use crate::task::Machine;
+
+define_index_type! { pub(crate) struct FunctionId = u32; }
+define_index_type! { pub(crate) struct LocId = u32; }
+define_index_type! { pub(crate) struct EdgeId = u32; }
+define_index_type! { pub(crate) struct VarId = u32; }
+define_index_type! { pub(crate) struct DeclarationId = u32; }
+define_index_type! { pub(crate) struct SiteId = u32; }
+
+#[derive(Clone, Debug)]
+pub(crate) struct Program {
+    pub machine: Machine,
+    /// Initialises the statics, calls the entry function and halts. It has no source and is never called.
+    pub start: FunctionId,
+    pub functions: IndexVec<FunctionId, Function>,
+    pub locations: IndexVec<LocId, Location>,
+    pub edges: IndexVec<EdgeId, Edge>,
+    pub variables: IndexVec<VarId, Variable>,
+    pub sites: IndexVec<SiteId, Site>,
+    pub declarations: IndexVec<DeclarationId, Declaration>,
+    pub files: IndexVec<FileId, SourceFile>,
+    /// What the lowering took for granted, as sentences for the result: "malloc never fails".
+    pub assumptions: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Function {
+    pub name: String,
+    pub entry: LocId,
+    pub exit: LocId,
+    /// Scalars only: a struct arrives as its fields or as a pointer to a copy.
+    pub parameters: Vec<VarId>,
+    /// The variables that hold the returned value at the exit.
+    pub results: Vec<VarId>,
+    /// The whole definition. `None` for the start function and for models of library functions.
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Location {
+    pub function: FunctionId,
+    pub outgoing: SmallVec<[EdgeId; 2]>,
+    /// The keyword of the loop whose every iteration starts here, before its condition if that comes first.
+    pub loop_keyword: Option<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Edge {
+    pub from: LocId,
+    pub to: LocId,
+    pub op: Op,
+    /// `None` for an edge that stands for no source text of the user's.
+    pub origin: Option<Origin>,
+}
+
+/// A scalar that no pointer can reach. Each activation of a function has its own copy of the function's variables.
+#[derive(Clone, Debug)]
+pub(crate) struct Variable {
+    /// A C expression for the variable in the scope of its declaration: `x`, `point.y`, or `&table` for one that
+    /// holds the address of a declared object. Any name for a temporary.
+    pub name: String,
+    pub ty: Ty,
+    /// `None` for globals and static locals.
+    pub function: Option<FunctionId>,
+    /// `None` for a temporary.
+    pub declaration: Option<DeclarationId>,
+}
+
+/// Where objects come from. A static site has one object; each run of an [`Op::Allocate`] gives its site a new one.
+#[derive(Clone, Debug)]
+pub(crate) struct Site {
+    pub name: String,
+    pub storage: Storage,
+    pub alignment: u64,
+    pub declaration: Option<DeclarationId>,
+}
+
+impl Program {
+    pub fn entry(&self) -> LocId {
+        self.functions[self.start].entry
+    }
+
+    pub fn add_location(&mut self, function: FunctionId) -> LocId {
+        self.locations.push(Location { function, outgoing: SmallVec::new(), loop_keyword: None })
+    }
+
+    pub fn add_edge(&mut self, from: LocId, to: LocId, op: Op, origin: Option<Origin>) -> EdgeId {
+        let edge = self.edges.push(Edge { from, to, op, origin });
+        self.locations[from].outgoing.push(edge);
+        edge
+    }
+
+    pub fn outgoing(&self, location: LocId) -> impl Iterator<Item = (EdgeId, &Edge)> {
+        self.locations[location].outgoing.iter().map(|&edge| (edge, &self.edges[edge]))
+    }
+
+    /// `FILE:LINE` of an edge, or its function when it has no source.
+    pub fn place(&self, edge: EdgeId) -> String {
+        let edge = &self.edges[edge];
+        match &edge.origin {
+            Some(origin) => format!("{}:{}", self.files[origin.span.file].name, origin.span.start.line),
+            None => self.functions[self.locations[edge.from].function].name.clone(),
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! Counterexamples and proofs, and the checkers that alone can make a verdict.
+
+mod counterexample;
+mod proof;
+
+pub(crate) use counterexample::{CheckedCounterexample, Counterexample};
+pub(crate) use proof::{CheckedProof, Proof};
+
+use crate::cfa::Program;
+use crate::coverage::Recorder;
+use crate::task::{Cancel, Stop};
+
+/// What a search claims. Nothing trusts it.
+pub(crate) enum Evidence {
+    Counterexample(Counterexample),
+    Proof(Proof),
+}
+
+/// Evidence that has passed its check. Only the checkers can make the contents.
+pub(crate) enum Verdict {
+    True(CheckedProof),
+    False(CheckedCounterexample),
+}
+
+pub(crate) fn check(
+    program: &Program,
+    evidence: Evidence,
+    recorder: &Recorder,
+    cancel: &Cancel,
+) -> Result<Verdict, Stop> {
+    match evidence {
+        Evidence::Counterexample(counterexample) => counterexample.check(program, cancel).map(Verdict::False),
+        Evidence::Proof(proof) => proof.check(program, recorder, cancel).map(Verdict::True),
+    }
+}

@@ -1,0 +1,5 @@
+//! The concrete interpreter.
+
+mod oracle;
+
+pub(crate) use oracle::{ObjectId, Oracle, Request};
