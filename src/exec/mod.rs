@@ -1,5 +1,6 @@
 //! The concrete interpreter.
 
 mod oracle;
+pub(crate) mod scalar;
 
 pub(crate) use oracle::{ObjectId, Oracle, Request};
