@@ -1,0 +1,207 @@
+//! YAML witnesses, format 2.0.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Header, Kind, unreadable};
+use crate::task::{DataModel, Diagnostic, Excerpt};
+
+#[derive(Debug, Deserialize, Serialize)]
+pub(in crate::witness) struct Entry {
+    pub entry_type: EntryType,
+    #[serde(default)]
+    pub metadata: Metadata,
+    pub content: Vec<Item>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(in crate::witness) enum EntryType {
+    ViolationSequence,
+    InvariantSet,
+}
+
+#[derive(Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub(in crate::witness) struct Metadata {
+    pub format_version: String,
+    pub uuid: String,
+    pub creation_time: String,
+    pub producer: Producer,
+    pub task: Task,
+}
+
+#[derive(Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub(in crate::witness) struct Producer {
+    pub name: String,
+    pub version: String,
+}
+
+#[derive(Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub(in crate::witness) struct Task {
+    pub input_files: Vec<String>,
+    pub input_file_hashes: BTreeMap<String, String>,
+    pub specification: String,
+    pub data_model: String,
+    pub language: String,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(in crate::witness) enum Item {
+    Segment(Segment),
+    Invariant(Invariant),
+}
+
+/// Some waypoints to avoid, and then one to follow.
+#[derive(Debug, Deserialize, Serialize)]
+#[serde(try_from = "Vec<SegmentItem>")]
+pub(in crate::witness) struct Segment(pub Vec<SegmentItem>);
+
+#[derive(Debug, Deserialize, Serialize)]
+pub(in crate::witness) struct SegmentItem {
+    pub waypoint: Waypoint,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub(in crate::witness) struct Waypoint {
+    #[serde(rename = "type")]
+    pub kind: WaypointType,
+    pub action: Action,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub constraint: Option<Constraint>,
+    pub location: Location,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(in crate::witness) enum WaypointType {
+    Assumption,
+    Branching,
+    FunctionEnter,
+    FunctionReturn,
+    Target,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(in crate::witness) enum Action {
+    Follow,
+    Avoid,
+    /// Format 2.1 has these in the loop of a run that never ends.
+    Cycle,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub(in crate::witness) struct Constraint {
+    pub value: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub format: Option<String>,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub(in crate::witness) struct Location {
+    #[serde(default)]
+    pub file_name: String,
+    pub line: u32,
+    #[serde(default)]
+    pub column: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub function: Option<String>,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub(in crate::witness) struct Invariant {
+    #[serde(rename = "type")]
+    pub kind: InvariantType,
+    pub location: Location,
+    pub value: String,
+    #[serde(default)]
+    pub format: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(in crate::witness) enum InvariantType {
+    LoopInvariant,
+    LocationInvariant,
+}
+
+impl TryFrom<Vec<SegmentItem>> for Segment {
+    type Error = &'static str;
+
+    fn try_from(items: Vec<SegmentItem>) -> Result<Self, Self::Error> {
+        let waypoints = || items.iter().map(|item| &item.waypoint);
+        if waypoints().filter(|waypoint| waypoint.action != Action::Avoid).count() != 1 {
+            return Err("a segment needs exactly one waypoint to follow");
+        }
+        let needs_constraint = |kind| matches!(kind, WaypointType::Assumption | WaypointType::Branching);
+        if waypoints().any(|waypoint| needs_constraint(waypoint.kind) && waypoint.constraint.is_none()) {
+            return Err("an `assumption` or `branching` waypoint needs a constraint");
+        }
+        Ok(Self(items))
+    }
+}
+
+impl Segment {
+    pub fn waypoints(&self) -> impl Iterator<Item = &Waypoint> {
+        self.0.iter().map(|item| &item.waypoint)
+    }
+}
+
+/// The header, and the content of all entries.
+pub(in crate::witness) fn read(path: &Path) -> Result<(Header, Vec<Item>), Diagnostic> {
+    let text = std::fs::read_to_string(path).map_err(|error| unreadable(path, &error))?;
+    // A document may be as large as its text; only what aliases add to it is limited.
+    let options = serde_saphyr::options! {
+        with_snippet: false,
+        budget: serde_saphyr::budget! {
+            max_events: 2 * text.len() + 1_000_000,
+            max_nodes: text.len() + 250_000,
+            max_total_scalar_bytes: text.len() + (64 << 20),
+        },
+    };
+    let entries: Vec<Entry> =
+        serde_saphyr::from_str_with_options(&text, options).map_err(|error| malformed(path, &text, &error))?;
+    let first = entries.first().ok_or_else(|| Diagnostic::new(format!("{} holds no entry", path.display())))?;
+    if entries.iter().any(|entry| entry.entry_type != first.entry_type) {
+        return Err(Diagnostic::new(format!("{} holds both a violation sequence and invariants", path.display())));
+    }
+    Ok((first.header(), entries.into_iter().flat_map(|entry| entry.content).collect()))
+}
+
+fn malformed(path: &Path, text: &str, error: &serde_saphyr::Error) -> Diagnostic {
+    let mut fault = Diagnostic::new(format!("{} is not a YAML witness of format 2.0: {error}", path.display()));
+    fault.excerpt = error.location().map(|at| Excerpt {
+        file: path.display().to_string(),
+        line: at.line() as u32,
+        column: at.column() as u32,
+        source_line: text.lines().nth((at.line() as usize).saturating_sub(1)).unwrap_or_default().to_owned(),
+    });
+    fault
+}
+
+impl Entry {
+    fn header(&self) -> Header {
+        let Metadata { producer, task, .. } = &self.metadata;
+        let given = |text: &String| (!text.is_empty()).then(|| text.clone());
+        Header {
+            kind: Some(match self.entry_type {
+                EntryType::ViolationSequence => Kind::Violation,
+                EntryType::InvariantSet => Kind::Correctness,
+            }),
+            producer: given(&format!("{} {}", producer.name, producer.version).trim().to_owned()),
+            specification: given(&task.specification),
+            hashes: task.input_file_hashes.values().cloned().collect(),
+            data_model: match task.data_model.as_str() {
+                "ILP32" => Some(DataModel::Ilp32),
+                "LP64" => Some(DataModel::Lp64),
+                _ => None,
+            },
+        }
+    }
+}
