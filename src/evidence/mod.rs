@@ -1,9 +1,11 @@
 //! Counterexamples and proofs, and the checkers that alone can make a verdict.
 
 mod counterexample;
+mod inputs;
 mod proof;
 
 pub(crate) use counterexample::{CheckedCounterexample, Counterexample};
+pub(crate) use inputs::DescribedInput;
 pub(crate) use proof::{CheckedProof, Proof};
 
 use crate::cfa::Program;

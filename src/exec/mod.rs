@@ -1,6 +1,23 @@
-//! The concrete interpreter.
+//! The concrete interpreter: the meaning of the automata, as runs.
+//!
+//! Inputs are asked of an [`Oracle`] only when a run needs them, so a run that asks for none is the program's only run.
 
+mod access;
+mod addresses;
+mod evaluate;
+mod memory;
+mod observer;
 mod oracle;
+mod outcome;
+mod peek;
+mod run;
 pub(crate) mod scalar;
+mod state;
+mod value;
 
+pub(crate) use observer::{Access, Input, Observer};
 pub(crate) use oracle::{ObjectId, Oracle, Request};
+pub(crate) use outcome::{Ending, Outcome};
+pub(crate) use run::Interpreter;
+pub(crate) use state::State;
+pub(crate) use value::{Pointer, Value};

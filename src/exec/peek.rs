@@ -1,0 +1,66 @@
+//! Looking at a state without changing it, for observers.
+
+use super::memory::Cell;
+use super::scalar::{self, truncate};
+use super::{ObjectId, Pointer, State, Value};
+use crate::cfa::{Expr, ExprKind, Ty, UnaryOp};
+
+impl State<'_> {
+    /// `None` if the expression is undefined, or needs an unread input or an object's address.
+    pub fn peek(&self, expr: &Expr) -> Option<Value> {
+        let bits = |operand: &Expr| Some(self.peek(operand)?.bits);
+        let pointer_bits = self.program.machine.pointer_bits();
+        let bits = match &expr.kind {
+            ExprKind::Const(bits) => *bits,
+            ExprKind::Var(variable) => self.value(*variable)?.bits,
+            ExprKind::Address(site) => Pointer::to(ObjectId { site: *site, serial: 0 }).pack(),
+            ExprKind::Load(address) => self.peek_memory(Pointer::unpack(bits(address)?), expr.ty)?.bits,
+            ExprKind::Cast(operand) => match (operand.ty, expr.ty) {
+                (Ty::Pointer, Ty::Pointer) => bits(operand)?,
+                (Ty::Pointer, _) => bits(operand).filter(|&bits| Pointer::unpack(bits).object.is_none())?,
+                (_, Ty::Pointer) => self.addresses.pointer_at(bits(operand)? as u64).pack(),
+                (from, to) => scalar::cast(from, to, bits(operand)?)?,
+            },
+            ExprKind::Unary(UnaryOp::ObjectSize, pointer) => {
+                Pointer::unpack(bits(pointer)?).object.and_then(|object| self.size_of(object)).unwrap_or(0).into()
+            }
+            ExprKind::Unary(op, operand) => scalar::unary(*op, operand.ty, bits(operand)?),
+            ExprKind::Binary(op, left, right) if left.ty == Ty::Pointer => {
+                Pointer::unpack(bits(left)?).relate(*op, Pointer::unpack(bits(right)?), pointer_bits)?
+            }
+            ExprKind::Binary(op, left, right) => scalar::binary(*op, left.ty, right.ty, bits(left)?, bits(right)?)?,
+            ExprKind::Offset { pointer, index, scale } => {
+                Pointer::advance(bits(pointer)?, bits(index)?, *scale, pointer_bits)
+            }
+        };
+        Some(Value { ty: expr.ty, bits })
+    }
+
+    /// `None` if the object is dead.
+    pub fn size_of(&self, object: ObjectId) -> Option<u64> {
+        self.memory.peek_size(object)
+    }
+
+    /// What a load would give, with the same exceptions as [`State::peek`].
+    pub fn peek_memory(&self, address: Pointer, ty: Ty) -> Option<Value> {
+        let (object, size) = (address.object?, ty.bytes(self.program.machine));
+        if address.offset > self.size_of(object)?.checked_sub(size)? {
+            return None;
+        }
+        let (first, target) = self.memory.peek(object, address.offset);
+        let is_whole_pointer = ty == Ty::Pointer && matches!(first, Cell::PointerStart(_));
+        let bits = (0..size).try_rfold(0, |bits, index| match self.memory.peek(object, address.offset + index).0 {
+            Cell::Byte(byte) => Some(bits << 8 | u128::from(byte)),
+            Cell::PointerStart(byte) | Cell::PointerRest(byte) if is_whole_pointer => {
+                Some(bits << 8 | u128::from(byte))
+            }
+            _ => None,
+        })?;
+        let bits = match ty {
+            Ty::Pointer if is_whole_pointer => u128::from(target) << 64 | bits,
+            Ty::Pointer => self.addresses.pointer_at(bits as u64).pack(),
+            _ => truncate(bits, ty.bits(self.program.machine)),
+        };
+        Some(Value { ty, bits })
+    }
+}
