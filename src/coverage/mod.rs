@@ -1,5 +1,13 @@
-//! Counters that engines feed, and the measures over them.
+//! Counters that engines feed, and the measures over them (Hailer, 2022).
 
+mod advice;
+mod history;
+mod items;
+mod measures;
 mod recorder;
+mod summary;
 
+pub(crate) use items::{Domain, Items, Line};
+pub(crate) use measures::{MEASURES, Measure};
 pub(crate) use recorder::{Formulas, Recorder};
+pub(crate) use summary::{Coverage, Ratio, Reading, Series, current_ratios};

@@ -1,18 +1,29 @@
 //! What a search has done so far. It lives outside the engine, so that the supervisor can read it at any moment.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
+use fixedbitset::FixedBitSet;
 use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::history::History;
 use crate::cfa::{DeclarationId, EdgeId, LocId, Program};
 
 #[derive(Debug)]
 pub(crate) struct Recorder {
-    edge_visits: IndexVec<EdgeId, AtomicU64>,
+    start: Instant,
+    edges: IndexVec<EdgeId, Visits>,
     solver_queries: AtomicU64,
     search: Mutex<Search>,
+}
+
+#[derive(Debug, Default)]
+struct Visits {
+    count: AtomicU64,
+    /// Microseconds from the start to the first one.
+    first: AtomicU64,
 }
 
 #[derive(Debug, Default)]
@@ -21,8 +32,8 @@ struct Search {
     refinements: u64,
     /// How many refuted paths went round the loop at each location.
     recurring_loops: FxHashMap<LocId, u64>,
-    formulas: Option<Formulas>,
-    reached: Option<FxHashSet<LocId>>,
+    formulas: History<Arc<Formulas>>,
+    reached: History<Arc<FixedBitSet>>,
 }
 
 /// The formulas that an engine holds, or that a checked proof needs.
@@ -33,10 +44,23 @@ pub(crate) struct Formulas {
     pub variables: FxHashMap<LocId, FxHashSet<DeclarationId>>,
 }
 
+/// A copy of a recorder, from which the state at any earlier moment can be read.
+pub(super) struct Record {
+    /// How often each edge was visited, and when first.
+    pub edges: IndexVec<EdgeId, (u64, Duration)>,
+    pub formulas: History<Arc<Formulas>>,
+    pub reached: History<Arc<FixedBitSet>>,
+    /// The loop that the most refuted paths went round, and how many did.
+    pub recurring_loop: Option<(u64, LocId)>,
+    pub refinements: u64,
+    pub elapsed: Duration,
+}
+
 impl Recorder {
     pub fn new(program: &Program) -> Self {
         Self {
-            edge_visits: program.edges.iter().map(|_| AtomicU64::new(0)).collect(),
+            start: Instant::now(),
+            edges: program.edges.iter().map(|_| Visits::default()).collect(),
             solver_queries: AtomicU64::new(0),
             search: Mutex::default(),
         }
@@ -48,8 +72,12 @@ impl Recorder {
 
     /// The edges were handed to a transfer relation.
     pub fn visit(&self, edges: &[EdgeId]) {
+        let mut now = None;
         for &edge in edges {
-            self.edge_visits[edge].fetch_add(1, Relaxed);
+            let visits = &self.edges[edge];
+            if visits.count.fetch_add(1, Relaxed) == 0 {
+                visits.first.store(*now.get_or_insert_with(|| self.start.elapsed().as_micros() as u64), Relaxed);
+            }
         }
     }
 
@@ -68,12 +96,13 @@ impl Recorder {
 
     /// Replaces the formulas. An engine that has none never calls this.
     pub fn hold_formulas(&self, formulas: Formulas) {
-        self.search().formulas = Some(formulas);
+        self.search().formulas.push(self.start.elapsed(), Arc::new(formulas));
     }
 
     /// Replaces the reached set. An engine that has none never calls this.
     pub fn hold_reached(&self, locations: FxHashSet<LocId>) {
-        self.search().reached = Some(locations);
+        let reached = locations.into_iter().map(LocId::index).collect();
+        self.search().reached.push(self.start.elapsed(), Arc::new(reached));
     }
 
     pub fn engine(&self) -> &'static str {
@@ -86,6 +115,20 @@ impl Recorder {
 
     pub fn solver_queries(&self) -> u64 {
         self.solver_queries.load(Relaxed)
+    }
+
+    pub(super) fn record(&self) -> Record {
+        let visits = |edge: &Visits| (edge.count.load(Relaxed), Duration::from_micros(edge.first.load(Relaxed)));
+        let edges = self.edges.iter().map(visits).collect();
+        let search = self.search();
+        Record {
+            edges,
+            formulas: search.formulas.clone(),
+            reached: search.reached.clone(),
+            recurring_loop: search.recurring_loops.iter().map(|(&head, &count)| (count, head)).max(),
+            refinements: search.refinements,
+            elapsed: self.start.elapsed(),
+        }
     }
 
     /// A panic in an engine must not cost the supervisor what was recorded.

@@ -286,28 +286,28 @@ impl Parser {
     }
 }
 
-/// Adds the place of a byte offset, without holding the file in memory.
-fn locate(mut fault: Diagnostic, path: &Path, offset: u64) -> Diagnostic {
-    let excerpt = || {
-        let mut file = open(path).ok()?;
-        // The XML reader's offsets begin after a byte-order mark.
-        if file.fill_buf().ok()?.starts_with("\u{feff}".as_bytes()) {
-            file.consume(3);
-        }
-        let (mut line, mut column, mut text) = (1, 1, Vec::new());
-        for byte in file.by_ref().take(offset).bytes() {
-            match byte.ok()? {
-                b'\n' => (line, column, text) = (line + 1, 1, Vec::new()),
-                byte => {
-                    column += u32::from(byte & 0xc0 != 0x80);
-                    text.extend((text.len() < LONGEST_EXCERPT as usize).then_some(byte));
-                }
+fn locate(fault: Diagnostic, path: &Path, offset: u64) -> Diagnostic {
+    Diagnostic { excerpt: excerpt(path, offset), ..fault }
+}
+
+/// Finds the place of a byte offset without holding the file in memory.
+fn excerpt(path: &Path, offset: u64) -> Option<Excerpt> {
+    let mut file = open(path).ok()?;
+    // The XML reader's offsets begin after a byte-order mark.
+    if file.fill_buf().ok()?.starts_with("\u{feff}".as_bytes()) {
+        file.consume(3);
+    }
+    let (mut line, mut column, mut text) = (1, 1, Vec::new());
+    for byte in file.by_ref().take(offset).bytes() {
+        match byte.ok()? {
+            b'\n' => (line, column, text) = (line + 1, 1, Vec::new()),
+            byte => {
+                column += u32::from(byte & 0xc0 != 0x80);
+                text.extend((text.len() < LONGEST_EXCERPT as usize).then_some(byte));
             }
         }
-        file.take(LONGEST_EXCERPT - text.len() as u64).read_until(b'\n', &mut text).ok()?;
-        let source_line = String::from_utf8_lossy(&text).trim_end().to_owned();
-        Some(Excerpt { file: path.display().to_string(), line, column, source_line })
-    };
-    fault.excerpt = excerpt();
-    fault
+    }
+    file.take(LONGEST_EXCERPT - text.len() as u64).read_until(b'\n', &mut text).ok()?;
+    let source_line = String::from_utf8_lossy(&text).trim_end().to_owned();
+    Some(Excerpt { file: path.display().to_string(), line, column, source_line })
 }
