@@ -68,6 +68,12 @@ pub(crate) enum UnaryOp {
     Round(Rounding),
     /// The size of a pointer's object, 0 if that is dead or there is none, as an unsigned integer as wide as a pointer.
     ObjectSize,
+    /// A pointer's offset, or its plain address, as an unsigned integer as wide as a pointer.
+    ObjectOffset,
+    /// Whether a pointer's object is a read-only static. Gives [`Ty::BOOL`].
+    IsReadOnly,
+    /// Whether a pointer is the start of a live heap object, even one of size 0. Gives [`Ty::BOOL`].
+    IsHeapBlock,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -114,11 +114,6 @@ impl<O: Observer> Run<'_, '_, O> {
         Ok(())
     }
 
-    pub(super) fn object_size(&mut self, object: Option<ObjectId>) -> u64 {
-        let slot = object.and_then(|object| self.state.memory.slot(object));
-        slot.map_or(0, |slot| self.state.memory.object(slot).size)
-    }
-
     /// The pointer as a number. Unlike [`Run::expose`], this gives no way back.
     pub(super) fn address(&mut self, pointer: Pointer) -> Flow<u128> {
         let base = match pointer.object {
@@ -143,7 +138,7 @@ impl<O: Observer> Run<'_, '_, O> {
     fn place(&mut self, object: ObjectId) -> Flow<u64> {
         let request = Request::Address(object);
         let wish = self.consult(request, Ty::Pointer)? as u64;
-        let (size, alignment) = (self.object_size(Some(object)), self.program.sites[object.site].alignment);
+        let (size, alignment) = (self.state.size_of(object).unwrap_or(0), self.program.sites[object.site].alignment);
         let base = self.state.addresses.place(object, size, alignment, wish).ok_or(Ending::OutOfMemory)?;
         self.report(request, Value { ty: Ty::Pointer, bits: base.into() });
         Ok(base)

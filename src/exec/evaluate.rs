@@ -6,7 +6,7 @@ use super::scalar;
 use super::state::Register;
 use super::value::Pointer;
 use super::{Ending, ObjectId, Request, Value};
-use crate::cfa::{BinaryOp, Choice, EdgeId, Expr, ExprKind, Op, Ty, UnaryOp, VarId};
+use crate::cfa::{BinaryOp, Choice, EdgeId, Expr, ExprKind, Op, Ty, VarId};
 
 impl<O: Observer> Run<'_, '_, O> {
     #[inline(always)]
@@ -73,9 +73,9 @@ impl<O: Observer> Run<'_, '_, O> {
                 let pointer = self.evaluate(pointer)?;
                 Ok(Pointer::advance(pointer, self.evaluate(index)?, *scale, self.pointer_bits))
             }
-            ExprKind::Unary(UnaryOp::ObjectSize, pointer) => {
+            ExprKind::Unary(op, pointer) if pointer.ty == Ty::Pointer => {
                 let pointer = Pointer::unpack(self.evaluate(pointer)?);
-                Ok(self.object_size(pointer.object).into())
+                Ok(self.state.inspect(*op, pointer))
             }
             ExprKind::Unary(op, operand) => Ok(scalar::unary(*op, operand.ty, self.evaluate(operand)?)),
             ExprKind::Address(site) => Ok(Pointer::to(ObjectId { site: *site, serial: 0 }).pack()),

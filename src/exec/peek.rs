@@ -3,7 +3,7 @@
 use super::memory::Cell;
 use super::scalar::{self, truncate};
 use super::{ObjectId, Pointer, State, Value};
-use crate::cfa::{Expr, ExprKind, Ty, UnaryOp};
+use crate::cfa::{Expr, ExprKind, Storage, Ty, UnaryOp};
 
 impl State<'_> {
     /// `None` if the expression is undefined, or needs an unread input or an object's address.
@@ -21,8 +21,8 @@ impl State<'_> {
                 (_, Ty::Pointer) => self.addresses.pointer_at(bits(operand)? as u64).pack(),
                 (from, to) => scalar::cast(from, to, bits(operand)?)?,
             },
-            ExprKind::Unary(UnaryOp::ObjectSize, pointer) => {
-                Pointer::unpack(bits(pointer)?).object.and_then(|object| self.size_of(object)).unwrap_or(0).into()
+            ExprKind::Unary(op, pointer) if pointer.ty == Ty::Pointer => {
+                self.inspect(*op, Pointer::unpack(bits(pointer)?))
             }
             ExprKind::Unary(op, operand) => scalar::unary(*op, operand.ty, bits(operand)?),
             ExprKind::Binary(op, left, right) if left.ty == Ty::Pointer => {
@@ -34,6 +34,21 @@ impl State<'_> {
             }
         };
         Some(Value { ty: expr.ty, bits })
+    }
+
+    /// Applies one of the operators that ask about a pointer's object.
+    pub(super) fn inspect(&self, op: UnaryOp, Pointer { object, offset }: Pointer) -> u128 {
+        let size = || self.size_of(object?);
+        let storage = || object.map(|object| &self.program.sites[object.site].storage);
+        match op {
+            UnaryOp::ObjectSize => size().unwrap_or(0).into(),
+            UnaryOp::ObjectOffset => offset.into(),
+            UnaryOp::IsReadOnly => matches!(storage(), Some(Storage::Static { read_only: true, .. })).into(),
+            UnaryOp::IsHeapBlock => {
+                (offset == 0 && matches!(storage(), Some(Storage::Heap)) && size().is_some()).into()
+            }
+            _ => unreachable!("{op:?} takes no pointer"),
+        }
     }
 
     /// `None` if the object is dead.
