@@ -1,4 +1,21 @@
 //! A software model checker for C. Search is untrusted; every verdict rests on checked evidence.
+//!
+//! ```
+//! use mc::{Label, Options, Property, Task, Verdict};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let file = folder.path().join("average.c");
+//! std::fs::write(&file, "int average(int a, int b) { return (a + b) / 2; }")?;
+//!
+//! let task = Task::new([file], Property::named("no-overflow"))?.entry("average");
+//! let mut options = Options::default();
+//! options.limits.wall_time = std::time::Duration::from_secs(60);
+//! let outcome = mc::verify(&task, &options)?;
+//!
+//! assert_eq!(outcome.verdict(), Verdict::False(Label::NoOverflow));
+//! assert_eq!(outcome.violation().map(|violation| violation.inputs.len()), Some(2));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 #![allow(dead_code, unused_imports)]
 
 mod analysis;
@@ -19,3 +36,9 @@ mod task;
 mod term;
 mod verify;
 mod witness;
+
+#[doc(hidden)]
+pub use cli::main;
+pub use engine::Algorithm;
+pub use task::{Cancel, DataModel, Diagnostic, Excerpt, Label, Limits, Property, Stop};
+pub use verify::{Input, Note, Options, Outcome, Place, Task, Verdict, Violation, verify};

@@ -12,6 +12,7 @@
 
 mod expr;
 mod op;
+pub(crate) mod scalar;
 mod source;
 
 use index_vec::{IndexVec, define_index_type};

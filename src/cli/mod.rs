@@ -1,1 +1,103 @@
-//! cli
+//! The command line: the only module that prints or writes files.
+
+mod arguments;
+mod cfa;
+mod folder;
+mod process;
+mod verify;
+
+use std::ffi::OsString;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::report;
+use crate::task::Diagnostic;
+use crate::verify::Verdict;
+
+/// The exit code for bad usage, an unreadable file or invalid C.
+const BAD_INPUT: u8 = 2;
+
+/// A software model checker for C. It proves that no run of a program fails, or shows one that does.
+#[derive(Parser)]
+#[command(name = "mc", version = version(), after_long_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Log more; repeat for more still. RUST_LOG works too
+    #[arg(short, long, global = true, action = clap::ArgAction::Count, help_heading = "Logging")]
+    verbose: u8,
+    /// Log nothing but errors, and show no progress
+    #[arg(short, long, global = true, conflicts_with = "verbose", help_heading = "Logging")]
+    quiet: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Verify C files, or one SV-COMP task
+    Verify(verify::Arguments),
+    /// Print the control-flow automata
+    Cfa(cfa::Arguments),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Write the manual pages into a folder
+    Manual {
+        /// The folder, such as ~/.local/share/man/man1
+        folder: std::path::PathBuf,
+    },
+}
+
+const EXIT_CODES: &str = "Exit codes: 0 for TRUE, 10 for FALSE, 20 for UNKNOWN, 2 for bad usage or input.";
+
+/// Runs the `mc` command on the process's arguments, and exits.
+pub fn main() -> ! {
+    let cli = Cli::parse_from(with_long_options(std::env::args_os()));
+    process::start_logging(cli.verbose, cli.quiet);
+    let code = cli.command.run().unwrap_or_else(|diagnostic| {
+        process::print_error(&report::diagnostic(&diagnostic));
+        BAD_INPUT
+    });
+    process::exit(code)
+}
+
+impl Command {
+    /// Gives the exit code.
+    fn run(self) -> Result<u8, Diagnostic> {
+        match self {
+            Self::Verify(arguments) => verify::run(arguments),
+            Self::Cfa(arguments) => cfa::run(arguments),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "mc", &mut script);
+                process::print(&String::from_utf8_lossy(&script));
+                Ok(0)
+            }
+            Self::Manual { folder } => std::fs::create_dir_all(&folder)
+                .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
+                .map(|()| 0)
+                .map_err(|error| Diagnostic::new(format!("cannot write to {}: {error}", folder.display()))),
+        }
+    }
+}
+
+fn exit_code(verdict: &Verdict) -> u8 {
+    match verdict {
+        Verdict::True => 0,
+        Verdict::False(_) => 10,
+        Verdict::Unknown(_) => 20,
+    }
+}
+
+fn version() -> &'static str {
+    format!("{} ({})", env!("CARGO_PKG_VERSION"), z3::full_version()).leak()
+}
+
+/// A C compiler spells two of its long options with one dash.
+fn with_long_options(arguments: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
+    arguments.map(|argument| match argument.to_str() {
+        Some(text) if text == "-include" || text.starts_with("-std=") => format!("-{text}").into(),
+        _ => argument,
+    })
+}

@@ -174,6 +174,11 @@ impl<'p> Memory<'p> {
         }
     }
 
+    /// A static is among them once the run has used it.
+    pub fn live_objects(&self) -> impl Iterator<Item = ObjectId> {
+        self.objects.iter().map(|object| object.id).filter(|&id| self.peek_size(id).is_some())
+    }
+
     /// A cell within a live object and, if a pointer starts there, its upper half.
     pub fn peek(&self, id: ObjectId, offset: u64) -> (Cell, u64) {
         let untouched = |bytes: &[u8], rest| (bytes.get(offset as usize).map_or(rest, |&byte| Cell::Byte(byte)), 0);

@@ -11,10 +11,10 @@ mod oracle;
 mod outcome;
 mod peek;
 mod run;
-pub(crate) mod scalar;
 mod state;
 mod value;
 
+pub(crate) use crate::cfa::scalar;
 pub(crate) use observer::{Access, Input, Observer};
 pub(crate) use oracle::{ObjectId, Oracle, Request};
 pub(crate) use outcome::{Ending, Outcome};

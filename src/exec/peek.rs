@@ -56,6 +56,11 @@ impl State<'_> {
         self.memory.peek_size(object)
     }
 
+    /// The live ones.
+    pub fn heap_blocks(&self) -> impl Iterator<Item = ObjectId> {
+        self.memory.live_objects().filter(|object| self.program.sites[object.site].storage == Storage::Heap)
+    }
+
     /// What a load would give, with the same exceptions as [`State::peek`].
     pub fn peek_memory(&self, address: Pointer, ty: Ty) -> Option<Value> {
         let (object, size) = (address.object?, ty.bytes(self.program.machine));

@@ -1,5 +1,12 @@
 //! A mistake in the user's input.
 
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+/// Property files and task files have a few lines.
+const LARGEST_TEXT: u64 = 1 << 20;
+
 /// What is wrong, and where if that is known.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
@@ -42,4 +49,15 @@ impl Diagnostic {
         self.help = Some(help.into());
         self
     }
+}
+
+/// Reads a small text file, without its byte-order mark.
+pub(crate) fn read_text(path: &Path) -> Result<String, Diagnostic> {
+    let unreadable = |error: io::Error| Diagnostic::new(format!("cannot read {}: {error}", path.display()));
+    let mut bytes = Vec::new();
+    File::open(path).and_then(|file| file.take(LARGEST_TEXT + 1).read_to_end(&mut bytes)).map_err(unreadable)?;
+    if bytes.len() as u64 > LARGEST_TEXT {
+        return Err(Diagnostic::new(format!("{} is larger than {} MiB", path.display(), LARGEST_TEXT >> 20)));
+    }
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
 }

@@ -1,7 +1,9 @@
 //! The target that a program is read for: x86 Linux as gcc sees it.
 
 /// The widths of `int`, `long` and pointers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize, serde::Serialize)]
+#[serde(rename_all = "UPPERCASE")]
+#[value(rename_all = "UPPER")]
 pub enum DataModel {
     /// All three have 32 bits.
     Ilp32,

@@ -1,1 +1,134 @@
-//! verify
+//! The pipeline: load, instrument, search and check, under a supervisor.
+
+mod explain;
+mod outcome;
+mod sieve;
+mod supervisor;
+mod task;
+
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Instant;
+
+pub use explain::{Input, Note, Place, Violation};
+pub(crate) use outcome::{Check, Failure, Finding};
+pub use outcome::{Outcome, Verdict};
+pub(crate) use supervisor::{peak_memory_bytes, supervise};
+pub use task::Task;
+
+use crate::cfa::Program;
+use crate::coverage::Recorder;
+use crate::engine::{self, Algorithm, Decision};
+use crate::frontend::LoadError;
+use crate::instrument::{self, Faults};
+use crate::task::{Cancel, Diagnostic, Limits, Stop};
+
+/// How to verify.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    pub algorithm: Algorithm,
+    /// How many cores [`Algorithm::Auto`] may use; those available by default.
+    pub threads: Option<usize>,
+    pub limits: Limits,
+    /// Ends the verification from another thread.
+    pub interrupt: Cancel,
+    pub(crate) keep_going: bool,
+    pub(crate) vacuity: bool,
+}
+
+/// An instrumented program, and what has been learnt of it. It outlives a search that is given up.
+pub(crate) struct Subject {
+    pub program: Program,
+    pub recorder: Recorder,
+    faults: Faults,
+    findings: Mutex<Findings>,
+}
+
+#[derive(Default)]
+struct Findings {
+    /// What settles the verdict, and the engine that found it.
+    decisive: Option<(Finding, &'static str)>,
+    checks: Vec<Check>,
+    /// For each assertion, whether a run reaches it.
+    assertions: Vec<(Place, Result<bool, Stop>)>,
+}
+
+/// Verifies the task. An error is a mistake in it, such as invalid C; whatever else goes wrong is a verdict of UNKNOWN.
+///
+/// This returns as soon as a limit is reached. The search's threads wind down in the background.
+pub fn verify(task: &Task, options: &Options) -> Result<Outcome, Diagnostic> {
+    verify_watching(task, options, &mut |_| {})
+}
+
+/// Calls `watch` many times a second once the program is loaded.
+pub(crate) fn verify_watching(
+    task: &Task,
+    options: &Options,
+    watch: &mut dyn FnMut(&Subject),
+) -> Result<Outcome, Diagnostic> {
+    let settings = options.clone();
+    run(task, options, watch, move |subject, cancel| {
+        if settings.keep_going {
+            sieve::decide_each_check(subject, &settings, cancel)?;
+        } else {
+            subject.settle(engine::decide(&subject.program, &settings.search(), &subject.recorder, cancel)?, cancel)?;
+        }
+        if settings.vacuity { sieve::probe_assertions(subject, &settings, cancel) } else { Ok(()) }
+    })
+}
+
+/// The pipeline around any search, which hands its result to [`Subject::settle`].
+pub(crate) fn run(
+    task: &Task,
+    options: &Options,
+    watch: &mut dyn FnMut(&Subject),
+    search: impl FnOnce(&Arc<Subject>, &Cancel) -> Result<(), Stop> + Send + 'static,
+) -> Result<Outcome, Diagnostic> {
+    let start = Instant::now();
+    let loaded = Arc::new(OnceLock::<Arc<Subject>>::new());
+    let work = {
+        let (task, loaded) = (task.clone(), Arc::clone(&loaded));
+        move |cancel: &Cancel| -> Result<(), LoadError> {
+            let subject = Arc::new(Subject::load(&task, cancel)?);
+            loaded.set(Arc::clone(&subject)).ok();
+            if let Some(name) = task.property.unchecked() {
+                return Err(LoadError::Stopped(Stop::Unsupported(format!("the property {name}"))));
+            }
+            search(&subject, cancel).map_err(LoadError::Stopped)
+        }
+    };
+    let mut tick = || loaded.get().into_iter().for_each(|subject| watch(subject));
+    let stop = match supervise(&options.limits, &options.interrupt, &mut tick, work) {
+        Ok(Err(LoadError::Invalid(diagnostic))) => return Err(*diagnostic),
+        Ok(Err(LoadError::Stopped(stop))) | Err(stop) => stop,
+        Ok(Ok(())) => Stop::Internal("the search ended without a result".into()),
+    };
+    Ok(Outcome::new(task.clone(), options.algorithm, loaded.get().cloned(), stop, start.elapsed()))
+}
+
+impl Options {
+    pub(crate) fn search(&self) -> engine::Options {
+        let threads = self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        engine::Options { algorithm: self.algorithm, threads, ..engine::Options::default() }
+    }
+}
+
+impl Subject {
+    pub fn load(task: &Task, cancel: &Cancel) -> Result<Self, LoadError> {
+        let mut program = task.load(cancel)?;
+        let faults = instrument::instrument(&mut program, &task.property, task.signed_overflow);
+        tracing::info!(functions = program.functions.len(), edges = program.edges.len(), "loaded");
+        Ok(Self { recorder: Recorder::new(&program), program, faults, findings: Mutex::default() })
+    }
+
+    /// Makes the decision the verdict, whatever limit is reached later.
+    pub fn settle(&self, decision: Decision, cancel: &Cancel) -> Result<(), Stop> {
+        let finding = Finding::new(self, decision.verdict, cancel)?;
+        self.findings().decisive.get_or_insert((finding, decision.engine));
+        Ok(())
+    }
+
+    fn findings(&self) -> MutexGuard<'_, Findings> {
+        self.findings.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,4 +1,4 @@
-//! The operators of [`Expr`](crate::cfa::Expr) on integers and floats, as pure functions of raw bits.
+//! The operators of [`Expr`](super::Expr) on integers and floats, as pure functions of raw bits.
 //!
 //! Operands and results are zero-extended. `None` means that the operation is undefined. Nothing here takes a pointer.
 
@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended as Extended};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
-use crate::cfa::{BinaryOp, FloatKind, Rounding, Ty, UnaryOp};
+use super::{BinaryOp, FloatKind, Rounding, Ty, UnaryOp};
 
 /// Evaluates `$body` with `$float` naming the software float of `$kind`.
 macro_rules! with_float {

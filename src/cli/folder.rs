@@ -1,0 +1,46 @@
+//! Writing files so that no fault leaves half of one, or a stale one beside a new result.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::report::OUTPUT_FILES;
+
+/// Replaces an earlier run's files by these.
+///
+/// The result is the first file to go and the last to come, so a folder that holds one holds a whole run's files. If a
+/// file cannot be written, the others still are.
+pub(super) fn replace(folder: &Path, files: &[(&str, String)]) -> io::Result<()> {
+    if files.is_empty() && !folder.is_dir() {
+        return Ok(());
+    }
+    fs::create_dir_all(folder)?;
+    let lock = File::open(folder)?;
+    // Some network file systems have no locks on folders.
+    lock.lock().ok();
+    for path in OUTPUT_FILES.iter().rev().map(|name| folder.join(name)) {
+        remove(&path)?;
+        remove(&staging_path(&path))?;
+    }
+    let in_order = OUTPUT_FILES.iter().filter_map(|name| files.iter().find(|(own, _)| own == name));
+    in_order.map(|(name, text)| write_whole(&folder.join(name), text)).fold(Ok(()), Result::and)
+}
+
+/// Writes beside the file and renames. A device, a pipe or a link is written in place.
+pub(super) fn write_whole(path: &Path, text: &str) -> io::Result<()> {
+    if fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+        return fs::write(path, text);
+    }
+    let staging = staging_path(path);
+    fs::write(&staging, text).and_then(|()| fs::rename(&staging, path)).inspect_err(|_| _ = remove(&staging))
+}
+
+fn staging_path(path: &Path) -> PathBuf {
+    let name = [".".as_ref(), path.file_name().unwrap_or_default(), ".partial".as_ref()];
+    path.with_file_name(name.into_iter().collect::<OsString>())
+}
+
+fn remove(path: &Path) -> io::Result<()> {
+    fs::remove_file(path).or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}

@@ -1,0 +1,97 @@
+//! Making conditions, and putting edges in front of a location's own.
+
+use crate::cfa::scalar;
+use crate::cfa::{BinaryOp, Expr, ExprKind, LocId, Op, Origin, Program, Role, Ty, UnaryOp};
+
+pub(super) fn literal(ty: Ty, value: i128) -> Expr {
+    let bits = if let Ty::Int { bits, .. } = ty { scalar::truncate(value as u128, bits) } else { value as u128 };
+    Expr { ty, kind: ExprKind::Const(bits) }
+}
+
+pub(super) fn cast(ty: Ty, operand: Expr) -> Expr {
+    Expr { ty, kind: ExprKind::Cast(Box::new(operand)) }
+}
+
+pub(super) fn unary(ty: Ty, op: UnaryOp, operand: &Expr) -> Expr {
+    Expr { ty, kind: ExprKind::Unary(op, Box::new(operand.clone())) }
+}
+
+/// An operation whose result has the left operand's type.
+pub(super) fn binary(op: BinaryOp, left: &Expr, right: &Expr) -> Expr {
+    Expr { ty: left.ty, kind: ExprKind::Binary(op, Box::new(left.clone()), Box::new(right.clone())) }
+}
+
+pub(super) fn test(op: BinaryOp, left: &Expr, right: &Expr) -> Expr {
+    Expr { ty: Ty::BOOL, ..binary(op, left, right) }
+}
+
+pub(super) fn equals(operand: &Expr, value: i128) -> Expr {
+    test(BinaryOp::Equal, operand, &literal(operand.ty, value))
+}
+
+pub(super) fn differs(operand: &Expr, value: i128) -> Expr {
+    test(BinaryOp::NotEqual, operand, &literal(operand.ty, value))
+}
+
+pub(super) fn and(left: Expr, right: Expr) -> Expr {
+    connect(BinaryOp::And, 0, left, right)
+}
+
+pub(super) fn or(left: Expr, right: Expr) -> Expr {
+    connect(BinaryOp::Or, 1, left, right)
+}
+
+fn connect(op: BinaryOp, absorbing: u128, left: Expr, right: Expr) -> Expr {
+    match (constant(&left), constant(&right)) {
+        (Some(value), _) if value == absorbing => left,
+        (_, Some(value)) if value != absorbing => left,
+        (None, None) => test(op, &left, &right),
+        _ => right,
+    }
+}
+
+/// The value of an expression that is made of integer literals alone.
+pub(super) fn constant(expr: &Expr) -> Option<u128> {
+    match &expr.kind {
+        _ if !matches!(expr.ty, Ty::Int { .. }) => None,
+        ExprKind::Const(bits) => Some(*bits),
+        ExprKind::Cast(operand) => scalar::cast(operand.ty, expr.ty, constant(operand)?),
+        ExprKind::Unary(op, operand) => Some(scalar::unary(*op, operand.ty, constant(operand)?)),
+        ExprKind::Binary(op, left, right) => scalar::binary(*op, left.ty, right.ty, constant(left)?, constant(right)?),
+        _ => None,
+    }
+}
+
+/// Runs `op` before the location's own edges, and gives the location that those now leave from.
+pub(super) fn insert(program: &mut Program, location: LocId, op: Op) -> LocId {
+    let origin = plain_origin(program, location);
+    let rest = detach(program, location);
+    program.add_edge(location, rest, op, origin);
+    rest
+}
+
+/// Tests the condition first. Gives the location that the old edges now leave from, and a new one for when it holds.
+pub(super) fn branch(program: &mut Program, location: LocId, condition: Expr) -> (LocId, LocId) {
+    let origin = plain_origin(program, location);
+    let rest = insert(program, location, Op::Assume { condition: condition.clone(), holds: false });
+    let taken = program.add_location(program.locations[location].function);
+    program.add_edge(location, taken, Op::Assume { condition, holds: true }, origin);
+    (rest, taken)
+}
+
+/// Moves the location's outgoing edges to a new one. It stays the entry or loop head that it was.
+pub(super) fn detach(program: &mut Program, location: LocId) -> LocId {
+    let rest = program.add_location(program.locations[location].function);
+    let edges = std::mem::take(&mut program.locations[location].outgoing);
+    for &edge in &edges {
+        program.edges[edge].from = rest;
+    }
+    program.locations[rest].outgoing = edges;
+    rest
+}
+
+/// The place of the location's own edges, without their part in the source.
+pub(super) fn plain_origin(program: &Program, location: LocId) -> Option<Origin> {
+    let origin = program.outgoing(location).next()?.1.origin.as_ref()?;
+    Some(Origin { role: Role::Plain, ..origin.clone() })
+}

@@ -1,0 +1,143 @@
+//! `result.json`. Scripts read it: fields may be added, but none changes its name or meaning.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::Report;
+use crate::coverage::Ratio;
+use crate::task::{DataModel, Stop};
+use crate::verify::{self, Finding, Outcome, Place, Verdict, Violation};
+
+const FORMAT_VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Document<'a> {
+    format_version: u32,
+    version: &'static str,
+    #[serde(flatten)]
+    answer: Answer<'a>,
+    property: String,
+    files: Vec<String>,
+    data_model: DataModel,
+    algo: &'a str,
+    assumptions: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proof: Option<Proof<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    checks: Vec<Check<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    assertions: Vec<Assertion<'a>>,
+    statistics: Statistics,
+    coverage: BTreeMap<&'static str, Ratio>,
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    verdict: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    violation: Option<&'a Violation>,
+}
+
+#[derive(Serialize)]
+struct Proof<'a> {
+    method: &'a str,
+    invariants: Vec<Invariant<'a>>,
+}
+
+#[derive(Serialize)]
+struct Invariant<'a> {
+    #[serde(flatten)]
+    place: Place,
+    invariant: &'a str,
+}
+
+#[derive(Serialize)]
+struct Check<'a> {
+    label: String,
+    #[serde(flatten)]
+    place: &'a Place,
+    #[serde(flatten)]
+    answer: Answer<'a>,
+}
+
+#[derive(Serialize)]
+struct Assertion<'a> {
+    #[serde(flatten)]
+    place: &'a Place,
+    /// `None` if that is not known.
+    reachable: Option<bool>,
+}
+
+#[derive(Serialize)]
+struct Statistics {
+    refinements: u64,
+    solver_queries: u64,
+    seconds: f64,
+    peak_memory_bytes: Option<u64>,
+}
+
+impl Report<'_> {
+    pub fn json(&self) -> String {
+        let outcome = self.outcome;
+        let checks = outcome.checks.iter().map(|check| Check {
+            label: check.label.to_string(),
+            place: &check.place,
+            answer: Answer::of(&check.finding),
+        });
+        let assertions =
+            outcome.assertions.iter().map(|(place, reached)| Assertion { place, reachable: reached.clone().ok() });
+        let invariants = self.invariants().map(|(place, invariant)| Invariant { place, invariant }).collect();
+        let readings = self.coverage.iter().flat_map(|coverage| &coverage.readings);
+        let document = Document {
+            format_version: FORMAT_VERSION,
+            version: env!("CARGO_PKG_VERSION"),
+            answer: Answer::of(&outcome.finding),
+            property: outcome.task.property.name(),
+            files: outcome.task.files.iter().map(|file| file.display().to_string()).collect(),
+            data_model: outcome.task.frontend.machine.data_model,
+            algo: &outcome.engine,
+            assumptions: outcome.assumptions(),
+            proof: outcome.proof().map(|proof| Proof { method: proof.method(), invariants }),
+            checks: checks.collect(),
+            assertions: assertions.collect(),
+            statistics: Statistics::of(outcome),
+            coverage: readings.map(|reading| (reading.measure.key, reading.ratio())).collect(),
+        };
+        serde_json::to_string_pretty(&document).expect("every key is a string") + "\n"
+    }
+
+    /// The proof's invariants, each with its loop.
+    pub(super) fn invariants(&self) -> impl Iterator<Item = (Place, &str)> {
+        let invariants = self.outcome.proof().into_iter().flat_map(|proof| proof.loop_invariants());
+        invariants.filter_map(|invariant| {
+            let program = &self.outcome.subject.as_ref()?.program;
+            let head = &program.locations[invariant.head];
+            Some((Place::new(program, head.loop_keyword?, Some(head.function)), invariant.text.as_str()))
+        })
+    }
+}
+
+impl<'a> Answer<'a> {
+    fn of(finding: &'a Result<Finding, Stop>) -> Self {
+        Self {
+            verdict: Verdict::of(finding).word(),
+            reason: finding.as_ref().err().map(Stop::to_string),
+            violation: finding.as_ref().ok().and_then(Finding::failure).map(|failure| &failure.violation),
+        }
+    }
+}
+
+impl Statistics {
+    fn of(outcome: &Outcome) -> Self {
+        let recorder = outcome.subject.as_ref().map(|subject| &subject.recorder);
+        Self {
+            refinements: recorder.map_or(0, |recorder| recorder.refinements()),
+            solver_queries: recorder.map_or(0, |recorder| recorder.solver_queries()),
+            seconds: outcome.elapsed.as_micros() as f64 / 1e6,
+            peak_memory_bytes: verify::peak_memory_bytes(),
+        }
+    }
+}

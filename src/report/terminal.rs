@@ -1,0 +1,169 @@
+//! Text for a terminal. It always holds styles; the stream that prints it drops them where they do not belong.
+
+use anstyle::{AnsiColor, Style};
+use itertools::Itertools;
+
+use super::Report;
+use crate::task::{Diagnostic, Excerpt, Property};
+use crate::verify::{Check, Failure, Place, Verdict};
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const RED: Style = AnsiColor::Red.on_default().bold();
+const GREEN: Style = AnsiColor::Green.on_default().bold();
+const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+const CYAN: Style = AnsiColor::Cyan.on_default().bold();
+
+/// The most rows of a list; the output files hold the rest.
+const MOST_ROWS: usize = 20;
+/// How many characters of a source line are shown on each side of a column.
+const EXCERPT_REACH: usize = 100;
+
+/// The last line of every command that verifies.
+pub(crate) fn result_line(verdict: &Verdict) -> String {
+    let style = style_of(verdict);
+    format!("Verification result: {style}{verdict}{style:#}\n")
+}
+
+/// In a compiler's form, which editors can jump to.
+pub(crate) fn diagnostic(diagnostic: &Diagnostic) -> String {
+    let Diagnostic { message, excerpt, help } = diagnostic;
+    let place = excerpt.as_ref().map_or("mc".into(), |at| format!("{}:{}:{}", at.file, at.line, at.column));
+    let source = excerpt.as_ref().map(|Excerpt { line, column, source_line, .. }| quote(*line, *column, source_line));
+    let help = help.as_ref().map(|help| format!("{CYAN}help:{CYAN:#} {help}\n"));
+    headline(&place, RED, "error", message) + &source.unwrap_or_default() + &help.unwrap_or_default()
+}
+
+impl Report<'_> {
+    /// Everything but the [`result_line`].
+    pub fn terminal(&self) -> String {
+        let failures = self.failures().map(|failure| self.failure(failure));
+        let rest = [self.proof(), self.checks(), self.vacuity(), self.assumptions(), self.summary()];
+        failures.chain(rest).filter(|section| !section.is_empty()).join("\n")
+    }
+
+    /// The failure of each check, or else the only one.
+    pub(super) fn failures(&self) -> impl Iterator<Item = &Failure> {
+        let of_checks = self.outcome.checks.iter().filter_map(|check| check.finding.as_ref().ok()?.failure());
+        of_checks.chain(self.outcome.failure().filter(|_| self.outcome.checks.is_empty()))
+    }
+
+    /// The steps that lead to a failure.
+    pub(super) fn path(&self, failure: &Failure) -> Vec<(Place, String)> {
+        let inputs = failure.violation.inputs.iter();
+        inputs.map(|input| (input.place.clone(), format!("{} is {}", input.source, input.value))).collect()
+    }
+
+    fn failure(&self, failure: &Failure) -> String {
+        let violation = &failure.violation;
+        let mut text = self.remark(&violation.place, RED, "error", &violation.message);
+        for note in &violation.notes {
+            text += &self.remark(&note.place, CYAN, "note", &note.message);
+        }
+        let inputs = violation.inputs.iter().map(|input| {
+            let text = match &input.variable {
+                Some(variable) => format!("{variable} = {}  {DIM}from {}{DIM:#}", input.value, input.source),
+                None => format!("{} = {}", input.source, input.value),
+            };
+            (input.place.clone(), text)
+        });
+        let inputs = list("Inputs", inputs.collect());
+        if inputs.is_empty() { text } else { text + "\n" + &inputs }
+    }
+
+    fn proof(&self) -> String {
+        let invariants = self.invariants().filter(|&(_, text)| text != "1");
+        list("Loop invariants", invariants.map(|(place, text)| (place, text.to_owned())).collect())
+    }
+
+    fn checks(&self) -> String {
+        let checks = &self.outcome.checks;
+        let width = checks.iter().map(|check| check.place.to_string().chars().count()).max().unwrap_or(0);
+        let row = |Check { label, place, finding }: &Check| {
+            let verdict = Verdict::of(finding);
+            let (style, text) =
+                (style_of(&verdict), if finding.is_ok() { verdict.word() } else { &verdict.to_string() });
+            format!("  {place:width$}  {label:16}  {style}{text}{style:#}\n")
+        };
+        let count = |word| checks.iter().filter(|check| Verdict::of(&check.finding).word() == word).count();
+        let totals = ["TRUE", "FALSE", "UNKNOWN"].map(|word| format!("{} {word}", count(word))).join(", ");
+        section(&format!("Checks ({totals})"), checks.iter().map(row).collect())
+    }
+
+    fn vacuity(&self) -> String {
+        let warning = |(place, reached): &(Place, _)| match reached {
+            Ok(true) => String::new(),
+            Ok(false) => self.remark(place, YELLOW, "warning", "no run reaches this assertion"),
+            Err(stop) => {
+                self.remark(place, CYAN, "note", &format!("no run was found to reach this assertion ({stop})"))
+            }
+        };
+        self.outcome.assertions.iter().map(warning).collect()
+    }
+
+    fn assumptions(&self) -> String {
+        let assumptions = self.outcome.assumptions().iter().filter(|_| self.outcome.finding.is_ok());
+        section("Assumptions", assumptions.map(|assumption| format!("  {assumption}\n")).collect())
+    }
+
+    fn summary(&self) -> String {
+        let outcome = self.outcome;
+        let (engine, seconds) = (&outcome.engine, outcome.elapsed.as_secs_f64());
+        match (outcome.proof(), outcome.failure()) {
+            (Some(proof), _) if outcome.task.property == Property::default() => format!(
+                "Proved by {engine} ({}) in {seconds:.2} s.\n\
+                 Overflow, division, shifts and memory safety were not checked: use --property all.\n",
+                proof.method()
+            ),
+            (Some(proof), _) => format!("Proved by {engine} ({}) in {seconds:.2} s.\n", proof.method()),
+            (_, Some(_)) => format!("Found by {engine} and replayed in {seconds:.2} s.\n"),
+            _ => format!("Stopped after {seconds:.2} s.\n"),
+        }
+    }
+
+    /// A headline with the source that it speaks of.
+    fn remark(&self, place: &Place, style: Style, kind: &str, message: &str) -> String {
+        let files = self.outcome.subject.iter().flat_map(|subject| &subject.program.files);
+        let file = files.into_iter().find(|file| file.name == place.file).filter(|_| place.line > 0);
+        let line = file.and_then(|file| file.bytes.split(|&byte| byte == b'\n').nth(place.line as usize - 1));
+        let source = line.map(|line| quote(place.line, place.column, &String::from_utf8_lossy(line)));
+        headline(&place.to_string(), style, kind, message) + &source.unwrap_or_default()
+    }
+}
+
+fn style_of(verdict: &Verdict) -> Style {
+    match verdict {
+        Verdict::True => GREEN,
+        Verdict::False(_) => RED,
+        Verdict::Unknown(_) => YELLOW,
+    }
+}
+
+fn headline(place: &str, style: Style, kind: &str, message: &str) -> String {
+    format!("{BOLD}{place}:{BOLD:#} {style}{kind}:{style:#} {BOLD}{message}{BOLD:#}\n")
+}
+
+/// The line, and a caret under the column.
+fn quote(line: u32, column: u32, source: &str) -> String {
+    let before = (column as usize).saturating_sub(1);
+    let skipped = before.saturating_sub(EXCERPT_REACH);
+    let letters = source.trim_start_matches('\u{feff}').trim_end().chars().skip(skipped).take(2 * EXCERPT_REACH);
+    let shown: String =
+        letters.map(|letter| if letter.is_control() && letter != '\t' { ' ' } else { letter }).collect();
+    let indent = shown.chars().take(before - skipped).map(|letter| if letter == '\t' { '\t' } else { ' ' });
+    format!("{DIM}{line:5} |{DIM:#} {shown}\n{DIM}      |{DIM:#} {}{GREEN}^{GREEN:#}\n", indent.collect::<String>())
+}
+
+fn list(title: &str, rows: Vec<(Place, String)>) -> String {
+    let shown = &rows[..rows.len().min(MOST_ROWS)];
+    let width = shown.iter().map(|(place, _)| place.to_string().chars().count()).max().unwrap_or(0);
+    let rest = (rows.len() > shown.len()).then(|| format!("  and {} more\n", rows.len() - shown.len()));
+    section(
+        title,
+        shown.iter().map(|(place, text)| format!("  {DIM}{place:width$}{DIM:#}  {text}\n")).chain(rest).collect(),
+    )
+}
+
+fn section(title: &str, body: String) -> String {
+    if body.is_empty() { body } else { format!("{BOLD}{title}:{BOLD:#}\n{body}") }
+}

@@ -1,0 +1,317 @@
+//! Why a run fails, as a sanitizer would tell it.
+
+use serde::Serialize;
+
+use super::Subject;
+use crate::cfa::scalar::sign_extend;
+use crate::cfa::{BinaryOp, EdgeId, Expr, ExprKind, FunctionId, Op, Program, Span, Storage, Ty};
+use crate::evidence::CheckedCounterexample;
+use crate::exec::{Ending, ObjectId, Observer, Pointer, State, Value};
+use crate::instrument::Fault;
+use crate::task::{Cancel, Label, Stop};
+
+/// How many of the innermost calls are listed.
+const MOST_CALLERS: usize = 8;
+
+/// How a run fails.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Violation {
+    /// The kind of failure.
+    #[serde(serialize_with = "as_text")]
+    pub label: Label,
+    /// Where it fails, in the user's own code.
+    #[serde(flatten)]
+    pub place: Place,
+    /// What goes wrong there, with the values involved.
+    pub message: String,
+    /// The calls that are open, and where the object was allocated and freed.
+    pub notes: Vec<Note>,
+    /// The run's arbitrary choices, in order; at most 10,000.
+    pub inputs: Vec<Input>,
+}
+
+/// A place in the source. Lines and columns count from 1; both are 0 in the model of a library function.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
+pub struct Place {
+    /// The path as it was given or included.
+    pub file: String,
+    /// The line.
+    pub line: u32,
+    /// The column.
+    pub column: u32,
+    /// The function whose text holds it.
+    pub function: String,
+}
+
+/// Another place that bears on a violation.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Note {
+    /// What happened there.
+    pub message: String,
+    /// Where.
+    #[serde(flatten)]
+    pub place: Place,
+}
+
+/// An arbitrary choice of a failing run.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Input {
+    /// Where the value comes from, such as `__VERIFIER_nondet_int()` or `uninitialised x`.
+    pub source: String,
+    /// What it is at once assigned to.
+    pub variable: Option<String>,
+    /// The value, as text.
+    pub value: String,
+    /// Where the run takes it.
+    #[serde(flatten)]
+    pub place: Place,
+}
+
+impl Place {
+    pub(crate) fn new(program: &Program, span: Span, function: Option<FunctionId>) -> Self {
+        let function = function.filter(|&function| function != program.start);
+        Self {
+            file: program.files[span.file].name.clone(),
+            line: span.start.line,
+            column: span.start.column,
+            function: function.map(|function| program.functions[function].name.clone()).unwrap_or_default(),
+        }
+    }
+
+    /// An edge without a source of its own stands at the end of its function, if that has a text.
+    pub(crate) fn of_edge(program: &Program, edge: EdgeId) -> Self {
+        let id = program.locations[program.edges[edge].from].function;
+        let end = program.functions[id].span.map(|span| Span { start: span.end, ..span });
+        match program.edges[edge].origin.as_ref().map(|origin| origin.span).or(end) {
+            Some(span) => Self::new(program, span, Some(id)),
+            None if id == program.start => Self::default(),
+            None => Self { function: program.functions[id].name.clone(), ..Self::default() },
+        }
+    }
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.pad(&match (self.line, self.function.as_str()) {
+            (0, "") => "the program's end".to_owned(),
+            (0, function) => format!("{function}()"),
+            (line, _) => format!("{}:{line}:{}", self.file, self.column),
+        })
+    }
+}
+
+impl Violation {
+    pub(super) fn explain(subject: &Subject, run: &CheckedCounterexample, cancel: &Cancel) -> Result<Self, Stop> {
+        let program = &subject.program;
+        let fault = subject.faults.get(&run.edge()).ok_or(Stop::Internal("a violation has no check".into()))?;
+        let mut ending = Scene { program, run, fault, last_own: None, found: None };
+        replay(program, run, &mut ending, cancel)?;
+        let (message, object, mut stack) = ending.found.ok_or(Stop::Internal("a replay took another way".into()))?;
+        let mut notes = Vec::new();
+        if let Some(object) = object {
+            let mut life = Life { program, object, notes: &mut notes, is_alive: false };
+            replay(program, run, &mut life, cancel)?;
+        }
+        let place = if stack.is_empty() { Place::of_edge(program, run.edge()) } else { stack.remove(0) };
+        let callers = stack.into_iter().map(|place| Note { message: format!("called from {}", place.function), place });
+        let inputs = run.inputs().iter().map(|input| Input {
+            source: input.source.clone(),
+            variable: input.assigned_to.clone(),
+            value: input.value.clone(),
+            place: Place::of_edge(program, input.edge),
+        });
+        Ok(Self { label: run.label(), place, message, notes: callers.chain(notes).collect(), inputs: inputs.collect() })
+    }
+}
+
+fn replay(program: &Program, run: &CheckedCounterexample, by: &mut impl Observer, cancel: &Cancel) -> Result<(), Stop> {
+    if let Ending::Cancelled(stop) = run.replay(program, by, cancel).ending { Err(stop) } else { Ok(()) }
+}
+
+/// The edge and the open calls, innermost first, as far as they stand in the user's own files.
+fn own_edges(program: &Program, edge: EdgeId, state: &State) -> impl Iterator<Item = EdgeId> {
+    std::iter::once(edge).chain(state.calls().rev()).filter(|&edge| is_own(program, edge))
+}
+
+fn is_own(program: &Program, edge: EdgeId) -> bool {
+    program.edges[edge].origin.as_ref().is_some_and(|origin| !program.files[origin.span.file].is_system)
+}
+
+/// Looks at the state in which the run fails.
+struct Scene<'a> {
+    program: &'a Program,
+    run: &'a CheckedCounterexample,
+    fault: &'a Fault,
+    last_own: Option<EdgeId>,
+    /// What goes wrong, the object that it concerns, and the stack.
+    found: Option<(String, Option<ObjectId>, Vec<Place>)>,
+}
+
+impl Observer for Scene<'_> {
+    fn edge(&mut self, edge: EdgeId, _: Option<Value>, state: &State) {
+        if edge == self.run.edge() {
+            let mut stack: Vec<_> = own_edges(self.program, edge, state).take(1 + MOST_CALLERS).collect();
+            stack.extend(self.last_own.filter(|_| stack.is_empty()));
+            let (mut message, object) = self.describe(state).unwrap_or_else(|| (self.run.label().to_string(), None));
+            let mut frames = std::iter::once(edge).chain(state.calls().rev());
+            if let Some(library) = frames.by_ref().take_while(|&edge| !is_own(self.program, edge)).last() {
+                let function = self.program.locations[self.program.edges[library].from].function;
+                if function != self.program.start {
+                    message += &format!(", in {}()", self.program.functions[function].name);
+                }
+            }
+            self.found =
+                Some((message, object, stack.iter().map(|&edge| Place::of_edge(self.program, edge)).collect()));
+        } else if matches!(self.fault, Fault::Leak) && is_own(self.program, edge) {
+            self.last_own = Some(edge);
+        }
+    }
+}
+
+impl Scene<'_> {
+    fn describe(&self, state: &State) -> Option<(String, Option<ObjectId>)> {
+        let pointer = |expr: &Expr| state.peek(expr)?.as_pointer();
+        Some(match self.fault {
+            Fault::Call(function) => (format!("{function}() is called"), None),
+            Fault::Label(label) => (format!("the label {label} is reached"), None),
+            Fault::Assertion => ("the assertion fails".into(), None),
+            Fault::Operation(operation) => (self.describe_operation(operation, state)?, None),
+            Fault::Access { pointer: address, size, is_write } => {
+                let address = pointer(address)?;
+                (self.describe_access(address, state.peek(size)?.bits as u64, *is_write, state), address.object)
+            }
+            Fault::Free(freed) => (self.describe_free(pointer(freed)?, state), pointer(freed)?.object),
+            Fault::Leak => {
+                let block = state.heap_blocks().next()?;
+                (format!("{} is never freed", self.name(block, state)), Some(block))
+            }
+        })
+    }
+
+    fn describe_operation(&self, operation: &Expr, state: &State) -> Option<String> {
+        let value = |operand: &Expr| Some(state.peek(operand)?.describe(self.program));
+        let Ty::Int { bits, .. } = operation.ty else { return None };
+        let text = match &operation.kind {
+            ExprKind::Unary(_, operand) => format!("-({})", value(operand)?),
+            ExprKind::Binary(op, left, right) => format!("{} {} {}", value(left)?, symbol(*op)?, value(right)?),
+            _ => return None,
+        };
+        Some(match self.run.label() {
+            Label::DivisionByZero => format!("division by zero: {text}"),
+            Label::ValidShift => format!("shift count outside 0 to {}: {text}", bits - 1),
+            _ => format!("signed overflow: {text} does not fit in {bits} bits"),
+        })
+    }
+
+    fn describe_access(&self, pointer: Pointer, size: u64, is_write: bool, state: &State) -> String {
+        let access = format!("{} of {}", if is_write { "write" } else { "read" }, bytes(size));
+        let offset = self.offset(pointer);
+        let Some(object) = pointer.object else {
+            return match pointer.offset {
+                0 => format!("{access} through a null pointer"),
+                1..4096 => format!("{access} at offset {offset} from a null pointer"),
+                address => format!("{access} through an invalid or uninitialised pointer, {address:#x}"),
+            };
+        };
+        let problem = match state.size_of(object) {
+            None if self.program.sites[object.site].storage == Storage::Heap => "use after free",
+            None => "use after the end of its lifetime",
+            Some(whole) if whole.checked_sub(size).is_some_and(|last| pointer.offset <= last) => "read-only memory",
+            Some(_) => "out of bounds",
+        };
+        format!("{problem}: {access} at offset {offset} of {}", self.name(object, state))
+    }
+
+    fn describe_free(&self, pointer: Pointer, state: &State) -> String {
+        let Some(object) = pointer.object else {
+            return format!("free of an invalid or uninitialised pointer, {:#x}", pointer.offset);
+        };
+        let name = self.name(object, state);
+        match state.size_of(object) {
+            _ if self.program.sites[object.site].storage != Storage::Heap => {
+                format!("free of {name}, which is not on the heap")
+            }
+            None => format!("double free of {name}"),
+            Some(_) => format!("free at offset {} of {name}, which is not its start", self.offset(pointer)),
+        }
+    }
+
+    fn offset(&self, pointer: Pointer) -> i128 {
+        sign_extend(pointer.offset.into(), self.program.machine.pointer_bits())
+    }
+
+    fn name(&self, object: ObjectId, state: &State) -> String {
+        let site = &self.program.sites[object.site];
+        let name = if site.storage == Storage::Heap { "a heap block" } else { &site.name };
+        state.size_of(object).map_or_else(|| name.to_owned(), |size| format!("{name} ({})", bytes(size)))
+    }
+}
+
+/// Notes where an object comes to be and where it dies.
+struct Life<'a> {
+    program: &'a Program,
+    object: ObjectId,
+    notes: &'a mut Vec<Note>,
+    is_alive: bool,
+}
+
+impl Life<'_> {
+    fn look(&mut self, edge: EdgeId, state: &State) {
+        let size = state.size_of(self.object);
+        if size.is_some() == std::mem::replace(&mut self.is_alive, size.is_some()) {
+            return;
+        }
+        let site = &self.program.sites[self.object.site];
+        let message = match (&site.storage, size) {
+            (Storage::Heap | Storage::Alloca, Some(size)) => format!("the block of {} was allocated here", bytes(size)),
+            (Storage::Heap, None) => "it was freed here".into(),
+            (_, Some(_)) => format!("{} is declared here", site.name),
+            (_, None) => "its lifetime ended here".into(),
+        };
+        let declared = site.declaration.filter(|_| size.is_some()).map(|id| &self.program.declarations[id]);
+        let place = match declared {
+            Some(declaration) => Some(Place::new(self.program, declaration.span, declaration.function)),
+            None if matches!(site.storage, Storage::Static { .. }) => None,
+            None if matches!(self.program.edges[edge].op, Op::Release { .. }) && !is_own(self.program, edge) => {
+                Some(Place::of_edge(self.program, edge))
+            }
+            None => own_edges(self.program, edge, state).next().map(|edge| Place::of_edge(self.program, edge)),
+        };
+        self.notes.extend(place.map(|place| Note { message, place }));
+    }
+}
+
+impl Observer for Life<'_> {
+    fn edge(&mut self, edge: EdgeId, _: Option<Value>, state: &State) {
+        self.look(edge, state);
+    }
+
+    fn returned(&mut self, call: EdgeId, state: &State) {
+        self.look(call, state);
+    }
+}
+
+fn symbol(op: BinaryOp) -> Option<&'static str> {
+    Some(match op {
+        BinaryOp::Add => "+",
+        BinaryOp::Subtract => "-",
+        BinaryOp::Multiply => "*",
+        BinaryOp::Divide => "/",
+        BinaryOp::Remainder => "%",
+        BinaryOp::ShiftLeft => "<<",
+        BinaryOp::ShiftRight => ">>",
+        _ => return None,
+    })
+}
+
+fn bytes(count: u64) -> String {
+    format!("{count} byte{}", if count == 1 { "" } else { "s" })
+}
+
+fn as_text<S: serde::Serializer>(label: &Label, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(label)
+}

@@ -1,0 +1,155 @@
+//! What a verification came to.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::ValueEnum;
+
+use super::{Findings, Place, Subject, Task, Violation};
+use crate::engine::Algorithm;
+use crate::evidence::{self, CheckedCounterexample, CheckedProof};
+use crate::task::{Cancel, Label, Stop};
+
+/// The answer. It prints as `TRUE`, `FALSE(LABEL)` or `UNKNOWN (reason)`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// A checked proof shows that no run violates the property.
+    True,
+    /// A replayed run violates it.
+    False(Label),
+    /// Neither was established.
+    Unknown(Stop),
+}
+
+/// The result of [`verify`](super::verify).
+pub struct Outcome {
+    pub(crate) task: Task,
+    /// `None` if the program was not loaded.
+    pub(crate) subject: Option<Arc<Subject>>,
+    pub(crate) finding: Result<Finding, Stop>,
+    /// The engine that decided, or else the one that was asked for.
+    pub(crate) engine: String,
+    /// Each check's own verdict, if that was asked for.
+    pub(crate) checks: Vec<Check>,
+    /// Whether a run reaches each assertion, if that was asked for.
+    pub(crate) assertions: Vec<(Place, Result<bool, Stop>)>,
+    pub(crate) elapsed: Duration,
+}
+
+/// Checked evidence.
+#[derive(Clone)]
+pub(crate) enum Finding {
+    Proof(Arc<CheckedProof>),
+    Failure(Arc<Failure>),
+}
+
+pub(crate) struct Failure {
+    pub counterexample: CheckedCounterexample,
+    pub violation: Violation,
+}
+
+/// The violations of one kind at one place in the source.
+pub(crate) struct Check {
+    pub label: Label,
+    pub place: Place,
+    pub finding: Result<Finding, Stop>,
+}
+
+impl Outcome {
+    /// `stop` is the reason for whatever has no result of its own.
+    pub(super) fn new(
+        task: Task,
+        algorithm: Algorithm,
+        subject: Option<Arc<Subject>>,
+        stop: Stop,
+        elapsed: Duration,
+    ) -> Self {
+        let Findings { decisive, mut checks, mut assertions } =
+            subject.as_ref().map(|subject| std::mem::take(&mut *subject.findings())).unwrap_or_default();
+        let undecided = checks.iter_mut().filter_map(|check| check.finding.as_mut().err());
+        for reason in undecided.chain(assertions.iter_mut().filter_map(|(_, reached)| reached.as_mut().err())) {
+            if *reason == Stop::Exhausted {
+                *reason = stop.clone();
+            }
+        }
+        let asked = || algorithm.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
+        let engine = decisive.as_ref().map_or_else(asked, |&(_, engine)| engine.to_owned());
+        let finding = decisive.map(|(finding, _)| finding).ok_or(stop);
+        Self { task, subject, finding, engine, checks, assertions, elapsed }
+    }
+
+    /// The answer.
+    pub fn verdict(&self) -> Verdict {
+        Verdict::of(&self.finding)
+    }
+
+    /// For FALSE, what goes wrong, where, and on which inputs.
+    pub fn violation(&self) -> Option<&Violation> {
+        self.failure().map(|failure| &failure.violation)
+    }
+
+    /// What the verdict takes for granted, such as "malloc never fails".
+    pub fn assumptions(&self) -> &[String] {
+        self.subject.as_ref().map_or(&[], |subject| &subject.program.assumptions)
+    }
+
+    pub(crate) fn failure(&self) -> Option<&Failure> {
+        self.finding.as_ref().ok()?.failure()
+    }
+
+    pub(crate) fn proof(&self) -> Option<&CheckedProof> {
+        if let Ok(Finding::Proof(proof)) = &self.finding { Some(proof) } else { None }
+    }
+}
+
+impl fmt::Debug for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Outcome").field("verdict", &self.verdict()).finish_non_exhaustive()
+    }
+}
+
+impl Finding {
+    pub(super) fn new(subject: &Subject, verdict: evidence::Verdict, cancel: &Cancel) -> Result<Self, Stop> {
+        Ok(match verdict {
+            evidence::Verdict::True(proof) => Self::Proof(Arc::new(proof)),
+            evidence::Verdict::False(counterexample) => {
+                let violation = Violation::explain(subject, &counterexample, cancel)?;
+                Self::Failure(Arc::new(Failure { counterexample, violation }))
+            }
+        })
+    }
+
+    pub fn failure(&self) -> Option<&Failure> {
+        if let Self::Failure(failure) = self { Some(failure) } else { None }
+    }
+}
+
+impl Verdict {
+    pub(crate) fn of(finding: &Result<Finding, Stop>) -> Self {
+        match finding {
+            Ok(Finding::Proof(_)) => Self::True,
+            Ok(Finding::Failure(failure)) => Self::False(failure.violation.label),
+            Err(stop) => Self::Unknown(stop.clone()),
+        }
+    }
+
+    pub(crate) fn word(&self) -> &'static str {
+        match self {
+            Self::True => "TRUE",
+            Self::False(_) => "FALSE",
+            Self::Unknown(_) => "UNKNOWN",
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::True => f.write_str("TRUE"),
+            Self::False(label) => write!(f, "FALSE({label})"),
+            // A reason may quote a file's name, and must not end the line.
+            Self::Unknown(stop) => write!(f, "UNKNOWN ({})", stop.to_string().replace(char::is_control, " ")),
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! A program and the question about it.
+
+use std::path::PathBuf;
+
+use crate::cfa::Program;
+use crate::frontend::{self, FrontendOptions, LoadError, UndefinedFunctions};
+use crate::instrument::SignedOverflow;
+use crate::task::{Cancel, DataModel, Definition, Diagnostic, Property};
+
+/// C files, how to read them, and a property.
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub(crate) files: Vec<PathBuf>,
+    pub(crate) property: Property,
+    pub(crate) frontend: FrontendOptions,
+    pub(crate) signed_overflow: SignedOverflow,
+}
+
+impl Task {
+    /// From C files (`.c`, `.i`), or from one SV-COMP task file (`.yml`). Without a property, that of the task file or
+    /// else the default one holds.
+    pub fn new(
+        files: impl IntoIterator<Item = impl Into<PathBuf>>,
+        property: Option<Property>,
+    ) -> Result<Self, Diagnostic> {
+        let mut files: Vec<PathBuf> = files.into_iter().map(Into::into).collect();
+        let mut frontend = FrontendOptions::default();
+        let property = match &files[..] {
+            [] => return Err(Diagnostic::new("there is no file to verify")),
+            [file] if Definition::is_task_file(file) => {
+                let definition = Definition::read(file)?;
+                let property = match property {
+                    Some(property) => definition.own_version_of(property),
+                    None => definition.default_property()?,
+                };
+                frontend.machine.data_model = definition.data_model.unwrap_or_default();
+                frontend.undefined_functions = UndefinedFunctions::Pure;
+                files = definition.files;
+                property
+            }
+            _ if let Some(file) = files.iter().find(|file| Definition::is_task_file(file)) => {
+                return Err(Diagnostic::new(format!("the task file {} must be the only file", file.display())));
+            }
+            _ => property.unwrap_or_default(),
+        };
+        if let Some(entry) = property.entry() {
+            frontend.entry = Some(entry.to_owned());
+            frontend.undefined_functions = UndefinedFunctions::Pure;
+        }
+        frontend.watched_functions = property.error_functions().map(str::to_owned).collect();
+        Ok(Self { files, property, frontend, signed_overflow: SignedOverflow::default() })
+    }
+
+    /// Overrides the task file's data model, or LP64.
+    pub fn data_model(mut self, data_model: DataModel) -> Self {
+        self.frontend.machine.data_model = data_model;
+        self
+    }
+
+    /// Overrides the property's entry function, or `main`.
+    pub fn entry(mut self, function: impl Into<String>) -> Self {
+        self.frontend.entry = Some(function.into());
+        self
+    }
+
+    /// Adds arguments for the preprocessor, such as `-Iinclude` or `-DSIZE=8`.
+    pub fn preprocessor_arguments(mut self, arguments: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.frontend.preprocessor_arguments.extend(arguments.into_iter().map(Into::into));
+        self
+    }
+
+    /// The property in SV-COMP's notation.
+    pub(crate) fn specification(&self) -> String {
+        self.property.specification(self.frontend.entry.as_deref().unwrap_or("main"))
+    }
+
+    /// The program as written, without the property's checks.
+    pub(crate) fn load(&self, cancel: &Cancel) -> Result<Program, LoadError> {
+        frontend::load(&self.files, &self.frontend, cancel)
+    }
+}
