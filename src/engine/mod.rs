@@ -1,5 +1,7 @@
 //! The searches. Each returns evidence, which becomes a verdict only through its check.
 
+mod fuzz;
+
 use crate::cfa::{Expr, LocId, Program};
 use crate::coverage::Recorder;
 use crate::evidence::Verdict;

@@ -28,7 +28,10 @@ impl<O: Observer> Run<'_, '_, O> {
         });
         let bits = match plain {
             Some(bits) => bits,
-            None => self.read_bytes(slot, offset, size)?,
+            None => {
+                self.oracle.expect_load(ty);
+                self.read_bytes(slot, offset, size)?
+            }
         };
         Ok(match ty {
             Ty::Pointer => self.state.addresses.pointer_at(bits as u64).pack(),

@@ -1,6 +1,6 @@
 //! Where a run's inputs come from.
 
-use crate::cfa::{EdgeId, SiteId};
+use crate::cfa::{EdgeId, SiteId, Ty};
 
 /// The object that the `serial`-th allocation at a site made, counting from 0. A static object has serial 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,4 +27,7 @@ pub(crate) enum Request {
 pub(crate) trait Oracle {
     /// The bits of the choice; the interpreter drops those that do not fit. `None` ends the run.
     fn answer(&mut self, request: Request) -> Option<u128>;
+
+    /// The bytes that are asked for next make up one value of this type, lowest first.
+    fn expect_load(&mut self, _ty: Ty) {}
 }

@@ -24,6 +24,10 @@ pub(crate) struct Interpreter<'p> {
     /// The edges whose entry in `occurrences` is not 0.
     counted: Vec<EdgeId>,
     arguments: Vec<u128>,
+    /// How far the latest run has come.
+    location: LocId,
+    steps: u64,
+    inputs_read: u64,
 }
 
 /// The way on from a location.
@@ -45,7 +49,7 @@ pub(super) struct Run<'r, 'p, O> {
     pub observer: &'r mut O,
     /// The edge under way.
     pub edge: EdgeId,
-    oracle: &'r mut dyn Oracle,
+    pub oracle: &'r mut dyn Oracle,
     occurrences: &'r mut IndexVec<EdgeId, u64>,
     counted: &'r mut Vec<EdgeId>,
     arguments: &'r mut Vec<u128>,
@@ -65,6 +69,9 @@ impl<'p> Interpreter<'p> {
             occurrences: index_vec![0; program.edges.len()],
             counted: Vec::new(),
             arguments: Vec::new(),
+            location: program.entry(),
+            steps: 0,
+            inputs_read: 0,
         }
     }
 
@@ -84,6 +91,18 @@ impl<'p> Interpreter<'p> {
         for edge in self.counted.drain(..) {
             self.occurrences[edge] = 0;
         }
+        (self.location, self.steps, self.inputs_read) = (self.program.entry(), 0, 0);
+        self.resume(oracle, observer, max_steps, cancel)
+    }
+
+    /// Goes on with a run whose observer had seen enough. The steps count from the run's start.
+    pub fn resume(
+        &mut self,
+        oracle: &mut dyn Oracle,
+        observer: &mut impl Observer,
+        max_steps: u64,
+        cancel: &Cancel,
+    ) -> Outcome {
         let mut run = Run {
             program: self.program,
             pointer_bits: self.program.machine.pointer_bits(),
@@ -95,12 +114,13 @@ impl<'p> Interpreter<'p> {
             counted: &mut self.counted,
             arguments: &mut self.arguments,
             cancel,
-            steps: 0,
-            next_check: 0,
+            steps: self.steps,
+            next_check: self.steps,
             max_steps,
-            inputs_read: 0,
+            inputs_read: self.inputs_read,
         };
-        let Err(ending) = run.follow(&self.exits);
+        let Err(ending) = run.follow(&self.exits, &mut self.location);
+        (self.steps, self.inputs_read) = (run.steps, run.inputs_read);
         Outcome { ending: *ending, steps: run.steps, inputs_read: run.inputs_read }
     }
 }
@@ -122,8 +142,8 @@ impl<'p> Exit<'p> {
 }
 
 impl<'p, O: Observer> Run<'_, 'p, O> {
-    fn follow(&mut self, exits: &IndexVec<LocId, Exit<'p>>) -> Flow<Infallible> {
-        let mut location = self.program.entry();
+    fn follow(&mut self, exits: &IndexVec<LocId, Exit<'p>>, bookmark: &mut LocId) -> Flow<Infallible> {
+        let mut location = *bookmark;
         while !self.observer.has_seen_enough() {
             location = match exits[location] {
                 Exit::Do { edge, to, op } => {
@@ -147,6 +167,7 @@ impl<'p, O: Observer> Run<'_, 'p, O> {
                 Exit::None => return Err(Ending::Finished.into()),
             };
         }
+        *bookmark = location;
         Err(Ending::Abandoned.into())
     }
 
