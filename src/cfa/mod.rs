@@ -118,6 +118,17 @@ impl Program {
         self.locations[location].outgoing.iter().map(|&edge| (edge, &self.edges[edge]))
     }
 
+    /// Whether the declaration's scope holds the source text that a run comes to next. `None` if there is no such text.
+    pub fn is_in_scope(&self, declaration: DeclarationId, location: LocId) -> Option<bool> {
+        let first_edge = |location| self.outgoing(location).next().map(|(_, edge)| edge);
+        let ahead = std::iter::successors(Some(location), |&location| Some(first_edge(location)?.to));
+        let span = ahead.take(self.locations.len()).find_map(|location| {
+            first_edge(location)?.origin.as_ref().map(|origin| origin.span).or(self.locations[location].loop_keyword)
+        })?;
+        let declaration = &self.declarations[declaration];
+        (span.file == declaration.span.file).then(|| declaration.scope.contains(&span.end.offset))
+    }
+
     /// `FILE:LINE` of an edge, or its function when it has no source.
     pub fn place(&self, edge: EdgeId) -> String {
         let edge = &self.edges[edge];

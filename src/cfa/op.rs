@@ -69,6 +69,8 @@ pub(crate) enum Op {
     /// Something that is not modelled. If a run can get here, the verdict cannot be TRUE.
     Unsupported(String),
     /// Violates the property. Only `instrument` makes these.
+    ///
+    /// With [`Label::ValidMemtrack`] it says that a block may be lost. A run in which none is goes on to the target.
     Violation(Label),
 }
 

@@ -5,6 +5,9 @@ use crate::cfa::{EdgeId, Program};
 use crate::exec::{Ending, Interpreter, Observer, Oracle, Outcome, Request};
 use crate::task::{Cancel, Label, Stop};
 
+/// Each takes a run twice as far as the one before.
+const MOST_FALSE_ALARMS: usize = 10;
+
 /// The inputs of a failing run, in the order in which the interpreter asks for them.
 #[derive(Clone, Debug)]
 pub(crate) struct Counterexample {
@@ -25,9 +28,13 @@ impl Counterexample {
     /// Runs the program on the oracle's answers and keeps them if it fails. [`Ending::into_stop`] words the other case.
     pub fn find(program: &Program, oracle: &mut impl Oracle, max_steps: u64, cancel: &Cancel) -> Result<Self, Ending> {
         let mut recording = Recording { oracle, answers: Vec::new() };
-        match Interpreter::new(program).run(&mut recording, &mut (), max_steps, cancel).ending {
-            Ending::Violation { .. } => Ok(Self { inputs: recording.answers }),
-            ending => Err(ending),
+        let mut alarms = FalseAlarms::default();
+        match (Interpreter::new(program).run(&mut recording, &mut alarms, max_steps, cancel).ending, alarms.first) {
+            (Ending::Violation { .. }, _) => Ok(Self { inputs: recording.answers }),
+            (ending @ Ending::Cancelled(_), _) | (ending, None) => Err(ending),
+            (_, Some(edge)) => {
+                Err(Ending::Unsupported { edge, what: "a proof that blocks in use stay reachable".into() })
+            }
         }
     }
 
@@ -67,6 +74,24 @@ impl CheckedCounterexample {
 
 fn replay(program: &Program, inputs: &[u128], observer: &mut impl Observer, cancel: &Cancel) -> Outcome {
     Interpreter::new(program).run(&mut InOrder(inputs.iter()), observer, u64::MAX, cancel)
+}
+
+/// A path to a check for lost blocks need not lose one, and the run may then go on for ever.
+#[derive(Default)]
+struct FalseAlarms {
+    first: Option<EdgeId>,
+    count: usize,
+}
+
+impl Observer for FalseAlarms {
+    fn false_alarm(&mut self, check: EdgeId) {
+        self.first.get_or_insert(check);
+        self.count += 1;
+    }
+
+    fn has_seen_enough(&self) -> bool {
+        self.count > MOST_FALSE_ALARMS
+    }
 }
 
 struct InOrder<'a>(std::slice::Iter<'a, u128>);

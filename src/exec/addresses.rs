@@ -52,6 +52,10 @@ impl Addresses {
         self.exposed.insert(object);
     }
 
+    pub fn has_exposed(&self) -> bool {
+        !self.exposed.is_empty()
+    }
+
     /// The pointer that an integer converts to: into an exposed object or just past it, and otherwise plain.
     pub fn pointer_at(&self, address: u64) -> Pointer {
         let mut near = self.extents.range(..=address).rev().take_while(|(_, (_, end))| address <= *end);

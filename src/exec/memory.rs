@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use index_vec::{IndexVec, define_index_type, index_vec};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{ObjectId, Request};
+use super::{ObjectId, Pointer, Request};
 use crate::cfa::{EdgeId, Program, SiteId, Storage};
 
 const PAGE_BYTES: u64 = 1024;
@@ -177,6 +178,29 @@ impl<'p> Memory<'p> {
     /// A static is among them once the run has used it.
     pub fn live_objects(&self) -> impl Iterator<Item = ObjectId> {
         self.objects.iter().map(|object| object.id).filter(|&id| self.peek_size(id).is_some())
+    }
+
+    /// The objects that the pointers in a live object lead to.
+    pub fn pointees(&self, id: ObjectId) -> impl Iterator<Item = ObjectId> {
+        self.touched_pages(id).filter(|page| !page.targets.is_empty()).flat_map(|page| {
+            let starts = page.cells.iter().positions(|cell| matches!(cell, Cell::PointerStart(_)));
+            starts.filter_map(|index| Pointer::unpack(u128::from(page.targets[index / POINTER_GRAIN]) << 64).object)
+        })
+    }
+
+    /// The aligned integers, as wide as a pointer, that a live object holds.
+    pub fn words(&self, id: ObjectId) -> impl Iterator<Item = u64> {
+        let width = usize::from(self.program.machine.pointer_bits() / 8);
+        self.touched_pages(id).flat_map(move |page| page.cells.chunks_exact(width)).filter_map(|word| {
+            word.iter().try_rfold(0, |bits, cell| {
+                if let Cell::Byte(byte) = *cell { Some(bits << 8 | u64::from(byte)) } else { None }
+            })
+        })
+    }
+
+    fn touched_pages(&self, id: ObjectId) -> impl Iterator<Item = &Page> {
+        let object = self.directory[id.site].get(id.serial as usize).and_then(|&slot| self.objects.get(slot));
+        object.into_iter().flat_map(|object| std::iter::once(&object.first_page).chain(object.later_pages.values()))
     }
 
     /// A cell within a live object and, if a pointer starts there, its upper half.

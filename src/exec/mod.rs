@@ -10,6 +10,7 @@ mod observer;
 mod oracle;
 mod outcome;
 mod peek;
+mod reachability;
 mod run;
 mod state;
 mod value;

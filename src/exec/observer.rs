@@ -37,6 +37,9 @@ pub(crate) trait Observer {
     /// with its parameters bound. `written` is what an `Assign`, `Store`, `Allocate` or eager `Havoc` wrote.
     fn edge(&mut self, _edge: EdgeId, _written: Option<Value>, _state: &State) {}
 
+    /// The run has come to a check for lost blocks and has lost none. [`Observer::edge`] does not hear of that edge.
+    fn false_alarm(&mut self, _check: EdgeId) {}
+
     /// The call has returned: the state is the caller's again, with the results assigned.
     fn returned(&mut self, _call: EdgeId, _state: &State) {}
 

@@ -10,7 +10,7 @@ use super::state::Register;
 use super::value::Pointer;
 use super::{Ending, Input, Observer, Oracle, Outcome, Request, State, Value};
 use crate::cfa::{Call, Choice, EdgeId, Expr, LocId, Op, Program, SiteId, Storage, Ty, VarId};
-use crate::task::Cancel;
+use crate::task::{Cancel, Label};
 
 const STEPS_BETWEEN_CHECKS: u64 = 1 << 14;
 const LARGEST_FOOTPRINT: usize = 2 << 30;
@@ -150,6 +150,10 @@ impl<'p, O: Observer> Run<'_, 'p, O> {
                     self.count_step()?;
                     self.edge = edge;
                     let (next, written) = match op {
+                        Op::Violation(Label::ValidMemtrack) if !self.has_lost_a_block(location)? => {
+                            location = to;
+                            continue;
+                        }
                         Op::Call(call) => (self.call(call)?, None),
                         _ => (to, self.perform(op)?),
                     };
@@ -229,6 +233,16 @@ impl<'p, O: Observer> Run<'_, 'p, O> {
             }
         }
         Ok(None)
+    }
+
+    #[cold]
+    fn has_lost_a_block(&mut self, location: LocId) -> Flow<bool> {
+        let what = "whether a heap block can still be reached".into();
+        let lost = self.state.lost_blocks(location).map_err(|_| Ending::Unsupported { edge: self.edge, what })?;
+        if lost.is_empty() {
+            self.observer.false_alarm(self.edge);
+        }
+        Ok(!lost.is_empty())
     }
 
     fn havoc(&mut self, target: VarId, choice: &Choice) -> Flow<Option<Value>> {

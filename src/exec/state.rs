@@ -75,6 +75,25 @@ impl<'p> State<'p> {
         self.frames.iter().map(|frame| frame.call)
     }
 
+    /// Visits the globals and each activation's variables. All but the innermost activation wait in a call.
+    pub(super) fn visit_variables(&self, mut visit: impl FnMut(VarId, Register, Option<EdgeId>)) {
+        let globals = self.program.variables.iter_enumerated().filter(|(_, variable)| variable.function.is_none());
+        globals.for_each(|(global, _)| visit(global, self.registers[global], None));
+        let (mut registers, mut activations) = (self.registers.clone(), self.activations.clone());
+        let (mut set_aside, mut call) = (&self.set_aside[..], None);
+        for frame in self.frames.iter().rev() {
+            let locals = &self.locals[frame.callee];
+            locals.iter().for_each(|&local| visit(local, registers[local], call));
+            activations[frame.callee] -= 1;
+            if activations[frame.callee] > 0 {
+                let outer;
+                (set_aside, outer) = set_aside.split_at(set_aside.len() - locals.len());
+                locals.iter().zip(outer).for_each(|(&local, &register)| registers[local] = register);
+            }
+            call = Some(frame.call);
+        }
+    }
+
     pub(super) fn reset(&mut self) {
         self.registers.raw.fill(Register::Unassigned);
         self.memory.reset();

@@ -1,11 +1,25 @@
 //! Making conditions, and putting edges in front of a location's own.
 
 use crate::cfa::scalar;
-use crate::cfa::{BinaryOp, Expr, ExprKind, LocId, Op, Origin, Program, Role, Ty, UnaryOp};
+use crate::cfa::{
+    BinaryOp, EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Origin, Program, Role, Ty, UnaryOp, VarId, Variable,
+};
 
 pub(super) fn literal(ty: Ty, value: i128) -> Expr {
     let bits = if let Ty::Int { bits, .. } = ty { scalar::truncate(value as u128, bits) } else { value as u128 };
     Expr { ty, kind: ExprKind::Const(bits) }
+}
+
+/// A new variable that is 0 when its function, or else the program, begins.
+pub(super) fn ghost(program: &mut Program, name: &str, ty: Ty, function: Option<FunctionId>) -> VarId {
+    let target = program.variables.push(Variable { name: name.into(), ty, function, declaration: None });
+    let entry = program.functions[function.unwrap_or(program.start)].entry;
+    insert(program, entry, Op::Assign { target, value: literal(ty, 0) });
+    target
+}
+
+pub(super) fn read(program: &Program, variable: VarId) -> Expr {
+    Expr { ty: program.variables[variable].ty, kind: ExprKind::Var(variable) }
 }
 
 pub(super) fn cast(ty: Ty, operand: Expr) -> Expr {
@@ -68,6 +82,16 @@ pub(super) fn insert(program: &mut Program, location: LocId, op: Op) -> LocId {
     let rest = detach(program, location);
     program.add_edge(location, rest, op, origin);
     rest
+}
+
+/// Runs the operations right after the edge.
+pub(super) fn append<const N: usize>(program: &mut Program, edge: EdgeId, ops: [Op; N]) {
+    let origin = program.edges[edge].origin.clone().map(|origin| Origin { role: Role::Plain, ..origin });
+    for op in ops.into_iter().rev() {
+        let between = program.add_location(program.locations[program.edges[edge].from].function);
+        let next = std::mem::replace(&mut program.edges[edge].to, between);
+        program.add_edge(between, next, op, origin.clone());
+    }
 }
 
 /// Tests the condition first. Gives the location that the old edges now leave from, and a new one for when it holds.

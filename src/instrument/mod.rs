@@ -1,5 +1,6 @@
 //! Properties as edges to error locations, so that every engine checks every property.
 
+mod anchors;
 mod arithmetic;
 mod build;
 mod leaks;
@@ -38,6 +39,7 @@ pub(crate) enum Fault {
     Access { pointer: Expr, size: Expr, is_write: bool },
     Free(Expr),
     Leak,
+    Loss,
 }
 
 /// An operation is at fault if `fails` holds just before it.

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Subject;
 use crate::cfa::scalar::sign_extend;
-use crate::cfa::{BinaryOp, EdgeId, Expr, ExprKind, FunctionId, Op, Program, Span, Storage, Ty};
+use crate::cfa::{BinaryOp, EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Program, Span, Storage, Ty};
 use crate::evidence::CheckedCounterexample;
 use crate::exec::{Ending, ObjectId, Observer, Pointer, State, Value};
 use crate::instrument::Fault;
@@ -12,6 +12,8 @@ use crate::task::{Cancel, Label, Stop};
 
 /// How many of the innermost calls are listed.
 const MOST_CALLERS: usize = 8;
+/// Finding the moment at which a block is lost takes a few dozen replays.
+const LONGEST_SEARCHED_RUN: u64 = 2_000_000;
 
 /// How a run fails.
 #[derive(Clone, Debug, Serialize)]
@@ -115,6 +117,9 @@ impl Violation {
         if let Some(object) = object {
             let mut life = Life { program, object, notes: &mut notes, is_alive: false };
             replay(program, run, &mut life, cancel)?;
+            if *fault == Fault::Loss && run.steps() <= LONGEST_SEARCHED_RUN {
+                stack = Loss::find(program, run, object, cancel)?.unwrap_or(stack);
+            }
         }
         let place = if stack.is_empty() { Place::of_edge(program, run.edge()) } else { stack.remove(0) };
         let callers = stack.into_iter().map(|place| Note { message: format!("called from {}", place.function), place });
@@ -166,7 +171,7 @@ impl Observer for Scene<'_> {
             }
             self.found =
                 Some((message, object, stack.iter().map(|&edge| Place::of_edge(self.program, edge)).collect()));
-        } else if matches!(self.fault, Fault::Leak) && is_own(self.program, edge) {
+        } else if matches!(self.fault, Fault::Leak | Fault::Loss) && is_own(self.program, edge) {
             self.last_own = Some(edge);
         }
     }
@@ -185,9 +190,16 @@ impl Scene<'_> {
                 (self.describe_access(address, state.peek(size)?.bits as u64, *is_write, state), address.object)
             }
             Fault::Free(freed) => (self.describe_free(pointer(freed)?, state), pointer(freed)?.object),
+            Fault::Loss => {
+                let block = *state.lost_blocks(self.program.edges[self.run.edge()].from).ok()?.first()?;
+                (format!("memory leak: the last pointer to {} is lost", self.name(block, state)), Some(block))
+            }
             Fault::Leak => {
                 let block = state.heap_blocks().next()?;
-                (format!("{} is never freed", self.name(block, state)), Some(block))
+                (
+                    format!("memory leak: {} is still allocated when the program ends", self.name(block, state)),
+                    Some(block),
+                )
             }
         })
     }
@@ -292,6 +304,67 @@ impl Observer for Life<'_> {
 
     fn returned(&mut self, call: EdgeId, state: &State) {
         self.look(call, state);
+    }
+}
+
+/// Looks at whether a block is lost after so many edges and returns.
+struct Loss<'a> {
+    program: &'a Program,
+    block: ObjectId,
+    events_left: u64,
+    last_own: Option<EdgeId>,
+    /// The stack, unless the block is still held.
+    stack: Option<Vec<Place>>,
+}
+
+impl<'a> Loss<'a> {
+    /// The stack at the moment of the loss, by bisection: a lost block stays lost.
+    fn find(
+        program: &'a Program,
+        run: &CheckedCounterexample,
+        block: ObjectId,
+        cancel: &Cancel,
+    ) -> Result<Option<Vec<Place>>, Stop> {
+        let (mut held, mut lost, mut found) = (0, 2 * run.steps(), None);
+        while held + 1 < lost {
+            let moment = held.midpoint(lost);
+            let mut probe = Self { program, block, events_left: moment, last_own: None, stack: None };
+            replay(program, run, &mut probe, cancel)?;
+            match probe.stack {
+                None if probe.events_left == 0 => held = moment,
+                stack => (lost, found) = (moment, stack.or(found)),
+            }
+        }
+        Ok(found)
+    }
+
+    fn count(&mut self, location: LocId, state: &State) {
+        self.events_left -= 1;
+        if self.events_left == 0 && state.lost_blocks(location).is_ok_and(|lost| lost.contains(&self.block)) {
+            let callers = state.calls().rev().filter(|&call| is_own(self.program, call));
+            let callers = callers.skip_while(|&call| Some(call) == self.last_own);
+            let edges = self.last_own.into_iter().chain(callers.take(MOST_CALLERS));
+            self.stack = Some(edges.map(|edge| Place::of_edge(self.program, edge)).collect());
+        }
+    }
+}
+
+impl Observer for Loss<'_> {
+    fn edge(&mut self, id: EdgeId, _: Option<Value>, state: &State) {
+        let edge = &self.program.edges[id];
+        self.last_own = Some(id).filter(|&id| is_own(self.program, id)).or(self.last_own);
+        self.count(
+            if let Op::Call(call) = &edge.op { self.program.functions[call.callee].entry } else { edge.to },
+            state,
+        );
+    }
+
+    fn returned(&mut self, call: EdgeId, state: &State) {
+        self.count(self.program.edges[call].to, state);
+    }
+
+    fn has_seen_enough(&self) -> bool {
+        self.events_left == 0
     }
 }
 
