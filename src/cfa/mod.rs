@@ -12,6 +12,7 @@
 
 mod expr;
 mod op;
+pub(crate) mod print;
 pub(crate) mod scalar;
 mod source;
 

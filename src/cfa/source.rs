@@ -52,7 +52,7 @@ pub(crate) enum Role {
     Plain,
     /// The edge at which a declared variable comes to be, with its initial value if it is a scalar.
     Declaration(super::DeclarationId),
-    /// An `Assign` or `Store` after which this C expression, which has no side effects, holds the written value.
+    /// An `Assign`, `Store`, `Havoc` or `Allocate` after which this C expression, which has no side effects, holds the written value.
     Write(String),
     /// An `Assume` that tests the text of `span`, which came out as `outcome`. `&&` and `||` test each operand apart.
     /// `decides` is the keyword or `?` of the construct, and its way, if this outcome settles that.

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::arguments::ProgramArguments;
 use super::{exit_code, process};
-use crate::cfa::Op;
+use crate::cfa::{self, Op};
 use crate::frontend::LoadError;
 use crate::instrument;
 use crate::task::{Cancel, Diagnostic, Limits};
@@ -41,7 +41,8 @@ pub(super) fn run(Arguments { files, format, program }: Arguments) -> Result<u8,
             instrument::instrument(&mut program, &task.property, task.signed_overflow);
         }
         process::print(&match format {
-            Format::Text | Format::Dot => format!("{program:#?}\n"),
+            Format::Text => cfa::print::text(&program),
+            Format::Dot => cfa::print::dot(&program),
         });
         let unsupported = program.edges.iter_enumerated().filter_map(|(id, edge)| match &edge.op {
             Op::Unsupported(what) => Some(format!("unsupported: {what} at {}\n", program.place(id))),

@@ -1,6 +1,18 @@
 //! C to control-flow automata: preprocess, parse, type, lower.
 
-use std::path::PathBuf;
+mod check;
+mod constant;
+mod library;
+mod limits;
+mod lower;
+mod syntax;
+mod tree;
+mod types;
+
+use std::path::{Path, PathBuf};
+
+use check::Checker;
+use syntax::{Compiler, Extent, SourceMap};
 
 use crate::cfa::Program;
 use crate::task::{Cancel, Diagnostic, Machine, Stop};
@@ -45,6 +57,68 @@ pub(crate) enum LoadError {
     Stopped(Stop),
 }
 
-pub(crate) fn load(_files: &[PathBuf], _options: &FrontendOptions, _cancel: &Cancel) -> Result<Program, LoadError> {
-    Err(LoadError::Stopped(Stop::Incomplete("no frontend".into())))
+impl From<Diagnostic> for LoadError {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Invalid(Box::new(diagnostic))
+    }
+}
+
+impl From<Stop> for LoadError {
+    fn from(stop: Stop) -> Self {
+        Self::Stopped(stop)
+    }
+}
+
+/// Text that we cannot give a meaning. Whether it is the user's mistake or our gap is for the C compiler to say.
+#[derive(Clone, Debug)]
+struct Fault {
+    message: String,
+    at: Extent,
+    /// Whether it is known to be our gap.
+    is_gap: bool,
+}
+
+impl Fault {
+    fn new(message: impl Into<String>, at: Extent) -> Self {
+        Self { message: message.into(), at, is_gap: false }
+    }
+
+    fn gap(message: impl Into<String>, at: Extent) -> Self {
+        Self { is_gap: true, ..Self::new(message, at) }
+    }
+}
+
+/// Reads and links the files, and lowers what the entry function can reach.
+pub(crate) fn load(files: &[PathBuf], options: &FrontendOptions, cancel: &Cancel) -> Result<Program, LoadError> {
+    std::thread::scope(|scope| {
+        let builder = std::thread::Builder::new().name("frontend".into()).stack_size(limits::STACK_BYTES);
+        let thread =
+            builder.spawn_scoped(scope, || translate(files, options, cancel)).map_err(|_| Stop::MemoryLimit)?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn translate(files: &[PathBuf], options: &FrontendOptions, cancel: &Cancel) -> Result<Program, LoadError> {
+    let mut checker = Checker::new(options.machine);
+    for path in files {
+        cancel.check()?;
+        add_file(path, &mut checker, options, cancel)?;
+    }
+    lower::lower(checker.link(options)?, options, cancel)
+}
+
+fn add_file(path: &Path, checker: &mut Checker, options: &FrontendOptions, cancel: &Cancel) -> Result<(), LoadError> {
+    let compiler = Compiler::new(path, options, cancel)?;
+    let fatal = syntax::parse_file(&compiler, &mut checker.sources)?.and_then(|unit| checker.add_unit(&unit)).err();
+    let survived = checker.take_faults();
+    let Some(first) = survived.first().or(fatal.as_ref()) else { return Ok(()) };
+    if let Err(complaint) = compiler.judge()? {
+        return Err(complaint.unwrap_or_else(|| checker.sources.diagnostic(&first.message, first.at)).into());
+    }
+    fatal.map_or(Ok(()), |fault| Err(unsupported(&fault, &checker.sources).into()))
+}
+
+fn unsupported(fault: &Fault, sources: &SourceMap) -> Stop {
+    let place = sources.span(fault.at).map(|span| format!(" at {}:{}", sources.files[span.file].name, span.start.line));
+    Stop::Unsupported(fault.message.clone() + &place.unwrap_or_default())
 }

@@ -1,0 +1,189 @@
+//! The automata as text and as Graphviz DOT.
+
+use std::fmt::Write;
+
+use itertools::Itertools;
+use rustc_apfloat::Float;
+use rustc_apfloat::ieee::X87DoubleExtended;
+
+use super::{
+    BinaryOp, Choice, EdgeId, Expr, ExprKind, FloatKind, FunctionId, Halt, Mark, Op, Program, Storage, Ty, UnaryOp,
+    VarId,
+};
+
+pub(crate) fn text(program: &Program) -> String {
+    let mut out = String::new();
+    for site in &program.sites {
+        if let Storage::Static { size, bytes, read_only } = &site.storage {
+            let contents = if bytes.is_empty() { String::new() } else { format!(" = \"{}\"", bytes.escape_ascii()) };
+            writeln!(out, "{} {}[{size}]{contents}", if *read_only { "constant" } else { "static" }, site.name).ok();
+        }
+    }
+    for (id, edges) in edges_by_function(program) {
+        let function = &program.functions[id];
+        writeln!(out, "function {}: {} to {}", signature(program, id), function.entry.index(), function.exit.index())
+            .ok();
+        for edge in edges.into_iter().map(|edge| &program.edges[edge]) {
+            let line = edge.origin.as_ref().map(|origin| format!("  // line {}", origin.span.start.line));
+            let (from, to) = (edge.from.index(), edge.to.index());
+            writeln!(out, "  {from} -> {to}: {}{}", program.show_op(&edge.op), line.unwrap_or_default()).ok();
+        }
+    }
+    out
+}
+
+pub(crate) fn dot(program: &Program) -> String {
+    let quoted =
+        |text: String| format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;"));
+    let mut out = String::from("digraph cfa {\n  node [shape=circle];\n");
+    for (id, edges) in edges_by_function(program) {
+        writeln!(out, "  subgraph cluster_{} {{\n    label={};", id.index(), quoted(signature(program, id))).ok();
+        for edge in edges.into_iter().map(|edge| &program.edges[edge]) {
+            let (from, to) = (edge.from.index(), edge.to.index());
+            if program.locations[edge.from].loop_keyword.is_some() {
+                writeln!(out, "    {from} [shape=doublecircle];").ok();
+            }
+            writeln!(out, "    {from} -> {to} [label={}];", quoted(program.show_op(&edge.op))).ok();
+        }
+        out.push_str("  }\n");
+    }
+    out + "}\n"
+}
+
+fn edges_by_function(program: &Program) -> impl Iterator<Item = (FunctionId, Vec<EdgeId>)> {
+    let mut edges = vec![Vec::new(); program.functions.len()];
+    for (id, edge) in program.edges.iter_enumerated() {
+        edges[program.locations[edge.from].function.index()].push(id);
+    }
+    program.functions.indices().zip(edges)
+}
+
+fn signature(program: &Program, function: FunctionId) -> String {
+    let typed = |variables: &[VarId]| {
+        variables.iter().map(|&id| format!("{} {}", program.variables[id].ty, program.variables[id].name)).join(", ")
+    };
+    let function = &program.functions[function];
+    let results = if function.results.is_empty() { String::new() } else { format!(" -> {}", typed(&function.results)) };
+    format!("{}({}){results}", function.name, typed(&function.parameters))
+}
+
+impl Program {
+    pub fn show_op(&self, op: &Op) -> String {
+        let name = |variable: &VarId| &self.variables[*variable].name;
+        let show = |expr| self.show(expr);
+        match op {
+            Op::Skip => "skip".into(),
+            Op::Assume { condition, holds: true } => format!("[{}]", show(condition)),
+            Op::Assume { condition, holds: false } => format!("[!{}]", self.operand(condition)),
+            Op::Assign { target, value } => format!("{} = {}", name(target), show(value)),
+            Op::Havoc { target, choice } => match choice {
+                Choice::Result(function) => format!("{} = {function}()", name(target)),
+                Choice::Uninitialised => format!("{} = uninitialised", name(target)),
+                Choice::Parameter | Choice::External => format!("{} = input", name(target)),
+                Choice::Library(function) => format!("{} = choice of {function}", name(target)),
+                Choice::Approximation(function) => format!("{} = approximation of {function}", name(target)),
+            },
+            Op::Store { address, value } => format!("{}[{}] = {}", value.ty, show(address), show(value)),
+            Op::Copy { destination, source, size } => {
+                format!("copy({}, {}, {})", show(destination), show(source), show(size))
+            }
+            Op::Fill { destination, byte, size } => {
+                format!("fill({}, {}, {})", show(destination), byte.as_ref().map_or("input".into(), show), show(size))
+            }
+            Op::Allocate { target, size, zeroed, .. } => {
+                format!("{} = allocate{}({})", name(target), if *zeroed { "_zeroed" } else { "" }, show(size))
+            }
+            Op::Release { pointer } => format!("release({})", name(pointer)),
+            Op::Free { pointer } => format!("free({})", show(pointer)),
+            Op::Call(call) => {
+                let results =
+                    call.results.iter().map(name).join(", ") + if call.results.is_empty() { "" } else { " = " };
+                format!("{results}{}({})", self.functions[call.callee].name, call.arguments.iter().map(show).join(", "))
+            }
+            Op::Mark(Mark::Call(function)) => format!("calling {function}"),
+            Op::Mark(Mark::Label(label)) => format!("{label}:"),
+            Op::Undefined(what) => format!("undefined: {what}"),
+            Op::Halt(Halt::Exit) => "exit".into(),
+            Op::Halt(Halt::Abort) => "abort".into(),
+            Op::Halt(Halt::AssertionFailed) => "assertion failed".into(),
+            Op::Unsupported(what) => format!("unsupported: {what}"),
+            Op::Violation(label) => format!("violation of {label}"),
+        }
+    }
+
+    /// Close to C. `i32[p]` is the 32-bit signed integer at `p`, and offsets count bytes.
+    pub fn show(&self, expr: &Expr) -> String {
+        match &expr.kind {
+            ExprKind::Const(bits) => constant(*bits, expr.ty),
+            ExprKind::Var(variable) => self.variables[*variable].name.clone(),
+            ExprKind::Address(site) => format!("&{}", self.sites[*site].name),
+            ExprKind::Load(address) => format!("{}[{}]", expr.ty, self.show(address)),
+            ExprKind::Cast(operand) => format!("({}){}", expr.ty, self.operand(operand)),
+            ExprKind::Unary(UnaryOp::Negate, operand) => format!("-{}", self.operand(operand)),
+            ExprKind::Unary(UnaryOp::Complement, operand) => format!("~{}", self.operand(operand)),
+            ExprKind::Unary(op, operand) => format!("{op:?}({})", self.show(operand)),
+            ExprKind::Binary(op, left, right) => {
+                format!("{} {} {}", self.operand(left), op.symbol(), self.operand(right))
+            }
+            ExprKind::Offset { pointer, index, scale: 1 } => {
+                format!("{} + {}", self.operand(pointer), self.operand(index))
+            }
+            ExprKind::Offset { pointer, index, scale } => {
+                format!("{} + {} * {scale}", self.operand(pointer), self.operand(index))
+            }
+        }
+    }
+
+    fn operand(&self, expr: &Expr) -> String {
+        if expr.operands().count() == 2 { format!("({})", self.show(expr)) } else { self.show(expr) }
+    }
+}
+
+fn constant(bits: u128, ty: Ty) -> String {
+    match ty {
+        Ty::Int { bits: width, signed: true } => ((bits << (128 - width)) as i128 >> (128 - width)).to_string(),
+        Ty::Int { .. } => bits.to_string(),
+        Ty::Float(FloatKind::Single) => format!("{:?}f", f32::from_bits(bits as u32)),
+        Ty::Float(FloatKind::Double) => format!("{:?}", f64::from_bits(bits as u64)),
+        Ty::Float(FloatKind::Extended) => format!("{}L", X87DoubleExtended::from_bits(bits)),
+        Ty::Pointer if bits == 0 => "NULL".into(),
+        Ty::Pointer => format!("{bits:#x}"),
+    }
+}
+
+impl std::fmt::Display for Ty {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match *self {
+            Self::BOOL => f.write_str("bool"),
+            Self::Int { bits, signed } => write!(f, "{}{bits}", if signed { 'i' } else { 'u' }),
+            Self::Float(kind) => write!(f, "f{}", kind.bits()),
+            Self::Pointer => f.write_str("ptr"),
+        }
+    }
+}
+
+impl BinaryOp {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Add => "+",
+            Self::Subtract | Self::Distance => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Remainder => "%",
+            Self::And => "&",
+            Self::Or => "|",
+            Self::Xor => "^",
+            Self::ShiftLeft => "<<",
+            Self::ShiftRight => ">>",
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
+            Self::Less => "<",
+            Self::LessOrEqual => "<=",
+            Self::Greater => ">",
+            Self::GreaterOrEqual => ">=",
+            Self::AddOverflows => "overflows +",
+            Self::SubtractOverflows => "overflows -",
+            Self::MultiplyOverflows => "overflows *",
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Calls, and access to variable arguments.
+
+use std::rc::Rc;
+
+use lang_c::ast::{self, Expression};
+use lang_c::span::Node;
+
+use super::conversions::converted;
+use super::operators::dereference;
+use super::{Checked, Checker, Symbol};
+use crate::cfa::BinaryOp;
+use crate::frontend::Fault;
+use crate::frontend::syntax::Extent;
+use crate::frontend::tree::{Call, Callee, Entity, Expr, ExprKind, Use};
+use crate::frontend::types::{Signature, Type, TypeKind};
+
+impl Checker {
+    pub(super) fn call(&mut self, call: &ast::CallExpression, at: Extent) -> Checked<Expr> {
+        let callee = match &call.callee.node {
+            Expression::Identifier(name) if let Some(value) = self.builtin(&name.node.name, &call.arguments, at)? => {
+                return Ok(value);
+            }
+            Expression::Identifier(name) if self.lookup(&name.node.name).is_none() && !self.unit.is_model => {
+                self.declare_implicitly(&name.node.name, self.at(name.span))?
+            }
+            _ => self.expr(&call.callee)?,
+        };
+        let arguments = call.arguments.iter().map(|argument| self.value(argument)).collect::<Checked<_>>()?;
+        self.call_with(callee, arguments, at)
+    }
+
+    /// Like gcc, gives a library function its real type.
+    fn declare_implicitly(&mut self, name: &str, at: Extent) -> Checked<Expr> {
+        let signature =
+            match (self.unit.linked.get(name).copied().or_else(|| self.model(name)), name.starts_with("__builtin_")) {
+                (Some(Entity::Routine(known)), _) => self.tree.routines[known].signature.clone(),
+                (_, true) => return Err(Fault::gap(format!("a call of `{name}`"), at)),
+                _ => Rc::new(Signature { result: Type::int(), parameters: None, is_variadic: false }),
+            };
+        let routine = self.routine_named(name, &signature, false, at)?;
+        self.designator(Symbol::Routine(routine, signature), at)
+    }
+
+    pub(super) fn call_model(&mut self, name: &str, arguments: Vec<Expr>, at: Extent) -> Checked<Expr> {
+        let symbol = self.model_symbol(name).ok_or_else(|| Fault::gap(format!("a call of `{name}`"), at))?;
+        let callee = self.designator(symbol, at)?;
+        self.call_with(callee, arguments, at)
+    }
+
+    pub(super) fn call_with(&mut self, callee: Expr, arguments: Vec<Expr>, at: Extent) -> Checked<Expr> {
+        let (signature, callee) = if let ExprKind::Routine(routine) = callee.kind {
+            self.unit.uses.push(Use::Call(routine));
+            (callee.ty.signature().cloned(), Callee::Direct(routine))
+        } else {
+            let pointer = self.rvalue(callee)?;
+            (pointer.ty.pointee().and_then(Type::signature).cloned(), Callee::Pointer(pointer))
+        };
+        let signature = signature.ok_or_else(|| Fault::new("a call of something that is not a function", at))?;
+        let parameters = signature.parameters.as_deref().unwrap_or_default();
+        let takes_more = signature.is_variadic || signature.parameters.is_none();
+        if arguments.len() < parameters.len() || (arguments.len() > parameters.len() && !takes_more) {
+            self.complain("a call with the wrong number of arguments", at);
+        }
+        let passed =
+            arguments.into_iter().enumerate().map(|(index, argument)| self.argument(argument, parameters.get(index)));
+        let arguments = passed.collect::<Checked<_>>()?;
+        let ty = signature.result.clone();
+        match ty.kind {
+            TypeKind::Opaque { name, .. } => return Err(Fault::gap(name, at)),
+            TypeKind::Array(..) | TypeKind::Function(_) => {
+                return Err(Fault::new("a function that returns an array or a function", at));
+            }
+            _ if self.types().size(&ty).is_none() => return Err(Fault::new("a result of an incomplete type", at)),
+            _ => {}
+        }
+        let buffer =
+            (ty.is_record() && self.types().leaves(&ty).is_none()).then(|| self.hidden_object("(result)", ty.clone()));
+        Ok(Expr::new(ExprKind::Call(Box::new(Call { callee, arguments, buffer, at })), ty, at))
+    }
+
+    fn argument(&mut self, value: Expr, parameter: Option<&Type>) -> Checked<Expr> {
+        match parameter {
+            _ if value.ty.is_void() => Err(Fault::new("an argument without a value", value.at)),
+            None => Ok(self.promote_argument(value)),
+            Some(ty @ Type { kind: TypeKind::Record(record), .. })
+                if self.types().records[*record].is_transparent && !ty.matches(&value.ty) =>
+            {
+                self.wrap_in_union(value, ty)
+            }
+            Some(ty) => self.convert(value, ty),
+        }
+    }
+
+    /// The word of a `va_list` that points to the next argument.
+    pub(super) fn argument_cursor(&mut self, list: &Node<Expression>) -> Checked<Expr> {
+        let list = self.expr(list)?;
+        if !self.types().is_lp64() {
+            return Ok(list);
+        }
+        let (at, ty) = (list.at, Type::from(self.types().char()).pointer().pointer());
+        let pointer = self.rvalue(list)?;
+        dereference(self.convert(pointer, &ty)?, at)
+    }
+
+    pub(super) fn next_argument(&mut self, argument: &ast::VaArgExpression, at: Extent) -> Checked<Expr> {
+        let (cursor, ty) = (self.argument_cursor(&argument.va_list)?, self.type_name(&argument.type_name)?);
+        let slot = self.size_constant(self.types().variadic_slot(&ty), at);
+        let address = self.update(cursor, BinaryOp::Add, slot, true, at)?;
+        self.rvalue(dereference(converted(address, &ty.pointer()), at)?)
+    }
+}

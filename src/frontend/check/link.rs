@@ -1,0 +1,117 @@
+//! Finds what the entry function can reach, and the library's models for what has no definition.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::Checker;
+use crate::frontend::syntax::{self, SourceMap};
+use crate::frontend::tree::{Duration, Entity, ObjectId, RoutineId, Tree, Use};
+use crate::frontend::{FrontendOptions, LoadError, UndefinedFunctions, library};
+use crate::task::Diagnostic;
+
+pub(in crate::frontend) struct Linked {
+    pub tree: Tree,
+    pub sources: SourceMap,
+    pub entry: RoutineId,
+    /// What the entry function refers to, directly or not.
+    pub uses: IndexSet<Use, FxBuildHasher>,
+}
+
+impl Checker {
+    pub fn link(mut self, options: &FrontendOptions) -> Result<Linked, LoadError> {
+        if let Some(error) = self.link_error {
+            return Err(error.into());
+        }
+        let entry = self.entry(options.entry.as_deref().unwrap_or("main"))?;
+        self.tree.constructors.sort_by_key(|&(priority, _)| priority);
+        self.tree.destructors.sort_by_key(|&(priority, _)| priority);
+        let around = self.tree.constructors.iter().chain(&self.tree.destructors).map(|&(_, routine)| routine);
+        let mut uses: IndexSet<_, _> = around.chain([entry]).map(Use::Call).collect();
+        let takes_arguments = self.tree.routines[entry].body.as_ref().is_some_and(|body| body.parameters.len() > 1);
+        let helpers = [
+            (library::ARGUMENTS, takes_arguments),
+            (library::OUT_OF_MEMORY, options.malloc_may_fail),
+            (library::OVERWRITE, options.undefined_functions == UndefinedFunctions::Havoc),
+        ];
+        uses.extend(helpers.into_iter().filter(|&(_, is_needed)| is_needed).filter_map(|(name, _)| self.helper(name)));
+        let mut next = 0;
+        while let Some(&used) = uses.get_index(next) {
+            match used {
+                Use::Object(object) | Use::ObjectAddress(object) => uses.extend(self.link_object(object)),
+                Use::Call(routine) => uses.extend(self.link_routine(routine)),
+                Use::RoutineAddress(routine) => uses.extend([Use::Call(routine)]),
+                Use::FunctionCast => {}
+            }
+            next += 1;
+        }
+        Ok(Linked { tree: self.tree, sources: self.sources, entry, uses })
+    }
+
+    /// A static function will do if no external one has the name.
+    fn entry(&self, name: &str) -> Result<RoutineId, Diagnostic> {
+        let defined = self
+            .tree
+            .routines
+            .iter_enumerated()
+            .filter(|(_, routine)| routine.name == name && routine.body.is_some() && !routine.is_model);
+        let found = defined.map(|(id, _)| id).min_by_key(|&id| self.externals.get(name) != Some(&Entity::Routine(id)));
+        found.ok_or_else(|| {
+            let diagnostic = Diagnostic::new(format!("the entry function `{name}` is not defined"));
+            let diagnostic =
+                diagnostic.with_help("name the function to start in with --entry, or write a harness with a `main`");
+            match self.sources.files.first() {
+                Some(file) => diagnostic.at(&file.name, &file.bytes, 0),
+                None => diagnostic,
+            }
+        })
+    }
+
+    /// The library's definition of the name, which is read when it is first asked for.
+    pub(super) fn model(&mut self, name: &str) -> Option<Entity> {
+        let name = library::canonical(name);
+        if !self.tree.models.contains_key(name) {
+            let unit = syntax::parse_model(&library::source(name)?, &mut self.sources);
+            let checked = unit.and_then(|unit| self.check_unit(&unit, true));
+            checked.unwrap_or_else(|fault| panic!("the model of {name} has {}", fault.message));
+        }
+        self.tree.models.get(name).copied()
+    }
+
+    fn helper(&mut self, name: &str) -> Option<Use> {
+        if let Entity::Routine(routine) = self.model(name)? { Some(Use::Call(routine)) } else { None }
+    }
+
+    fn link_object(&mut self, id: ObjectId) -> Vec<Use> {
+        if let Duration::External = self.tree.objects[id].duration
+            && self.tree.objects[id].ty.pointee().is_some()
+            && let Some(Entity::Object(model)) = self.model(&self.tree.objects[id].name.clone())
+            && let Duration::Static { initializer, uses, .. } = &self.tree.objects[model].duration
+        {
+            self.tree.objects[id].duration =
+                Duration::Static { initializer: initializer.clone(), uses: uses.clone(), is_weak: false };
+        }
+        if let Duration::Static { uses, .. } = &self.tree.objects[id].duration { uses.clone() } else { Vec::new() }
+    }
+
+    fn link_routine(&mut self, id: RoutineId) -> Vec<Use> {
+        let routine = &self.tree.routines[id];
+        let name = routine.name.clone();
+        if let Some(body) = &routine.body {
+            return body.uses.clone();
+        } else if routine.is_model {
+            let reads_strings = library::printer(&name).is_some();
+            return reads_strings.then(|| self.helper(library::READ_STRING)).flatten().into_iter().collect();
+        }
+        let other_name = routine.alias.as_deref().or(name.strip_prefix("__builtin_"));
+        let defined = other_name.and_then(|name| self.externals.get(name)).and_then(|&entity| match entity {
+            Entity::Routine(target) => self.tree.routines[target].body.as_ref().map(|_| target),
+            Entity::Object(_) => None,
+        });
+        let substitute = routine.substitute.or(defined).or_else(|| match self.model(&name) {
+            Some(Entity::Routine(model)) if !library::is_nondet(&name) => Some(model),
+            _ => None,
+        });
+        self.tree.routines[id].substitute = substitute;
+        substitute.map(Use::Call).into_iter().collect()
+    }
+}

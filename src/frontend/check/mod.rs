@@ -1,0 +1,213 @@
+//! Resolves names and types: from lang-c's syntax trees to the typed [`Tree`].
+//!
+//! A fault in an expression or a function makes that part unsupported and is noted, so that the C compiler can say
+//! whether the file is valid.
+
+mod attributes;
+mod builtins;
+mod calls;
+mod conversions;
+mod declarations;
+mod declarators;
+mod expressions;
+mod initializers;
+mod link;
+mod literals;
+mod operators;
+mod records;
+mod statements;
+
+use std::rc::Rc;
+
+use index_vec::IndexVec;
+use lang_c::ast;
+use lang_c::span::Span;
+use rustc_hash::FxHashMap;
+
+pub(super) use link::Linked;
+
+use super::Fault;
+use super::syntax::{Extent, SourceMap, Unit};
+use super::tree::{Duration, Entity, Expr, ExprKind, LabelId, Object, ObjectId, RoutineId, Tree, Use};
+use super::types::{Signature, Type, Types};
+use crate::task::{Diagnostic, Machine};
+
+type Checked<T> = Result<T, Fault>;
+
+pub(super) struct Checker {
+    pub sources: SourceMap,
+    tree: Tree,
+    /// The names with external linkage.
+    externals: FxHashMap<String, Entity>,
+    /// Equal string literals are one object, as with gcc.
+    texts: FxHashMap<(Vec<u8>, u64), ObjectId>,
+    va_list: Option<Type>,
+    faults: Vec<Fault>,
+    link_error: Option<Diagnostic>,
+    label_count: usize,
+    unit: UnitState,
+}
+
+/// Where the checker is in a translation unit.
+#[derive(Default)]
+struct UnitState {
+    base: u32,
+    is_model: bool,
+    scopes: Vec<Scope>,
+    /// The names with linkage that the unit has declared, in any scope.
+    linked: FxHashMap<String, Entity>,
+    function: Option<statements::FunctionState>,
+    /// What the body or initialiser under way refers to.
+    uses: Vec<Use>,
+    /// Assignments to the lengths of variable arrays, which the construct under way has yet to run.
+    lengths: Vec<Expr>,
+    /// Whether a static's initialiser is under way.
+    is_static: bool,
+}
+
+#[derive(Default)]
+struct Scope {
+    names: FxHashMap<String, Symbol>,
+    tags: FxHashMap<String, Type>,
+    local_labels: FxHashMap<String, LabelId>,
+    hoisted: Vec<ObjectId>,
+    /// How many named labels the function had when the scope opened.
+    earlier_labels: usize,
+    /// `None` for the file and for a prototype.
+    block: Option<Extent>,
+}
+
+/// An object or a function has the type that its visible declarations give it.
+#[derive(Clone)]
+enum Symbol {
+    Object(ObjectId, Type),
+    Routine(RoutineId, Rc<Signature>),
+    Enumerator(u128, Type),
+    Typedef(Type),
+}
+
+impl Checker {
+    pub fn new(machine: Machine) -> Self {
+        let tree = Tree {
+            types: Types { machine, records: IndexVec::new() },
+            objects: IndexVec::new(),
+            routines: IndexVec::new(),
+            constructors: Vec::new(),
+            destructors: Vec::new(),
+            models: FxHashMap::default(),
+        };
+        Self {
+            sources: SourceMap::default(),
+            tree,
+            externals: FxHashMap::default(),
+            texts: FxHashMap::default(),
+            va_list: None,
+            faults: Vec::new(),
+            link_error: None,
+            label_count: 0,
+            unit: UnitState::default(),
+        }
+    }
+
+    pub fn add_unit(&mut self, unit: &Unit) -> Checked<()> {
+        self.check_unit(unit, false)
+    }
+
+    /// The faults that checking went on after, first first.
+    pub fn take_faults(&mut self) -> Vec<Fault> {
+        std::mem::take(&mut self.faults)
+    }
+
+    fn check_unit(&mut self, unit: &Unit, is_model: bool) -> Checked<()> {
+        let state = UnitState { base: unit.base, is_model, scopes: vec![Scope::default()], ..UnitState::default() };
+        let interrupted = std::mem::replace(&mut self.unit, state);
+        let outcome = unit.tree.0.iter().try_for_each(|item| match &item.node {
+            ast::ExternalDeclaration::Declaration(declaration) => self.declaration(declaration, &mut Vec::new()),
+            ast::ExternalDeclaration::StaticAssert(assertion) => self.static_assertion(assertion),
+            ast::ExternalDeclaration::FunctionDefinition(definition) => self.function_definition(definition),
+        });
+        self.unit = interrupted;
+        outcome
+    }
+
+    fn at(&self, span: Span) -> Extent {
+        Extent { start: self.unit.base + span.start as u32, end: self.unit.base + span.end as u32 }
+    }
+
+    fn types(&self) -> &Types {
+        &self.tree.types
+    }
+
+    /// Notes something that is probably invalid, but has a meaning if the compiler accepts it.
+    fn complain(&mut self, message: impl Into<String>, at: Extent) {
+        self.faults.push(Fault::new(message, at));
+    }
+
+    /// Notes a fault, and gives the expression that stands in for what had it.
+    fn survive(&mut self, fault: Fault) -> Expr {
+        let stand_in = Expr::new(ExprKind::Unsupported(fault.message.clone()), Type::int(), fault.at);
+        if !fault.is_gap {
+            self.faults.push(fault);
+        }
+        stand_in
+    }
+
+    fn scope(&mut self) -> &mut Scope {
+        self.unit.scopes.last_mut().expect("the file's scope is never closed")
+    }
+
+    fn is_file_scope(&self) -> bool {
+        self.unit.scopes.len() == 1
+    }
+
+    fn scoped<T>(&mut self, scope: Scope, work: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<(T, Scope)> {
+        self.unit.scopes.push(scope);
+        let outcome = work(self);
+        let scope = self.unit.scopes.pop().unwrap_or_default();
+        Ok((outcome?, scope))
+    }
+
+    fn lookup(&self, name: &str) -> Option<&Symbol> {
+        self.unit.scopes.iter().rev().find_map(|scope| scope.names.get(name))
+    }
+
+    fn add_object(&mut self, name: String, ty: Type, duration: Duration) -> ObjectId {
+        let alignment = self.types().preferred_alignment(&ty);
+        let object = Object { name, ty, duration, alignment, naming: None, needs_memory: false, unsupported: None };
+        self.tree.objects.push(object)
+    }
+
+    /// An unnamed object that lives as long as the innermost block.
+    fn hidden_object(&mut self, name: &str, ty: Type) -> ObjectId {
+        let object = self.add_object(name.into(), ty, Duration::Automatic);
+        self.scope().hoisted.push(object);
+        object
+    }
+
+    fn object_place(&self, object: ObjectId, at: Extent) -> Expr {
+        Expr::new(ExprKind::Object(object), self.tree.objects[object].ty.clone(), at)
+    }
+
+    /// An assignment of the value to a new hidden object, and a read of that.
+    fn save(&mut self, value: Expr) -> (Expr, Expr) {
+        let (ty, at) = (value.ty.clone(), value.at);
+        let object = self.hidden_object("", ty.clone());
+        let target = Box::new(self.object_place(object, at));
+        let read = Expr::new(ExprKind::Read(target.clone()), ty.clone(), at);
+        (Expr::new(ExprKind::Assign { target, value: Box::new(value) }, ty, at), read)
+    }
+}
+
+/// Evaluates `first` for their effects, and then `last`.
+fn sequence(mut first: Vec<Expr>, last: Expr) -> Expr {
+    if first.is_empty() {
+        return last;
+    }
+    let (ty, at) = (last.ty.clone(), last.at);
+    first.push(last);
+    Expr::new(ExprKind::Sequence(first), ty, at)
+}
+
+fn nothing(at: Extent) -> Expr {
+    Expr::new(ExprKind::Convert(Box::new(Expr::constant(0, Type::int(), at))), Type::void(), at)
+}

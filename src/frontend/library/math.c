@@ -1,0 +1,121 @@
+// <math.h>. `errno` is 33 after an error of domain and 34 after one of range.
+
+real fabs$(real x) { return __mc_reinterpret(__mc_reinterpret(x) << 1 >> 1); }
+real copysign$(real x, real y) {
+    return __mc_reinterpret(__mc_reinterpret(x) << 1 >> 1 | (__mc_reinterpret(y) ^ __mc_reinterpret(y) << 1 >> 1));
+}
+real nan$(const char *payload) {
+    if (*payload)
+        __mc_unsupported("a NaN with a payload");
+    return __builtin_nan$("");
+}
+
+int __mc_signbit$(real x) { return __mc_reinterpret(x) != __mc_reinterpret(x) << 1 >> 1; }
+int __mc_isnan$(real x) { return x != x; }
+int __mc_isinf$(real x) { return x == __builtin_inf$() | x == -__builtin_inf$(); }
+int __mc_isinf_sign$(real x) { return (unsigned)(x == __builtin_inf$()) - (x == -__builtin_inf$()); }
+int __mc_isfinite$(real x) { return x < __builtin_inf$() & x > -__builtin_inf$(); }
+int __mc_isnormal$(real x) {
+    real least = sizeof x == 4 ? (real)0x1p-126L : sizeof x == 8 ? (real)0x1p-1022L : (real)0x1p-16382L;
+    return (x >= least | x <= -least) & __mc_isfinite$(x);
+}
+int __mc_fpclassify$(int nan, int infinite, int normal, int subnormal, int zero, real x) {
+    return x != x ? nan : x == 0 ? zero : __mc_isinf$(x) ? infinite : __mc_isnormal$(x) ? normal : subnormal;
+}
+int __mc_isgreater$(real x, real y) { return x > y; }
+int __mc_isgreaterequal$(real x, real y) { return x >= y; }
+int __mc_isless$(real x, real y) { return x < y; }
+int __mc_islessequal$(real x, real y) { return x <= y; }
+int __mc_islessgreater$(real x, real y) { return x < y | x > y; }
+int __mc_isunordered$(real x, real y) { return x != x | y != y; }
+
+int isnan$(real x) { return x != x; }
+int __isnan$(real x) { return x != x; }
+int isinf$(real x) { return __mc_isinf_sign$(x); }
+int __isinf$(real x) { return __mc_isinf_sign$(x); }
+int finite$(real x) { return __mc_isfinite$(x); }
+int __finite$(real x) { return __mc_isfinite$(x); }
+int signbit$(real x) { return __mc_signbit$(x); }
+int __signbit$(real x) { return __mc_signbit$(x); }
+int __fpclassify$(real x) { return __mc_fpclassify$(0, 1, 4, 3, 2, x); }
+
+// A change of the rounding mode is not modelled, so it is always to nearest.
+int fegetround(void) { return 0; }
+real floor$(real x) { return __mc_floor(x); }
+real ceil$(real x) { return __mc_ceil(x); }
+real trunc$(real x) { return __mc_trunc(x); }
+real round$(real x) { return __mc_round(x); }
+real rint$(real x) { return __mc_rint(x); }
+real nearbyint$(real x) { return __mc_rint(x); }
+long lround$(real x) { return __mc_round(x); }
+long long llround$(real x) { return __mc_round(x); }
+long lrint$(real x) { return __mc_rint(x); }
+long long llrint$(real x) { return __mc_rint(x); }
+
+real sqrt$(real x) {
+    if (x < 0)
+        __mc_errno = 33;
+    return __mc_sqrt(x);
+}
+
+real fmin$(real x, real y) { return x < y || y != y ? x : y; }
+real fmax$(real x, real y) { return x > y || y != y ? x : y; }
+real fdim$(real x, real y) { return x <= y ? 0 : x - y; }
+
+real modf$(real x, real *whole) {
+    *whole = __mc_trunc(x);
+    return copysign$(__mc_isinf$(x) ? 0 : x - __mc_trunc(x), x);
+}
+
+// Each subtraction is exact, since `step <= rest < 2 * step`.
+real fmod$(real x, real y) {
+    if (x != x || y != y)
+        return x + y;
+    if (__mc_isinf$(x) || y == 0)
+        return __mc_errno = 33, (x * y) / (x * y);
+    real rest = fabs$(x), step = fabs$(y);
+    while (step * 2 <= rest)
+        step *= 2;
+    for (; rest >= fabs$(y); step /= 2)
+        if (rest >= step)
+            rest -= step;
+    return copysign$(rest, x);
+}
+
+// The rest are not exact: a proof holds whatever they return, and a counterexample cannot rest on them.
+real sin$(real x) {
+    real y = __mc_isfinite$(x) ? __mc_approximate$() : (__mc_errno = x == x ? 33 : __mc_errno, x - x);
+    __VERIFIER_assume(!__mc_isfinite$(x) || (y >= -1 && y <= 1));
+    return y;
+}
+real cos$(real x) { return sin$(x); }
+real tan$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real asin$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real acos$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real atan$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real sinh$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real cosh$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real tanh$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real asinh$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real acosh$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real atanh$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real exp$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real exp2$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real expm1$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real log$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real log2$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real log10$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real log1p$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real logb$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real cbrt$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real erf$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real erfc$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real tgamma$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real atan2$(real x, real y) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real pow$(real x, real y) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real hypot$(real x, real y) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real remainder$(real x, real y) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real nextafter$(real x, real y) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real ldexp$(real x, int exponent) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real scalbn$(real x, int exponent) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real fma$(real x, real y, real z) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }

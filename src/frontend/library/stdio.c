@@ -1,0 +1,113 @@
+// <stdio.h>. Output succeeds and is lost; standard input holds any bytes.
+
+char __mc_streams[3][216];
+void *stdin = __mc_streams[0];
+void *stdout = __mc_streams[1];
+void *stderr = __mc_streams[2];
+
+int putchar(int c) { return (unsigned char)c; }
+int fputc(int c, void *stream) { return (unsigned char)c; }
+int putc(int c, void *stream) { return (unsigned char)c; }
+int fflush(void *stream) { return 0; }
+void perror(const char *s) { s && strlen(s); }
+
+size_t fwrite(const char *block, size_t size, size_t count, void *stream) {
+    if (size == 0 || count == 0)
+        return 0;
+    block[0], block[size * count - 1];
+    return count;
+}
+
+int getchar(void) {
+    int c = __mc_choose();
+    __VERIFIER_assume(c >= -1 && c <= 255);
+    return c;
+}
+
+// Writes `count` copies of the byte at `length`, as far as there is room, and gives the new length.
+size_t __mc_put(char *out, size_t room, size_t length, char byte, size_t count) {
+    for (; count; count--, length++)
+        if (length + 1 < room)
+            out[length] = byte;
+    return length;
+}
+
+// Reads a width or a precision.
+int __mc_count(const char **format, __builtin_va_list *arguments) {
+    if (**format == '*')
+        return ++*format, __builtin_va_arg(*arguments, int);
+    unsigned count = 0;
+    while (**format - 48U < 10)
+        count = count * 10 + (*(*format)++ - 48U);
+    return count;
+}
+
+int vsnprintf(char *out, size_t room, const char *format, __builtin_va_list given) {
+    __builtin_va_list arguments;
+    __builtin_va_copy(arguments, given);
+    size_t length = 0;
+    for (; *format; format++) {
+        if (*format != '%' || *++format == '%') {
+            length = __mc_put(out, room, length, *format, 1);
+            continue;
+        }
+        _Bool left = 0, zeros = 0;
+        char sign = 0, digits[24];
+        for (; *format == '-' || *format == '0' || *format == '+' || *format == ' '; format++) {
+            left |= *format == '-', zeros |= *format == '0';
+            sign = *format == '+' || (*format == ' ' && !sign) ? *format : sign;
+        }
+        unsigned width = __mc_count(&format, &arguments), bytes = 4;
+        if ((int)width < 0)
+            left = 1, width = -width;
+        int precision = *format == '.' ? format++, __mc_count(&format, &arguments) : -1;
+        for (; *format == 'h' || *format == 'l' || *format == 'z' || *format == 't' || *format == 'j'; format++)
+            bytes = *format == 'h' ? bytes / 2 : *format == 'j' || format[-1] == 'l' ? 8 : sizeof(long);
+        const char *text = digits + sizeof digits;
+        size_t size = 0, leading = 0;
+        char kind = *format;
+        if (kind == 's' && format[-1] != 'l') {
+            text = __builtin_va_arg(arguments, const char *);
+            size = strnlen(text, precision < 0 ? -1UL : precision), sign = 0;
+        } else if (kind == 'c' && format[-1] != 'l') {
+            digits[0] = __builtin_va_arg(arguments, int);
+            text = digits, size = 1, sign = 0;
+        } else if (kind == 'd' || kind == 'i' || kind == 'u' || kind == 'o' || kind == 'x' || kind == 'X') {
+            unsigned long long mask = -1ULL >> (64 - 8 * bytes);
+            unsigned long long value = mask & (bytes == 8 ? __builtin_va_arg(arguments, long long) : __builtin_va_arg(arguments, int));
+            if (kind != 'd' && kind != 'i')
+                sign = 0;
+            else if (value > mask / 2)
+                sign = '-', value = -value & mask;
+            for (unsigned base = kind == 'o' ? 8 : (kind | 32) == 'x' ? 16 : 10; value; value /= base, size++)
+                *(char *)--text = value % base + (value % base < 10 ? 48U : kind - 33U);
+            size_t least = precision >= 0 ? precision : zeros && !left && width > 1 ? width - (sign != 0) : 1;
+            leading = least > size ? least - size : 0;
+        } else {
+            __mc_unsupported("a conversion other than of an integer, a character or a string in sprintf");
+        }
+        size_t used = (sign != 0) + leading + size, padding = width > used ? width - used : 0;
+        length = __mc_put(out, room, length, ' ', left ? 0 : padding);
+        length = __mc_put(out, room, length, sign, sign != 0);
+        length = __mc_put(out, room, length, '0', leading);
+        for (size_t i = 0; i < size; i++)
+            length = __mc_put(out, room, length, text[i], 1);
+        length = __mc_put(out, room, length, ' ', left ? padding : 0);
+    }
+    if (room)
+        out[length < room ? length : room - 1] = 0;
+    return length;
+}
+int vsprintf(char *out, const char *format, __builtin_va_list arguments) { return vsnprintf(out, -1UL, format, arguments); }
+
+int snprintf(char *out, size_t room, const char *format, ...) {
+    __builtin_va_list arguments;
+    __builtin_va_start(arguments, format);
+    return vsnprintf(out, room, format, arguments);
+}
+
+int sprintf(char *out, const char *format, ...) {
+    __builtin_va_list arguments;
+    __builtin_va_start(arguments, format);
+    return vsnprintf(out, -1UL, format, arguments);
+}

@@ -1,0 +1,162 @@
+// <string.h> and <strings.h>. A comparison gives the difference of the bytes, as glibc's does.
+
+size_t strlen(const char *s) {
+    size_t n = 0;
+    while (s[n])
+        n++;
+    return n;
+}
+
+size_t strnlen(const char *s, size_t most) {
+    size_t n = 0;
+    while (n < most && s[n])
+        n++;
+    return n;
+}
+
+int memcmp(const unsigned char *a, const unsigned char *b, size_t n) {
+    // Both blocks must be whole, even if they differ early.
+    if (n)
+        a[n - 1], b[n - 1];
+    for (size_t i = 0; i < n; i++)
+        if (a[i] != b[i])
+            return (unsigned)a[i] - b[i];
+    return 0;
+}
+int bcmp(const void *a, const void *b, size_t n) { return memcmp(a, b, n); }
+
+int strcmp(const unsigned char *a, const unsigned char *b) {
+    size_t i = 0;
+    while (a[i] == b[i] && a[i])
+        i++;
+    return (unsigned)a[i] - b[i];
+}
+
+int strncmp(const unsigned char *a, const unsigned char *b, size_t n) {
+    for (size_t i = 0; i < n; i++)
+        if (a[i] != b[i] || !a[i])
+            return (unsigned)a[i] - b[i];
+    return 0;
+}
+
+int strncasecmp(const unsigned char *a, const unsigned char *b, size_t n) {
+    for (size_t i = 0; i < n; i++) {
+        unsigned difference = (unsigned)tolower(a[i]) - tolower(b[i]);
+        if (difference || !a[i])
+            return difference;
+    }
+    return 0;
+}
+int strcasecmp(const void *a, const void *b) { return strncasecmp(a, b, -1UL); }
+
+void *memchr(const unsigned char *s, int c, size_t n) {
+    for (size_t i = 0; i < n; i++)
+        if (s[i] == (unsigned char)c)
+            return s + i;
+    return 0;
+}
+
+void *memrchr(const unsigned char *s, int c, size_t n) {
+    while (n--)
+        if (s[n] == (unsigned char)c)
+            return s + n;
+    return 0;
+}
+
+char *strchr(const char *s, int c) {
+    for (; *s != (char)c; s++)
+        if (!*s)
+            return 0;
+    return s;
+}
+char *strrchr(const char *s, int c) { return memrchr(s, c, strlen(s) + 1); }
+
+char *strstr(const char *s, const char *part) {
+    for (size_t n = strlen(part); strncmp(s, part, n); s++)
+        if (!*s)
+            return 0;
+    return s;
+}
+
+size_t strspn(const char *s, const char *set) {
+    size_t n = 0;
+    while (s[n] && strchr(set, s[n]))
+        n++;
+    return n;
+}
+
+size_t strcspn(const char *s, const char *set) {
+    size_t n = 0;
+    while (!strchr(set, s[n]))
+        n++;
+    return n;
+}
+
+char *strpbrk(const char *s, const char *set) {
+    s += strcspn(s, set);
+    return *s ? s : 0;
+}
+
+char *strtok_r(char *s, const char *set, char **rest) {
+    s = s ? s : *rest;
+    s += strspn(s, set);
+    char *end = s + strcspn(s, set);
+    *rest = *end ? end + 1 : end;
+    if (s == end)
+        return 0;
+    if (*end)
+        *end = 0;
+    return s;
+}
+
+char *strtok(char *s, const char *set) {
+    static char *rest;
+    return strtok_r(s, set, &rest);
+}
+
+char *stpcpy(char *to, const char *from) {
+    size_t i = 0;
+    while ((to[i] = from[i]))
+        i++;
+    return to + i;
+}
+char *strcpy(char *to, const char *from) { return stpcpy(to, from), to; }
+char *strcat(char *to, const char *from) { return stpcpy(to + strlen(to), from), to; }
+
+char *strncpy(char *to, const char *from, size_t n) {
+    size_t length = strnlen(from, n);
+    memcpy(to, from, length);
+    memset(to + length, 0, n - length);
+    return to;
+}
+
+char *strncat(char *to, const char *from, size_t n) {
+    char *end = to + strlen(to);
+    size_t length = strnlen(from, n);
+    memcpy(end, from, length);
+    end[length] = 0;
+    return to;
+}
+
+char *strndup(const char *s, size_t n) {
+    size_t length = strnlen(s, n);
+    char *copy = malloc(length + 1);
+    if (copy) {
+        memcpy(copy, s, length);
+        copy[length] = 0;
+    }
+    return copy;
+}
+char *strdup(const char *s) { return strndup(s, -1UL); }
+
+void *mempcpy(char *to, const void *from, size_t n) { return memcpy(to, from, n), to + n; }
+void bcopy(const void *from, void *to, size_t n) { memmove(to, from, n); }
+void bzero(void *s, size_t n) { memset(s, 0, n); }
+void explicit_bzero(void *s, size_t n) { memset(s, 0, n); }
+
+size_t wcslen(const int *s) {
+    size_t n = 0;
+    while (s[n])
+        n++;
+    return n;
+}

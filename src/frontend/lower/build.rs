@@ -1,0 +1,146 @@
+//! Constructors of the automata's expressions. They fold constants, unless that would hide an overflow or a trap.
+
+use crate::cfa::{BinaryOp, Expr, ExprKind, Ty, UnaryOp};
+use crate::frontend::constant::{self, Folded};
+use crate::task::Machine;
+
+pub(super) const BYTE: Ty = unsigned(8);
+
+pub(super) const fn unsigned(bits: u8) -> Ty {
+    Ty::Int { bits, signed: false }
+}
+
+pub(super) fn literal(bits: u128, ty: Ty) -> Expr {
+    Expr { ty, kind: ExprKind::Const(bits) }
+}
+
+pub(super) fn bits_of(expr: &Expr) -> Option<u128> {
+    if let ExprKind::Const(bits) = expr.kind { Some(bits) } else { None }
+}
+
+pub(super) fn load(address: Expr, ty: Ty) -> Expr {
+    Expr { ty, kind: ExprKind::Load(Box::new(address)) }
+}
+
+fn folded(result: Option<Folded>, ty: Ty) -> Option<Expr> {
+    result.filter(|result| !result.is_exceptional).map(|result| literal(result.bits, ty))
+}
+
+pub(super) fn unary(op: UnaryOp, operand: Expr, ty: Ty) -> Expr {
+    let result = bits_of(&operand).and_then(|bits| constant::unary(op, bits, operand.ty));
+    folded(result, ty).unwrap_or_else(|| Expr { ty, kind: ExprKind::Unary(op, Box::new(operand)) })
+}
+
+pub(super) fn binary(op: BinaryOp, left: Expr, right: Expr) -> Expr {
+    let ty = if constant::is_comparison(op) { Ty::BOOL } else { left.ty };
+    let result = bits_of(&left)
+        .zip(bits_of(&right))
+        .and_then(|bits| constant::binary(op, (bits.0, left.ty), (bits.1, right.ty)));
+    folded(result, ty).unwrap_or_else(|| Expr { ty, kind: ExprKind::Binary(op, Box::new(left), Box::new(right)) })
+}
+
+/// An operation with a constant right operand of the left one's type.
+pub(super) fn with(op: BinaryOp, left: Expr, right: u128) -> Expr {
+    let right = literal(right, left.ty);
+    binary(op, left, right)
+}
+
+pub(super) fn is_nonzero(value: Expr) -> Expr {
+    match value.kind {
+        _ if value.ty == Ty::BOOL => value,
+        ExprKind::Cast(inner) if is_widening(inner.ty, value.ty) => is_nonzero(*inner),
+        _ => with(BinaryOp::NotEqual, value, 0),
+    }
+}
+
+pub(super) fn not(condition: Expr) -> Expr {
+    match condition.kind {
+        ExprKind::Binary(BinaryOp::NotEqual, left, right) => binary(BinaryOp::Equal, *left, *right),
+        ExprKind::Binary(BinaryOp::Equal, left, right) => binary(BinaryOp::NotEqual, *left, *right),
+        _ => with(BinaryOp::Equal, condition, 0),
+    }
+}
+
+/// Whether a conversion between integers keeps every value.
+pub(super) fn is_widening(from: Ty, to: Ty) -> bool {
+    matches!((from, to), (Ty::Int { bits, signed }, Ty::Int { bits: wider, signed: is_signed })
+        if bits < wider && (is_signed || !signed))
+}
+
+/// Converts between integers and floats, truncating where C would test for zero.
+pub(super) fn cast(value: Expr, ty: Ty) -> Expr {
+    match value.kind {
+        _ if value.ty == ty => value,
+        ExprKind::Const(bits) if ty == Ty::BOOL => literal(bits & 1, ty),
+        ExprKind::Const(bits)
+            if let Some(result) = folded(Some(constant::convert(bits, value.ty, ty, Machine::default())), ty) =>
+        {
+            result
+        }
+        ExprKind::Cast(inner) if is_widening(inner.ty, value.ty) => cast(*inner, ty),
+        _ => Expr { ty, kind: ExprKind::Cast(Box::new(value)) },
+    }
+}
+
+/// The constructors that depend on the width of a pointer.
+#[derive(Clone, Copy)]
+pub(super) struct Target(pub Machine);
+
+impl Target {
+    pub fn size_type(self) -> Ty {
+        unsigned(self.0.pointer_bits())
+    }
+
+    pub fn index_type(self) -> Ty {
+        Ty::Int { bits: self.0.pointer_bits(), signed: true }
+    }
+
+    pub fn size(self, bytes: u64) -> Expr {
+        literal(bytes.into(), self.size_type())
+    }
+
+    /// Converts as C does.
+    pub fn convert(self, value: Expr, ty: Ty) -> Expr {
+        let reinterpret = |value: Expr, ty| match value.kind {
+            ExprKind::Const(bits) => literal(bits, ty),
+            _ => Expr { ty, kind: ExprKind::Cast(Box::new(value)) },
+        };
+        match (value.ty, ty) {
+            (from, to) if from == to => value,
+            (_, Ty::BOOL) => is_nonzero(value),
+            (_, Ty::Pointer) => reinterpret(cast(value, self.size_type()), ty),
+            // gcc extends the sign of a pointer.
+            (Ty::Pointer, _) if ty.bits(self.0) > self.0.pointer_bits() => {
+                cast(cast(reinterpret(value, self.size_type()), self.index_type()), ty)
+            }
+            (Ty::Pointer, _) => cast(reinterpret(value, self.size_type()), ty),
+            _ => cast(value, ty),
+        }
+    }
+
+    pub fn offset(self, pointer: Expr, index: Expr, scale: u64) -> Expr {
+        let wrap = |bytes: u128| bytes & constant::mask(self.0.pointer_bits());
+        match (bits_of(&pointer), bits_of(&index)) {
+            (_, Some(0)) => pointer,
+            (Some(address), Some(index)) => literal(wrap(address + index * u128::from(scale)), Ty::Pointer),
+            _ => Expr {
+                ty: Ty::Pointer,
+                kind: ExprKind::Offset { pointer: Box::new(pointer), index: Box::new(index), scale },
+            },
+        }
+    }
+
+    /// Moves a pointer on by a number of bytes.
+    pub fn advance(self, pointer: Expr, bytes: u64) -> Expr {
+        match pointer.kind {
+            ExprKind::Offset { pointer, index, scale: 1 } if let Some(earlier) = bits_of(&index) => {
+                self.advance(*pointer, (earlier as u64).wrapping_add(bytes))
+            }
+            _ => self.offset(
+                pointer,
+                literal(u128::from(bytes) & constant::mask(self.0.pointer_bits()), self.index_type()),
+                1,
+            ),
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Conditions as branches.
+
+use super::places::Place;
+use super::{Lowering, build};
+use crate::cfa::{BinaryOp, Expr, LocId, Op, Role, Span, Ty};
+use crate::frontend::constant;
+use crate::frontend::syntax::Extent;
+use crate::frontend::tree::{self, ExprKind as Kind, Use};
+
+/// Where one outcome of a condition leads, and what that decides.
+#[derive(Clone, Copy)]
+pub(super) struct Way {
+    to: LocId,
+    decides: Option<(Span, bool)>,
+}
+
+impl<'t> Lowering<'t> {
+    /// Branches on the condition of the construct whose keyword or `?` is at `mark`.
+    pub(super) fn decide(&mut self, condition: &'t tree::Expr, mark: Extent, yes: LocId, no: LocId) {
+        let mark = self.sources.span(mark);
+        let way = |to, outcome| Way { to, decides: mark.map(|mark| (mark, outcome)) };
+        self.test(condition, way(yes, true), way(no, false));
+    }
+
+    fn test(&mut self, condition: &'t tree::Expr, yes: Way, no: Way) {
+        match &condition.kind {
+            Kind::Logical { decisive, left, right } => {
+                let next = Way { to: self.graph.location(), decides: None };
+                if *decisive {
+                    self.test(left, yes, next)
+                } else {
+                    self.test(left, next, no)
+                }
+                self.graph.enter(next.to);
+                self.test(right, yes, no);
+            }
+            Kind::Not(operand) if is_compound(operand) => self.test(operand, no, yes),
+            Kind::Convert(operand) if is_compound(operand) && condition.ty.integer().is_some() => {
+                self.test(operand, yes, no)
+            }
+            Kind::Sequence(parts) => {
+                let last = self.leading_effects(parts);
+                self.test(last, yes, no);
+            }
+            _ => {
+                let (mut tested, mut holds) = (condition, true);
+                while let Kind::Not(operand) = &tested.kind {
+                    (tested, holds) = (operand, !holds);
+                }
+                let value = build::is_nonzero(self.scalar(tested));
+                let role = |way: Way, outcome| (way.to, Role::Test { outcome, decides: way.decides });
+                self.branch_as(value, holds, [role(yes, true), role(no, false)], condition.at);
+            }
+        }
+    }
+
+    /// Takes the first way if the condition equals `holds`.
+    pub(super) fn branch_as(&mut self, condition: Expr, holds: bool, ways: [(LocId, Role); 2], at: Extent) {
+        if let Some(bits) = build::bits_of(&condition) {
+            return self.graph.jump(ways[usize::from((bits != 0) != holds)].0);
+        }
+        for ((to, role), holds) in ways.into_iter().zip([holds, !holds]) {
+            self.graph.edge_to(to, Op::Assume { condition: condition.clone(), holds }, self.origin(at, role));
+        }
+        self.graph.leave();
+    }
+
+    /// Lowers something that happens only if a condition of the lowering's own holds. Goes on at `after`, if given.
+    pub(super) fn when(&mut self, condition: Expr, at: Extent, after: Option<LocId>, then: impl FnOnce(&mut Self)) {
+        let [yes, no] = self.locations();
+        self.branch_as(condition, true, [(yes, Role::Plain), (no, Role::Plain)], at);
+        self.graph.enter(yes);
+        then(self);
+        self.graph.jump(after.unwrap_or(no));
+        self.graph.enter(no);
+    }
+
+    /// Evaluates `?:`, `&&` or `||` by branching, and writes the value if there is a place for it.
+    pub(super) fn choose(&mut self, expr: &'t tree::Expr, place: Option<&Place>, at: Extent, role: Role) {
+        self.both_ways(expr, |this, operand, outcome| match (operand, place) {
+            (Some(operand), Some(place)) => this.evaluate_into(operand, place, at, role.clone()),
+            (Some(operand), None) => this.effects(operand),
+            (None, Some(place)) => this.write(
+                place,
+                build::literal(outcome.into(), expr.ty.scalar().unwrap_or(Ty::BOOL)),
+                at,
+                role.clone(),
+            ),
+            (None, None) => {}
+        });
+    }
+
+    /// `finish` gets the chosen operand of a `?:`, and the outcome.
+    fn both_ways(&mut self, expr: &'t tree::Expr, mut finish: impl FnMut(&mut Self, Option<&'t tree::Expr>, bool)) {
+        let [yes, no, after] = self.locations();
+        let (condition, mark, operands) = match &expr.kind {
+            Kind::Conditional { condition, mark, then, otherwise } => {
+                (&**condition, *mark, [Some(&**then), Some(&**otherwise)])
+            }
+            _ => (expr, Extent::default(), [None, None]),
+        };
+        self.decide(condition, mark, yes, no);
+        for (way, operand) in [yes, no].into_iter().zip(operands) {
+            self.graph.enter(way);
+            finish(self, operand, way == yes);
+            self.graph.jump(after);
+        }
+        self.graph.enter(after);
+    }
+
+    /// The place of a struct that a `?:` chooses.
+    pub(super) fn conditional_place(&mut self, expr: &'t tree::Expr) -> Place {
+        if self.tree.types.leaves(&expr.ty).is_some() {
+            let result = self.temporaries(&expr.ty);
+            self.choose(expr, Some(&result), expr.at, Role::Plain);
+            return result;
+        }
+        let target = self.temporary(Ty::Pointer);
+        self.both_ways(expr, |this, operand, _| {
+            let place = operand.map_or(Place::nowhere(), |operand| this.place(operand));
+            let value = this.address(place, expr.at);
+            this.emit(Op::Assign { target, value }, expr.at);
+        });
+        Place::Memory(self.variable(target))
+    }
+
+    /// The operand that a `?:` takes whatever the inputs are, if its condition cannot go wrong.
+    pub(super) fn taken_way(&self, expr: &'t tree::Expr) -> Option<&'t tree::Expr> {
+        let Kind::Conditional { condition, then, otherwise, .. } = &expr.kind else { return None };
+        let holds = constant::truth(condition, self.program.machine).filter(|_| self.is_total(condition))?;
+        Some(if holds { then } else { otherwise })
+    }
+
+    /// Whether evaluating it needs no edge and cannot go wrong, so that it need not be skipped.
+    pub(super) fn is_total(&self, expr: &tree::Expr) -> bool {
+        match &expr.kind {
+            Kind::Const(_) => true,
+            Kind::Read(place) => place.root().is_some_and(|root| {
+                let object = &self.tree.objects[root];
+                let is_plain =
+                    !(place.has_effects || place.ty.is_volatile || object.needs_memory || object.unsupported.is_some());
+                is_plain
+                    && !self.uses.contains(&Use::ObjectAddress(root))
+                    && self.tree.types.leaves(&object.ty).is_some()
+            }),
+            Kind::Convert(operand) => operand.ty.integer().is_some() && self.is_total(operand),
+            Kind::Not(operand) => self.is_total(operand),
+            Kind::Unary(_, operand) => matches!(operand.kind, Kind::Const(..=0x7fff_ffff)),
+            Kind::Logical { left, right, .. } => self.is_total(right) && self.is_total(left),
+            Kind::Binary(op, left, right) => {
+                let is_ordering = constant::is_comparison(*op) && left.ty.pointee().is_none();
+                let is_safe = is_ordering
+                    || matches!(
+                        op,
+                        BinaryOp::Equal | BinaryOp::NotEqual | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor
+                    );
+                is_safe && self.is_total(right) && self.is_total(left)
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Whether it is an `&&` or an `||`, perhaps negated or converted.
+fn is_compound(expr: &tree::Expr) -> bool {
+    match &expr.kind {
+        Kind::Logical { .. } => true,
+        Kind::Not(operand) | Kind::Convert(operand) => is_compound(operand),
+        _ => false,
+    }
+}

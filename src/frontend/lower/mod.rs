@@ -1,0 +1,215 @@
+//! From the typed tree to automata, for the functions that a run can call.
+//!
+//! Arithmetic that the lowering makes up is unsigned, so that every signed operation on an edge is the program's own.
+
+mod build;
+mod calls;
+mod conditions;
+mod external;
+mod graph;
+mod names;
+mod objects;
+mod places;
+mod primitives;
+mod scopes;
+mod start;
+mod statements;
+mod values;
+
+use index_vec::{IndexVec, index_vec};
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use self::build::Target;
+use self::graph::Graph;
+use self::places::Place;
+use self::scopes::Scopes;
+use super::check::Linked;
+use super::syntax::{Extent, SourceMap};
+use super::tree::{Body, ObjectId, RoutineId, Tree, Use};
+use super::{FrontendOptions, LoadError};
+use crate::cfa::{
+    DeclarationId, Expr, ExprKind, Function, FunctionId, LocId, Op, Origin, Program, Role, SiteId, Span, Ty, VarId,
+    Variable,
+};
+use crate::task::Cancel;
+
+struct Lowering<'t> {
+    tree: &'t Tree,
+    sources: &'t SourceMap,
+    uses: &'t IndexSet<Use, FxBuildHasher>,
+    options: &'t FrontendOptions,
+    target: Target,
+    program: Program,
+    functions: FxHashMap<RoutineId, FunctionId>,
+    /// The routine of each function after the start function, which is the order of lowering.
+    routines: Vec<RoutineId>,
+    /// The routines whose address is taken, and the sites that stand for those addresses.
+    callable: Vec<RoutineId>,
+    routine_sites: FxHashMap<RoutineId, SiteId>,
+    homes: IndexVec<ObjectId, Option<Place>>,
+    declarations: FxHashMap<ObjectId, DeclarationId>,
+    local_sites: FxHashMap<ObjectId, SiteId>,
+    /// The statics that have a home, in the order in which they got it.
+    statics: Vec<ObjectId>,
+    graph: Graph,
+    frame: Frame<'t>,
+}
+
+/// The function under way.
+struct Frame<'t> {
+    function: FunctionId,
+    scopes: Scopes<'t>,
+    /// Where a `return` puts its value.
+    result: Option<Place>,
+    statement: Option<Span>,
+    /// What the target of the update under way held.
+    old: Option<Expr>,
+}
+
+pub(super) fn lower(linked: Linked, options: &FrontendOptions, cancel: &Cancel) -> Result<Program, LoadError> {
+    let mut lowering = Lowering::new(&linked, options);
+    lowering.start(linked.entry, cancel)?;
+    Ok(lowering.finish())
+}
+
+impl Frame<'_> {
+    fn new(function: FunctionId) -> Self {
+        Self { function, scopes: Scopes::default(), result: None, statement: None, old: None }
+    }
+}
+
+impl<'t> Lowering<'t> {
+    fn new(Linked { tree, sources, uses, .. }: &'t Linked, options: &'t FrontendOptions) -> Self {
+        let start = FunctionId::new(0);
+        let program = Program {
+            machine: options.machine,
+            start,
+            functions: IndexVec::new(),
+            locations: IndexVec::new(),
+            edges: IndexVec::new(),
+            variables: IndexVec::new(),
+            sites: IndexVec::new(),
+            declarations: IndexVec::new(),
+            files: sources.files.clone(),
+            assumptions: Vec::new(),
+        };
+        let addressed =
+            uses.iter().filter_map(|used| if let Use::RoutineAddress(routine) = used { Some(*routine) } else { None });
+        let mut lowering = Self {
+            tree,
+            sources,
+            uses,
+            options,
+            target: Target(options.machine),
+            program,
+            functions: FxHashMap::default(),
+            routines: Vec::new(),
+            callable: addressed.collect(),
+            routine_sites: FxHashMap::default(),
+            homes: index_vec![None; tree.objects.len()],
+            declarations: FxHashMap::default(),
+            local_sites: FxHashMap::default(),
+            statics: Vec::new(),
+            graph: Graph::new(),
+            frame: Frame::new(start),
+        };
+        lowering.add_function("<start>".into(), None);
+        lowering
+    }
+
+    fn finish(mut self) -> Program {
+        for (&object, &declaration) in &self.declarations {
+            let routine = self.tree.objects[object].naming.and_then(|naming| naming.routine);
+            self.program.declarations[declaration].function =
+                routine.and_then(|routine| self.functions.get(&routine)).copied();
+        }
+        self.program
+    }
+
+    fn add_function(&mut self, name: String, span: Option<Span>) -> FunctionId {
+        let function = self.program.functions.next_idx();
+        let (entry, exit) = (self.program.add_location(function), self.program.add_location(function));
+        self.program.functions.push(Function { name, entry, exit, parameters: Vec::new(), results: Vec::new(), span })
+    }
+
+    fn body(&self, routine: RoutineId) -> &'t Body {
+        self.tree.routines[routine].body.as_ref().expect("only a routine with a body becomes a function")
+    }
+
+    /// The routine's function, which will be lowered if it is new.
+    fn function_of(&mut self, routine: RoutineId) -> FunctionId {
+        if !self.functions.contains_key(&routine) {
+            let function =
+                self.add_function(self.tree.routines[routine].name.clone(), self.sources.span(self.body(routine).at));
+            self.functions.insert(routine, function);
+            self.routines.push(routine);
+        }
+        self.functions[&routine]
+    }
+
+    /// Until now a call names its routine, so that dead code asks for no function.
+    fn commit(&mut self) {
+        let first = self.program.edges.next_idx();
+        std::mem::replace(&mut self.graph, Graph::new()).commit(self.frame.function, &mut self.program);
+        for edge in self.program.edges.indices().skip(first.index()) {
+            let Op::Call(call) = &self.program.edges[edge].op else { continue };
+            let callee = self.function_of(RoutineId::from_raw(call.callee.raw()));
+            if let Op::Call(call) = &mut self.program.edges[edge].op {
+                call.callee = callee;
+            }
+        }
+    }
+
+    fn lower_called_functions(&mut self, cancel: &Cancel) -> Result<(), LoadError> {
+        let mut next = 0;
+        while let Some(&routine) = self.routines.get(next) {
+            cancel.check()?;
+            self.frame = Frame::new(self.functions[&routine]);
+            self.function(routine);
+            self.commit();
+            next += 1;
+        }
+        Ok(())
+    }
+
+    fn origin(&self, at: Extent, role: Role) -> Option<Origin> {
+        let span = self.sources.span(at)?;
+        Some(Origin { span, statement: self.frame.statement.unwrap_or(span), role })
+    }
+
+    fn emit(&mut self, op: Op, at: Extent) {
+        self.emit_as(op, at, Role::Plain);
+    }
+
+    fn emit_as(&mut self, op: Op, at: Extent, role: Role) {
+        let ends_run = matches!(op, Op::Halt(_) | Op::Unsupported(_));
+        self.graph.step(op, self.origin(at, role));
+        if ends_run {
+            self.graph.leave();
+        }
+    }
+
+    fn unsupported(&mut self, what: impl Into<String>, at: Extent) {
+        self.emit(Op::Unsupported(what.into()), at);
+    }
+
+    fn assume_that(&mut self, sentence: String) {
+        if !self.program.assumptions.contains(&sentence) {
+            self.program.assumptions.push(sentence);
+        }
+    }
+
+    fn locations<const N: usize>(&mut self) -> [LocId; N] {
+        [(); N].map(|()| self.graph.location())
+    }
+
+    fn temporary(&mut self, ty: Ty) -> VarId {
+        let name = format!("tmp#{}", self.program.variables.len());
+        self.program.variables.push(Variable { name, ty, function: Some(self.frame.function), declaration: None })
+    }
+
+    fn variable(&self, variable: VarId) -> Expr {
+        Expr { ty: self.program.variables[variable].ty, kind: ExprKind::Var(variable) }
+    }
+}

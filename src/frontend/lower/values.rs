@@ -1,0 +1,232 @@
+//! Expressions: their effects become edges, and their values expressions without effects.
+//!
+//! Where C leaves the order of evaluation open, it is gcc's without optimisation.
+
+use super::places::{Place, narrowed};
+use super::{Lowering, build};
+use crate::cfa::{BinaryOp, Expr, ExprKind, Role, Ty};
+use crate::frontend::syntax::Extent;
+use crate::frontend::tree::{self, Callee, ExprKind as Kind};
+use crate::frontend::{constant, library};
+
+impl<'t> Lowering<'t> {
+    pub(super) fn scalar(&mut self, expr: &'t tree::Expr) -> Expr {
+        let ty = expr.ty.scalar().unwrap_or(Ty::BOOL);
+        match &expr.kind {
+            Kind::Const(bits) => build::literal(*bits, ty),
+            Kind::Read(lvalue) => {
+                let place = self.place(lvalue);
+                self.read_lvalue(&place, lvalue, ty)
+            }
+            Kind::Address(lvalue) => {
+                let place = self.place(lvalue);
+                self.address(place, expr.at)
+            }
+            Kind::Convert(operand) => self.target.convert(self.scalar(operand), ty),
+            Kind::Unary(op, operand) => build::unary(*op, self.scalar(operand), ty),
+            Kind::Binary(op, left, right) => match (op, self.operands(left, right, is_symmetric(*op))) {
+                (BinaryOp::Distance, (left, right)) => {
+                    Expr { ty, kind: ExprKind::Binary(*op, Box::new(left), Box::new(right)) }
+                }
+                (_, (left, right)) => build::cast(build::binary(*op, left, right), ty),
+            },
+            Kind::Offset { pointer, index, scale } => {
+                let (pointer, index) = self.operands(pointer, index, false);
+                self.target.offset(pointer, index, *scale)
+            }
+            Kind::Not(operand) => build::cast(build::not(build::is_nonzero(self.scalar(operand))), ty),
+            Kind::Logical { decisive, left, right } if self.is_total(right) => {
+                let [left, right] = [left, right].map(|operand| build::is_nonzero(self.scalar(operand)));
+                build::cast(build::binary(if *decisive { BinaryOp::Or } else { BinaryOp::And }, left, right), ty)
+            }
+            Kind::Conditional { .. } | Kind::Logical { .. } if let Some(taken) = self.taken_way(expr) => {
+                self.scalar(taken)
+            }
+            Kind::Conditional { .. } | Kind::Logical { .. } | Kind::Call(_) => {
+                let result = self.temporaries(&expr.ty);
+                self.evaluate_into(expr, &result, expr.at, Role::Plain);
+                self.read(&result, ty)
+            }
+            Kind::Assign { target, value } => self.assigned_value(target, value, expr.at, ty),
+            Kind::Update { target, value, yields_old } => self.update(target, value, Some(*yields_old), expr.at),
+            Kind::Old => self.frame.old.clone().expect("only an update mentions its old value"),
+            Kind::Sequence(parts) => {
+                let last = self.leading_effects(parts);
+                self.scalar(last)
+            }
+            Kind::Unsupported(what) => {
+                self.unsupported(what, expr.at);
+                build::literal(0, ty)
+            }
+            Kind::Object(_)
+            | Kind::Routine(_)
+            | Kind::Deref(_)
+            | Kind::Member(..)
+            | Kind::Literal(..)
+            | Kind::Block(_) => {
+                unreachable!("a place or a block is no scalar value")
+            }
+        }
+    }
+
+    /// gcc moves a lone variable to the right of an operator that allows it.
+    fn operands(&mut self, left: &'t tree::Expr, right: &'t tree::Expr, is_symmetric: bool) -> (Expr, Expr) {
+        let is_moved = is_symmetric && matches!(&left.kind, Kind::Read(place) if matches!(place.kind, Kind::Object(_)));
+        let mut first = self.scalar(left);
+        if self.may_write(right) && !is_moved {
+            first = self.pinned(first, left.at);
+        }
+        (first, self.scalar(right))
+    }
+
+    /// Whether evaluating it may change a global or memory.
+    pub(super) fn may_write(&self, expr: &tree::Expr) -> bool {
+        match &expr.kind {
+            Kind::Convert(operand) => self.may_write(operand),
+            Kind::Call(call) if let Callee::Direct(routine) = call.callee => {
+                let routine = &self.tree.routines[self.tree.resolve(routine)];
+                routine.body.is_some()
+                    || !library::writes_nothing(&routine.name)
+                    || call.arguments.iter().any(|argument| argument.has_effects)
+            }
+            _ => expr.has_effects,
+        }
+    }
+
+    /// Evaluates all but the last.
+    pub(super) fn leading_effects(&mut self, parts: &'t [tree::Expr]) -> &'t tree::Expr {
+        let (last, leading) = parts.split_last().expect("a sequence is not empty");
+        leading.iter().for_each(|part| self.effects(part));
+        last
+    }
+
+    /// Evaluates an expression whose value nothing uses.
+    pub(super) fn effects(&mut self, expr: &'t tree::Expr) {
+        match &expr.kind {
+            Kind::Convert(operand) if expr.ty.is_void() || operand.ty.pointee().is_some() => self.effects(operand),
+            Kind::Assign { target, value } => drop(self.assign(target, value, expr.at)),
+            Kind::Update { target, value, .. } => drop(self.update(target, value, None, expr.at)),
+            Kind::Sequence(parts) => parts.iter().for_each(|part| self.effects(part)),
+            Kind::Call(call) if call.buffer.is_none() => self.call(call, &expr.ty, None, Role::Plain),
+            Kind::Block(block) => self.block(block),
+            Kind::Conditional { .. } | Kind::Logical { .. } => self.choose(expr, None, expr.at, Role::Plain),
+            Kind::Unsupported(what) => self.unsupported(what, expr.at),
+            _ if expr.ty.scalar().is_some() => {
+                let value = self.scalar(expr);
+                self.discard(value, expr.at);
+            }
+            _ => {
+                if let Place::Memory(address) = self.place(expr) {
+                    self.discard(address, expr.at);
+                }
+            }
+        }
+    }
+
+    /// Evaluates an expression and writes its value, without a temporary where the place is variables.
+    pub(super) fn evaluate_into(&mut self, expr: &'t tree::Expr, place: &Place, at: Extent, role: Role) {
+        let is_direct = matches!(place, Place::Variables(_));
+        let expr = expr.uncast();
+        match &expr.kind {
+            Kind::Unsupported(what) => self.unsupported(what, expr.at),
+            Kind::Call(call) if is_direct => self.call(call, &expr.ty, Some(place), role),
+            Kind::Logical { right, .. } if is_direct && !self.is_total(right) => {
+                self.choose(expr, Some(place), at, role)
+            }
+            Kind::Conditional { .. } if is_direct => self.choose(expr, Some(place), at, role),
+            _ if expr.ty.scalar().is_some() => {
+                let value = self.scalar(expr);
+                self.write(place, value, at, role);
+            }
+            _ => {
+                let source = self.place(expr);
+                self.copy(place, &source, &expr.ty, at, role);
+            }
+        }
+    }
+
+    /// Whether the target's address is computed before the value. gcc does so only for a call.
+    fn target_comes_first(target: &tree::Expr, value: &tree::Expr) -> bool {
+        !(target.has_effects || value.has_effects)
+            || target.root().is_some()
+            || matches!(value.uncast().kind, Kind::Call(_))
+    }
+
+    fn pinned_target(&mut self, target: &'t tree::Expr, value: &tree::Expr) -> Place {
+        let place = self.place(target);
+        if self.may_write(value) { place.map_address(|address| self.pinned(address, target.at)) } else { place }
+    }
+
+    /// Gives the place that was written.
+    pub(super) fn assign(&mut self, target: &'t tree::Expr, value: &'t tree::Expr, at: Extent) -> Place {
+        if Self::target_comes_first(target, value) {
+            let place = self.pinned_target(target, value);
+            self.evaluate_into(value, &place, at, self.writing(target, &place));
+            place
+        } else if value.ty.scalar().is_some() {
+            let (place, value) = self.value_then_target(target, value);
+            self.write(&place, value, at, self.writing(target, &place));
+            place
+        } else {
+            let source = self.place(value);
+            let source =
+                source.map_address(|address| if target.has_effects { self.pinned(address, at) } else { address });
+            let place = self.place(target);
+            self.copy(&place, &source, &value.ty, at, Role::Plain);
+            place
+        }
+    }
+
+    fn value_then_target(&mut self, target: &'t tree::Expr, value: &'t tree::Expr) -> (Place, Expr) {
+        let computed = self.scalar(value);
+        let computed = if target.has_effects { self.pinned(computed, value.at) } else { computed };
+        (self.place(target), computed)
+    }
+
+    fn assigned_value(&mut self, target: &'t tree::Expr, value: &'t tree::Expr, at: Extent, ty: Ty) -> Expr {
+        let (place, value) = if Self::target_comes_first(target, value) {
+            let place = self.pinned_target(target, value);
+            if let Place::Variables(_) = place {
+                self.evaluate_into(value, &place, at, self.writing(target, &place));
+                return self.read(&place, ty);
+            }
+            (place, self.scalar(value))
+        } else {
+            self.value_then_target(target, value)
+        };
+        self.write_and_keep(target, &place, value, at)
+    }
+
+    /// Gives what the place holds afterwards, without reading memory.
+    fn write_and_keep(&mut self, target: &tree::Expr, place: &Place, value: Expr, at: Extent) -> Expr {
+        let ty = value.ty;
+        let value = if let Place::Variables(_) = place { value } else { self.unshared(value, place, at) };
+        self.write(place, value.clone(), at, self.writing(target, place));
+        match place {
+            Place::Variables(_) => self.read(place, ty),
+            Place::Memory(_) => value,
+            Place::Bits(_, bits) => narrowed(value, *bits, ty),
+        }
+    }
+
+    /// `yields_old` is `None` if the value is not used.
+    fn update(&mut self, target: &'t tree::Expr, value: &'t tree::Expr, yields_old: Option<bool>, at: Extent) -> Expr {
+        let place = self.place(target);
+        let mut old = self.read_lvalue(&place, target, value.ty.scalar().unwrap_or(Ty::BOOL));
+        if yields_old == Some(true) {
+            old = self.save(old, at);
+        }
+        self.frame.old = Some(old.clone());
+        let new = self.scalar(value);
+        if yields_old == Some(false) {
+            return self.write_and_keep(target, &place, new, at);
+        }
+        self.write(&place, new, at, self.writing(target, &place));
+        old
+    }
+}
+
+fn is_symmetric(op: BinaryOp) -> bool {
+    matches!(op, BinaryOp::Add | BinaryOp::Multiply | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor)
+        || constant::is_comparison(op)
+}

@@ -1,0 +1,443 @@
+//! Rewrites the tokens that lang-c rejects or misreads into ones that it reads right.
+//!
+//! Each token keeps its place in the source whatever its text becomes. What has no spelling that lang-c knows travels
+//! under one of the names in [`marker`], which the type checker understands.
+
+use std::borrow::Cow;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::lexer::{Kind, Token};
+use super::literal;
+use super::source_map::Written;
+
+pub(in crate::frontend) mod marker {
+    /// A first member or enumerator that carries the attributes of the type itself.
+    pub const TAG: &str = "__mc_tag";
+    /// An attribute for the `#pragma pack` in force.
+    pub const PACK: &str = "__mc_pack";
+    /// An attribute for `_Alignas(X)`, with `sizeof(X)` as its argument.
+    pub const ALIGNAS: &str = "__mc_alignas";
+    /// A call for `__alignof__(X)`, with `sizeof(X)` as its argument.
+    pub const ALIGNOF: &str = "__mc_alignof";
+    /// The middle of `x ?: y`.
+    pub const OMITTED: &str = "__mc_omitted";
+    /// Starts a comma expression that stands for a `__label__` declaration.
+    pub const LOCAL_LABELS: &str = "__mc_local_labels";
+    /// An expression for `&&label` and for `goto *`.
+    pub const COMPUTED_GOTO: &str = "__mc_computed_goto";
+    /// A type whose width is 128 stands for `__int128`, and one whose width is 32 for `__auto_type`.
+    pub const TYPE_FORMAT: lang_c::ast::TS18661FloatFormat = lang_c::ast::TS18661FloatFormat::DecimalExtended;
+}
+
+/// The attributes that change what a program does.
+const MEANINGFUL_ATTRIBUTES: &[&str] = &[
+    "alias",
+    "aligned",
+    "cleanup",
+    "constructor",
+    "destructor",
+    "ifunc",
+    "mode",
+    "ms_struct",
+    "noreturn",
+    "packed",
+    "scalar_storage_order",
+    "transparent_union",
+    "vector_size",
+    "weak",
+    "weakref",
+];
+const ATTRIBUTE: &str = "__attribute__";
+
+pub(super) struct Piece<'a> {
+    /// The token as it was, in its usual spelling. Empty for a literal.
+    pub word: &'a str,
+    pub kind: Kind,
+    /// What the parser reads.
+    pub text: Cow<'a, str>,
+    pub written: Option<Written>,
+    pack: Option<u8>,
+}
+
+/// What a bracket holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Nest {
+    File,
+    Block,
+    Other,
+}
+
+pub(super) fn rewrite<'a>(tokens: &[Token<'a>], written: impl Fn(usize) -> Option<Written>) -> Vec<Piece<'a>> {
+    let mut pieces = pieces(tokens, written);
+    Rewriter::new(&mut pieces).operators();
+    pieces.retain(|piece| !piece.text.is_empty());
+    Rewriter::new(&mut pieces).attributes();
+    pieces.retain(|piece| !piece.text.is_empty());
+    Rewriter::new(&mut pieces).structure();
+    pieces.retain(|piece| !piece.text.is_empty());
+    pieces
+}
+
+fn pieces<'a>(tokens: &[Token<'a>], written: impl Fn(usize) -> Option<Written>) -> Vec<Piece<'a>> {
+    let mut packing = Packing::default();
+    let mut pieces = Vec::with_capacity(tokens.len());
+    for (index, token) in tokens.iter().enumerate() {
+        let word = usual_spelling(std::str::from_utf8(token.bytes).unwrap_or("@"));
+        let (word, text) = match token.kind {
+            Kind::Directive if packing.read(token) => continue,
+            Kind::Directive => ("@", "@".into()),
+            Kind::Quoted => ("", literal::encode(token.bytes).into()),
+            Kind::Word if word.as_bytes() == token.bytes => (word, literal::encode_name(token.bytes)),
+            _ => (word, word.into()),
+        };
+        if token.bytes != b"__extension__" {
+            pieces.push(Piece { word, kind: token.kind, text, written: written(index), pack: packing.current });
+        }
+    }
+    pieces
+}
+
+fn usual_spelling(word: &str) -> &str {
+    match word {
+        "<:" => "[",
+        ":>" => "]",
+        "<%" => "{",
+        "%>" => "}",
+        "#" => "@",
+        "__attribute" => ATTRIBUTE,
+        "asm" | "__asm" => "__asm__",
+        "typeof" | "__typeof__" => "__typeof",
+        "__alignof" => "__alignof__",
+        "__volatile" | "__volatile__" => "volatile",
+        "__const" | "__const__" => "const",
+        "__inline" | "__inline__" => "inline",
+        "__signed" | "__signed__" => "signed",
+        "__thread" => "_Thread_local",
+        "__float128" => "_Float128",
+        "__float80" => "_Float64x",
+        "__int128" | "__int128_t" => "_Decimal128x",
+        "__uint128_t" => "unsigned _Decimal128x",
+        "__auto_type" => "_Decimal32x",
+        "__real" | "__real__" | "__imag" | "__imag__" => "(_Complex double)",
+        _ => word,
+    }
+}
+
+/// The state of `#pragma pack`.
+#[derive(Default)]
+struct Packing {
+    current: Option<u8>,
+    saved: Vec<(Vec<u8>, Option<u8>)>,
+}
+
+impl Packing {
+    /// Takes note of a directive. Returns whether it is one that may be left out of the parser's text.
+    fn read(&mut self, directive: &Token) -> bool {
+        let operands = directive.operands();
+        match operands.iter().map(|token| token.bytes).collect_vec()[..] {
+            [b"pragma", b"pack", b"(", ref arguments @ .., b")"] => self.pack(arguments),
+            [b"pragma", b"scalar_storage_order" | b"redefine_extname", ..] | [b"pragma", b"weak", _, b"=", ..] => {
+                return false;
+            }
+            [] | [b"pragma" | b"line" | b"ident" | b"define" | b"undef" | [b'0'..=b'9', ..], ..] => {}
+            _ => return false,
+        }
+        true
+    }
+
+    fn pack(&mut self, arguments: &[&[u8]]) {
+        let number = arguments.iter().find_map(|word| std::str::from_utf8(word).ok()?.parse::<u8>().ok());
+        let name = arguments.iter().skip(1).find(|word| !matches!(word, [b',' | b'0'..=b'9', ..])).copied();
+        if number.is_some_and(|number| !matches!(number, 0 | 1 | 2 | 4 | 8 | 16)) {
+            return;
+        }
+        match arguments {
+            [] => self.current = None,
+            [b"push", ..] => self.saved.push((name.unwrap_or_default().to_vec(), self.current)),
+            [b"pop", ..] => {
+                if let Some(named) = self.saved.iter().rposition(|(saved, _)| Some(&saved[..]) == name) {
+                    self.saved.truncate(named + 1);
+                }
+                self.current = self.saved.pop().map_or(self.current, |(_, saved)| saved);
+            }
+            _ => {}
+        }
+        if let Some(number) = number {
+            self.current = (number != 0).then_some(number);
+        }
+    }
+}
+
+struct Rewriter<'p, 'a> {
+    pieces: &'p mut [Piece<'a>],
+    /// For an opening bracket, the index of the one that closes it; otherwise the token's own.
+    closers: Vec<usize>,
+}
+
+impl<'p, 'a> Rewriter<'p, 'a> {
+    fn new(pieces: &'p mut [Piece<'a>]) -> Self {
+        let mut closers = (0..pieces.len()).collect_vec();
+        let mut open = Vec::new();
+        for (at, piece) in pieces.iter().enumerate() {
+            match piece.word {
+                "(" | "[" | "{" => open.push(at),
+                ")" | "]" | "}" => open.pop().into_iter().for_each(|opener| closers[opener] = at),
+                _ => {}
+            }
+        }
+        Self { pieces, closers }
+    }
+
+    fn word(&self, at: usize) -> &'a str {
+        self.pieces.get(at).map_or("", |piece| piece.word)
+    }
+
+    fn before(&self, at: usize) -> &'a str {
+        at.checked_sub(1).map_or(";", |previous| self.word(previous))
+    }
+
+    fn is_name(&self, at: usize) -> bool {
+        self.pieces.get(at).is_some_and(|piece| piece.kind == Kind::Word)
+    }
+
+    /// The closing parenthesis, if a pair opens here.
+    fn parentheses(&self, at: usize) -> Option<usize> {
+        (self.word(at) == "(" && self.closers[at] > at).then(|| self.closers[at])
+    }
+
+    /// The indices from `start` up to `end` that no bracket opened there encloses.
+    fn outermost(&self, start: usize, end: usize) -> impl Iterator<Item = usize> {
+        let within = move |at: usize| (at < end.min(self.pieces.len())).then_some(at);
+        std::iter::successors(within(start), move |&at| within(self.closers[at] + 1))
+    }
+
+    fn set(&mut self, at: usize, text: impl Into<Cow<'a, str>>) {
+        self.pieces[at].text = text.into();
+    }
+
+    fn append(&mut self, at: usize, text: &str) {
+        self.pieces[at].text.to_mut().extend([" ", text]);
+    }
+
+    /// Removes the tokens from `first` to `last`, and returns their text.
+    fn take(&mut self, first: usize, last: usize) -> String {
+        self.pieces[first..=last].iter_mut().map(|piece| std::mem::take(&mut piece.text)).join(" ")
+    }
+
+    /// Rewrites keywords and operators. `sizeof(X)` is the one form that takes both a type and an expression.
+    fn operators(&mut self) {
+        for at in 0..self.pieces.len() {
+            match (self.word(at), self.parentheses(at + 1)) {
+                ("__typeof", Some(close)) => self.wrap(at, "__typeof ( ( sizeof", close, ") )"),
+                ("__alignof__" | "_Alignof", Some(close)) => {
+                    let is_gnu = u8::from(self.word(at) == "__alignof__");
+                    self.wrap(at, format!("{} ( {is_gnu} , sizeof", marker::ALIGNOF), close, ")");
+                }
+                ("_Alignas", Some(close)) => {
+                    self.wrap(at, format!("{ATTRIBUTE} (( {} ( sizeof", marker::ALIGNAS), close, ") ))");
+                }
+                // lang-c remembers what it read in parentheses, and would otherwise read each level twice.
+                ("sizeof", Some(close))
+                    if !matches!(self.word(close + 1), "[" | "(" | "{" | "." | "->" | "++" | "--") =>
+                {
+                    self.wrap(at, "( sizeof", close, ")");
+                }
+                ("__builtin_types_compatible_p", Some(close)) => {
+                    let comma = self.outermost(at + 2, close).find(|&comma| self.word(comma) == ",");
+                    comma.into_iter().for_each(|comma| self.set(comma, ") , sizeof ("));
+                    self.wrap(at + 1, "( sizeof (", close, ")");
+                }
+                ("?", _) if self.word(at + 1) == ":" => self.append(at, marker::OMITTED),
+                ("__label__", _) => self.set(at, format!("{} ,", marker::LOCAL_LABELS)),
+                ("goto", _) if self.word(at + 1) == "*" => {
+                    self.set(at, marker::COMPUTED_GOTO);
+                    self.set(at + 1, ",");
+                }
+                ("&&", _) if self.is_name(at + 1) && self.starts_operand(at) => {
+                    self.take(at, at + 1);
+                    self.set(at, marker::COMPUTED_GOTO);
+                }
+                ("[", _) if self.word(at + 1) == "[" => self.standard_attribute(at),
+                ("__asm__", _) => self.assembly(at),
+                _ => {}
+            }
+        }
+    }
+
+    fn wrap(&mut self, at: usize, opening: impl Into<Cow<'a, str>>, close: usize, closing: &str) {
+        self.set(at, opening);
+        self.append(close, closing);
+    }
+
+    fn starts_operand(&self, at: usize) -> bool {
+        let follows_cast = self.before(at) == ")" && matches!(self.before(at - 1), "*" | "long");
+        follows_cast || matches!(self.before(at), "=" | "(" | "," | "{" | "?" | ":" | "-" | "*" | "return")
+    }
+
+    fn is_meaningful_attribute(&self, at: usize) -> bool {
+        MEANINGFUL_ATTRIBUTES.contains(&self.word(at).trim_matches('_'))
+    }
+
+    /// Drops `[[…]]` unless it matters, in which case the parser refuses it.
+    fn standard_attribute(&mut self, at: usize) {
+        let close = self.closers[at];
+        if !(at..close).any(|name| self.is_meaningful_attribute(name) && !self.word(name).contains("noreturn")) {
+            self.take(at, close);
+        }
+    }
+
+    /// Drops the qualifiers of `asm`. Of `asm goto` it is enough to know that it does something.
+    fn assembly(&mut self, at: usize) {
+        let mut open = at + 1;
+        let mut jumps = false;
+        while matches!(self.word(open), "volatile" | "inline" | "goto") {
+            jumps |= self.take(open, open) == "goto";
+            open += 1;
+        }
+        if let Some(close) = self.parentheses(open).filter(|&close| jumps && close > open + 1) {
+            self.take(open + 1, close - 1);
+            self.append(open, &literal::encode(b"\"jmp\""));
+        }
+    }
+
+    /// Makes one token of each list of attributes, and drops those that do not matter.
+    fn attributes(&mut self) {
+        for at in 0..self.pieces.len() {
+            if self.word(at) != ATTRIBUTE || self.pieces[at].text.is_empty() {
+                continue;
+            }
+            let (Some(close), Some(inner)) = (self.parentheses(at + 1), self.parentheses(at + 2)) else { continue };
+            let names = self.outermost(at + 3, inner).filter(|&name| self.is_meaningful_attribute(name)).collect_vec();
+            let kept =
+                names.into_iter().map(|name| self.take(name, self.parentheses(name + 1).unwrap_or(name))).join(",");
+            self.take(at, close);
+            if !kept.is_empty() {
+                self.set(at, format!("{ATTRIBUTE} (( {kept} ))"));
+            }
+        }
+    }
+
+    /// Rewrites what depends on where declarations and statements start.
+    fn structure(&mut self) {
+        let mut nests = vec![Nest::File];
+        let mut tag_body = None;
+        let mut after_label = None;
+        // Every name that a `typedef` mentions: no other can be a type.
+        let mut type_names = FxHashSet::from_iter(["__builtin_va_list"]);
+        for at in 0..self.pieces.len() {
+            let nest = nests.last().copied().unwrap_or(Nest::File);
+            if nest != Nest::Other && (matches!(self.before(at), ";" | "{" | "}") || after_label == Some(at)) {
+                self.start_of_item(at, nest, &type_names);
+                after_label = self.label(at).filter(|_| nest == Nest::Block).map(|colon| {
+                    // An empty statement lets a declaration or a brace follow, and keeps runs of labels flat.
+                    self.append(colon, ";");
+                    colon + 1
+                });
+            }
+            match self.word(at) {
+                "struct" | "union" | "enum" => tag_body = self.tag(at),
+                "typedef" => self.typedef(at, &mut type_names),
+                "{" if tag_body != Some(at) && self.opens_block(at, nest) => nests.push(Nest::Block),
+                "(" | "[" | "{" => nests.push(Nest::Other),
+                ")" | "]" | "}" => drop(nests.pop()),
+                _ => {}
+            }
+        }
+    }
+
+    fn opens_block(&self, at: usize, nest: Nest) -> bool {
+        self.before(at) == "(" || (nest != Nest::Other && self.before(at) != "=")
+    }
+
+    fn typedef(&mut self, at: usize, type_names: &mut FxHashSet<&'a str>) {
+        let mut end = at;
+        while !matches!(self.word(end), ";" | "typedef") && end < self.pieces.len() || end == at {
+            type_names.insert(self.word(end));
+            end = if self.word(end) == "{" { self.closers[end] } else { end } + 1;
+        }
+        // Headers written for older compilers define the types that lang-c has built in.
+        if self.word(end) == ";" && end > at + 2 && self.word(end - 1).starts_with("_Float") {
+            self.take(at, end);
+        }
+    }
+
+    /// Supplies an implicit `int`, and drops assembly outside functions.
+    fn start_of_item(&mut self, at: usize, nest: Nest, type_names: &FxHashSet<&str>) {
+        if nest == Nest::File
+            && self.word(at) == "__asm__"
+            && let Some(close) = self.parentheses(at + 1).filter(|&close| self.word(close + 1) == ";")
+        {
+            self.take(at, close + 1);
+            return;
+        }
+        let is_specifier =
+            |word| matches!(word, "static" | "extern" | "register" | "auto" | "const" | "volatile" | "inline");
+        let name = at + (at..).take_while(|&at| is_specifier(self.word(at))).count();
+        let starts_declaration =
+            name > at || (nest == Nest::File && self.before(at) != "}") || self.defines_function(name);
+        if starts_declaration
+            && (nest == Nest::File || name > at)
+            && self.is_name(name)
+            && matches!(self.word(name + 1), "(" | ";" | "," | "=" | "[")
+            && !type_names.contains(self.word(name))
+            && !is_type_keyword(self.word(name))
+        {
+            self.set(name, format!("int {}", self.pieces[name].text));
+        }
+    }
+
+    fn defines_function(&self, name: usize) -> bool {
+        self.parentheses(name + 1).is_some_and(|close| self.word(close + 1) == "{" || self.is_name(close + 1))
+    }
+
+    /// The colon, if a label starts here.
+    fn label(&self, at: usize) -> Option<usize> {
+        if self.word(at) != "case" {
+            return (self.is_name(at) && self.word(at + 1) == ":").then_some(at + 1);
+        }
+        let mut open_conditionals = 0;
+        self.outermost(at, usize::MAX).take_while(|&end| self.word(end) != ";").find(|&end| {
+            open_conditionals += i32::from(self.word(end) == "?") - i32::from(self.word(end) == ":");
+            open_conditionals < 0
+        })
+    }
+
+    /// Moves the attributes of a struct, union or enum into its body. Returns the brace that opens that.
+    fn tag(&mut self, keyword: usize) -> Option<usize> {
+        let mut attributes = self.take_attributes(keyword + 1);
+        let name = keyword + 1 + attributes.len();
+        let open = name + usize::from(self.is_name(name));
+        if self.word(open) != "{" {
+            return None;
+        }
+        let close = self.closers[open];
+        attributes.extend(self.take_attributes(close + 1));
+        let is_enum = self.word(keyword) == "enum";
+        if let Some(pack) = self.pieces[close].pack.filter(|_| !is_enum) {
+            attributes.push(format!("{ATTRIBUTE} (( {} ( {pack} ) ))", marker::PACK));
+        }
+        if !attributes.is_empty() {
+            let (before, after) = if is_enum { ("", ",") } else { ("int", ";") };
+            self.append(open, &format!("{before} {} {} {after}", marker::TAG, attributes.join(" ")));
+        }
+        if !is_enum && !matches!(self.before(close), ";" | "{") {
+            self.append(close - 1, ";");
+        }
+        Some(open)
+    }
+
+    fn take_attributes(&mut self, from: usize) -> Vec<String> {
+        let count = (from..).take_while(|&at| self.word(at) == ATTRIBUTE).count();
+        (from..from + count).map(|at| self.take(at, at)).collect()
+    }
+}
+
+/// Whether a declaration can start with this word and go on with a bracket.
+pub(super) fn is_type_keyword(word: &str) -> bool {
+    matches!(word, "void" | "char" | "short" | "int" | "long" | "float" | "double" | "signed" | "unsigned")
+        || matches!(word, "_Bool" | "_Complex" | "_Atomic" | "_Alignas" | "_Static_assert" | "__typeof" | ATTRIBUTE)
+        || word.starts_with("_Float")
+        || word.contains("_Decimal")
+}
