@@ -28,6 +28,8 @@ mod evidence;
 mod exec;
 mod formula;
 mod frontend;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod instrument;
 mod refine;
 mod report;

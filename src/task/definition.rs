@@ -52,7 +52,7 @@ impl Definition {
         Self::parse(path, &read_text(path)?)
     }
 
-    fn parse(path: &Path, text: &str) -> Result<Self, Diagnostic> {
+    pub fn parse(path: &Path, text: &str) -> Result<Self, Diagnostic> {
         let name = path.display().to_string();
         let Document { input_files, properties, options } =
             serde_saphyr::from_str_with_options(text, serde_saphyr::options! { with_snippet: false })

@@ -1,0 +1,82 @@
+"""The BenchExec tool-info module for mc. A benchmark definition names it as `tool="mc_benchexec.tool"`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from benchexec import result
+from benchexec.tools.template import BaseTool2
+
+# mc is asked to stop a little before BenchExec would kill it, so that it still writes its result.
+SPARE_SECONDS = 1
+SHARE_OF_MEMORY = 0.9
+STATUS_OF_REASON = {
+    "timeout": result.RESULT_TIMEOUT,
+    "CPU time limit": result.RESULT_TIMEOUT,
+    "memory limit": "OUT OF MEMORY",
+}
+
+
+class Tool(BaseTool2):  # type: ignore[misc]
+    """mc, a software model checker for C.
+
+    A column may show any scalar of result.json or of its statistics, such as `algo` or `refinements`.
+    """
+
+    REQUIRED_PATHS = ("bin", "lib")
+
+    def name(self) -> str:
+        return "mc"
+
+    def executable(self, tool_locator: BaseTool2.ToolLocator) -> str:
+        return str(tool_locator.find_executable("mc", subdir="bin"))
+
+    def version(self, executable: str) -> str:
+        return str(self._version_from_tool(executable, line_prefix="mc "))
+
+    def program_files(self, executable: str) -> list[str]:
+        return [executable, *self._program_files_from_executable(executable, self.REQUIRED_PATHS, parent_dir=True)]
+
+    def cmdline(
+        self, executable: str, options: Sequence[str], task: BaseTool2.Task, rlimits: BaseTool2.ResourceLimits
+    ) -> list[str]:
+        defaults = {
+            "--property": task.property_file,
+            "--data-model": (task.options or {}).get("data_model"),
+            "--timeout": rlimits.walltime and max(rlimits.walltime - SPARE_SECONDS, 1),
+            "--cpu-limit": rlimits.cputime and max(rlimits.cputime - SPARE_SECONDS, 1),
+            "--memory-limit": rlimits.memory and int(rlimits.memory * SHARE_OF_MEMORY),
+            "--threads": rlimits.cpu_cores,
+        }
+        given = {option.partition("=")[0] for option in options}
+        added = [f"{name}={value}" for name, value in defaults.items() if value and name not in given]
+        return [executable, "verify", *([] if "--json" in given else ["--json"]), *options, *added, *task.input_files]
+
+    def determine_result(self, run: BaseTool2.Run) -> str:
+        document = read_result(run.output)
+        verdict, reason = document.get("verdict"), document.get("reason", "")
+        if verdict == "TRUE":
+            return str(result.RESULT_TRUE_PROP)
+        if verdict == "FALSE":
+            return f"{result.RESULT_FALSE_PROP}({document['violation']['label']})"
+        if verdict != "UNKNOWN":
+            return str(result.RESULT_ERROR)
+        if reason.startswith("internal error"):
+            return f"{result.RESULT_ERROR} (internal)"
+        return str(STATUS_OF_REASON.get(reason, result.RESULT_UNKNOWN))
+
+    def get_value_from_output(self, output: Sequence[str], identifier: str) -> str | None:
+        document = read_result(output)
+        value = (document | document.get("statistics", {})).get(identifier)
+        return None if value is None else str(value)
+
+
+def read_result(output: Sequence[str]) -> dict[str, Any]:
+    """The JSON document among the log's lines, or an empty one if mc did not print it whole."""
+    lines = [line.rstrip() for line in output]
+    try:
+        return dict(json.loads("\n".join(lines[lines.index("{") : lines.index("}") + 1])))
+    except ValueError:
+        return {}

@@ -1,0 +1,101 @@
+//! Limits, signals, and output that cannot be written.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+use std::time::Duration;
+
+use crate::{Project, Run};
+
+/// Starts the command, which must log, and waits until it has loaded its program.
+fn start(project: &Project, script: &str) -> Child {
+    let mut child = project.command(script).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+    child
+}
+
+fn eventually(condition: impl Fn() -> bool) -> bool {
+    (0..3000).any(|_| {
+        std::thread::sleep(Duration::from_millis(10));
+        condition()
+    })
+}
+
+#[test]
+fn each_limit_gives_its_reason_and_a_result() {
+    let project = Project::new();
+    for (limit, reason) in
+        [("--timeout 0.2", "timeout"), ("--cpu-limit 0.2", "CPU time limit"), ("--memory-limit 1M", "memory limit")]
+    {
+        project.run(&format!("mc verify hard.c {limit}")).ends(&format!("UNKNOWN ({reason})"), 20);
+        assert_eq!(project.json("mc-output/result.json")["reason"], reason);
+    }
+}
+
+#[test]
+fn a_signal_gives_a_result() {
+    for signal in ["INT", "TERM"] {
+        let project = Project::new();
+        let child = start(&project, "exec mc verify hard.c -v");
+        project.run(&format!("kill -{signal} {}", child.id()));
+        Run::from(child.wait_with_output().unwrap()).ends("UNKNOWN (interrupted)", 20);
+        assert_eq!(project.json("mc-output/result.json")["reason"], "interrupted");
+    }
+}
+
+#[test]
+fn no_preprocessor_outlives_a_kill() {
+    let project = Project::new();
+    project.write("stuck.c", "#include <stddef.h>\nint main(void) {}");
+    project.write("cpp.sh", "echo $$ > pid.tmp; mv pid.tmp pid; exec sleep 600");
+    let mut child = project.command("exec mc verify stuck.c --cpp 'sh cpp.sh'").spawn().unwrap();
+    assert!(eventually(|| project.path("pid").exists()));
+    child.kill().and_then(|()| child.wait()).unwrap();
+    let status = format!("/proc/{}/stat", project.read("pid").trim());
+    assert!(eventually(|| !std::fs::read_to_string(&status).is_ok_and(|status| !status.contains(") Z"))));
+}
+
+#[test]
+fn the_verdict_is_printed_when_the_folder_cannot_be_made() {
+    let run = Project::new().run("mc verify failing.c --output-dir safe.c/out --sarif /dev/full");
+    assert_eq!(run.ends("FALSE(unreach-call)", 10).stderr.matches("warning: cannot write to").count(), 2);
+}
+
+#[test]
+fn running_out_of_room_leaves_no_half_and_nothing_stale() {
+    let project = Project::new();
+    project.run("mc verify failing.c").ends("FALSE(unreach-call)", 10);
+    let run = project.run("ulimit -f 1; mc verify safe.c");
+    assert!(run.ends("TRUE", 0).stderr.contains("warning: cannot write to mc-output"));
+    assert!(project.list("mc-output").iter().all(|name| name == "coverage.info"), "{:?}", project.list("mc-output"));
+}
+
+#[test]
+fn what_a_killed_run_had_begun_is_cleared_away() {
+    let project = Project::new();
+    project.write("mc-output/.harness.c.partial", "int ");
+    project.run("mc verify safe.c").ends("TRUE", 0);
+    assert!(!project.list("mc-output").iter().any(|name| name.contains("harness")));
+}
+
+#[test]
+fn runs_at_once_leave_the_files_of_one() {
+    let project = Project::new();
+    for _ in 0..5 {
+        project.run("for file in safe failing safe failing; do mc verify $file.c & done; wait");
+        let has_failed = project.json("mc-output/result.json")["verdict"] == "FALSE";
+        assert_eq!(project.path("mc-output/harness.c").exists(), has_failed);
+        assert_eq!(project.read("mc-output/witness.graphml").contains("violation_witness"), has_failed);
+        assert_eq!(project.read("mc-output/coverage.info").contains("failing.c"), has_failed);
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let project = Project::new();
+    for (script, code) in [("exec mc verify failing.c", 10), ("exec mc cfa safe.c", 0), ("exec mc completions zsh", 0)]
+    {
+        let (_, writer) = std::io::pipe().unwrap();
+        let run = Run::from(project.command(script).stdout(writer).output().unwrap());
+        assert_eq!((run.code, run.stderr.as_str()), (Some(code), ""));
+    }
+}
