@@ -46,6 +46,14 @@ pub(crate) struct Program {
     pub files: IndexVec<FileId, SourceFile>,
     /// What the lowering took for granted, as sentences for the result: "malloc never fails".
     pub assumptions: Vec<String>,
+    /// What a harness must define for the files to link.
+    pub undefined: Vec<Undefined>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Undefined {
+    pub name: String,
+    pub is_function: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use check::Checker;
 use syntax::{Compiler, Extent, SourceMap};
 
-use crate::cfa::Program;
+use crate::cfa::{Expr, FileId, Program, Ty, VarId};
 use crate::task::{Cancel, Diagnostic, Machine, Stop};
 
 /// How to read a program.
@@ -88,23 +88,48 @@ impl Fault {
     }
 }
 
+/// A C expression that is no part of the program, such as an invariant of a witness.
+pub(crate) struct Condition {
+    /// It is not preprocessed.
+    pub text: String,
+    /// The place whose variables it may mention. Of types and enumerators it sees those at file scope.
+    pub file: FileId,
+    pub offset: u32,
+    /// What the name `__mc_result` stands for.
+    pub result: Option<(VarId, Ty)>,
+}
+
+/// Whether a condition holds, as one expression that evaluates all its operands; or why it has no such meaning.
+pub(crate) type Truth = Result<Expr, String>;
+
 /// Reads and links the files, and lowers what the entry function can reach.
 pub(crate) fn load(files: &[PathBuf], options: &FrontendOptions, cancel: &Cancel) -> Result<Program, LoadError> {
-    std::thread::scope(|scope| {
-        let builder = std::thread::Builder::new().name("frontend".into()).stack_size(limits::STACK_BYTES);
-        let thread =
-            builder.spawn_scoped(scope, || translate(files, options, cancel)).map_err(|_| Stop::MemoryLimit)?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    Ok(load_with_conditions(files, options, &[], cancel)?.0)
+}
+
+/// The conditions change nothing in the program.
+pub(crate) fn load_with_conditions(
+    files: &[PathBuf],
+    options: &FrontendOptions,
+    conditions: &[Condition],
+    cancel: &Cancel,
+) -> Result<(Program, Vec<Truth>), LoadError> {
+    with_large_stack(|| {
+        let mut checker = Checker::new(options.machine);
+        for path in files {
+            cancel.check()?;
+            add_file(path, &mut checker, options, cancel)?;
+        }
+        lower::lower(checker.link(options, conditions)?, options, cancel)
     })
 }
 
-fn translate(files: &[PathBuf], options: &FrontendOptions, cancel: &Cancel) -> Result<Program, LoadError> {
-    let mut checker = Checker::new(options.machine);
-    for path in files {
-        cancel.check()?;
-        add_file(path, &mut checker, options, cancel)?;
-    }
-    lower::lower(checker.link(options)?, options, cancel)
+fn with_large_stack<T: Send>(work: impl FnOnce() -> Result<T, LoadError> + Send) -> Result<T, LoadError> {
+    std::thread::scope(|scope| {
+        let builder = std::thread::Builder::new().name("frontend".into()).stack_size(limits::STACK_BYTES);
+        let thread = builder.spawn_scoped(scope, work).map_err(|_| Stop::MemoryLimit)?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }
 
 fn add_file(path: &Path, checker: &mut Checker, options: &FrontendOptions, cancel: &Cancel) -> Result<(), LoadError> {

@@ -3,10 +3,11 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::Checker;
+use super::{Checker, TypedCondition};
+use crate::cfa::Undefined;
 use crate::frontend::syntax::{self, SourceMap};
 use crate::frontend::tree::{Duration, Entity, ObjectId, RoutineId, Tree, Use};
-use crate::frontend::{FrontendOptions, LoadError, UndefinedFunctions, library};
+use crate::frontend::{Condition, FrontendOptions, LoadError, UndefinedFunctions, library};
 use crate::task::Diagnostic;
 
 pub(in crate::frontend) struct Linked {
@@ -15,10 +16,12 @@ pub(in crate::frontend) struct Linked {
     pub entry: RoutineId,
     /// What the entry function refers to, directly or not.
     pub uses: IndexSet<Use, FxBuildHasher>,
+    pub undefined: Vec<Undefined>,
+    pub conditions: Vec<Result<TypedCondition, String>>,
 }
 
 impl Checker {
-    pub fn link(mut self, options: &FrontendOptions) -> Result<Linked, LoadError> {
+    pub fn link(mut self, options: &FrontendOptions, conditions: &[Condition]) -> Result<Linked, LoadError> {
         if let Some(error) = self.link_error {
             return Err(error.into());
         }
@@ -44,7 +47,36 @@ impl Checker {
             }
             next += 1;
         }
-        Ok(Linked { tree: self.tree, sources: self.sources, entry, uses })
+        let (undefined, conditions) = (self.undefined(), self.conditions(conditions));
+        Ok(Linked { tree: self.tree, sources: self.sources, entry, uses, undefined, conditions })
+    }
+
+    /// What the files use, even where no run goes, and neither they nor the C library define.
+    fn undefined(&self) -> Vec<Undefined> {
+        let bodies = self.tree.routines.iter().filter(|routine| !routine.is_model).flat_map(|routine| &routine.body);
+        let initializers = self.tree.objects.iter().flat_map(|object| match &object.duration {
+            Duration::Static { uses, .. } => &uses[..],
+            _ => &[],
+        });
+        let missing = |used: &Use| match *used {
+            Use::Object(object) => {
+                let object = &self.tree.objects[object];
+                let is_ours = !object.naming.is_some_and(|naming| self.sources.is_system(naming.name));
+                (matches!(object.duration, Duration::External) && is_ours).then_some((&object.name, false))
+            }
+            Use::Call(routine) | Use::RoutineAddress(routine) => {
+                let routine = &self.tree.routines[routine];
+                let is_supplied = routine.is_model || routine.alias.is_some() || routine.body.is_some();
+                let is_wanted = !routine.is_in_system_header || library::is_for_verification(&routine.name);
+                (is_wanted && !is_supplied).then_some((&routine.name, true))
+            }
+            Use::ObjectAddress(_) | Use::FunctionCast => None,
+        };
+        let names: IndexSet<_, FxBuildHasher> =
+            bodies.flat_map(|body| &body.uses).chain(initializers).filter_map(missing).collect();
+        let names =
+            names.into_iter().filter(|(name, _)| library::is_for_verification(name) || !library::supplies(name));
+        names.map(|(name, is_function)| Undefined { name: name.clone(), is_function }).collect()
     }
 
     /// A static function will do if no external one has the name.

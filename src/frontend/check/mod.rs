@@ -6,6 +6,7 @@
 mod attributes;
 mod builtins;
 mod calls;
+mod conditions;
 mod conversions;
 mod declarations;
 mod declarators;
@@ -24,6 +25,7 @@ use lang_c::ast;
 use lang_c::span::Span;
 use rustc_hash::FxHashMap;
 
+pub(super) use conditions::TypedCondition;
 pub(super) use link::Linked;
 
 use super::Fault;
@@ -41,6 +43,8 @@ pub(super) struct Checker {
     externals: FxHashMap<String, Entity>,
     /// Equal string literals are one object, as with gcc.
     texts: FxHashMap<(Vec<u8>, u64), ObjectId>,
+    /// The file scopes of the units so far.
+    file_scopes: Vec<Scope>,
     va_list: Option<Type>,
     faults: Vec<Fault>,
     link_error: Option<Diagnostic>,
@@ -101,6 +105,7 @@ impl Checker {
             tree,
             externals: FxHashMap::default(),
             texts: FxHashMap::default(),
+            file_scopes: Vec::new(),
             va_list: None,
             faults: Vec::new(),
             link_error: None,
@@ -126,7 +131,8 @@ impl Checker {
             ast::ExternalDeclaration::StaticAssert(assertion) => self.static_assertion(assertion),
             ast::ExternalDeclaration::FunctionDefinition(definition) => self.function_definition(definition),
         });
-        self.unit = interrupted;
+        let finished = std::mem::replace(&mut self.unit, interrupted);
+        self.file_scopes.extend(finished.scopes.into_iter().filter(|_| !is_model));
         outcome
     }
 

@@ -5,7 +5,7 @@ real copysign$(real x, real y) {
     return __mc_reinterpret(__mc_reinterpret(x) << 1 >> 1 | (__mc_reinterpret(y) ^ __mc_reinterpret(y) << 1 >> 1));
 }
 real nan$(const char *payload) {
-    if (*payload)
+    if (*payload - 48U < 10)
         __mc_unsupported("a NaN with a payload");
     return __builtin_nan$("");
 }

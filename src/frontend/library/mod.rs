@@ -74,6 +74,15 @@ pub(super) fn is_nondet(name: &str) -> bool {
     name.strip_prefix("__VERIFIER_nondet_").is_some_and(|ty| ty != "memory")
 }
 
+/// Whether the name is one that verifiers know and no C library defines.
+pub(super) fn is_for_verification(name: &str) -> bool {
+    name.starts_with("__VERIFIER_") || matches!(name, "reach_error" | "assert")
+}
+
+pub(super) fn supplies(name: &str) -> bool {
+    source(name).is_some() || has_known_effects(name)
+}
+
 /// Whether a call of the function, if it has no body, changes no object that exists.
 pub(super) fn writes_nothing(name: &str) -> bool {
     is_nondet(name) || matches!(name, "malloc" | "calloc" | "alloca")

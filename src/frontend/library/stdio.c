@@ -1,4 +1,4 @@
-// <stdio.h>. Output succeeds and is lost; standard input holds any bytes.
+// <stdio.h>. Output succeeds and is lost; input is any bytes, and may end at any read.
 
 char __mc_streams[3][216];
 void *stdin = __mc_streams[0];
@@ -18,7 +18,36 @@ size_t fwrite(const char *block, size_t size, size_t count, void *stream) {
     return count;
 }
 
+void *fopen(const char *path, const char *mode) {
+    strlen(path), strlen(mode);
+    if (__mc_choose() & 1)
+        return __mc_errno = __mc_approximate_int(), (void *)0;
+    return __mc_allocate(216);
+}
+int fclose(char *stream) { return *stream, 0; }
+int fgetc(char *stream) { return *stream, getchar(); }
+int getc(char *stream) { return *stream, getchar(); }
+
+size_t fread(char *block, size_t size, size_t count, char *stream) {
+    __mc_assuming("files and standard input hold any bytes");
+    size_t bytes = __mc_choose();
+    __VERIFIER_assume(bytes <= size * count);
+    *stream, __VERIFIER_nondet_memory(block, bytes);
+    return size ? bytes / size : 0;
+}
+
+char *fgets(char *line, int room, char *stream) {
+    unsigned length = 0;
+    for (int c = 0; (int)(length + 1) < room && c != '\n' && (c = fgetc(stream)) >= 0;)
+        line[length++] = c;
+    if (room < 1 || (length == 0 && room > 1))
+        return 0;
+    line[length] = 0;
+    return line;
+}
+
 int getchar(void) {
+    __mc_assuming("files and standard input hold any bytes");
     int c = __mc_choose();
     __VERIFIER_assume(c >= -1 && c <= 255);
     return c;

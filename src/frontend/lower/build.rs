@@ -1,7 +1,7 @@
 //! Constructors of the automata's expressions. They fold constants, unless that would hide an overflow or a trap.
 
-use crate::cfa::{BinaryOp, Expr, ExprKind, Ty, UnaryOp};
-use crate::frontend::constant::{self, Folded};
+use crate::cfa::{BinaryOp, Expr, ExprKind, Ty, UnaryOp, scalar};
+use crate::frontend::constant;
 use crate::task::Machine;
 
 pub(super) const BYTE: Ty = unsigned(8);
@@ -22,21 +22,23 @@ pub(super) fn load(address: Expr, ty: Ty) -> Expr {
     Expr { ty, kind: ExprKind::Load(Box::new(address)) }
 }
 
-fn folded(result: Option<Folded>, ty: Ty) -> Option<Expr> {
-    result.filter(|result| !result.is_exceptional).map(|result| literal(result.bits, ty))
-}
-
 pub(super) fn unary(op: UnaryOp, operand: Expr, ty: Ty) -> Expr {
-    let result = bits_of(&operand).and_then(|bits| constant::unary(op, bits, operand.ty));
-    folded(result, ty).unwrap_or_else(|| Expr { ty, kind: ExprKind::Unary(op, Box::new(operand)) })
+    let overflows = |bits| op == UnaryOp::Negate && constant::overflows(BinaryOp::Subtract, 0, bits, ty);
+    match bits_of(&operand).filter(|&bits| operand.ty != Ty::Pointer && !overflows(bits)) {
+        Some(bits) => literal(scalar::unary(op, operand.ty, bits), ty),
+        None => Expr { ty, kind: ExprKind::Unary(op, Box::new(operand)) },
+    }
 }
 
 pub(super) fn binary(op: BinaryOp, left: Expr, right: Expr) -> Expr {
     let ty = if constant::is_comparison(op) { Ty::BOOL } else { left.ty };
-    let result = bits_of(&left)
-        .zip(bits_of(&right))
-        .and_then(|bits| constant::binary(op, (bits.0, left.ty), (bits.1, right.ty)));
-    folded(result, ty).unwrap_or_else(|| Expr { ty, kind: ExprKind::Binary(op, Box::new(left), Box::new(right)) })
+    if let Some((first, second)) = bits_of(&left).zip(bits_of(&right))
+        && let Some(bits) = constant::binary(op, (first, left.ty), (second, right.ty))
+        && !constant::overflows(op, first, second, left.ty)
+    {
+        return literal(bits, ty);
+    }
+    Expr { ty, kind: ExprKind::Binary(op, Box::new(left), Box::new(right)) }
 }
 
 /// An operation with a constant right operand of the left one's type.
@@ -71,12 +73,7 @@ pub(super) fn is_widening(from: Ty, to: Ty) -> bool {
 pub(super) fn cast(value: Expr, ty: Ty) -> Expr {
     match value.kind {
         _ if value.ty == ty => value,
-        ExprKind::Const(bits) if ty == Ty::BOOL => literal(bits & 1, ty),
-        ExprKind::Const(bits)
-            if let Some(result) = folded(Some(constant::convert(bits, value.ty, ty, Machine::default())), ty) =>
-        {
-            result
-        }
+        ExprKind::Const(bits) if let Some(bits) = scalar::cast(value.ty, ty, bits) => literal(bits, ty),
         ExprKind::Cast(inner) if is_widening(inner.ty, value.ty) => cast(*inner, ty),
         _ => Expr { ty, kind: ExprKind::Cast(Box::new(value)) },
     }
@@ -119,28 +116,26 @@ impl Target {
     }
 
     pub fn offset(self, pointer: Expr, index: Expr, scale: u64) -> Expr {
-        let wrap = |bytes: u128| bytes & constant::mask(self.0.pointer_bits());
-        match (bits_of(&pointer), bits_of(&index)) {
-            (_, Some(0)) => pointer,
-            (Some(address), Some(index)) => literal(wrap(address + index * u128::from(scale)), Ty::Pointer),
-            _ => Expr {
-                ty: Ty::Pointer,
-                kind: ExprKind::Offset { pointer: Box::new(pointer), index: Box::new(index), scale },
-            },
+        match bits_of(&index) {
+            Some(index) => self.advance(pointer, (index as u64).wrapping_mul(scale)),
+            None => offset(pointer, index, scale),
         }
     }
 
-    /// Moves a pointer on by a number of bytes.
+    /// Moves a pointer on by a number of bytes, wrapping.
     pub fn advance(self, pointer: Expr, bytes: u64) -> Expr {
+        let wrap = |bytes: u64| scalar::truncate(bytes.into(), self.0.pointer_bits());
         match pointer.kind {
+            _ if wrap(bytes) == 0 => pointer,
+            ExprKind::Const(address) => literal(wrap(bytes.wrapping_add(address as u64)), Ty::Pointer),
             ExprKind::Offset { pointer, index, scale: 1 } if let Some(earlier) = bits_of(&index) => {
-                self.advance(*pointer, (earlier as u64).wrapping_add(bytes))
+                self.advance(*pointer, bytes.wrapping_add(earlier as u64))
             }
-            _ => self.offset(
-                pointer,
-                literal(u128::from(bytes) & constant::mask(self.0.pointer_bits()), self.index_type()),
-                1,
-            ),
+            _ => offset(pointer, literal(wrap(bytes), self.index_type()), 1),
         }
     }
+}
+
+fn offset(pointer: Expr, index: Expr, scale: u64) -> Expr {
+    Expr { ty: Ty::Pointer, kind: ExprKind::Offset { pointer: Box::new(pointer), index: Box::new(index), scale } }
 }

@@ -1,11 +1,13 @@
 //! Conditions as branches.
 
+use super::graph::Graph;
 use super::places::Place;
 use super::{Lowering, build};
-use crate::cfa::{BinaryOp, Expr, LocId, Op, Role, Span, Ty};
-use crate::frontend::constant;
+use crate::cfa::{BinaryOp, Expr, LocId, Op, Role, Span, Ty, UnaryOp};
+use crate::frontend::check::TypedCondition;
 use crate::frontend::syntax::Extent;
 use crate::frontend::tree::{self, ExprKind as Kind, Use};
+use crate::frontend::{Truth, constant};
 
 /// Where one outcome of a condition leads, and what that decides.
 #[derive(Clone, Copy)]
@@ -124,6 +126,52 @@ impl<'t> Lowering<'t> {
         Place::Memory(self.variable(target))
     }
 
+    /// Lowers a condition that is no part of the program, which is complete and stays as it is.
+    pub(super) fn truth(&mut self, condition: &'t TypedCondition) -> Truth {
+        if let Some((object, variable)) = condition.result {
+            self.homes[object] = Some(Place::Variables([variable].into()));
+        }
+        for used in &condition.uses {
+            match *used {
+                Use::Object(object) if self.homes[object].is_none() => {
+                    return Err(format!("no run uses `{}`", self.tree.objects[object].name));
+                }
+                Use::ObjectAddress(object) if !matches!(self.homes[object], Some(Place::Memory(_))) => {
+                    return Err(format!(
+                        "the program does not take the address of `{}`",
+                        self.tree.objects[object].name
+                    ));
+                }
+                Use::RoutineAddress(routine) if !self.routine_sites.contains_key(&self.tree.resolve(routine)) => {
+                    return Err(format!(
+                        "the program does not take the address of `{}`",
+                        self.tree.routines[routine].name
+                    ));
+                }
+                _ => {}
+            }
+        }
+        (self.graph, self.frame.is_eager) = (Graph::new(), true);
+        let variables = self.program.variables.len();
+        let truth = build::is_nonzero(self.scalar(&condition.value));
+        self.program.variables.truncate(variables);
+        if self.graph.is_empty() { Ok(truth) } else { Err("it cannot be evaluated in one step".into()) }
+    }
+
+    /// A `?:` on integers as one expression.
+    pub(super) fn select(&mut self, condition: &'t tree::Expr, ways: [&'t tree::Expr; 2], bits: u8) -> Expr {
+        let (condition, ty) = (build::is_nonzero(self.scalar(condition)), build::unsigned(bits));
+        let masks = [condition.clone(), build::not(condition)]
+            .map(|holds| build::unary(UnaryOp::Negate, build::cast(holds, ty), ty));
+        let [then, otherwise] = ways.map(|way| build::cast(self.scalar(way), ty));
+        let [first, second] = masks;
+        build::binary(
+            BinaryOp::Or,
+            build::binary(BinaryOp::And, first, then),
+            build::binary(BinaryOp::And, second, otherwise),
+        )
+    }
+
     /// The operand that a `?:` takes whatever the inputs are, if its condition cannot go wrong.
     pub(super) fn taken_way(&self, expr: &'t tree::Expr) -> Option<&'t tree::Expr> {
         let Kind::Conditional { condition, then, otherwise, .. } = &expr.kind else { return None };
@@ -134,6 +182,7 @@ impl<'t> Lowering<'t> {
     /// Whether evaluating it needs no edge and cannot go wrong, so that it need not be skipped.
     pub(super) fn is_total(&self, expr: &tree::Expr) -> bool {
         match &expr.kind {
+            _ if self.frame.is_eager => true,
             Kind::Const(_) => true,
             Kind::Read(place) => place.root().is_some_and(|root| {
                 let object = &self.tree.objects[root];

@@ -67,6 +67,10 @@ impl Graph {
         self.loop_heads.extend(keyword.map(|keyword| (self.here, keyword)));
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.edges.is_empty()
+    }
+
     pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
         self.edges.iter().filter_map(|edge| if let Op::Call(call) = &edge.op { Some(call.callee) } else { None })
     }

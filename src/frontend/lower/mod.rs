@@ -27,7 +27,7 @@ use self::scopes::Scopes;
 use super::check::Linked;
 use super::syntax::{Extent, SourceMap};
 use super::tree::{Body, ObjectId, RoutineId, Tree, Use};
-use super::{FrontendOptions, LoadError};
+use super::{FrontendOptions, LoadError, Truth};
 use crate::cfa::{
     DeclarationId, Expr, ExprKind, Function, FunctionId, LocId, Op, Origin, Program, Role, SiteId, Span, Ty, VarId,
     Variable,
@@ -65,22 +65,29 @@ struct Frame<'t> {
     statement: Option<Span>,
     /// What the target of the update under way held.
     old: Option<Expr>,
+    /// Whether `&&`, `||` and `?:` evaluate all their operands, so as to need no edges.
+    is_eager: bool,
 }
 
-pub(super) fn lower(linked: Linked, options: &FrontendOptions, cancel: &Cancel) -> Result<Program, LoadError> {
+pub(super) fn lower(
+    linked: Linked,
+    options: &FrontendOptions,
+    cancel: &Cancel,
+) -> Result<(Program, Vec<Truth>), LoadError> {
     let mut lowering = Lowering::new(&linked, options);
     lowering.start(linked.entry, cancel)?;
-    Ok(lowering.finish())
+    let truths = linked.conditions.iter().map(|condition| lowering.truth(condition.as_ref()?)).collect();
+    Ok((lowering.finish(), truths))
 }
 
 impl Frame<'_> {
     fn new(function: FunctionId) -> Self {
-        Self { function, scopes: Scopes::default(), result: None, statement: None, old: None }
+        Self { function, scopes: Scopes::default(), result: None, statement: None, old: None, is_eager: false }
     }
 }
 
 impl<'t> Lowering<'t> {
-    fn new(Linked { tree, sources, uses, .. }: &'t Linked, options: &'t FrontendOptions) -> Self {
+    fn new(Linked { tree, sources, uses, undefined, .. }: &'t Linked, options: &'t FrontendOptions) -> Self {
         let start = FunctionId::new(0);
         let program = Program {
             machine: options.machine,
@@ -93,6 +100,7 @@ impl<'t> Lowering<'t> {
             declarations: IndexVec::new(),
             files: sources.files.clone(),
             assumptions: Vec::new(),
+            undefined: undefined.clone(),
         };
         let addressed =
             uses.iter().filter_map(|used| if let Use::RoutineAddress(routine) = used { Some(*routine) } else { None });

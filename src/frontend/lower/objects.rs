@@ -9,7 +9,7 @@ use crate::cfa::{
 };
 use crate::frontend::syntax::Extent;
 use crate::frontend::tree::{Duration, Initializer, Local, ObjectId, Part, RoutineId, Use};
-use crate::frontend::types::{Length, TypeKind};
+use crate::frontend::types::{Length, Type, TypeKind};
 
 impl<'t> Lowering<'t> {
     pub(super) fn home(&mut self, id: ObjectId) -> Place {
@@ -104,10 +104,10 @@ impl<'t> Lowering<'t> {
         let object = &self.tree.objects[id];
         let Some(target) = self.handle(id) else {
             let home = self.home(id);
-            return if object.naming.is_some() {
-                self.forget(&home, 0, &Choice::Uninitialised, at, role)
-            } else {
-            };
+            if object.naming.is_some() {
+                self.forget(&home, 0, &Choice::Uninitialised, at, role);
+            }
+            return;
         };
         let site = *self.local_sites.entry(id).or_insert_with(|| {
             let declaration = self.declarations.get(&id).copied();
@@ -217,7 +217,7 @@ impl<'t> Lowering<'t> {
     }
 
     /// New variables for a scalar, or for a struct that can live in some.
-    pub(super) fn temporaries(&mut self, ty: &crate::frontend::types::Type) -> Place {
+    pub(super) fn temporaries(&mut self, ty: &Type) -> Place {
         let leaves = self.tree.types.leaves(ty);
         Place::Variables(
             leaves.map_or(smallvec![], |leaves| leaves.iter().map(|leaf| self.temporary(leaf.ty)).collect()),

@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::build::{self, BYTE, binary, cast, literal, with};
 use super::calls::{CallSite, Value};
-use crate::cfa::{BinaryOp, Choice, Expr, Halt, Mark, Op, Storage, Ty};
+use crate::cfa::{BinaryOp, Choice, Expr, ExprKind, Halt, Mark, Op, Storage, Ty};
 use crate::frontend::constant;
 use crate::frontend::library::{self, Conversion};
 use crate::frontend::tree::Routine;
@@ -35,7 +35,7 @@ impl<'t> Lowering<'t> {
             ("malloc", [size]) => self.allocate(name, Storage::Heap, size.clone(), site),
             ("calloc", [count, size]) => self.allocate_array(count.clone(), size.clone(), site),
             ("alloca", [size]) => self.allocate(name, Storage::Alloca, size.clone(), site),
-            ("__mc_allocate", [size]) => self.allocate("argv", Storage::Local, size.clone(), site),
+            ("__mc_allocate", [size]) => self.allocate("block", Storage::Local, size.clone(), site),
             ("memcpy" | "memmove", [destination, source, size]) => {
                 self.write_block(destination.clone(), site, |destination| Op::Copy {
                     destination,
@@ -162,7 +162,7 @@ impl<'t> Lowering<'t> {
     /// The stack is taken to have room for any array that the address space has room for.
     fn array_length(&mut self, length: Expr, longest: Expr, site: &CallSite<'t>) {
         let length = match length.kind {
-            crate::cfa::ExprKind::Cast(narrow) if build::is_widening(narrow.ty, length.ty) => *narrow,
+            ExprKind::Cast(narrow) if build::is_widening(narrow.ty, length.ty) => *narrow,
             _ => length,
         };
         let length = self.simple(length, site.at);

@@ -1,5 +1,7 @@
 //! The start function: it initialises the statics, and calls the entry function.
 
+use itertools::Itertools;
+
 use super::calls::{Argument, CallSite, Value};
 use super::graph::Graph;
 use super::places::Place;
@@ -7,6 +9,7 @@ use super::{Frame, Lowering, build};
 use crate::cfa::{BinaryOp, Choice, Expr, ExprKind, Halt, Op, Role, SiteId, Storage, Ty, VarId, Variable};
 use crate::frontend::syntax::Extent;
 use crate::frontend::tree::{Duration, Initializer, ObjectId, Part, RoutineId, Use};
+use crate::frontend::types::Type;
 use crate::frontend::{LoadError, constant, library, limits};
 use crate::task::{Cancel, Diagnostic};
 
@@ -36,8 +39,7 @@ impl<'t> Lowering<'t> {
         self.graph.here = first;
         let mut done = 0;
         while done < self.statics.len() {
-            self.statics[done..].sort_unstable();
-            for object in self.statics[done..].to_vec() {
+            for object in self.statics[done..].iter().copied().sorted() {
                 self.initialize_static(object)?;
                 done += 1;
             }
@@ -55,7 +57,7 @@ impl<'t> Lowering<'t> {
     }
 
     /// Room for a struct that the entry function returns.
-    fn entry_result(&mut self, entry: RoutineId) -> Option<(Place, crate::frontend::types::Type)> {
+    fn entry_result(&mut self, entry: RoutineId) -> Option<(Place, Type)> {
         let ty = Some(&self.tree.routines[entry].signature.result).filter(|ty| self.travels_by_address(ty))?;
         let (target, site) =
             (self.temporary(Ty::Pointer), self.anonymous_site("result", Storage::Local, Extent::default()));
@@ -77,7 +79,7 @@ impl<'t> Lowering<'t> {
             let object = &self.tree.objects[parameter];
             let leaves = self.tree.types.leaves(&object.ty);
             let value = match (object.ty.scalar(), arguments.first().map(|first| &first.value)) {
-                (Some(ty), _) if !is_used(index) && !(is_main && index == 0 && is_used(1)) => {
+                (Some(ty), _) if !(is_used(index) || (is_main && index == 0 && is_used(1))) => {
                     Value::Scalar(build::literal(0, ty))
                 }
                 (Some(Ty::Pointer), Some(Value::Scalar(count))) if is_main && index == 1 => {
@@ -122,7 +124,7 @@ impl<'t> Lowering<'t> {
     }
 
     fn command_line(&mut self, count: Expr) -> Expr {
-        let ty = crate::frontend::types::Type::void().pointer();
+        let ty = Type::void().pointer();
         let result = self.temporaries(&ty);
         self.call_helper(library::ARGUMENTS, &CallSite::new([count], Some((result.clone(), ty)), Extent::default()));
         self.read(&result, Ty::Pointer)

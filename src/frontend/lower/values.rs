@@ -42,6 +42,12 @@ impl<'t> Lowering<'t> {
             Kind::Conditional { .. } | Kind::Logical { .. } if let Some(taken) = self.taken_way(expr) => {
                 self.scalar(taken)
             }
+            Kind::Conditional { condition, then, otherwise, .. }
+                if self.frame.is_eager
+                    && let Ty::Int { bits, .. } = ty =>
+            {
+                build::cast(self.select(condition, [then, otherwise], bits), ty)
+            }
             Kind::Conditional { .. } | Kind::Logical { .. } | Kind::Call(_) => {
                 let result = self.temporaries(&expr.ty);
                 self.evaluate_into(expr, &result, expr.at, Role::Plain);

@@ -14,8 +14,9 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use lang_c::ast::TranslationUnit;
+use lang_c::ast::{DeclaratorKind, Expression, ExternalDeclaration, Initializer, TranslationUnit};
 use lang_c::driver::{Config, parse_preprocessed};
+use lang_c::span::Node;
 
 pub(super) use preprocess::Compiler;
 pub(super) use rewrite::marker;
@@ -49,6 +50,33 @@ pub(super) fn parse_file(compiler: &Compiler, sources: &mut SourceMap) -> Result
 /// Parses text of our own, which has no place in any file.
 pub(super) fn parse_model(text: &str, sources: &mut SourceMap) -> Result<Unit, Fault> {
     parse(&rewrite::rewrite(&lexer::tokens(text.as_bytes()), |_| None), sources)
+}
+
+/// Parses one expression. `is_type` says which of its names are types.
+pub(super) fn parse_expression(
+    text: &str,
+    is_type: impl Fn(&str) -> bool,
+    sources: &mut SourceMap,
+) -> Option<(Node<Expression>, u32)> {
+    let types = names(text).filter(|name| is_type(name));
+    let unit =
+        types.map(|name| format!("typedef int {name};")).collect::<String>() + &format!("int __mc_value = ({text}\n);");
+    let pieces = rewrite::rewrite(&lexer::tokens(unit.as_bytes()), |_| None);
+    let Unit { mut tree, base } = parse_within_limits(&pieces, sources).ok()?.ok()?;
+    let ExternalDeclaration::Declaration(mut declaration) = tree.0.pop()?.node else { return None };
+    let item = declaration.node.declarators.pop()?.node;
+    let is_whole =
+        matches!(&item.declarator.node.kind.node, DeclaratorKind::Identifier(name) if name.node.name == "__mc_value");
+    match item.initializer?.node {
+        Initializer::Expression(expression) if is_whole => Some((*expression, base)),
+        _ => None,
+    }
+}
+
+/// The names in a text, as the parser spells them.
+pub(super) fn names(text: &str) -> impl Iterator<Item = String> {
+    let words = lexer::tokens(text.as_bytes()).into_iter().filter(|token| token.kind == lexer::Kind::Word);
+    words.map(|word| literal::encode_name(word.bytes).into_owned())
 }
 
 fn read_file(path: &Path) -> Result<Arc<[u8]>, LoadError> {
