@@ -44,3 +44,4 @@ pub use cli::main;
 pub use engine::Algorithm;
 pub use task::{Cancel, DataModel, Diagnostic, Excerpt, Label, Limits, Property, Stop};
 pub use verify::{Input, Note, Options, Outcome, Place, Task, Verdict, Violation, verify};
+pub use witness::{Category, Counts, ElementType, Kind, Relevance, Score, score_file};

@@ -12,7 +12,7 @@ use crate::task::{DataModel, Diagnostic, Limits, Property};
 use crate::verify::Task;
 
 /// How to read a program, and what to ask of it.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Program")]
 pub(super) struct ProgramArguments {
     /// A .prp file, or unreach-call, unreach-label, no-overflow, valid-memsafety, valid-memcleanup or all
@@ -74,7 +74,7 @@ pub(super) struct OutputArguments {
     output_dir: PathBuf,
     /// Write no output folder
     #[arg(long)]
-    no_output: bool,
+    pub no_output: bool,
     /// Also write SARIF 2.1.0 to this file
     #[arg(long, value_name = "FILE")]
     pub sarif: Option<PathBuf>,
@@ -124,6 +124,7 @@ impl OutputArguments {
 }
 
 /// As the preprocessor takes them, in the user's order: a `-U` undoes only the `-D`s before it.
+#[derive(Clone)]
 struct PreprocessorArguments(Vec<String>);
 
 /// Each option's spelling for the preprocessor, its value and its help.

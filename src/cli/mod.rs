@@ -4,7 +4,10 @@ mod arguments;
 mod cfa;
 mod folder;
 mod process;
+mod progress;
+mod validate;
 mod verify;
+mod witness;
 
 use std::ffi::OsString;
 
@@ -37,6 +40,9 @@ enum Command {
     Verify(verify::Arguments),
     /// Print the control-flow automata
     Cfa(cfa::Arguments),
+    /// Score, validate and show witnesses
+    #[command(subcommand)]
+    Witness(Box<witness::Command>),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -55,7 +61,7 @@ const EXIT_CODES: &str = "Exit codes: 0 for TRUE, 10 for FALSE, 20 for UNKNOWN, 
 pub fn main() -> ! {
     let cli = Cli::parse_from(with_long_options(std::env::args_os()));
     process::start_logging(cli.verbose, cli.quiet);
-    let code = cli.command.run().unwrap_or_else(|diagnostic| {
+    let code = cli.command.run(cli.quiet).unwrap_or_else(|diagnostic| {
         process::print_error(&report::diagnostic(&diagnostic));
         BAD_INPUT
     });
@@ -64,9 +70,10 @@ pub fn main() -> ! {
 
 impl Command {
     /// Gives the exit code.
-    fn run(self) -> Result<u8, Diagnostic> {
+    fn run(self, quiet: bool) -> Result<u8, Diagnostic> {
         match self {
-            Self::Verify(arguments) => verify::run(arguments),
+            Self::Verify(arguments) => verify::run(arguments, quiet),
+            Self::Witness(command) => witness::run(*command, quiet),
             Self::Cfa(arguments) => cfa::run(arguments),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

@@ -4,11 +4,12 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use super::arguments::{LimitArguments, OutputArguments, ProgramArguments};
+use super::progress::Progress;
 use super::{exit_code, folder, process};
 use crate::engine::Algorithm;
 use crate::report::{self, Report};
 use crate::task::Diagnostic;
-use crate::verify::{self, Options, Outcome};
+use crate::verify::{self, Options};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -35,7 +36,7 @@ pub(super) struct Arguments {
     output: OutputArguments,
 }
 
-pub(super) fn run(arguments: Arguments) -> Result<u8, Diagnostic> {
+pub(super) fn run(arguments: Arguments, quiet: bool) -> Result<u8, Diagnostic> {
     let Arguments { files, algo, keep_going, vacuity, threads, program, limits, output } = arguments;
     let options = Options {
         algorithm: algo,
@@ -45,15 +46,17 @@ pub(super) fn run(arguments: Arguments) -> Result<u8, Diagnostic> {
         keep_going,
         vacuity,
     };
-    let outcome = program.task(&files).and_then(|task| verify::verify_watching(&task, &options, &mut |_| {}));
+    let outcome = program.task(&files).and_then(|task| {
+        let mut progress = Progress::new(quiet);
+        verify::verify_watching(&task, &options, &mut |subject| progress.update(subject))
+    });
     // An earlier result must not pass for this run's.
     let outcome = outcome.inspect_err(|_| _ = output.folder().map(|path| folder::replace(path, &[])))?;
-    Ok(conclude(&outcome, &output, ""))
+    Ok(conclude(&Report::new(&outcome), &output, ""))
 }
 
 /// Writes the files, prints the outcome with `remark` just before the result line, and gives the exit code.
-pub(super) fn conclude(outcome: &Outcome, output: &OutputArguments, remark: &str) -> u8 {
-    let report = Report::new(outcome);
+pub(super) fn conclude(report: &Report, output: &OutputArguments, remark: &str) -> u8 {
     let mut written = String::new();
     if let Some(path) = output.folder()
         && succeeded(path, folder::replace(path, &report.files()))
@@ -63,7 +66,7 @@ pub(super) fn conclude(outcome: &Outcome, output: &OutputArguments, remark: &str
     if let Some(path) = &output.sarif {
         succeeded(path, folder::write_whole(path, &report.sarif()));
     }
-    let verdict = outcome.verdict();
+    let verdict = report.outcome.verdict();
     process::print(&if output.json {
         report.json()
     } else {

@@ -36,7 +36,7 @@ fn busiest_loop(program: &Program, record: &Record) -> Option<String> {
 }
 
 fn place(program: &Program, head: LocId) -> Option<String> {
-    let location = &program.locations[head];
+    let location = program.locations.get(head)?;
     match location.loop_keyword {
         Some(keyword) => Some(format!("{}:{}", program.files[keyword.file].name, keyword.start.line)),
         None => location.outgoing.first().map(|&edge| program.place(edge)),

@@ -70,11 +70,10 @@ impl Recorder {
         self.search().engine = name;
     }
 
-    /// The edges were handed to a transfer relation.
+    /// The edges were handed to a transfer relation. Those that a search added to the program do not count.
     pub fn visit(&self, edges: &[EdgeId]) {
         let mut now = None;
-        for &edge in edges {
-            let visits = &self.edges[edge];
+        for visits in edges.iter().filter_map(|&edge| self.edges.get(edge)) {
             if visits.count.fetch_add(1, Relaxed) == 0 {
                 visits.first.store(*now.get_or_insert_with(|| self.start.elapsed().as_micros() as u64), Relaxed);
             }

@@ -6,7 +6,7 @@ mod proof;
 
 pub(crate) use counterexample::{CheckedCounterexample, Counterexample};
 pub(crate) use inputs::DescribedInput;
-pub(crate) use proof::{CheckedProof, Proof};
+pub(crate) use proof::{CheckedProof, LoopInvariant, Proof};
 
 use crate::cfa::Program;
 use crate::coverage::Recorder;

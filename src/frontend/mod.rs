@@ -89,6 +89,7 @@ impl Fault {
 }
 
 /// A C expression that is no part of the program, such as an invariant of a witness.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Condition {
     /// It is not preprocessed.
     pub text: String,

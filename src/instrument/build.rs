@@ -5,7 +5,7 @@ use crate::cfa::{
     BinaryOp, EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Origin, Program, Role, Ty, UnaryOp, VarId, Variable,
 };
 
-pub(super) fn literal(ty: Ty, value: i128) -> Expr {
+pub(crate) fn literal(ty: Ty, value: i128) -> Expr {
     let bits = if let Ty::Int { bits, .. } = ty { scalar::truncate(value as u128, bits) } else { value as u128 };
     Expr { ty, kind: ExprKind::Const(bits) }
 }
@@ -18,7 +18,7 @@ pub(super) fn ghost(program: &mut Program, name: &str, ty: Ty, function: Option<
     target
 }
 
-pub(super) fn read(program: &Program, variable: VarId) -> Expr {
+pub(crate) fn read(program: &Program, variable: VarId) -> Expr {
     Expr { ty: program.variables[variable].ty, kind: ExprKind::Var(variable) }
 }
 
@@ -35,11 +35,11 @@ pub(super) fn binary(op: BinaryOp, left: &Expr, right: &Expr) -> Expr {
     Expr { ty: left.ty, kind: ExprKind::Binary(op, Box::new(left.clone()), Box::new(right.clone())) }
 }
 
-pub(super) fn test(op: BinaryOp, left: &Expr, right: &Expr) -> Expr {
+pub(crate) fn test(op: BinaryOp, left: &Expr, right: &Expr) -> Expr {
     Expr { ty: Ty::BOOL, ..binary(op, left, right) }
 }
 
-pub(super) fn equals(operand: &Expr, value: i128) -> Expr {
+pub(crate) fn equals(operand: &Expr, value: i128) -> Expr {
     test(BinaryOp::Equal, operand, &literal(operand.ty, value))
 }
 
@@ -47,11 +47,11 @@ pub(super) fn differs(operand: &Expr, value: i128) -> Expr {
     test(BinaryOp::NotEqual, operand, &literal(operand.ty, value))
 }
 
-pub(super) fn and(left: Expr, right: Expr) -> Expr {
+pub(crate) fn and(left: Expr, right: Expr) -> Expr {
     connect(BinaryOp::And, 0, left, right)
 }
 
-pub(super) fn or(left: Expr, right: Expr) -> Expr {
+pub(crate) fn or(left: Expr, right: Expr) -> Expr {
     connect(BinaryOp::Or, 1, left, right)
 }
 
@@ -65,7 +65,7 @@ fn connect(op: BinaryOp, absorbing: u128, left: Expr, right: Expr) -> Expr {
 }
 
 /// The value of an expression that is made of integer literals alone.
-pub(super) fn constant(expr: &Expr) -> Option<u128> {
+pub(crate) fn constant(expr: &Expr) -> Option<u128> {
     match &expr.kind {
         _ if !matches!(expr.ty, Ty::Int { .. }) => None,
         ExprKind::Const(bits) => Some(*bits),
@@ -104,7 +104,7 @@ pub(super) fn branch(program: &mut Program, location: LocId, condition: Expr) ->
 }
 
 /// Moves the location's outgoing edges to a new one. It stays the entry or loop head that it was.
-pub(super) fn detach(program: &mut Program, location: LocId) -> LocId {
+pub(crate) fn detach(program: &mut Program, location: LocId) -> LocId {
     let rest = program.add_location(program.locations[location].function);
     let edges = std::mem::take(&mut program.locations[location].outgoing);
     for &edge in &edges {

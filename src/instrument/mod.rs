@@ -2,7 +2,7 @@
 
 mod anchors;
 mod arithmetic;
-mod build;
+pub(crate) mod build;
 mod leaks;
 mod memory;
 mod variants;

@@ -5,14 +5,15 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::Report;
-use crate::coverage::Ratio;
+use crate::coverage::{Ratio, Series};
 use crate::task::{DataModel, Stop};
 use crate::verify::{self, Finding, Outcome, Place, Verdict, Violation};
+use crate::witness::{Score, Validation};
 
 const FORMAT_VERSION: u32 = 1;
 
 #[derive(Serialize)]
-struct Document<'a> {
+pub(super) struct Document<'a> {
     format_version: u32,
     version: &'static str,
     #[serde(flatten)]
@@ -30,6 +31,16 @@ struct Document<'a> {
     assertions: Vec<Assertion<'a>>,
     statistics: Statistics,
     coverage: BTreeMap<&'static str, Ratio>,
+    /// For each measure and for `predicates`, pairs of seconds and the value from then on.
+    coverage_over_time: BTreeMap<&'static str, &'a Series>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    advice: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    witness: Option<&'a Score>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unforced_inputs: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    validation: Option<&'a Validation>,
 }
 
 #[derive(Serialize)]
@@ -79,8 +90,16 @@ struct Statistics {
     peak_memory_bytes: Option<u64>,
 }
 
+pub(crate) fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("every key is a string") + "\n"
+}
+
 impl Report<'_> {
     pub fn json(&self) -> String {
+        to_json(&self.document())
+    }
+
+    pub(super) fn document(&self) -> Document<'_> {
         let outcome = self.outcome;
         let checks = outcome.checks.iter().map(|check| Check {
             label: check.label.to_string(),
@@ -91,7 +110,9 @@ impl Report<'_> {
             outcome.assertions.iter().map(|(place, reached)| Assertion { place, reachable: reached.clone().ok() });
         let invariants = self.invariants().map(|(place, invariant)| Invariant { place, invariant }).collect();
         let readings = self.coverage.iter().flat_map(|coverage| &coverage.readings);
-        let document = Document {
+        let courses = readings.clone().map(|reading| (reading.measure.key, &reading.series));
+        let predicates = self.coverage.iter().flat_map(|coverage| &coverage.predicates);
+        Document {
             format_version: FORMAT_VERSION,
             version: env!("CARGO_PKG_VERSION"),
             answer: Answer::of(&outcome.finding),
@@ -105,8 +126,12 @@ impl Report<'_> {
             assertions: assertions.collect(),
             statistics: Statistics::of(outcome),
             coverage: readings.map(|reading| (reading.measure.key, reading.ratio())).collect(),
-        };
-        serde_json::to_string_pretty(&document).expect("every key is a string") + "\n"
+            coverage_over_time: courses.chain(predicates.map(|series| ("predicates", series))).collect(),
+            advice: self.advice(),
+            witness: self.score(),
+            unforced_inputs: self.unforced_inputs(),
+            validation: self.validation,
+        }
     }
 
     /// The proof's invariants, each with its loop.

@@ -1,13 +1,21 @@
 //! An outcome as text for people and for programs. Nothing here prints or writes a file.
 
+mod coverage;
+mod html;
 mod json;
 mod sarif;
+mod show;
 mod terminal;
+pub(crate) mod witness;
 
+pub(crate) use coverage::progress;
+pub(crate) use json::to_json;
 pub(crate) use terminal::{diagnostic, result_line};
 
+use crate::cfa::Program;
 use crate::coverage::Coverage;
 use crate::verify::Outcome;
+use crate::witness::{Score, Subject, Trace, Validation, Witnesses, harness, input_files};
 
 /// The names of all the files that a verification may leave in its output folder. The result comes last.
 pub(crate) const OUTPUT_FILES: [&str; 6] =
@@ -15,18 +23,64 @@ pub(crate) const OUTPUT_FILES: [&str; 6] =
 
 /// An outcome, and what several of its renderings share.
 pub(crate) struct Report<'a> {
-    outcome: &'a Outcome,
+    pub outcome: &'a Outcome,
     coverage: Option<Coverage>,
+    /// The failing run.
+    trace: Option<Trace>,
+    witnesses: Option<Witnesses>,
+    validation: Option<&'a Validation>,
 }
 
 impl<'a> Report<'a> {
     pub fn new(outcome: &'a Outcome) -> Self {
-        let coverage = outcome.subject.as_ref().map(|subject| Coverage::measure(&subject.program, &subject.recorder));
-        Self { outcome, coverage }
+        let subject = outcome.subject.as_deref();
+        let coverage = subject.map(|subject| Coverage::measure(&subject.program, &subject.recorder));
+        let trace = subject
+            .zip(outcome.failure())
+            .map(|(subject, failure)| Trace::record(&subject.program, &failure.counterexample));
+        let mut report = Self { outcome, coverage, trace, witnesses: None, validation: None };
+        report.witnesses = report.witness_subject().and_then(|subject| match (&report.trace, outcome.violation()) {
+            (Some(trace), Some(violation)) => Some(subject.violation_witnesses(trace, violation.label)),
+            _ => Some(subject.correctness_witnesses(outcome.proof()?.loop_invariants())),
+        });
+        report
+    }
+
+    /// For the outcome of validating a witness.
+    pub fn with_validation(self, validation: &'a Validation) -> Self {
+        Self { validation: Some(validation), ..self }
     }
 
     /// Those of [`OUTPUT_FILES`] that the verdict has, with their contents.
     pub fn files(&self) -> Vec<(&'static str, String)> {
-        vec![("result.json", self.json())]
+        let witnesses =
+            self.witnesses.iter().flat_map(|both| [("witness.graphml", both.graphml()), ("witness.yml", both.yaml())]);
+        let harness = self.harness().map(|text| ("harness.c", text));
+        let always = [("coverage.info", self.lcov()), ("report.html", self.html()), ("result.json", self.json())];
+        witnesses.chain(harness).chain(always).collect()
+    }
+
+    fn program(&self) -> Option<&'a Program> {
+        self.outcome.subject.as_ref().map(|subject| &subject.program)
+    }
+
+    fn witness_subject(&self) -> Option<Subject<'a>> {
+        let (program, task) = (self.program()?, &self.outcome.task);
+        let (inputs, specification) = (input_files(program, &task.files), task.specification());
+        Some(Subject { program, inputs, specification, time: jiff::Timestamp::now() })
+    }
+
+    fn harness(&self) -> Option<String> {
+        let error_functions: Vec<_> = self.outcome.task.property.error_functions().collect();
+        Some(harness(&self.witness_subject()?, self.trace.as_ref()?, self.outcome.violation()?.label, &error_functions))
+    }
+
+    fn score(&self) -> Option<&Score> {
+        self.witnesses.as_ref()?.score.as_ref()
+    }
+
+    /// The inputs of the failing run that `harness.c` cannot force.
+    fn unforced_inputs(&self) -> Vec<String> {
+        self.trace.iter().zip(self.program()).flat_map(|(trace, program)| trace.unforced_inputs(program)).collect()
     }
 }

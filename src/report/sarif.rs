@@ -50,7 +50,11 @@ impl Report<'_> {
 
     fn result(&self, failure: &Failure) -> Value {
         let violation = &failure.violation;
-        let steps = self.path(failure).into_iter().chain([(violation.place.clone(), violation.message.clone())]);
+        let steps = self
+            .path(failure)
+            .into_iter()
+            .map(|row| (row.place, row.text))
+            .chain([(violation.place.clone(), violation.message.clone())]);
         let flow = steps.map(|(place, text)| json!({ "location": location(&place, Some(&text)) })).collect_vec();
         let related = violation.notes.iter().map(|note| location(&note.place, Some(&note.message))).unique();
         json!({

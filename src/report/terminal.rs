@@ -3,19 +3,22 @@
 use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 
-use super::Report;
+use super::witness::{one_line, thoroughness};
+use super::{Report, show};
 use crate::task::{Diagnostic, Excerpt, Property};
 use crate::verify::{Check, Failure, Place, Verdict};
+use crate::witness::Trace;
 
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
-const RED: Style = AnsiColor::Red.on_default().bold();
-const GREEN: Style = AnsiColor::Green.on_default().bold();
-const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
-const CYAN: Style = AnsiColor::Cyan.on_default().bold();
+pub(super) const BOLD: Style = Style::new().bold();
+pub(super) const DIM: Style = Style::new().dimmed();
+pub(super) const RED: Style = AnsiColor::Red.on_default().bold();
+pub(super) const GREEN: Style = AnsiColor::Green.on_default().bold();
+pub(super) const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+pub(super) const CYAN: Style = AnsiColor::Cyan.on_default().bold();
 
 /// The most rows of a list; the output files hold the rest.
 const MOST_ROWS: usize = 20;
+const MOST_PATH_ROWS: usize = 15;
 /// How many characters of a source line are shown on each side of a column.
 const EXCERPT_REACH: usize = 100;
 
@@ -38,7 +41,8 @@ impl Report<'_> {
     /// Everything but the [`result_line`].
     pub fn terminal(&self) -> String {
         let failures = self.failures().map(|failure| self.failure(failure));
-        let rest = [self.proof(), self.checks(), self.vacuity(), self.assumptions(), self.summary()];
+        let summary = self.summary() + &self.coverage_line() + &self.witness();
+        let rest = [self.proof(), self.checks(), self.vacuity(), self.assumptions(), self.advice_section(), summary];
         failures.chain(rest).filter(|section| !section.is_empty()).join("\n")
     }
 
@@ -48,10 +52,16 @@ impl Report<'_> {
         of_checks.chain(self.outcome.failure().filter(|_| self.outcome.checks.is_empty()))
     }
 
-    /// The steps that lead to a failure.
-    pub(super) fn path(&self, failure: &Failure) -> Vec<(Place, String)> {
-        let inputs = failure.violation.inputs.iter();
-        inputs.map(|input| (input.place.clone(), format!("{} is {}", input.source, input.value))).collect()
+    /// The steps that a failure depends on, less the failure itself.
+    pub(super) fn path(&self, failure: &Failure) -> Vec<show::Row> {
+        let Some(program) = self.program() else { return Vec::new() };
+        let is_main = self.outcome.failure().is_some_and(|main| std::ptr::eq(main, failure));
+        let mut rows = match self.trace.as_ref().filter(|_| is_main) {
+            Some(trace) => show::rows(program, trace, false),
+            None => show::rows(program, &Trace::record(program, &failure.counterexample), false),
+        };
+        rows.pop_if(|row| row.is_violation);
+        rows
     }
 
     fn failure(&self, failure: &Failure) -> String {
@@ -68,7 +78,25 @@ impl Report<'_> {
             (input.place.clone(), text)
         });
         let inputs = list("Inputs", inputs.collect());
-        if inputs.is_empty() { text } else { text + "\n" + &inputs }
+        let path = self.path(failure);
+        let last = &path[path.len().saturating_sub(MOST_PATH_ROWS)..];
+        let title = if last.len() < path.len() {
+            format!("Path (the last {} of {} steps)", last.len(), path.len())
+        } else {
+            "Path".into()
+        };
+        let steps = last.iter().map(|row| (row.place.clone(), row.indent() + &one_line(&row.text, 2 * EXCERPT_REACH)));
+        [text, inputs, list(&title, steps.collect())].iter().filter(|part| !part.is_empty()).join("\n")
+    }
+
+    fn witness(&self) -> String {
+        let score = self.score().filter(|_| self.validation.is_none());
+        let score = score.map(|score| format!("Thoroughness of the witness: {}.\n", thoroughness(score)));
+        let unforced = self.unforced_inputs();
+        let more = if unforced.len() > 3 { ", and more" } else { "" };
+        let unforced = (!unforced.is_empty())
+            .then(|| format!("harness.c cannot force {}{more}.\n", unforced.iter().take(3).join(", ")));
+        score.into_iter().chain(unforced).collect()
     }
 
     fn proof(&self) -> String {
@@ -164,6 +192,6 @@ fn list(title: &str, rows: Vec<(Place, String)>) -> String {
     )
 }
 
-fn section(title: &str, body: String) -> String {
+pub(super) fn section(title: &str, body: String) -> String {
     if body.is_empty() { body } else { format!("{BOLD}{title}:{BOLD:#}\n{body}") }
 }

@@ -1,13 +1,23 @@
 //! Witnesses in the two SV-COMP formats: writing, scoring, validating and showing them.
 
+mod automaton;
 mod format;
+mod landmarks;
 mod relevance;
 mod score;
 mod table;
+mod trace;
+mod validate;
+mod write;
 
+pub(crate) use automaton::Automaton;
 pub use format::Kind;
+pub(crate) use landmarks::{Names, Point, input_files};
 pub use relevance::Relevance;
 pub(crate) use relevance::{FEWEST_TRACES, fit_table};
 pub use score::{Category, Counts, ElementType, Score, score_file};
 pub(crate) use score::{ScoreSet, witness_files};
-pub(crate) use table::{Table, rate_table};
+pub(crate) use table::{Row, Table, join_rows, rate_table};
+pub(crate) use trace::{Action, Entry, Step, Trace};
+pub(crate) use validate::{Judgement, Strength, Validation, validate};
+pub(crate) use write::{Subject, Witnesses, harness};

@@ -147,11 +147,11 @@ pub(crate) fn rate_table(scores: &[Score], validation: Option<&Path>) -> Result<
         row.push(group.len().to_string());
         rows.push(row);
     }
-    Ok(join(rows, b','))
+    Ok(join_rows(rows))
 }
 
-pub(crate) fn join(rows: Vec<Vec<String>>, delimiter: u8) -> String {
-    let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(Vec::new());
+pub(crate) fn join_rows(rows: Vec<Vec<String>>) -> String {
+    let mut writer = csv::Writer::from_writer(Vec::new());
     for row in rows {
         writer.write_record(row).expect("rows have one length, and memory takes any write");
     }

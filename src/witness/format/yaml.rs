@@ -186,6 +186,10 @@ fn malformed(path: &Path, text: &str, error: &serde_saphyr::Error) -> Diagnostic
 }
 
 impl Entry {
+    pub fn to_yaml(&self) -> String {
+        serde_saphyr::to_string(&vec![self]).expect("an entry holds only strings, numbers, lists and maps")
+    }
+
     fn header(&self) -> Header {
         let Metadata { producer, task, .. } = &self.metadata;
         let given = |text: &String| (!text.is_empty()).then(|| text.clone());

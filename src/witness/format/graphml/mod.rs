@@ -1,8 +1,10 @@
 //! GraphML witnesses, format 1.0.
 
 mod reader;
+mod writer;
 
 pub(in crate::witness) use reader::{Data, Element, read};
+pub(in crate::witness) use writer::{Graph, Values};
 
 /// The elements that a key may be used on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

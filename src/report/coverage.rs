@@ -1,0 +1,74 @@
+//! Coverage for lcov, and in a few lines for the terminal.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use super::Report;
+use super::terminal::section;
+use crate::coverage::{self, Domain, Items, Measure, Ratio};
+use crate::task::Stop;
+use crate::verify::Subject;
+
+/// The measures that the terminal has room for.
+const HEADLINES: [(&str, &str); 3] = [
+    ("visited_lines", "lines visited"),
+    ("predicate_abstraction_variables", "variables in predicates"),
+    ("predicate_considered_locations", "locations considered"),
+];
+
+/// The line that a search shows while it runs.
+pub(crate) fn progress(subject: &Subject, items: &Items, elapsed: Duration) -> String {
+    let recorder = &subject.recorder;
+    let ratios = headlines(coverage::current_ratios(&subject.program, items, recorder));
+    format!("{} s  {}  {} refinements  {ratios}", elapsed.as_secs(), recorder.engine(), recorder.refinements())
+}
+
+fn headlines(ratios: Vec<(&Measure, Ratio)>) -> String {
+    let mut shown = HEADLINES.iter().filter_map(|(key, words)| {
+        ratios.iter().find(|(measure, _)| measure.key == *key).map(|(_, ratio)| format!("{ratio} {words}"))
+    });
+    shown.join(", ")
+}
+
+impl Report<'_> {
+    pub(super) fn coverage_line(&self) -> String {
+        let readings = self.coverage.iter().flat_map(|coverage| &coverage.readings);
+        let ratios = headlines(readings.map(|reading| (reading.measure, reading.ratio())).collect());
+        if ratios.is_empty() { ratios } else { format!("Coverage: {ratios}.\n") }
+    }
+
+    /// Where the time went, if the search gave no verdict.
+    pub(super) fn advice(&self) -> &[String] {
+        let is_cut_short = matches!(self.outcome.finding, Err(ref stop) if !matches!(stop, Stop::Unsupported(_) | Stop::Undefined(_) | Stop::Internal(_)));
+        self.coverage
+            .as_ref()
+            .filter(|_| is_cut_short && self.validation.is_none())
+            .map_or(&[], |coverage| &coverage.advice)
+    }
+
+    pub(super) fn advice_section(&self) -> String {
+        section("Where the search got to", self.advice().iter().map(|sentence| format!("  {sentence}\n")).collect())
+    }
+
+    /// A tracefile whose counts are visits by the analysis. Paths are absolute, so that `genhtml` runs anywhere.
+    pub(super) fn lcov(&self) -> String {
+        let mut text = String::new();
+        let Some((program, coverage)) = self.program().zip(self.coverage.as_ref()) else { return "TN:\n".into() };
+        let visits = coverage.readings.iter().filter(|reading| reading.measure.domain == Domain::Lines).take(1);
+        let lines = coverage.items.lines.iter().map(|&(line, _)| line).zip(visits.flat_map(|reading| &reading.weights));
+        for (file, lines) in &lines.chunk_by(|(line, _)| line.file) {
+            let name = &program.files[file].name;
+            let path = std::path::absolute(name).map_or_else(|_| name.clone(), |path| path.display().to_string());
+            let lines = lines.collect_vec();
+            writeln!(text, "TN:\nSF:{}", path.replace(['\n', '\r'], " ")).ok();
+            for (line, count) in &lines {
+                writeln!(text, "DA:{},{count}", line.number).ok();
+            }
+            let hit = lines.iter().filter(|&&(_, &count)| count > 0).count();
+            writeln!(text, "LF:{}\nLH:{hit}\nend_of_record", lines.len()).ok();
+        }
+        text
+    }
+}

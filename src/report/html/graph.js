@@ -1,0 +1,110 @@
+"use strict";
+
+/**
+ * A directed graph in a `.graph` element, laid out by dagre, with pan and zoom by mouse and by keys.
+ *
+ * A node is `{id, label, classes, title, onclick}` and an edge is `{from, to, label, classes, title, onclick}`. Labels
+ * may have several lines. The style sheet knows `heat-0` to `heat-4`, `strong` and `open` for nodes, and `bad`,
+ * `dashed` and `marked` for edges.
+ */
+class Graph {
+  static LETTER = 6.7;
+  static LINE = 14;
+
+  constructor(container) {
+    const arrow = { id: "arrow", viewBox: "0 0 8 8", refX: 8, refY: 4, orient: "auto", markerUnits: "userSpaceOnUse" };
+    const marker = Graph.shape("marker", { ...arrow, markerWidth: 8, markerHeight: 8 }, Graph.shape("path", { d: "M0 0L8 4L0 8z" }));
+    this.container = container;
+    this.canvas = Graph.shape("g");
+    const svg = Graph.shape("svg", {}, marker, this.canvas);
+    const actions = { "+": () => this.zoom(1.25), "-": () => this.zoom(0.8), 0: () => this.fit() };
+    const buttons = [["+", "+", "Zoom in"], ["-", "−", "Zoom out"], ["0", "fit", "Show everything"]].map(([key, text, title]) =>
+      element("button", { title, onclick: actions[key] }, text),
+    );
+    container.append(svg, element("div", { className: "zoom" }, ...buttons));
+    container.tabIndex = 0;
+    this.view = Panzoom(this.canvas, { canvas: true, minScale: 0.02, maxScale: 4, handleStartEvent() {} });
+    // The wheel alone scrolls the page, until the graph has the focus.
+    svg.addEventListener("wheel", (event) => {
+      if (!event.ctrlKey && !container.contains(document.activeElement)) return;
+      event.preventDefault();
+      const { left, top } = container.getBoundingClientRect();
+      this.zoom(Math.exp(-event.deltaY / 400), event.clientX - left, event.clientY - top);
+    });
+    container.addEventListener("keydown", (event) => {
+      const [x, y] = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] }[event.key] ?? [];
+      const step = 60 / this.view.getScale();
+      if (event.ctrlKey || event.metaKey || (x === undefined && !actions[event.key])) return;
+      event.preventDefault();
+      if (x === undefined) actions[event.key]();
+      else this.view.pan(x * step, y * step, { relative: true });
+    });
+  }
+
+  static shape(tag, attributes = {}, ...children) {
+    const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+    for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+    made.append(...children);
+    return made;
+  }
+
+  /** Gives each node and edge its `x`, `y` and SVG `shape`. */
+  draw(nodes, edges, layout = {}) {
+    const graph = new dagre.graphlib.Graph({ multigraph: true });
+    const size = ({ label = "" }, padding) => {
+      const lines = label.split("\n");
+      return { width: Math.max(...lines.map((line) => line.length)) * Graph.LETTER + padding * 1.6, height: lines.length * Graph.LINE + padding };
+    };
+    graph.setGraph({ nodesep: 22, ranksep: 18, edgesep: 14, marginx: 12, marginy: 12, ...layout });
+    nodes.forEach((node) => graph.setNode(node.id, Object.assign(node, size(node, 8))));
+    edges.forEach((edge, name) => graph.setEdge(edge.from, edge.to, Object.assign(edge, size(edge, 0), { labelpos: "c" }), name));
+    dagre.layout(graph);
+    this.size = graph.graph();
+    const outline = ({ x, y, width, height }) => Graph.shape("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: 10 });
+    const curve = ({ points }) => Graph.shape("path", { d: Graph.smooth(points), "marker-end": "url(#arrow)" });
+    const shapes = [...edges.map((edge) => Graph.group(edge, "edge", curve(edge))), ...nodes.map((node) => Graph.group(node, "node", outline(node)))];
+    this.canvas.replaceChildren(...shapes);
+  }
+
+  static group(item, kind, outline) {
+    const lines = item.label ? item.label.split("\n") : [];
+    const texts = lines.map((line, index) => Graph.shape("text", { x: item.x, y: item.y + (index - (lines.length - 1) / 2) * Graph.LINE }, line));
+    item.shape = Graph.shape("g", { class: `${kind} ${item.classes ?? ""}` }, outline, ...texts, Graph.shape("title", {}, item.title ?? ""));
+    item.shape.onclick = item.onclick ?? null;
+    return item.shape;
+  }
+
+  static smooth([first, ...rest]) {
+    const last = rest.at(-1);
+    const bends = rest.slice(0, -1).map(({ x, y }, index) => `Q${x} ${y} ${(x + rest[index + 1].x) / 2} ${(y + rest[index + 1].y) / 2}`);
+    return `M${first.x} ${first.y}${bends.join("")}L${last.x} ${last.y}`;
+  }
+
+  /** Puts a point of the graph at a point of the container, by default its middle. */
+  place(x, y, scale, left = this.container.clientWidth / 2, top = this.container.clientHeight / 2) {
+    this.view.zoom(scale);
+    this.view.pan(left / this.view.getScale() - x, top / this.view.getScale() - y);
+  }
+
+  zoom(factor, left = this.container.clientWidth / 2, top = this.container.clientHeight / 2) {
+    const [scale, pan] = [this.view.getScale(), this.view.getPan()];
+    this.place(left / scale - pan.x, top / scale - pan.y, scale * factor, left, top);
+  }
+
+  fittingScale() {
+    return Math.min(1.2, this.container.clientWidth / this.size.width, this.container.clientHeight / this.size.height);
+  }
+
+  fit() {
+    if (this.size) this.place(this.size.width / 2, this.size.height / 2, this.fittingScale());
+  }
+
+  /** Shows the whole graph if it stays readable, and otherwise as much as possible around a node or an edge. */
+  reveal({ x, y }) {
+    if (this.fittingScale() > 0.75) return this.fit();
+    const scale = 0.95;
+    const within = (at, whole, view) => (whole < view ? whole / 2 : Math.min(Math.max(at, view / 2), whole - view / 2));
+    const { clientWidth, clientHeight } = this.container;
+    this.place(within(x, this.size.width, clientWidth / scale), within(y, this.size.height, clientHeight / scale), scale);
+  }
+}

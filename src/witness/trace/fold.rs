@@ -1,0 +1,74 @@
+//! A trace as a person wants to read it: without the steps that do not matter, and with long loops folded.
+
+use std::ops::Range;
+
+use super::{Action, Step, Trace};
+use crate::cfa::LocId;
+
+/// How many of a loop's last arrivals at its head stay unfolded. Its first iteration does too.
+const KEPT_ARRIVALS: usize = 2;
+
+pub(crate) enum Entry<'a> {
+    Step(&'a Step),
+    /// Iterations of the loop whose head is this step.
+    Folded {
+        head: &'a Step,
+        iterations: usize,
+    },
+    /// Of the run before this entry, only the inputs were kept.
+    Gap,
+}
+
+/// One entry into a loop, and the steps at which it came to the head.
+struct Activation {
+    head: LocId,
+    depth: usize,
+    arrivals: Vec<usize>,
+}
+
+impl Trace {
+    /// With `is_whole`, every step; otherwise those that the failure depends on.
+    pub fn entries(&self, is_whole: bool) -> Vec<Entry<'_>> {
+        let mut folds = if is_whole { Vec::new() } else { self.folds() }.into_iter().peekable();
+        let is_shown = |step: &Step| is_whole || step.is_relevant;
+        let (mut entries, mut index) = (Vec::new(), 0);
+        while let Some(step) = self.steps.get(index) {
+            entries.extend((self.tail == Some(index)).then_some(Entry::Gap));
+            while folds.next_if(|(range, _)| range.start < index).is_some() {}
+            if let Some((range, iterations)) = folds.next_if(|(range, _)| range.start == index) {
+                index = range.end;
+                entries
+                    .extend(self.steps[range].iter().any(is_shown).then_some(Entry::Folded { head: step, iterations }));
+            } else {
+                entries.extend((is_shown(step) && step.is_described()).then_some(Entry::Step(step)));
+                index += 1;
+            }
+        }
+        entries
+    }
+
+    /// The steps to fold and their number of iterations, by their start. Folds may nest.
+    fn folds(&self) -> Vec<(Range<usize>, usize)> {
+        let (mut open, mut closed) = (Vec::<Activation>::new(), Vec::new());
+        for (index, step) in self.steps.iter().enumerate() {
+            while let Some(left) = open.pop_if(|activation| activation.depth > step.depth) {
+                closed.push(left);
+            }
+            let Action::LoopHead(head) = step.action else { continue };
+            match open.iter().rposition(|activation| (activation.head, activation.depth) == (head, step.depth)) {
+                Some(position) => {
+                    closed.extend(open.drain(position + 1..));
+                    open[position].arrivals.push(index);
+                }
+                None => open.push(Activation { head, depth: step.depth, arrivals: vec![index] }),
+            }
+        }
+        let folds = closed.into_iter().chain(open).filter_map(|Activation { arrivals, .. }| {
+            let last = arrivals.len().checked_sub(KEPT_ARRIVALS).filter(|&last| last > 2)?;
+            Some((arrivals[1]..arrivals[last], last - 1))
+        });
+        let mut folds: Vec<_> = folds.collect();
+        folds.sort_by_key(|(range, _)| range.start);
+        folds
+    }
+}

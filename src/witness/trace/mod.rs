@@ -1,0 +1,149 @@
+//! A failing run in the terms of the source. Witnesses, the harness, `witness show` and the report all read it.
+
+mod choices;
+mod fold;
+mod record;
+mod slice;
+
+pub(super) use choices::Choices;
+pub(crate) use fold::Entry;
+
+use crate::cfa::{FunctionId, LocId, Program, Span};
+use crate::exec::Value;
+use crate::task::Label;
+
+/// A run of more edges than this is not kept whole.
+pub(crate) const LONGEST_COMPLETE_RUN: u64 = 20_000;
+/// How many of the last edges of such a run are kept.
+const TAIL: u64 = 2_000;
+/// How many of its inputs are kept as steps.
+const MOST_INPUT_STEPS: usize = 20_000;
+
+#[derive(Debug)]
+pub(crate) struct Trace {
+    pub steps: Vec<Step>,
+    /// For a long run, the index before which only inputs were kept.
+    pub tail: Option<usize>,
+    /// Whether even some inputs are missing from the steps.
+    pub lacks_inputs: bool,
+    pub(super) choices: Choices,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Step {
+    pub action: Action,
+    pub span: Span,
+    pub statement: Span,
+    /// The function in whose text the step stands; `None` before the entry function begins.
+    pub function: Option<FunctionId>,
+    /// How many calls of the user's functions are open.
+    pub depth: usize,
+    /// Whether the failure depends on it.
+    pub is_relevant: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Action {
+    /// A statement begins. `holding` are the steps since the last statement whose written values are still in place.
+    Statement {
+        holding: Vec<usize>,
+    },
+    Enter {
+        callee: FunctionId,
+        arguments: Vec<(String, Value)>,
+    },
+    /// The step stands at the `return` statement, or at the call if there is none.
+    Return {
+        callee: FunctionId,
+        call: Span,
+        result: Option<Value>,
+    },
+    /// A function without a body returns.
+    Input {
+        function: String,
+        value: Value,
+    },
+    /// `value` is `None` for an uninitialised variable that is never read, and for a whole struct or array.
+    Write {
+        target: String,
+        value: Option<Value>,
+        source: Source,
+    },
+    Test {
+        outcome: bool,
+        control: bool,
+        decides: Option<(Span, bool)>,
+    },
+    Case {
+        keyword: Span,
+        value: Option<i128>,
+    },
+    /// An iteration begins.
+    LoopHead(LocId),
+    Violation(Label),
+}
+
+/// Where a written value comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    Computed,
+    /// It is the result of the step before, an [`Action::Input`].
+    Input,
+    /// Nothing initialised the variable.
+    Arbitrary,
+}
+
+impl Step {
+    /// What happened, for people: `x = 5`, `x > 0 is true`. `None` for a step that only marks a place.
+    pub fn describe(&self, program: &Program) -> Option<String> {
+        let name = |function: FunctionId| &program.functions[function].name;
+        Some(match &self.action {
+            Action::Statement { .. } | Action::LoopHead(_) => return None,
+            _ if !self.is_described() => return None,
+            Action::Enter { callee, arguments } => {
+                let arguments = arguments.iter().map(|(name, value)| format!("{name} = {}", value.describe(program)));
+                format!("call {}({})", name(*callee), itertools::join(arguments, ", "))
+            }
+            Action::Return { callee, result: None, .. } => format!("{} returns", name(*callee)),
+            Action::Return { callee, result: Some(value), .. } => {
+                format!("{} returns {}", name(*callee), value.describe(program))
+            }
+            Action::Input { function, value } => format!("input: {function}() returns {}", value.describe(program)),
+            Action::Write { target, value: None, .. } => format!("{target} is written"),
+            Action::Write { target, value: Some(value), source: Source::Arbitrary } => {
+                format!("input: {target} is not initialised, and holds {}", value.describe(program))
+            }
+            Action::Write { target, value: Some(value), .. } => format!("{target} = {}", value.describe(program)),
+            Action::Test { outcome, .. } => {
+                let condition = program.files[self.span.file].text(self.span);
+                format!("{} is {outcome}", itertools::join(condition.split_whitespace(), " "))
+            }
+            Action::Case { value: Some(value), .. } => format!("case {value}"),
+            Action::Case { value: None, .. } => "no case applies".to_owned(),
+            Action::Violation(label) => format!("violation: {label}"),
+        })
+    }
+
+    pub fn is_described(&self) -> bool {
+        use Action::{LoopHead, Statement, Write};
+        !matches!(self.action, Statement { .. } | LoopHead(_) | Write { value: None, source: Source::Arbitrary, .. })
+    }
+
+    fn is_input(&self) -> bool {
+        matches!(self.action, Action::Input { .. } | Action::Write { value: Some(_), source: Source::Arbitrary, .. })
+    }
+}
+
+impl Trace {
+    /// The steps that a witness holds: of a long run, and before the entry function, only inputs and the violation.
+    pub(super) fn witnessed_steps(&self) -> impl Iterator<Item = &Step> {
+        let is_kept = |step: &&Step| step.is_input() || matches!(step.action, Action::Violation(_));
+        let has_begun = |step: &Step| step.function.is_some() || matches!(step.action, Action::Enter { .. });
+        self.steps.iter().filter(move |step| self.tail.is_none() && has_begun(step) || is_kept(step))
+    }
+
+    /// The inputs that a harness cannot force, each with the place that first needed it.
+    pub fn unforced_inputs(&self, program: &Program) -> Vec<String> {
+        self.choices.unforced.iter().map(|(what, &edge)| format!("{what} ({})", program.place(edge))).collect()
+    }
+}

@@ -1,0 +1,127 @@
+//! A C file that gives the program the inputs of a failing run.
+
+use std::fmt::Write;
+
+use itertools::Itertools;
+
+use super::Subject;
+use super::literal::{literal, type_name};
+use crate::cfa::{Program, Ty, Undefined};
+use crate::exec::Value;
+use crate::task::{DataModel, Label};
+use crate::witness::trace::Trace;
+
+const PRELUDE: &str = r#"
+extern long mc_write(int, const void *, unsigned long) __asm__("write");
+
+__attribute__((noreturn, unused)) static void mc_leave(const char *message, int is_error) {
+  mc_write(2, message, __builtin_strlen(message));
+  if (is_error) __builtin_abort();
+  __builtin_exit(0);
+}
+"#;
+
+/// The largest object that a program may declare and leave undefined.
+const EXTERNAL_BYTES: u32 = 1 << 16;
+
+/// `error_functions` are those whose call violates the property.
+pub(crate) fn harness(subject: &Subject, trace: &Trace, label: Label, error_functions: &[&str]) -> String {
+    let (program, choices) = (subject.program, &trace.choices);
+    let mut parts = vec![introduction(subject, trace, label) + PRELUDE];
+    parts.extend(choices.results.iter().map(|(function, results)| input_function(function, results)));
+    let unused = program.undefined.iter().filter(|undefined| !choices.results.contains_key(&undefined.name));
+    parts.push(unused.map(|undefined| definition(undefined, trace, error_functions)).collect());
+    parts.extend(entry(program, trace));
+    parts.retain(|part| !part.is_empty());
+    parts.join("\n")
+}
+
+fn introduction(subject: &Subject, trace: &Trace, label: Label) -> String {
+    let (program, mut text) = (subject.program, String::new());
+    let files = subject.inputs.iter().filter_map(|&file| shlex::try_quote(&program.files[file].name).ok()).join(" ");
+    let options = [
+        ("-m32 -msse2 -mfpmath=sse ", program.machine.data_model == DataModel::Ilp32),
+        ("-funsigned-char ", program.machine.unsigned_char),
+    ];
+    let options: String = options.into_iter().filter(|&(_, applies)| applies).map(|(option, _)| option).collect();
+    let (checks, runner) = match label {
+        Label::UnreachCall | Label::UnreachLabel | Label::Assertion => ("-fwrapv", ""),
+        Label::NoOverflow | Label::DivisionByZero | Label::ValidShift => ("-fsanitize=undefined", ""),
+        Label::ValidDeref | Label::ValidFree => ("-fwrapv -fsanitize=address", ""),
+        Label::ValidMemtrack | Label::ValidMemcleanup => {
+            ("-fwrapv", "valgrind --leak-check=full --show-leak-kinds=all ")
+        }
+    };
+    let mut lines = vec![
+        format!("Makes the program violate {label}. Add the program's own -I and -D options to:"),
+        format!("  gcc -g {options}{checks} {files} harness.c && {runner}./a.out"),
+    ];
+    let unforced = trace.unforced_inputs(program);
+    if !unforced.is_empty() {
+        lines.push("A harness cannot force these inputs, so the run may go another way:".into());
+        lines.extend(unforced.iter().map(|input| format!("  {input}")));
+    }
+    for line in lines {
+        // A file's name must not end the comment.
+        writeln!(text, " * {}", line.replace(char::is_control, " ").replace("*/", "*''/").replace("/*", "/''*")).ok();
+    }
+    format!("/*\n{text} */\n")
+}
+
+fn input_function(function: &str, results: &[(Value, u64)]) -> String {
+    let ty = results.first().map_or_else(|| "int".into(), |(value, _)| type_name(value.ty));
+    let rows = results.iter().map(|&(value, repeats)| format!("{{{}, {repeats}}},", literal(value)));
+    let rows = rows.chunks(6).into_iter().map(|mut row| format!("    {}\n", row.join(" "))).join("");
+    format!(
+        "{ty} {function}() {{
+  static struct {{ {ty} value; unsigned long long repeats; }} results[] = {{
+{rows}  }};
+  static unsigned long next;
+  if (next == sizeof results / sizeof *results) return 0;
+  return results[--results[next].repeats ? next : next++].value;
+}}
+"
+    )
+}
+
+/// Weak, so that a definition in another file of the user's wins.
+fn definition(undefined: &Undefined, trace: &Trace, error_functions: &[&str]) -> String {
+    let name = &*undefined.name;
+    let text = match (undefined.is_function, name, trace.choices.externals.get(name)) {
+        (true, _, _) if error_functions.contains(&name) => {
+            format!("void {name}() {{ mc_leave(\"{name}() is called\\n\", 1); }}")
+        }
+        (true, "__VERIFIER_assume", _) => {
+            format!("void {name}(int holds) {{ if (!holds) mc_leave(\"an assumption fails\\n\", 0); }}")
+        }
+        (true, _, _) => format!("long long {name}() {{ return 0; }}"),
+        (false, _, Some(&value)) => format!("{} {name} = {};", type_name(value.ty), literal(value)),
+        (false, _, None) => format!("__attribute__((aligned(16))) char {name}[{EXTERNAL_BYTES}];"),
+    };
+    format!("__attribute__((weak)) {text}\n")
+}
+
+/// Calls an entry function other than `main`, before any `main` of the program's own can run.
+fn entry(program: &Program, trace: &Trace) -> Option<String> {
+    let (entry, arguments) = trace.choices.entry.as_ref()?;
+    let function = Some(&program.functions[*entry]).filter(|function| function.name != "main")?;
+    let types = function.parameters.iter().map(|&parameter| program.variables[parameter].ty).collect_vec();
+    let argument = |(value, &ty): (&Option<Value>, &Ty)| match value {
+        Some(value) if value.as_pointer().is_none_or(|pointer| pointer.object.is_none()) => literal(*value),
+        _ if ty == Ty::Pointer => format!("__builtin_calloc(1, {EXTERNAL_BYTES})"),
+        _ => "0".into(),
+    };
+    let (name, arguments) = (&function.name, arguments.iter().zip(&types).map(argument).join(", "));
+    let result =
+        function.results.iter().exactly_one().map_or("void".into(), |&result| type_name(program.variables[result].ty));
+    let parameters = if types.is_empty() { "void".into() } else { types.iter().copied().map(type_name).join(", ") };
+    Some(format!(
+        "extern {result} {name}({parameters});
+__attribute__((weak)) int main(void) {{ return 0; }}
+__attribute__((constructor)) static void mc_enter(void) {{
+  {name}({arguments});
+  __builtin_exit(0);
+}}
+"
+    ))
+}

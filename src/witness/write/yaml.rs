@@ -1,0 +1,133 @@
+//! Witnesses as waypoints and as sets of invariants.
+
+use itertools::Itertools;
+use sha2::{Digest, Sha256};
+
+use super::literal::equation;
+use super::{PRODUCER, Subject, VERSION, sha256};
+use crate::cfa::{FileId, FunctionId, Position, Program, Span};
+use crate::evidence::LoopInvariant;
+use crate::exec::Value;
+use crate::task::DataModel;
+use crate::witness::format::yaml::{
+    self, Constraint, Entry, EntryType, Invariant, InvariantType, Item, Location, Metadata, Producer, Segment,
+    SegmentItem, Task, Waypoint, WaypointType,
+};
+use crate::witness::landmarks::{Names, Point, identifiers};
+use crate::witness::trace::{Action, Step, Trace};
+
+const C_EXPRESSION: &str = "c_expression";
+
+pub(super) fn violation(subject: &Subject, trace: &Trace) -> Entry {
+    let writer = Writer { program: subject.program, names: Names::of(subject.program), trace };
+    let waypoints = trace.witnessed_steps().filter_map(|step| writer.waypoint(step));
+    let segments = waypoints.map(|waypoint| Item::Segment(Segment(vec![SegmentItem { waypoint }])));
+    document(subject, EntryType::ViolationSequence, segments.collect())
+}
+
+pub(super) fn correctness(subject: &Subject, invariants: &[LoopInvariant]) -> Entry {
+    let program = subject.program;
+    let invariants = invariants.iter().filter_map(|invariant| {
+        let head = &program.locations[invariant.head];
+        let keyword = head.loop_keyword.filter(|&keyword| is_keyword(program, keyword))?;
+        Some(Item::Invariant(Invariant {
+            kind: InvariantType::LoopInvariant,
+            location: location(program, keyword.file, keyword.start, Some(head.function)),
+            value: invariant.text.clone(),
+            format: C_EXPRESSION.into(),
+        }))
+    });
+    document(subject, EntryType::InvariantSet, invariants.collect())
+}
+
+fn document(subject: &Subject, entry_type: EntryType, content: Vec<Item>) -> Entry {
+    let files = || subject.inputs.iter().map(|&file| &subject.program.files[file]);
+    let task = Task {
+        input_files: files().map(|file| file.name.clone()).collect(),
+        input_file_hashes: files().map(|file| (file.name.clone(), sha256(&file.bytes))).collect(),
+        specification: subject.specification.trim_end().to_owned(),
+        data_model: if subject.program.machine.data_model == DataModel::Ilp32 { "ILP32" } else { "LP64" }.into(),
+        language: "C".into(),
+    };
+    let digest = Sha256::digest(format!("{task:?} {} {}", subject.time, std::process::id()));
+    let metadata = Metadata {
+        format_version: "2.0".into(),
+        uuid: uuid::Builder::from_random_bytes(std::array::from_fn(|index| digest[index])).into_uuid().to_string(),
+        creation_time: subject.creation_time(),
+        producer: Producer { name: PRODUCER.into(), version: VERSION.into() },
+        task,
+    };
+    Entry { entry_type, metadata, content }
+}
+
+fn location(program: &Program, file: FileId, at: Position, function: Option<FunctionId>) -> Location {
+    Location {
+        file_name: program.files[file].name.clone(),
+        line: at.line,
+        column: Some(at.column),
+        function: function.map(|function| program.functions[function].name.clone()),
+    }
+}
+
+/// What a macro expands to has no keyword in the source to point at.
+fn is_keyword(program: &Program, span: Span) -> bool {
+    matches!(&*program.files[span.file].text(span), "if" | "while" | "for" | "do" | "switch" | "?")
+}
+
+struct Writer<'a> {
+    program: &'a Program,
+    names: Names<'a>,
+    trace: &'a Trace,
+}
+
+impl Writer<'_> {
+    fn waypoint(&self, step: &Step) -> Option<Waypoint> {
+        let name = |function: &FunctionId| &*self.program.functions[*function].name;
+        let constraint = |value, format: Option<&str>| Some(Constraint { value, format: format.map(str::to_owned) });
+        let returning = |call: Span, function: &str, value: Value| {
+            let result = Some(equation("\\result", value)).filter(|text| !text.ends_with("\\result"))?;
+            let at = self.closing_parenthesis(call, function)?;
+            Some((WaypointType::FunctionReturn, at, constraint(result, Some("acsl_expression"))))
+        };
+        let branching = |keyword: Span, way: String| {
+            let at = is_keyword(self.program, keyword).then_some((keyword.file, keyword.start))?;
+            Some((WaypointType::Branching, at, constraint(way, None)))
+        };
+        let statement = (step.statement.file, step.statement.start);
+        let (kind, (file, at), constraint) = match &step.action {
+            Action::Statement { holding } => {
+                (WaypointType::Assumption, statement, constraint(self.facts(holding, step)?, Some(C_EXPRESSION)))
+            }
+            Action::Enter { callee, .. } => {
+                (WaypointType::FunctionEnter, self.closing_parenthesis(step.span, name(callee))?, None)
+            }
+            Action::Return { callee, call, result } => returning(*call, name(callee), (*result)?)?,
+            Action::Input { function, value } => returning(step.span, function, *value)?,
+            Action::Test { decides, .. } => decides.and_then(|(keyword, way)| branching(keyword, way.to_string()))?,
+            Action::Case { keyword, value } => {
+                branching(*keyword, value.map_or_else(|| "default".into(), |value| value.to_string()))?
+            }
+            Action::Violation(_) => (WaypointType::Target, statement, None),
+            Action::Write { .. } | Action::LoopHead(_) => return None,
+        };
+        let location = location(self.program, file, at, step.function);
+        Some(Waypoint { kind, action: yaml::Action::Follow, constraint, location })
+    }
+
+    /// The values written since the last statement, as far as their names still mean the same.
+    fn facts(&self, writes: &[usize], statement: &Step) -> Option<String> {
+        let mut facts = writes.iter().filter_map(|&index| {
+            let step = &self.trace.steps[index];
+            let Action::Write { target, value: Some(value), .. } = &step.action else { return None };
+            let is_same = self.names.means_the_same(target, Point::at_end(step.span), Point::before(statement.span));
+            is_same.then(|| equation(target, *value))
+        });
+        Some(facts.join(" && ")).filter(|facts| !facts.is_empty())
+    }
+
+    /// `None` for a call through a pointer or within a macro.
+    fn closing_parenthesis(&self, call: Span, function: &str) -> Option<(FileId, Position)> {
+        let text = self.program.files[call.file].text(call);
+        (text.ends_with(')') && identifiers(&text).next() == Some(function)).then_some((call.file, call.end))
+    }
+}
