@@ -53,7 +53,7 @@ impl Rest {
 }
 
 impl Case {
-    const PLAIN_VALUES: [i128; 6] = [0, 1, 2, -1, i32::MAX as i128, i32::MIN as i128];
+    const PLAIN_VALUES: [i128; 6] = [1, 0, 2, -1, i32::MAX as i128, i32::MIN as i128];
     pub const PLAIN_CASES: u64 = Self::PLAIN_VALUES.len() as u64;
 
     /// The first few give every input the same value.
@@ -91,6 +91,16 @@ impl Case {
                 let step = if rng.bool() { rng.i128(1..=4) } else { 1 << rng.u8(..width.min(127)) };
                 self.draws[position].value = value.wrapping_add_signed(if rng.bool() { step } else { -step });
             }
+            12 if rng.bool() => {
+                // Inputs that must be equal can only change together.
+                let (fresh, changes_all) = (constants.any(ty, rng), rng.bool());
+                let partner = (position + rng.usize(1..=4)) % self.draws.len();
+                for (index, draw) in self.draws.iter_mut().enumerate() {
+                    if draw.ty == ty && draw.value == value && (changes_all || index == position || index == partner) {
+                        draw.value = fresh;
+                    }
+                }
+            }
             12 => {
                 let donor = self.draws[rng.usize(..self.draws.len())];
                 self.draws[position].value = values::convert(donor.ty, ty, donor.value);
@@ -124,7 +134,8 @@ impl Case {
         let (from, to) = if rng.bool() { (left, right) } else { (right, left) };
         let earlier = self.draws.len().min(inputs_before);
         let is_operand = |draw: &Draw| values::number(draw.ty, draw.value) == values::number(ty, from);
-        let verbatim = self.draws[..earlier].iter().rposition(is_operand).filter(|_| rng.u8(..4) > 0);
+        let searched = recent_position(earlier, rng).filter(|_| rng.bool()).map_or(earlier, |last| last + 1);
+        let verbatim = self.draws[..searched].iter().rposition(is_operand).filter(|_| rng.u8(..4) > 0);
         let Some(position) = verbatim.or_else(|| recent_position(earlier, rng)) else { return };
         let draw = &mut self.draws[position];
         let gap = values::number(ty, to).wrapping_sub(values::number(ty, from));

@@ -49,12 +49,12 @@ pub(crate) struct Fuzzer<'p> {
     tiers: Vec<Tier>,
     paused: Option<Attempt>,
     rng: Rng,
-    runs: u64,
 }
 
 #[derive(Default)]
 struct Tier {
     max_steps: u64,
+    runs: u64,
     spent: u64,
     has_finished_a_run: bool,
     /// The latest case that the tier below had to cut off.
@@ -80,7 +80,6 @@ impl<'p> Fuzzer<'p> {
             tiers: Vec::new(),
             paused: None,
             rng: Rng::with_seed(0),
-            runs: 0,
         }
     }
 
@@ -94,6 +93,7 @@ impl<'p> Fuzzer<'p> {
             let (attempt, outcome) = self.run_or_resume(cancel);
             budget = budget.saturating_sub(outcome.steps - attempt.steps + overhead);
             recorder.visit(&self.feedback.take_first_visits());
+            tracing::trace!(tier = attempt.tier, ?outcome);
             match outcome.ending {
                 Ending::Abandoned if !self.player.has_refused() => {
                     self.paused = Some(Attempt { steps: outcome.steps, ..attempt });
@@ -108,7 +108,7 @@ impl<'p> Fuzzer<'p> {
                 ending => self.learn(attempt, outcome.steps + overhead, ending == Ending::OutOfSteps),
             }
         }
-        tracing::debug!(runs = self.runs, corpus = self.corpus.len(), tiers = self.tiers.len(), "fuzzing pauses");
+        tracing::debug!(corpus = self.corpus.len(), tiers = self.tiers.len(), "fuzzing pauses");
         Err(Stop::Exhausted)
     }
 
@@ -133,14 +133,16 @@ impl<'p> Fuzzer<'p> {
         let Some(tier) = (0..self.tiers.len()).min_by_key(|&tier| due(&self.tiers[tier])) else {
             return Attempt::default();
         };
-        let is_fresh = self.runs < Case::PLAIN_CASES || self.rng.u8(..8) == 0;
+        let runs = self.tiers[tier].runs;
+        let is_fresh = runs < Case::PLAIN_CASES || self.rng.u8(..8) == 0;
         let parent = if is_fresh { None } else { self.corpus.take_least_tried(tier) };
         let case = match parent {
             Some(parent) => self.corpus.mutate(parent, self.player.constants(), &mut self.rng),
-            None => self.tiers[tier].promoted.take().unwrap_or_else(|| Case::fresh(self.runs, &mut self.rng)),
+            None if runs < Case::PLAIN_CASES || self.rng.bool() => Case::fresh(runs, &mut self.rng),
+            None => self.tiers[tier].promoted.take().unwrap_or_else(|| Case::fresh(runs, &mut self.rng)),
         };
         self.player.load(&case);
-        self.runs += 1;
+        self.tiers[tier].runs += 1;
         Attempt { tier, parent, steps: 0 }
     }
 
