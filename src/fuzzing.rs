@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::report;
 use crate::task::{Definition, Property};
+use crate::{frontend, report};
 
 pub fn property(bytes: &[u8]) {
     match Property::parse(&String::from_utf8_lossy(bytes)) {
@@ -20,4 +20,12 @@ pub fn task_file(bytes: &[u8]) {
         Ok(definition) => assert!(!definition.files.is_empty()),
         Err(diagnostic) => _ = report::diagnostic(&diagnostic),
     }
+}
+
+pub fn source(bytes: &[u8]) {
+    frontend::fuzzing::pre_pass(bytes);
+}
+
+pub fn lowering(bytes: &[u8]) {
+    frontend::fuzzing::lowering(bytes);
 }

@@ -1,11 +1,17 @@
 //! C to control-flow automata: preprocess, parse, type, lower.
 
+#[cfg(any(test, fuzzing))]
+mod audit;
 mod check;
 mod constant;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod library;
 mod limits;
 mod lower;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod types;
 

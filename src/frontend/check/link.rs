@@ -99,7 +99,7 @@ impl Checker {
     }
 
     /// The library's definition of the name, which is read when it is first asked for.
-    pub(super) fn model(&mut self, name: &str) -> Option<Entity> {
+    pub fn model(&mut self, name: &str) -> Option<Entity> {
         let name = library::canonical(name);
         if !self.tree.models.contains_key(name) {
             let unit = syntax::parse_model(&library::source(name)?, &mut self.sources);

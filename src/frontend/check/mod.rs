@@ -38,7 +38,7 @@ type Checked<T> = Result<T, Fault>;
 
 pub(super) struct Checker {
     pub sources: SourceMap,
-    tree: Tree,
+    pub tree: Tree,
     /// The names with external linkage.
     externals: FxHashMap<String, Entity>,
     /// Equal string literals are one object, as with gcc.

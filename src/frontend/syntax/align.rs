@@ -3,14 +3,13 @@
 //! Line markers give the file and the line. Within a line, the output is matched against the tokens of the file; what
 //! does not match is the expansion of the macro that stands there.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::lexer::{self, Kind, Token};
 use super::source_map::{SourceMap, Written};
-use super::{literal, read_file};
+use super::{Header, literal};
 use crate::cfa::FileId;
 
 /// A `# LINE "NAME" FLAGS` line of the output, or a `#line` of the input.
@@ -42,10 +41,15 @@ pub(super) fn locate(
     output: &[u8],
     tokens: &[Token],
     main: FileId,
-    directory: &Path,
+    include: impl Fn(Header, &mut SourceMap) -> Option<FileId>,
     sources: &mut SourceMap,
 ) -> Vec<Option<Written>> {
-    let included = add_included_files(tokens, directory, sources);
+    let entered = tokens.iter().filter_map(Marker::parse).filter(|marker| marker.flags.contains(&1));
+    let add = |Marker { name, flags, .. }| {
+        let file = include(Header { path: name.as_ref()?, is_system: flags.contains(&3) }, sources)?;
+        Some((name?, file))
+    };
+    let included: FxHashMap<String, FileId> = entered.filter_map(add).collect();
     let contents: FxHashMap<FileId, Arc<[u8]>> =
         included.values().chain([&main]).map(|&file| (file, sources.files[file].bytes.clone())).collect();
     let mut originals = contents.iter().map(|(&file, bytes)| (file, Original::new(file, bytes, sources))).collect();
@@ -60,22 +64,6 @@ pub(super) fn locate(
         }
     }
     written
-}
-
-fn add_included_files(tokens: &[Token], directory: &Path, sources: &mut SourceMap) -> FxHashMap<String, FileId> {
-    let mut files = FxHashMap::default();
-    for marker in tokens.iter().filter_map(Marker::parse).filter(|marker| marker.flags.contains(&1)) {
-        let Some(name) = marker.name else { continue };
-        let path = directory.join(&name);
-        let is_ours = super::preprocess::is_own_header(&path);
-        let shown = if is_ours { super::preprocess::HEADER_NAME.into() } else { path.to_string_lossy() };
-        let file = sources.find_file(&shown).or_else(|| {
-            let bytes = path.is_file().then(|| read_file(&path).ok())??;
-            Some(sources.add_file(shown.into_owned(), bytes, marker.flags.contains(&3)))
-        });
-        files.extend(file.map(|file| (name, file)));
-    }
-    files
 }
 
 /// The file and physical line of each token.

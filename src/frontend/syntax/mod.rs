@@ -23,6 +23,7 @@ pub(super) use rewrite::marker;
 pub(super) use source_map::{Extent, SourceMap};
 
 use super::{Fault, LoadError, limits};
+use crate::cfa::FileId;
 use crate::task::Diagnostic;
 use rewrite::Piece;
 
@@ -33,18 +34,54 @@ pub(super) struct Unit {
 }
 
 /// The outer error is final. The inner one is lang-c's, and the C may be valid all the same.
-pub(super) fn parse_file(compiler: &Compiler, sources: &mut SourceMap) -> Result<Result<Unit, Fault>, LoadError> {
+type Parsed = Result<Result<Unit, Fault>, LoadError>;
+
+/// A file that a line marker enters.
+pub(super) struct Header<'a> {
+    path: &'a str,
+    is_system: bool,
+}
+
+pub(super) fn parse_file(compiler: &Compiler, sources: &mut SourceMap) -> Parsed {
     let bytes = read_file(compiler.path)?;
     let file = sources.add_file(compiler.path.to_string_lossy().into_owned(), bytes.clone(), false);
-    let tokens = lexer::tokens(&bytes);
-    if !compiler.must_preprocess(&bytes, &tokens) {
-        let written = |at: usize| Some(source_map::Written { file, start: tokens[at].start, end: tokens[at].end() });
-        return parse_within_limits(&rewrite::rewrite(&tokens, written), sources);
+    if !compiler.must_preprocess(&bytes) {
+        return parse_as_written(file, sources);
     }
     let (output, _header_folder) = compiler.preprocess()?;
-    let tokens = lexer::tokens(&output);
-    let written = align::locate(&output, &tokens, file, &compiler.directory, sources);
+    parse_output(
+        &output,
+        file,
+        |name, sources| included_file(&compiler.directory.join(name.path), name.is_system, sources),
+        sources,
+    )
+}
+
+pub(super) fn parse_as_written(file: FileId, sources: &mut SourceMap) -> Parsed {
+    let bytes = sources.files[file].bytes.clone();
+    let tokens = lexer::tokens(&bytes);
+    let written = |at: usize| Some(source_map::Written { file, start: tokens[at].start, end: tokens[at].end() });
+    parse_within_limits(&rewrite::rewrite(&tokens, written), sources)
+}
+
+/// Parses what the preprocessor made of a file. `include` adds a file that the output names.
+pub(super) fn parse_output(
+    output: &[u8],
+    file: FileId,
+    include: impl Fn(Header, &mut SourceMap) -> Option<FileId>,
+    sources: &mut SourceMap,
+) -> Parsed {
+    let tokens = lexer::tokens(output);
+    let written = align::locate(output, &tokens, file, include, sources);
     parse_within_limits(&rewrite::rewrite(&tokens, |at| written[at]), sources)
+}
+
+fn included_file(path: &Path, is_system: bool, sources: &mut SourceMap) -> Option<FileId> {
+    let shown = if preprocess::is_own_header(path) { preprocess::HEADER_NAME.into() } else { path.to_string_lossy() };
+    sources.find_file(&shown).or_else(|| {
+        let bytes = path.is_file().then(|| read_file(path).ok())??;
+        Some(sources.add_file(shown.into_owned(), bytes, is_system))
+    })
 }
 
 /// Parses text of our own, which has no place in any file.
@@ -94,7 +131,7 @@ fn read_file(path: &Path) -> Result<Arc<[u8]>, LoadError> {
     Ok(bytes.into())
 }
 
-fn parse_within_limits(pieces: &[Piece], sources: &mut SourceMap) -> Result<Result<Unit, Fault>, LoadError> {
+fn parse_within_limits(pieces: &[Piece], sources: &mut SourceMap) -> Parsed {
     let Some((at, what)) = nesting::excess(pieces) else { return Ok(parse(pieces, sources)) };
     let place = pieces[at].written.map(|written| {
         format!(" at {}:{}", sources.files[written.file].name, sources.position(written.file, written.start).line)

@@ -44,10 +44,11 @@ impl<'a> Compiler<'a> {
     }
 
     /// False only if the preprocessor would leave the tokens as they are.
-    pub(super) fn must_preprocess(&self, bytes: &[u8], tokens: &[Token]) -> bool {
+    pub(super) fn must_preprocess(&self, bytes: &[u8]) -> bool {
         let is_customised = self.options.preprocessor.is_some() || !self.flags.is_empty();
         let has_splice = || (0..bytes.len()).any(|at| lexer::splice(&bytes[at..]).is_some());
-        !self.is_preprocessed() && (is_customised || tokens.iter().any(concerns_preprocessor) || has_splice())
+        !self.is_preprocessed()
+            && (is_customised || lexer::tokens(bytes).iter().any(concerns_preprocessor) || has_splice())
     }
 
     /// The output, and the folder that holds our header.

@@ -50,7 +50,7 @@ impl SourceMap {
         self.files.position(|file| file.name == name)
     }
 
-    pub(super) fn add_file(&mut self, name: String, bytes: Arc<[u8]>, is_system: bool) -> FileId {
+    pub fn add_file(&mut self, name: String, bytes: Arc<[u8]>, is_system: bool) -> FileId {
         let first = if bytes.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
         let ends_line = |&at: &usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
         let later = (0..bytes.len()).filter(ends_line).map(|at| at + 1);

@@ -1,0 +1,33 @@
+// mc => TRUE
+// mc --data-model ILP32 => TRUE
+#include <assert.h>
+#include <ctype.h>
+#include <errno.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int ascending(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }
+
+int main(void) {
+    int numbers[] = { 3, 1, 2 }, key = 3;
+    qsort(numbers, 3, sizeof *numbers, ascending);
+    assert(numbers[0] == 1 && bsearch(&key, numbers, 3, sizeof key, ascending) == &numbers[2]);
+
+    char line[16], *copy = strdup("a,b");
+    assert(snprintf(line, sizeof line, "%03d|%-3s|%x", -5, strtok(copy, ","), 255) == 10 && !strcmp(line, "-05|a  |ff"));
+    copy = realloc(copy, 8);
+    assert(copy[2] == 'b' && isalpha(copy[0]) && toupper(copy[0]) == 'A' && !calloc(-1UL, 2));
+    fprintf(stderr, "%.1s\n", copy);
+    free(copy);
+    assert(atoi(" -12x") == -12 && strtol("99999999999999999999", 0, 10) == LONG_MAX && errno == ERANGE);
+
+    assert(fmod(-7.5, 2) == -1.5 && isnan(sqrt(-1)) && isinf(1e308 * 10) && fmax(NAN, 1) == 1 && lround(2.5) == 3);
+    assert(rint(2.5) == 2 && signbit(copysignl(1, -0.0)) && fpclassify(1e-40f) == FP_SUBNORMAL);
+
+    int counter = INT_MAX;
+    assert(__sync_fetch_and_add(&counter, 1) == INT_MAX && __sync_bool_compare_and_swap(&counter, INT_MIN, 4));
+    assert(__atomic_load_n(&counter, __ATOMIC_SEQ_CST) == 4 && __builtin_mul_overflow(65536, 65536, &counter));
+}

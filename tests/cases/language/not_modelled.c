@@ -1,0 +1,31 @@
+// mc => TRUE
+// mc -DREACH=1 => UNKNOWN (unsupported: inline assembly at not_modelled.c:21)
+// mc -DREACH=2 => UNKNOWN (unsupported: a call of the library function `_setjmp` at not_modelled.c:22)
+// mc -DREACH=3 --undefined-functions pure => UNKNOWN (unsupported: a call of the library function `pthread_create`
+// mc -DREACH=4 => UNKNOWN (unsupported: a complex number
+// mc -DREACH=5 => UNKNOWN (unsupported: a computed goto
+// mc -DREACH=6 => UNKNOWN (unsupported: `%n` in the format of `printf`
+// mc -DREACH=7 => UNKNOWN (unsupported: a call through a pointer of another type
+#include <setjmp.h>
+#ifndef REACH
+#define REACH 0
+#endif
+int pthread_create(void *, void *, void *(*)(void *), void *), printf(const char *, ...);
+static void *work(void *argument) { return argument; }
+
+int main(void) {
+    jmp_buf buffer;
+    _Complex double z;
+    int reach = REACH;
+    switch (reach) {
+    case 1: __asm__ goto("jmp %l0" : : : : end);
+    case 2: return setjmp(buffer);
+    case 3: return pthread_create(buffer, 0, work, 0);
+    case 4: return __real__ z;
+    case 5: goto *&&end;
+    case 6: return printf("%d%n", 1, &reach);
+    case 7: ((void (*)(void))work)();
+    }
+end:
+    return 0;
+}
