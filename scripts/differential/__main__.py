@@ -34,7 +34,23 @@ def generate(generator: str, seed: int, folder: Path) -> str:
 def checksum(source: Path, model: str) -> int | None:
     """None if the program runs too long, as some of csmith's do."""
     binary = source.with_suffix("")
-    subprocess.run(["gcc", "-w", "-Wno-packed-bitfield-compat", "-Wno-psabi", "-fwrapv", "-I", HERE, *MODELS[model], source, "-o", binary, "-lm"], check=True)
+    subprocess.run(
+        [
+            "gcc",
+            "-w",
+            "-Wno-packed-bitfield-compat",
+            "-Wno-psabi",
+            "-fwrapv",
+            "-I",
+            HERE,
+            *MODELS[model],
+            source,
+            "-o",
+            binary,
+            "-lm",
+        ],
+        check=True,
+    )
     try:
         return int(subprocess.run([binary], check=True, capture_output=True, timeout=RUN_SECONDS).stdout)
     except subprocess.TimeoutExpired:

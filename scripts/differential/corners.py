@@ -20,7 +20,7 @@ def conversions(random: Random, tag: str) -> Case:
         target, *others = random.sample(names, len(names))
         value = expression(random, names, 3)
         body += [f"mix({value});", f"mix(sizeof(+{value}));", f"mix({update(random, target, others)});"]
-    body += [f"mix({tag}[0] + {tag}[1]);", f"mix(_Generic(v0 + v1, int: 1, unsigned: 2, long: 3, default: 4));"]
+    body += [f"mix({tag}[0] + {tag}[1]);", "mix(_Generic(v0 + v1, int: 1, unsigned: 2, long: 3, default: 4));"]
     body += ["#ifdef __SIZEOF_INT128__", "mix(((__int128)v0 * v1 << 40) / 7 >> 50);", "#endif"]
     return [f"static long long {tag}[] = {{ {expression(random, [], 3)}, {expression(random, [], 3)} }};"], body
 
@@ -128,13 +128,23 @@ def variable_arrays(random: Random, tag: str) -> Case:
     top = [f"static long {tag}(int n, int m, {ty} a[n][m]) {{ return a[n - 1][m - 1] + sizeof *a; }}"]
     body = [f"int n = opaque({rows}), m = opaque({columns});", f"typedef {ty} row[m++];", "row a[n], *p = a + n;"]
     body += [f"for (int i = 0; i < n; i++) for (int j = 0; j < m - 1; j++) a[i][j] = {expression(random, ['i', 'j'])};"]
-    body += ["mix(sizeof a);", "mix(p - a);", "mix((*--p)[0]);", f"mix({tag}(n, m - 1, a));", "mix(sizeof(char[n++][m]));"]
+    body += [
+        "mix(sizeof a);",
+        "mix(p - a);",
+        "mix((*--p)[0]);",
+        f"mix({tag}(n, m - 1, a));",
+        "mix(sizeof(char[n++][m]));",
+    ]
     return top, [*body, "mix(n);", f"mix(*({ty} *)((uintptr_t)a + sizeof a - sizeof **a));"]
 
 
 def library(random: Random, _tag: str) -> Case:
     def text() -> str:
-        return '"' + "".join(random.choices(["a", "b", "B", "1", "9", " ", "-", "0x", r"\377"], k=random.randrange(5))) + '"'
+        return (
+            '"'
+            + "".join(random.choices(["a", "b", "B", "1", "9", " ", "-", "0x", r"\377"], k=random.randrange(5)))
+            + '"'
+        )
 
     def conversion() -> str:
         flags = "".join(random.sample("-+0 ", random.randrange(3))) + random.choice(["", "5", ".3", "6.0", "4.2"])
