@@ -71,7 +71,7 @@ fn check_suspect_states(program: &mut Program, is_suspect: &Expr, faults: &mut F
     for edge in program.edges.indices() {
         let location = program.edges[edge].from;
         let is_lost = match &program.edges[edge].op {
-            Op::Halt(_) => is_suspect.clone(),
+            Op::Halt(_) | Op::Violation(_) => is_suspect.clone(),
             Op::Assume { condition, holds } if program.locations[location].outgoing.len() == 1 => {
                 and(equals(condition, (!holds).into()), is_suspect.clone())
             }

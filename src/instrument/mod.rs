@@ -3,6 +3,7 @@
 mod anchors;
 mod arithmetic;
 pub(crate) mod build;
+mod callers;
 mod leaks;
 mod memory;
 mod variants;
@@ -10,6 +11,7 @@ mod variants;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+pub(crate) use callers::{reachable_violations, split_by_caller};
 pub(crate) use variants::{assertions, with_only, with_probes};
 
 use crate::cfa::{EdgeId, Expr, Halt, LocId, Mark, Op, Program};

@@ -6,6 +6,7 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::build;
+use super::callers::is_assertion_helper;
 use crate::cfa::{EdgeId, FunctionId, Halt, LocId, Op, Program, Span};
 use crate::task::Label;
 
@@ -37,8 +38,8 @@ pub(crate) fn with_probes(program: &Program, locations: impl Iterator<Item = Loc
 
 /// The assertions, in the order of the source, each with the locations at which its evaluation begins.
 ///
-/// An assertion is the statement whose test decides on a failing `assert` or an error call. In a function that makes no
-/// other test before it, such as `__VERIFIER_assert`, each call of that function is one instead.
+/// An assertion is the statement whose test decides on a failing `assert` or an error call. In a helper such as
+/// `__VERIFIER_assert`, each call of the helper is one instead.
 pub(crate) fn assertions(program: &Program) -> Vec<(Span, Vec<LocId>)> {
     let mut incoming: IndexVec<LocId, Vec<EdgeId>> = index_vec![Vec::new(); program.locations.len()];
     let mut calls = FxHashMap::<FunctionId, Vec<EdgeId>>::default();
@@ -66,7 +67,7 @@ pub(crate) fn assertions(program: &Program) -> Vec<(Span, Vec<LocId>)> {
             let callers = callers.filter(|_| from == program.functions[function].entry);
             pending.extend(incoming[from].iter().chain(callers).map(|&earlier| (earlier, false)));
         } else if let Some(span) = statement(edge) {
-            if !is_decided && tests_only_in(program, function, span) && callers.clone().next().is_some() {
+            if !is_decided && is_assertion_helper(program, function) && callers.clone().next().is_some() {
                 pending.extend(callers.map(|&call| (call, true)));
             } else {
                 let (_, starts) = assertions.entry((span.file, span.start)).or_insert((span, Vec::new()));
@@ -75,14 +76,6 @@ pub(crate) fn assertions(program: &Program) -> Vec<(Span, Vec<LocId>)> {
         }
     }
     assertions.into_values().collect()
-}
-
-/// Whether the function's first test belongs to the statement.
-fn tests_only_in(program: &Program, function: FunctionId, statement: Span) -> bool {
-    let first = |location| program.outgoing(location).next().map(|(_, edge)| edge);
-    let edges = std::iter::successors(first(program.functions[function].entry), |edge| first(edge.to));
-    let test = edges.take(program.edges.len()).find(|edge| matches!(edge.op, Op::Assume { .. } | Op::Call(_)));
-    test.and_then(|edge| edge.origin.as_ref()).is_some_and(|origin| origin.statement == statement)
 }
 
 /// The locations before `start` at which runs enter the statement.

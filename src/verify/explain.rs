@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Subject;
 use crate::cfa::scalar::sign_extend;
-use crate::cfa::{BinaryOp, EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Program, Span, Storage, Ty};
+use crate::cfa::{EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Program, Span, Storage, Ty};
 use crate::evidence::CheckedCounterexample;
 use crate::exec::{Ending, ObjectId, Observer, Pointer, State, Value};
 use crate::instrument::Fault;
@@ -99,7 +99,7 @@ impl Place {
 impl std::fmt::Display for Place {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.pad(&match (self.line, self.function.as_str()) {
-            (0, "") => "the program's end".to_owned(),
+            (0, "") => "whole program".to_owned(),
             (0, function) => format!("{function}()"),
             (line, _) => format!("{}:{line}:{}", self.file, self.column),
         })
@@ -209,7 +209,7 @@ impl Scene<'_> {
         let Ty::Int { bits, .. } = operation.ty else { return None };
         let text = match &operation.kind {
             ExprKind::Unary(_, operand) => format!("-({})", value(operand)?),
-            ExprKind::Binary(op, left, right) => format!("{} {} {}", value(left)?, symbol(*op)?, value(right)?),
+            ExprKind::Binary(op, left, right) => format!("{} {} {}", value(left)?, op.symbol(), value(right)?),
             _ => return None,
         };
         Some(match self.run.label() {
@@ -366,19 +366,6 @@ impl Observer for Loss<'_> {
     fn has_seen_enough(&self) -> bool {
         self.events_left == 0
     }
-}
-
-fn symbol(op: BinaryOp) -> Option<&'static str> {
-    Some(match op {
-        BinaryOp::Add => "+",
-        BinaryOp::Subtract => "-",
-        BinaryOp::Multiply => "*",
-        BinaryOp::Divide => "/",
-        BinaryOp::Remainder => "%",
-        BinaryOp::ShiftLeft => "<<",
-        BinaryOp::ShiftRight => ">>",
-        _ => return None,
-    })
 }
 
 fn bytes(count: u64) -> String {

@@ -9,13 +9,15 @@ mod task;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Instant;
 
+use rustc_hash::FxHashMap;
+
 pub use explain::{Input, Note, Place, Violation};
 pub(crate) use outcome::{Check, Failure, Finding};
 pub use outcome::{Outcome, Verdict};
 pub(crate) use supervisor::{peak_memory_bytes, supervise};
 pub use task::Task;
 
-use crate::cfa::Program;
+use crate::cfa::{EdgeId, Program};
 use crate::coverage::Recorder;
 use crate::engine::{self, Algorithm, Decision};
 use crate::frontend::LoadError;
@@ -41,6 +43,8 @@ pub(crate) struct Subject {
     pub program: Program,
     pub recorder: Recorder,
     faults: Faults,
+    /// The call that a violation in shared code stands for.
+    calls: FxHashMap<EdgeId, EdgeId>,
     findings: Mutex<Findings>,
 }
 
@@ -87,9 +91,9 @@ pub(crate) fn run(
     let start = Instant::now();
     let loaded = Arc::new(OnceLock::<Arc<Subject>>::new());
     let work = {
-        let (task, loaded) = (task.clone(), Arc::clone(&loaded));
+        let (task, keep_going, loaded) = (task.clone(), options.keep_going, Arc::clone(&loaded));
         move |cancel: &Cancel| -> Result<(), LoadError> {
-            let subject = Arc::new(Subject::load(&task, cancel)?);
+            let subject = Arc::new(Subject::load(&task, keep_going, cancel)?);
             loaded.set(Arc::clone(&subject)).ok();
             if let Some(name) = task.property.unchecked() {
                 return Err(LoadError::Stopped(Stop::Unsupported(format!("the property {name}"))));
@@ -114,11 +118,13 @@ impl Options {
 }
 
 impl Subject {
-    pub fn load(task: &Task, cancel: &Cancel) -> Result<Self, LoadError> {
+    fn load(task: &Task, keep_going: bool, cancel: &Cancel) -> Result<Self, LoadError> {
         let mut program = task.load(cancel)?;
-        let faults = instrument::instrument(&mut program, &task.property, task.signed_overflow);
+        let mut faults = instrument::instrument(&mut program, &task.property, task.signed_overflow);
+        let calls =
+            if keep_going { instrument::split_by_caller(&mut program, &mut faults) } else { FxHashMap::default() };
         tracing::info!(functions = program.functions.len(), edges = program.edges.len(), "loaded");
-        Ok(Self { recorder: Recorder::new(&program), program, faults, findings: Mutex::default() })
+        Ok(Self { recorder: Recorder::new(&program), program, faults, calls, findings: Mutex::default() })
     }
 
     /// Makes the decision the verdict, whatever limit is reached later.

@@ -11,12 +11,12 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{Check, Finding, Options, Place, Subject, supervise};
-use crate::cfa::{EdgeId, Op};
+use crate::cfa::EdgeId;
 use crate::coverage::Recorder;
 use crate::engine::{self, Decision};
 use crate::evidence::Verdict;
 use crate::instrument;
-use crate::task::{Cancel, Limits, Stop};
+use crate::task::{Cancel, Label, Limits, Stop};
 
 /// The first share is this part of the time limit, within [`FIRST_SHARE_RANGE`].
 const SHARES: u32 = 16;
@@ -28,11 +28,12 @@ type Reply = Result<(Decision, Option<usize>), Stop>;
 /// Gives each check its own verdict. A run ends at the first check that it fails.
 pub(super) fn decide_each_check(subject: &Arc<Subject>, options: &Options, cancel: &Cancel) -> Result<(), Stop> {
     let mut places = BTreeMap::<_, (_, Vec<EdgeId>)>::new();
-    for (id, edge) in subject.program.edges.iter_enumerated() {
-        if let Op::Violation(label) = edge.op {
-            let key = (Place::of_edge(&subject.program, id), label.to_string());
-            places.entry(key).or_insert((label, Vec::new())).1.push(id);
-        }
+    for (edge, label) in instrument::reachable_violations(&subject.program) {
+        let place = match label {
+            Label::ValidMemtrack | Label::ValidMemcleanup => Place::default(),
+            _ => Place::of_edge(&subject.program, *subject.calls.get(&edge).unwrap_or(&edge)),
+        };
+        places.entry((place, label.to_string())).or_insert((label, Vec::new())).1.push(edge);
     }
     let (checks, edges): (Vec<_>, Vec<_>) = places
         .into_iter()
