@@ -220,7 +220,7 @@ impl Automaton {
 
 impl Transition {
     fn of_edge(from: StateId, to: StateId, data: &Data) -> Result<Self, String> {
-        let assumption = claim(data, Key::Assumption, Key::AssumptionScope);
+        let assumption = claim(data, Key::Assumption, Key::AssumptionScope).map(as_comparison);
         let guard = match (data.get(Key::Control), data.get(Key::EnterFunction), data.get(Key::ReturnFrom)) {
             (Some("condition-true"), ..) => Guard::Control(true),
             (Some("condition-false"), ..) => Guard::Control(false),
@@ -244,6 +244,11 @@ impl Transition {
 fn claim(data: &Data, text: Key, scope: Key) -> Option<Claim> {
     let text = data.get(text).filter(|text| !matches!(*text, "" | "1" | "true"))?;
     Some(Claim { text: text.to_owned(), scope: data.get(scope).map(str::to_owned) })
+}
+
+/// CBMC writes `x = 5;` for `x == 5;`.
+fn as_comparison(claim: Claim) -> Claim {
+    Claim { text: claim.text.replace(" = ", " == "), ..claim }
 }
 
 impl Place {

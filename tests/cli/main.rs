@@ -1,11 +1,14 @@
 //! The `mc` command as scripts and people meet it.
 
 mod compatibility;
+mod coverage;
 mod faults;
 mod layers;
 mod manual;
 mod output;
+mod scoring;
 mod tasks;
+mod witnesses;
 
 use std::fs;
 use std::path::PathBuf;

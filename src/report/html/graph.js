@@ -83,7 +83,10 @@ class Graph {
   /** Puts a point of the graph at a point of the container, by default its middle. */
   place(x, y, scale, left = this.container.clientWidth / 2, top = this.container.clientHeight / 2) {
     this.view.zoom(scale);
-    this.view.pan(left / this.view.getScale() - x, top / this.view.getScale() - y);
+    const [startX, startY] = [left / this.view.getScale() - x, top / this.view.getScale() - y];
+    // Panzoom goes to its start once more, just after it is made.
+    this.view.setOptions({ startX, startY });
+    this.view.pan(startX, startY);
   }
 
   zoom(factor, left = this.container.clientWidth / 2, top = this.container.clientHeight / 2) {

@@ -33,7 +33,7 @@ function drawFinding() {
   const { violation, proof } = result;
   if (violation) {
     say(strong(`A run fails: ${violation.message}`), ", at ", link(violation), ".");
-    for (const note of violation.notes) say(link(note), `: ${note.message}`);
+    if (violation.notes.length) say(...violation.notes.flatMap((note, index) => [index ? "; " : "", `${note.message} (`, link(note), ")"]));
     const inputs = violation.inputs.slice(0, 12).map(({ variable, source, value }) => `${variable ?? source} = ${value}`);
     if (inputs.length) say("Inputs: ", element("code", {}, inputs.join(", ")), violation.inputs.length > inputs.length ? ", …" : "");
     if (data.thoroughness) say(`Thoroughness of the witness: ${data.thoroughness}.`);

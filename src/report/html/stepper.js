@@ -31,7 +31,7 @@ class Stepper {
 
   drawStep(index) {
     const { at, depth, text, is_relevant } = data.steps[index];
-    const indent = element("span", { className: "muted" }, "│ ".repeat(Math.min(Math.max(depth - 1, 0), 12)));
+    const indent = element("span", { className: "muted" }, "│".repeat(Math.min(Math.max(depth - 1, 0), 12)));
     return element("div", { className: is_relevant ? "" : "muted" }, element("span", { className: "gutter" }, `${at[1]}`), indent, text);
   }
 

@@ -8,6 +8,7 @@ use super::moves::{Goal, Moves};
 use super::product::Product;
 use super::sites::{Event, Sites};
 use crate::cfa::{BinaryOp, EdgeId, Expr, ExprKind, Op, Program, Ty, VarId, scalar};
+use crate::coverage::Recorder;
 use crate::exec::{Ending, Input, Interpreter, Observer, Oracle, Request, State, Value};
 use crate::task::Cancel;
 
@@ -35,10 +36,17 @@ impl Oracle for Answers {
 /// A value that a state waits for, and the variable that should have it if that is plain.
 type Demand = (Option<VarId>, Value);
 
-pub(super) fn run(product: &Product, sites: &Sites, moves: &Moves, cancel: &Cancel) -> Option<Answers> {
+pub(super) fn run(
+    product: &Product,
+    sites: &Sites,
+    moves: &Moves,
+    recorder: &Recorder,
+    cancel: &Cancel,
+) -> Option<Answers> {
     let progress = Progress::default();
     let mut guide = Guide { program: &product.program, demands: demands(sites, moves), progress: &progress };
-    let mut watcher = Watcher { product, progress: &progress, answers: Answers::default(), steps_after_a_guess: 0 };
+    let mut watcher =
+        Watcher { product, recorder, progress: &progress, answers: Answers::default(), steps_after_a_guess: 0 };
     let outcome = Interpreter::new(&product.program).run(&mut guide, &mut watcher, u64::MAX, cancel);
     matches!(outcome.ending, Ending::Violation { .. }).then_some(watcher.answers)
 }
@@ -116,6 +124,7 @@ impl Oracle for Guide<'_> {
 
 struct Watcher<'a> {
     product: &'a Product,
+    recorder: &'a Recorder,
     progress: &'a Progress,
     answers: Answers,
     steps_after_a_guess: u64,
@@ -126,7 +135,8 @@ impl Observer for Watcher<'_> {
         self.answers.input(input);
     }
 
-    fn edge(&mut self, _: EdgeId, _: Option<Value>, state: &State) {
+    fn edge(&mut self, edge: EdgeId, _: Option<Value>, state: &State) {
+        self.recorder.visit(&[edge]);
         self.steps_after_a_guess += u64::from(self.progress.has_guessed.get());
         self.progress.state.set(state.value(self.product.state).map_or(0, |value| value.bits));
     }

@@ -15,6 +15,9 @@ use crate::task::Stop;
 use crate::witness::automaton::{Automaton, Guard, Place, StateId, Transition};
 use crate::witness::landmarks::{control, identifiers, written_lvalue};
 
+/// How far below its keyword the body of a loop is looked for.
+const LINES_TO_A_BODY: u32 = 3;
+
 pub(super) struct Invariants {
     pub at: BTreeMap<SiteId, Expr>,
     /// Parts that say nothing about the program.
@@ -194,7 +197,10 @@ impl<'a> Placer<'a> {
         match &transition.guard {
             Guard::Enter(name) => self.sites.entries(name),
             Guard::Leave(_) => Vec::new(),
-            Guard::Operation if place.is_none_or(|place| place.offsets.is_none()) => Vec::new(),
+            Guard::Loop => place.and_then(|place| self.single_iteration(place)).into_iter().collect(),
+            Guard::Operation if !transition.enters_loop && place.is_none_or(|place| place.offsets.is_none()) => {
+                Vec::new()
+            }
             guard => {
                 Some(self.sites.matching(guard, place, false))
                     .filter(|found| !found.is_ambiguous)
@@ -202,6 +208,18 @@ impl<'a> Placer<'a> {
                     .sites
             }
         }
+    }
+
+    /// `do { … } while (0)` has no head, but its body has a first statement.
+    fn single_iteration(&self, place: &Place) -> Option<SiteId> {
+        let following = Place { last_line: place.first_line.saturating_add(LINES_TO_A_BODY), ..place.clone() };
+        let statements = self.sites.near(&following).filter(|&id| self.sites.all[id].event == Event::Statement);
+        let starts = statements.filter_map(|id| Some((self.sites.all[id].span?, id)));
+        let starts =
+            starts.filter(|(span, _)| (span.start.line, Some(span.start.column)) > (place.first_line, place.column));
+        let (span, first) = starts.min_by_key(|(span, _)| span.start)?;
+        let before = self.sites.program.files[span.file].bytes.get(..span.start.offset as usize)?.trim_ascii_end();
+        before.strip_suffix(b"{").unwrap_or(before).trim_ascii_end().ends_with(b"do").then_some(first)
     }
 
     /// The statement that a transition begins.

@@ -129,7 +129,7 @@ impl Validator {
         let mut moves = moves::place(&self.witness, sites, &|conditions| self.read(conditions, cancel))?;
         self.validation().warnings.append(&mut moves.notes);
         let product = Product::new(sites, &moves);
-        if let Some(answers) = guided::run(&product, sites, &moves, cancel) {
+        if let Some(answers) = guided::run(&product, sites, &moves, &subject.recorder, cancel) {
             return Ok(Decision { verdict: replay(subject, answers, cancel)?, engine: "witness" });
         }
         match engine::decide(&product.program, &self.options.search(), &subject.recorder, cancel)? {

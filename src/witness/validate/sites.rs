@@ -158,6 +158,7 @@ impl<'p> Sites<'p> {
                 add(after, Event::Test { control: control(program, id).unwrap_or(outcome), decides });
             }
             Some(&Role::Case { keyword, value }) => add(after, Event::Case { keyword, value }),
+            Some(Role::Return) => add(after, Event::Operation),
             _ if written_lvalue(program, edge).is_some() => add(after, Event::Operation),
             _ => {}
         }

@@ -1,0 +1,123 @@
+"""report.html in headless Chromium. Needs `chromium` on the path, and MC or else target/debug/mc."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+ROOT = Path(__file__).resolve().parents[2]
+MC = os.environ.get("MC", ROOT / "target/debug/mc")
+ENDLESS = """void reach_error(void); unsigned long long __VERIFIER_nondet_ulonglong(void);
+int main(void) {
+  unsigned long long x = __VERIFIER_nondet_ulonglong() % 1000000000000 + 1;
+  for (int steps = 0; x != 1; steps++) {
+    if (steps > 100000) reach_error();
+    x = x % 2 ? 3 * x + 1 : x / 2;
+  }
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def report(browser, tmp_path):
+    """Verifies a file and opens its report. The test fails on any message, dialog or request but the page's own."""
+    page = browser.new_page(viewport={"width": 1440, "height": 900})
+    address = (tmp_path / "mc-output/report.html").as_uri()
+    noise = []
+    for event in ("console", "pageerror", "dialog"):
+        page.on(event, lambda what: noise.append(what))
+    page.on("request", lambda request: request.url == address or noise.append(request.url))
+
+    def verify(file, *options, text=None):
+        if text is not None:
+            (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / file).write_text(text)
+        subprocess.run([MC, "verify", file, *options], cwd=tmp_path, capture_output=True)
+        page.goto(address)
+        return page
+
+    yield verify
+    page.close()
+    assert noise == []
+
+
+def test_a_proof_shows_its_invariant_and_each_measure(report):
+    page = report(ROOT / "witnesses/lockstep.c", "--algo", "impact")
+    expect(page.locator("#verdict")).to_have_text("TRUE")
+    expect(page.locator("#source .row", has_text="while (sent < limit)").locator(".remark")).to_contain_text("received")
+    expect(page.locator(".measure")).to_have_count(6)
+    page.select_option("#source-measure", "predicate_abstraction_variables")
+    expect(page.locator("#source .variable.heat-0")).to_have_text([" limit "])
+    page.select_option("#graph-measure", "predicate_considered_locations")
+    expect(page.locator("#graph-legend")).to_contain_text("not covered")
+    expect(page.locator("#graph .node.heat-0").first).to_be_attached()
+    page.keyboard.press("m")
+    expect(page.locator("#source-measure")).to_have_value("")
+
+
+def test_source_and_automaton_are_linked_both_ways(report):
+    page = report(ROOT / "witnesses/lockstep.c")
+    page.locator("#source .row", has_text="sent++").click()
+    expect(page.locator("#graph .edge.marked text")).to_have_text(["sent++"])
+    page.locator("#graph .edge text", has_text="received++").click()
+    expect(page.locator("#source .current")).to_contain_text("received++")
+    canvas = page.locator("#graph svg > g")
+    before = canvas.get_attribute("style")
+    page.locator("#graph").press("+")
+    expect(canvas).not_to_have_attribute("style", before)
+
+
+def test_the_chart_gives_values_on_hover(report):
+    page = report(ROOT / "witnesses/lockstep.c", "--algo", "predicate")
+    page.select_option("#series", label="Visited variables")
+    plot = page.locator("#chart .u-over")
+    plot.hover(position={"x": plot.bounding_box()["width"] - 2, "y": 50})
+    expect(page.locator("#chart .u-legend")).to_contain_text("3 of 3")
+
+
+def test_the_stepper_follows_the_failing_run(report):
+    page = report(ROOT / "witnesses/thermostat.c")
+    expect(page.locator("#finding")).to_contain_text("Thoroughness of the witness: 100%")
+    expect(page.locator("#source .current")).to_contain_text("reach_error();")
+    expect(page.locator("#values")).to_contain_text("heater = 1")
+    page.keyboard.press("p")
+    expect(page.locator("#steps .current")).to_contain_text("temperature > 30 is true")
+    expect(page.locator("#steps")).not_to_contain_text("polls")
+    page.keyboard.press("a")
+    expect(page.locator("#steps")).to_contain_text("polls")
+    page.locator("#steps").press("Home")
+    expect(page.locator("#values")).to_have_text("heater = 0")
+
+
+def test_a_timeout_says_how_far_it_got(report):
+    page = report("endless.c", "--algo", "impact", "--timeout", "2", text=ENDLESS)
+    expect(page.locator("#finding")).to_contain_text("No verdict: timeout")
+    expect(page.locator("#finding")).to_contain_text("Coverage last grew")
+
+
+def test_source_and_names_stay_text(report):
+    attack = "</script><img src=x onerror=alert(1)><!--"
+    text = f'void reach_error(void);\nint main(void) {{\n  char *s = "{attack}";\n  if (s[0]) reach_error();\n}}\n'
+    page = report("a</script><b>.c", text=text)
+    expect(page.locator("#title")).to_have_text("a</script><b>.c")
+    expect(page.locator("#source")).to_contain_text(attack)
+    expect(page.locator("img, b")).to_have_count(0)
+
+
+def test_a_large_function_is_drawn_in_part(report):
+    lines = "".join(f"  if (x == {number}) x++;\n" for number in range(5000))
+    page = report("large.c", text=f"void reach_error(void);\nint main(void) {{\n  int x = 0;\n{lines}  reach_error();\n}}")
+    expect(page.locator("#source .current")).to_contain_text("reach_error();")
+    assert page.locator("#source .row").count() < 200
+    first = page.locator("#graph .node").all_text_contents()
+    assert len(first) < 100
+    page.locator("#graph .node.open").first.dispatch_event("click")
+    assert page.locator("#graph .node").all_text_contents() != first
