@@ -97,9 +97,10 @@ def validate(run: Path, name: str, program: str, arguments: argparse.Namespace) 
 def replay(run: Path, result: dict[str, Any]) -> str:
     harness = run / "mc-output/harness.c"
     command = harness.read_text().splitlines()[2].removeprefix(" *")
-    build, start = (shlex.split(part) for part in command.split(" && "))
+    program = Path(result["files"][0])
+    build, start = (shlex.split(part.replace(str(program), program.name)) for part in command.split(" && "))
     with tempfile.TemporaryDirectory() as folder:
-        for file in (harness, run / result["files"][0]):
+        for file in (harness, run / program.name):
             shutil.copy(file, folder)
         built = subprocess.run([*build, "-w"], cwd=folder, capture_output=True, text=True, errors="replace")
         if built.returncode != 0:
@@ -117,7 +118,7 @@ def replay(run: Path, result: dict[str, Any]) -> str:
 
 def faults(run: Path, result: dict[str, Any], arguments: argparse.Namespace) -> Iterator[tuple[str, str]]:
     """Each check's name, and what is wrong or nothing."""
-    program = result["files"][0]
+    program = Path(result["files"][0]).name
     yield "lint", ", ".join(sorted(set(lint(run / "mc-output/witness.graphml", (run / program).read_bytes()))))
     for name in ("witness.graphml", "witness.yml"):
         yield name, validate(run, name, program, arguments)
