@@ -99,6 +99,9 @@ def replay(run: Path, result: dict[str, Any]) -> str:
     command = harness.read_text().splitlines()[2].removeprefix(" *")
     program = Path(result["files"][0])
     build, start = (shlex.split(part.replace(str(program), program.name)) for part in command.split(" && "))
+    if start[0] == "valgrind":
+        # Valgrind starts a 32-bit program only with the debugging symbols of the 32-bit loader.
+        build = [word for word in build if word != "-m32"]
     with tempfile.TemporaryDirectory() as folder:
         for file in (harness, run / program.name):
             shutil.copy(file, folder)

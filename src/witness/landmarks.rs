@@ -6,7 +6,7 @@ use index_vec::IndexVec;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::cfa::{DeclarationId, Edge, EdgeId, FileId, LocId, Op, Program, Role, Span, VarId};
+use crate::cfa::{Choice, DeclarationId, Edge, EdgeId, FileId, LocId, Op, Program, Role, Span, VarId};
 
 /// A point of the source, for the sake of its scope.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -90,6 +90,26 @@ pub(super) fn written_lvalue<'p>(program: &'p Program, edge: &'p Edge) -> Option
         (Role::Declaration(declaration), Op::Store { .. }) => Some(&program.declarations[*declaration].name),
         (_, op) => op.targets().iter().exactly_one().ok().and_then(|&target| declared(target)),
     }
+}
+
+/// Whether the text is a call that names the function, and so is not one through a pointer or within a macro.
+pub(super) fn is_call_of(program: &Program, span: Span, function: &str) -> bool {
+    let text = program.files[span.file].text(span);
+    text.ends_with(')') && identifiers(&text).next() == Some(function)
+}
+
+/// Whether a havoc is one of several that one call makes, one for each field of its result.
+pub(super) fn is_struct_result(program: &Program, edge: EdgeId) -> bool {
+    let call = |edge: EdgeId| match program.edges.get(edge)? {
+        Edge { op: Op::Havoc { choice: Choice::Result(function), .. }, origin: Some(origin), .. } => {
+            Some((origin.span, function))
+        }
+        _ => None,
+    };
+    let mut neighbours = edge.index().checked_sub(1).into_iter().chain([edge.index() + 1]).map(EdgeId::new);
+    call(edge).is_some_and(|(span, function)| {
+        neighbours.any(|other| call(other) == Some((span, function))) && is_call_of(program, span, function)
+    })
 }
 
 /// The identifiers of a C expression that are not members.

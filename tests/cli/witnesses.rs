@@ -6,7 +6,8 @@ use super::Project;
 
 const FORMATS: [&str; 2] = ["graphml", "yml"];
 const DECLARATIONS: &str = "void reach_error(void); int __VERIFIER_nondet_int(void); \
-    double __VERIFIER_nondet_double(void); void *malloc(__SIZE_TYPE__); void free(void *);\n";
+    double __VERIFIER_nondet_double(void); void *malloc(__SIZE_TYPE__); void free(void *); \
+    int rand(void); int getchar(void); void __VERIFIER_nondet_memory(void *, __SIZE_TYPE__);\n";
 
 /// A project with the examples, and one of them verified into `out`.
 fn verified(example: &str) -> Project {
@@ -79,6 +80,12 @@ fn each_kind_of_failure_has_witnesses_that_are_confirmed_and_a_harness_that_show
             "int x = __VERIFIER_nondet_int();\n for (int i = 0; i < 30000; i++) x += 2;\n if (x == 60000) reach_error();",
             "is called",
         ),
+        (
+            "",
+            "char b[9]; for (int i = 0; i < 2; i++) __VERIFIER_nondet_memory(b + 1 + 4 * i, 4);\n if (b[2] == 7 && b[8] == 9) reach_error();",
+            "is called",
+        ),
+        ("", "rand();\n int r = rand();\n if (r == 12 && getchar() == 'x') reach_error();", "is called"),
         (
             "--data-model ILP32",
             "if (__VERIFIER_nondet_int() == -2147483647 - 1 && sizeof(long) == 4) reach_error();",

@@ -5,10 +5,10 @@ mod fold;
 mod record;
 mod slice;
 
-pub(super) use choices::Choices;
+pub(super) use choices::{Choices, FILL_FUNCTION};
 pub(crate) use fold::Entry;
 
-use crate::cfa::{FunctionId, LocId, Program, Span};
+use crate::cfa::{EdgeId, FunctionId, LocId, Op, Program, Span};
 use crate::exec::Value;
 use crate::task::Label;
 
@@ -70,6 +70,7 @@ pub(crate) enum Action {
         source: Source,
     },
     Test {
+        edge: EdgeId,
         outcome: bool,
         control: bool,
         decides: Option<(Span, bool)>,
@@ -114,6 +115,13 @@ impl Step {
                 format!("input: {target} is not initialised, and holds {}", value.describe(program))
             }
             Action::Write { target, value: Some(value), .. } => format!("{target} = {}", value.describe(program)),
+            // A test within a macro has the text of the whole use.
+            Action::Test { edge, .. }
+                if self.span.start == self.statement.start
+                    && let Op::Assume { condition, holds } = &program.edges[*edge].op =>
+            {
+                format!("{} is {holds}", program.show(condition))
+            }
             Action::Test { outcome, .. } => {
                 let condition = program.files[self.span.file].text(self.span);
                 format!("{} is {outcome}", itertools::join(condition.split_whitespace(), " "))

@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::choices::REPLACEABLE;
 use super::slice::{Node, Slicer};
 use super::{Action, Choices, LONGEST_COMPLETE_RUN, MOST_INPUT_STEPS, Source, Step, TAIL, Trace};
-use crate::cfa::{Call, Choice, Edge, EdgeId, Expr, ExprKind, LocId, Op, Origin, Program, Role, Span, VarId};
+use crate::cfa::{Call, Choice, Edge, EdgeId, Expr, ExprKind, Function, LocId, Op, Origin, Program, Role, Span, VarId};
 use crate::evidence::CheckedCounterexample;
 use crate::exec::{Access, Input, ObjectId, Observer, Request, State, Value};
 use crate::task::Cancel;
-use crate::witness::landmarks::{contains, control, statement_starts, written_lvalue};
+use crate::witness::landmarks::{contains, control, is_struct_result, statement_starts, written_lvalue};
 
 impl Trace {
     pub fn record(program: &Program, counterexample: &CheckedCounterexample) -> Self {
@@ -31,6 +32,8 @@ impl Trace {
             unread: FxHashMap::default(),
             last_input: None,
             last_return: None,
+            library_call: None,
+            written_offset: 0,
             last_statement: None,
             holding: Vec::new(),
         };
@@ -56,13 +59,19 @@ struct Recording<'p> {
     /// The `return` statement that the innermost call has passed.
     last_return: Option<&'p Origin>,
     last_statement: Option<Span>,
+    /// The user's call of a library function that is under way, and whether a harness can replace the function.
+    library_call: Option<(EdgeId, bool)>,
+    written_offset: u64,
     /// The writes since the last statement began whose values are still in place, with the variable if it is one.
     holding: Vec<(usize, Option<VarId>)>,
 }
 
 impl Observer for Recording<'_> {
     fn input(&mut self, input: Input) {
-        self.trace.choices.add(self.program, input);
+        match self.library_call {
+            Some((_, true)) => {}
+            call => self.trace.choices.add(self.program, input, call.map_or(input.edge, |(call, _)| call)),
+        }
         if let Request::Value { edge, occurrence } = input.request
             && let Some(&step) = self.unread.get(&edge).and_then(|steps| steps.get(occurrence as usize))
             && let Action::Write { value, .. } = &mut self.trace.steps[step].action
@@ -72,6 +81,7 @@ impl Observer for Recording<'_> {
     }
 
     fn access(&mut self, access: Access, object: ObjectId, bytes: Range<u64>) {
+        self.written_offset = bytes.start;
         if let Some(slicer) = &mut self.slicer {
             slicer.access(access, object, bytes);
         }
@@ -80,6 +90,16 @@ impl Observer for Recording<'_> {
     #[inline]
     fn edge(&mut self, id: EdgeId, written: Option<Value>, state: &State) {
         let edge = &self.program.edges[id];
+        match &edge.op {
+            Op::Fill { byte: None, .. } => self.trace.choices.add_fill(self.program, id, self.written_offset),
+            Op::Call(call)
+                if edge.origin.is_some()
+                    && let Function { span: None, name, .. } = &self.program.functions[call.callee] =>
+            {
+                self.library_call = Some((id, REPLACEABLE.contains(&name.as_str())));
+            }
+            _ => {}
+        }
         if self.slicer.is_some() {
             return self.keep(id, written, state);
         }
@@ -107,7 +127,11 @@ impl Observer for Recording<'_> {
         self.depth -= usize::from(is_users);
         self.holding.clear();
         self.last_statement = edge.origin.as_ref().map(|origin| origin.statement).or(self.last_statement);
-        if let (Some(node), Some(origin)) = (node, &edge.origin) {
+        let Some(origin) = &edge.origin else { return };
+        if self.library_call.take().is_some_and(|(_, is_replaceable)| is_replaceable) {
+            self.keep_replaceable(edge, call, result, node.flatten());
+        }
+        if let Some(node) = node {
             self.keep_write(id, origin, result, node);
         }
     }
@@ -124,7 +148,7 @@ impl<'p> Recording<'p> {
                 self.keep_violation(edge, state, None);
             }
             (_, Some(_)) if self.trace.steps.len() >= MOST_INPUT_STEPS => self.trace.lacks_inputs = true,
-            (Op::Havoc { choice: Choice::Result(_), .. }, Some(origin)) => self.keep_input(edge, origin, written, None),
+            (Op::Havoc { choice: Choice::Result(_), .. }, Some(origin)) => self.keep_input(id, origin, written, None),
             (_, Some(origin)) => self.keep_write(id, origin, written, None),
             _ => {}
         }
@@ -140,7 +164,7 @@ impl<'p> Recording<'p> {
             (Op::Violation(_), _) => self.keep_violation(edge, state, node),
             (Op::Havoc { .. }, Some(_)) if self.trace.lacks_inputs => {}
             (_, Some(origin)) => {
-                self.keep_input(edge, origin, written, node);
+                self.keep_input(id, origin, written, node);
                 self.keep_write(id, origin, written, node);
                 self.keep_branch(id, origin, node);
             }
@@ -221,12 +245,26 @@ impl<'p> Recording<'p> {
         }
     }
 
-    fn keep_input(&mut self, edge: &Edge, origin: &Origin, written: Option<Value>, node: Option<Node>) {
-        if let (Op::Havoc { target, choice: Choice::Result(function) | Choice::Library(function) }, Some(value)) =
-            (&edge.op, written)
+    fn keep_input(&mut self, id: EdgeId, origin: &Origin, written: Option<Value>, node: Option<Node>) {
+        let edge = &self.program.edges[id];
+        if let (Op::Havoc { target, choice: Choice::Result(function) }, Some(value)) = (&edge.op, written)
+            && !is_struct_result(self.program, id)
         {
             self.push(edge, origin, Action::Input { function: function.clone(), value }, node);
             self.last_input = Some(*target);
+        }
+    }
+
+    /// A result that the program drops is not known, and any will do.
+    fn keep_replaceable(&mut self, edge: &Edge, call: &Call, result: Option<Value>, node: Option<Node>) {
+        let callee = &self.program.functions[call.callee];
+        let (Some(&variable), Some(origin)) = (callee.results.first(), &edge.origin) else { return };
+        let any = Value { ty: self.program.variables[variable].ty, bits: 0 };
+        self.trace.choices.add_result(&callee.name, result.unwrap_or(any));
+        self.trace.lacks_inputs |= self.slicer.is_none() && self.trace.steps.len() >= MOST_INPUT_STEPS;
+        if let Some(value) = result.filter(|_| !self.trace.lacks_inputs) {
+            self.push(edge, origin, Action::Input { function: callee.name.clone(), value }, node);
+            self.last_input = call.results.first().copied();
         }
     }
 
@@ -234,7 +272,8 @@ impl<'p> Recording<'p> {
         let edge = &self.program.edges[id];
         let Some(target) = written_lvalue(self.program, edge) else { return };
         let source = match &edge.op {
-            Op::Havoc { choice: Choice::Result(_) | Choice::Library(_), .. } => Source::Input,
+            op if self.last_input.is_some_and(|input| op.targets() == [input]) => Source::Input,
+            Op::Havoc { choice: Choice::Result(_) | Choice::Library(_), .. } => Source::Computed,
             Op::Havoc { .. } => {
                 self.unread.entry(id).or_default().push(self.trace.steps.len());
                 Source::Arbitrary
@@ -259,7 +298,7 @@ impl<'p> Recording<'p> {
     fn keep_branch(&mut self, id: EdgeId, origin: &'p Origin, node: Option<Node>) {
         let action = match origin.role {
             Role::Test { outcome, decides } => {
-                Action::Test { outcome, control: control(self.program, id).unwrap_or(outcome), decides }
+                Action::Test { edge: id, outcome, control: control(self.program, id).unwrap_or(outcome), decides }
             }
             Role::Case { keyword, value } => Action::Case { keyword, value },
             Role::Return => return self.last_return = Some(origin),

@@ -98,15 +98,17 @@ impl<'p> Slicer<'p> {
         node
     }
 
-    /// Gives the node of the call, if it was seen.
+    /// Gives the node of the call, if it was seen. For a library function, gives that of its result.
     pub fn returned(&mut self, call: &Call) -> Option<Node> {
         let results = &self.program.functions[call.callee].results;
         let sources: Vec<_> =
             results.iter().map(|&result| self.variable_writers.get(&self.key(result)).copied()).collect();
-        let node = self.frames.pop()?.call;
+        let mut node = self.frames.pop()?.call;
+        let is_library = self.program.functions[call.callee].span.is_none();
         for (&target, source) in call.results.iter().zip(sources) {
             let binding = self.add(source.into_iter().collect());
             self.variable_writers.insert(self.key(target), binding);
+            node = if is_library { Some(binding) } else { node };
         }
         node
     }

@@ -114,7 +114,10 @@ impl<'a> Placer<'a> {
             self.add_move(transition, site, goal, found.is_ambiguous);
         }
         for site in violations {
-            self.add_move(transition, site, Goal::Accepted, false);
+            // An assumption is about the state after its operation, unless that is the violation itself.
+            let claim = assumption.as_ref().filter(|_| is_last && *guard == Guard::Operation);
+            let condition = claim.map(|claim| self.claims.add(claim, &sites.all[site])).unwrap_or_default();
+            self.moves[*from].push((site, Move { goal: Goal::Accepted, condition, may_wait: false }));
         }
     }
 

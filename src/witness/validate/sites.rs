@@ -142,12 +142,10 @@ impl<'p> Sites<'p> {
         match (&edge.op, origin) {
             (Op::Violation(_), _) => return add(before, Event::Violation(id)),
             (_, None) => return,
-            (Op::Havoc { target, choice: Choice::Result(_) | Choice::Library(_) }, _) => {
-                add(after, Event::Input(*target))
-            }
+            (Op::Havoc { target, choice: Choice::Result(_) }, _) => add(after, Event::Input(*target)),
             // Verifiers initialise the globals in different orders, and nothing there is a choice.
             (op, _) if function == program.start && !matches!(op, Op::Havoc { .. }) => return,
-            (Op::Call(call), _) if program.functions[call.callee].span.is_some() => {
+            (Op::Call(call), _) => {
                 add(before, Event::Call(call.callee));
                 add(after, Event::Returned(call.callee, call.results.iter().copied().exactly_one().ok()));
             }

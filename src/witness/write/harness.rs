@@ -9,7 +9,7 @@ use super::literal::{literal, type_name};
 use crate::cfa::{Program, Ty, Undefined};
 use crate::exec::Value;
 use crate::task::{DataModel, Label};
-use crate::witness::trace::Trace;
+use crate::witness::trace::{FILL_FUNCTION, Trace};
 
 const PRELUDE: &str = r#"
 extern long mc_write(int, const void *, unsigned long) __asm__("write");
@@ -21,6 +21,9 @@ __attribute__((noreturn, unused)) static void mc_leave(const char *message, int 
 }
 "#;
 
+const SANITIZER_OPTIONS: &str =
+    "const char *__asan_default_options(void) { return \"detect_stack_use_after_return=1:detect_leaks=0\"; }\n";
+
 /// The largest object that a program may declare and leave undefined.
 const EXTERNAL_BYTES: u32 = 1 << 16;
 
@@ -29,6 +32,9 @@ pub(crate) fn harness(subject: &Subject, trace: &Trace, label: Label, error_func
     let (program, choices) = (subject.program, &trace.choices);
     let mut parts = vec![introduction(subject, trace, label) + PRELUDE];
     parts.extend(choices.results.iter().map(|(function, results)| input_function(function, results)));
+    if matches!(label, Label::ValidDeref | Label::ValidFree) {
+        parts.push(SANITIZER_OPTIONS.into());
+    }
     let unused = program.undefined.iter().filter(|undefined| !choices.results.contains_key(&undefined.name));
     parts.push(unused.map(|undefined| definition(undefined, trace, error_functions)).collect());
     parts.extend(entry(program, trace));
@@ -46,7 +52,9 @@ fn introduction(subject: &Subject, trace: &Trace, label: Label) -> String {
     let options: String = options.into_iter().filter(|&(_, applies)| applies).map(|(option, _)| option).collect();
     let (checks, runner) = match label {
         Label::UnreachCall | Label::UnreachLabel | Label::Assertion => ("-fwrapv", ""),
-        Label::NoOverflow | Label::DivisionByZero | Label::ValidShift => ("-fsanitize=undefined", ""),
+        Label::NoOverflow => ("-fsanitize=signed-integer-overflow,shift-base -fno-sanitize-recover", ""),
+        Label::DivisionByZero => ("-fwrapv -fsanitize=integer-divide-by-zero", ""),
+        Label::ValidShift => ("-fwrapv -fsanitize=shift-exponent -fno-sanitize-recover", ""),
         Label::ValidDeref | Label::ValidFree => ("-fwrapv -fsanitize=address", ""),
         Label::ValidMemtrack | Label::ValidMemcleanup => {
             ("-fwrapv", "valgrind --leak-check=full --show-leak-kinds=all ")
@@ -70,8 +78,7 @@ fn introduction(subject: &Subject, trace: &Trace, label: Label) -> String {
 
 fn input_function(function: &str, results: &[(Value, u64)]) -> String {
     let ty = results.first().map_or_else(|| "int".into(), |(value, _)| type_name(value.ty));
-    let rows = results.iter().map(|&(value, repeats)| format!("{{{}, {repeats}}},", literal(value)));
-    let rows = rows.chunks(6).into_iter().map(|mut row| format!("    {}\n", row.join(" "))).join("");
+    let rows = table(results.iter().map(|&(value, repeats)| format!("{{{}, {repeats}}},", literal(value))));
     format!(
         "{ty} {function}() {{
   static struct {{ {ty} value; unsigned long long repeats; }} results[] = {{
@@ -84,6 +91,27 @@ fn input_function(function: &str, results: &[(Value, u64)]) -> String {
     )
 }
 
+fn fill_function(trace: &Trace) -> String {
+    let rows =
+        table(trace.choices.filled.iter().map(|((call, offset), byte)| format!("{{{call}, {offset}, {byte}}},")));
+    format!(
+        "void {FILL_FUNCTION}(void *block, __SIZE_TYPE__ size) {{
+  static struct {{ long call; unsigned long offset; unsigned char value; }} bytes[] = {{
+{rows}    {{-1, 0, 0}},
+  }}, *next = bytes;
+  static long call;
+  __builtin_memset(block, 0, size);
+  for (; next->call == call; next++) ((unsigned char *) block)[next->offset] = next->value;
+  call++;
+}}
+"
+    )
+}
+
+fn table(cells: impl Iterator<Item = String>) -> String {
+    cells.chunks(6).into_iter().map(|mut row| format!("    {}\n", row.join(" "))).join("")
+}
+
 /// Weak, so that a definition in another file of the user's wins.
 fn definition(undefined: &Undefined, trace: &Trace, error_functions: &[&str]) -> String {
     let name = &*undefined.name;
@@ -94,6 +122,7 @@ fn definition(undefined: &Undefined, trace: &Trace, error_functions: &[&str]) ->
         (true, "__VERIFIER_assume", _) => {
             format!("void {name}(int holds) {{ if (!holds) mc_leave(\"an assumption fails\\n\", 0); }}")
         }
+        (true, FILL_FUNCTION, _) => return fill_function(trace),
         (true, _, _) => format!("long long {name}() {{ return 0; }}"),
         (false, _, Some(&value)) => format!("{} {name} = {};", type_name(value.ty), literal(value)),
         (false, _, None) => format!("__attribute__((aligned(16))) char {name}[{EXTERNAL_BYTES}];"),

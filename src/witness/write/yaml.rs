@@ -13,7 +13,7 @@ use crate::witness::format::yaml::{
     self, Constraint, Entry, EntryType, Invariant, InvariantType, Item, Location, Metadata, Producer, Segment,
     SegmentItem, Task, Waypoint, WaypointType,
 };
-use crate::witness::landmarks::{Names, Point, identifiers};
+use crate::witness::landmarks::{Names, Point, is_call_of};
 use crate::witness::trace::{Action, Step, Trace};
 
 const C_EXPRESSION: &str = "c_expression";
@@ -127,7 +127,6 @@ impl Writer<'_> {
 
     /// `None` for a call through a pointer or within a macro.
     fn closing_parenthesis(&self, call: Span, function: &str) -> Option<(FileId, Position)> {
-        let text = self.program.files[call.file].text(call);
-        (text.ends_with(')') && identifiers(&text).next() == Some(function)).then_some((call.file, call.end))
+        is_call_of(self.program, call, function).then_some((call.file, call.end))
     }
 }
