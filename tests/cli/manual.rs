@@ -48,6 +48,11 @@ fn tutorial() {
 }
 
 #[test]
+fn witnesses() {
+    run_page("docs/witnesses.md");
+}
+
+#[test]
 fn unknown() {
     run_page("docs/unknown.md");
 }
