@@ -260,7 +260,9 @@ impl Type {
                 first.matches(second)
                     && !matches!((length, other_length), (Length::Fixed(a), Length::Fixed(b)) if a != b)
             }
-            (TypeKind::Function(first), TypeKind::Function(second)) => first.matches(second),
+            (TypeKind::Function(first), TypeKind::Function(second)) => {
+                Rc::ptr_eq(first, second) || first.matches(second)
+            }
             _ => false,
         }
     }

@@ -80,11 +80,20 @@ impl Checker {
 
     /// Checks an expression for its type alone, so that what it refers to does not count as used.
     pub(super) fn unevaluated<T>(&mut self, check: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
-        let (uses, hoisted) = (self.unit.uses.len(), self.scope().hoisted.len());
+        let earlier = self.progress();
         let outcome = check(self);
+        self.forget_since(earlier);
+        outcome
+    }
+
+    /// How many uses and unnamed objects there are so far.
+    fn progress(&mut self) -> (usize, usize) {
+        (self.unit.uses.len(), self.scope().hoisted.len())
+    }
+
+    fn forget_since(&mut self, (uses, hoisted): (usize, usize)) {
         self.unit.uses.truncate(uses);
         self.scope().hoisted.truncate(hoisted);
-        outcome
     }
 
     /// Computes the lengths of the variable arrays that the expression's type names hold, and then the expression.
@@ -220,13 +229,14 @@ impl Checker {
 
     /// An operand of variable size is evaluated.
     fn size_of_value(&mut self, operand: &Node<Expression>, at: Extent) -> Checked<Expr> {
-        let checked = self.unevaluated(|this| this.expr(operand))?;
-        if !(checked.ty.has_variable_size() && checked.has_effects) {
-            return self.size_of(&checked.ty, at);
-        }
+        let earlier = self.progress();
         let operand = self.expr(operand)?;
         let size = self.size_of(&operand.ty, at)?;
-        Ok(sequence(vec![self.address(operand)?], size))
+        if operand.ty.has_variable_size() && operand.has_effects {
+            return Ok(sequence(vec![self.address(operand)?], size));
+        }
+        self.forget_since(earlier);
+        Ok(size)
     }
 
     fn offset_of(&mut self, offset: &ast::OffsetOfExpression, at: Extent) -> Checked<Expr> {

@@ -190,8 +190,8 @@ impl Checker {
         let mark = self.sources.token_after(condition.at);
         let then = match &syntax.then_expression.node {
             ast::Expression::Identifier(name) if name.node.name == marker::OMITTED => {
-                if constant::evaluate(&condition, self.types().machine).is_some() {
-                    condition.clone()
+                if let Some(bits) = constant::evaluate(&condition, self.types().machine) {
+                    Expr::constant(bits, condition.ty.clone(), condition.at)
                 } else {
                     let (saving, saved) = self.save(condition);
                     condition = saving;

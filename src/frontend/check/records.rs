@@ -177,9 +177,17 @@ fn lay_out(types: &Types, is_union: bool, members: Vec<Member>, own: &Attributes
         let is_packed = own.is_packed || attributes.is_packed;
         let asked = attributes.aligned.unwrap_or(1);
         let is_loose = is_packed && !(width.is_some() && own.pack.is_some());
-        let field_alignment = capped(if is_loose { asked } else { natural.max(asked) });
         // `start` and `end` count bits.
         let mut start = if is_union { 0 } else { end };
+        // gcc makes a whole, aligned word of such a bit-field, and then forgets that ILP32 aligns those to 4 bytes.
+        let is_word = width == Some(64) && start % 64 == 0 && attributes.aligned.is_some() && !is_packed;
+        let field_alignment = capped(asked.max(if is_word {
+            8
+        } else if is_loose {
+            1
+        } else {
+            natural
+        }));
         match width.map(u64::from) {
             None => start = start.next_multiple_of(8 * field_alignment),
             Some(0) => start = start.next_multiple_of(8 * natural.max(asked)),

@@ -7,7 +7,7 @@ mod formats;
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use formats::{Conversion, Precision, Printer, conversions, printer};
 
@@ -34,6 +34,9 @@ const FLOATS: [(&str, &str, FloatKind); 3] =
 
 static DEFINITIONS: LazyLock<FxHashMap<&str, &str>> =
     LazyLock::new(|| FILES.into_iter().flat_map(definitions).collect());
+static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
+    include_str!("known.txt").lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace).collect()
+});
 
 fn definitions(file: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
     let starts_item = |&start: &usize| !file[start..].starts_with([' ', '}', '\n']);
@@ -99,12 +102,9 @@ pub(super) fn has_known_effects(name: &str) -> bool {
         name.trim_end_matches("_unlocked"),
         name.trim_end_matches("_r"),
     ];
-    let lines = include_str!("known.txt").lines().filter(|line| !line.starts_with('#'));
-    lines.flat_map(str::split_whitespace).any(|known| match (known.strip_suffix('*'), known.strip_suffix('$')) {
-        (Some(prefix), _) => name.starts_with(prefix),
-        (_, Some(stem)) => name.strip_prefix(stem).and_then(float_of_suffix).is_some(),
-        _ => stems.contains(&known),
-    })
+    let families = name.char_indices().map(|(at, first)| format!("{}*", &name[..at + first.len_utf8()]));
+    let floats = FLOATS.iter().filter_map(|(suffix, ..)| Some(format!("{}$", name.strip_suffix(suffix)?)));
+    stems.iter().any(|stem| KNOWN.contains(stem)) || families.chain(floats).any(|pattern| KNOWN.contains(&*pattern))
 }
 
 /// Every name that has a model.

@@ -29,8 +29,8 @@ use super::syntax::{Extent, SourceMap};
 use super::tree::{Body, ObjectId, RoutineId, Tree, Use};
 use super::{FrontendOptions, LoadError, Truth};
 use crate::cfa::{
-    DeclarationId, Expr, ExprKind, Function, FunctionId, LocId, Op, Origin, Program, Role, SiteId, Span, Ty, VarId,
-    Variable,
+    DeclarationId, EdgeId, Expr, ExprKind, Function, FunctionId, LocId, Op, Origin, Program, Role, SiteId, Span, Ty,
+    VarId, Variable,
 };
 use crate::task::Cancel;
 
@@ -52,6 +52,7 @@ struct Lowering<'t> {
     local_sites: FxHashMap<ObjectId, SiteId>,
     /// The statics that have a home, in the order in which they got it.
     statics: Vec<ObjectId>,
+    assumptions: IndexSet<String, FxBuildHasher>,
     graph: Graph,
     frame: Frame<'t>,
 }
@@ -62,6 +63,8 @@ struct Frame<'t> {
     scopes: Scopes<'t>,
     /// Where a `return` puts its value.
     result: Option<Place>,
+    /// The closing brace.
+    end: Extent,
     statement: Option<Span>,
     /// What the target of the update under way held.
     old: Option<Expr>,
@@ -82,7 +85,15 @@ pub(super) fn lower(
 
 impl Frame<'_> {
     fn new(function: FunctionId) -> Self {
-        Self { function, scopes: Scopes::default(), result: None, statement: None, old: None, is_eager: false }
+        Self {
+            function,
+            scopes: Scopes::default(),
+            result: None,
+            end: Extent::default(),
+            statement: None,
+            old: None,
+            is_eager: false,
+        }
     }
 }
 
@@ -119,6 +130,7 @@ impl<'t> Lowering<'t> {
             declarations: FxHashMap::default(),
             local_sites: FxHashMap::default(),
             statics: Vec::new(),
+            assumptions: IndexSet::default(),
             graph: Graph::new(),
             frame: Frame::new(start),
         };
@@ -132,7 +144,7 @@ impl<'t> Lowering<'t> {
             self.program.declarations[declaration].function =
                 routine.and_then(|routine| self.functions.get(&routine)).copied();
         }
-        self.program
+        Program { assumptions: self.assumptions.into_iter().collect(), ..self.program }
     }
 
     fn add_function(&mut self, name: String, span: Option<Span>) -> FunctionId {
@@ -158,9 +170,9 @@ impl<'t> Lowering<'t> {
 
     /// Until now a call names its routine, so that dead code asks for no function.
     fn commit(&mut self) {
-        let first = self.program.edges.next_idx();
+        let first = self.program.edges.len();
         std::mem::replace(&mut self.graph, Graph::new()).commit(self.frame.function, &mut self.program);
-        for edge in self.program.edges.indices().skip(first.index()) {
+        for edge in (first..self.program.edges.len()).map(EdgeId::new) {
             let Op::Call(call) = &self.program.edges[edge].op else { continue };
             let callee = self.function_of(RoutineId::from_raw(call.callee.raw()));
             if let Op::Call(call) = &mut self.program.edges[edge].op {
@@ -203,9 +215,7 @@ impl<'t> Lowering<'t> {
     }
 
     fn assume_that(&mut self, sentence: String) {
-        if !self.program.assumptions.contains(&sentence) {
-            self.program.assumptions.push(sentence);
-        }
+        self.assumptions.insert(sentence);
     }
 
     fn locations<const N: usize>(&mut self) -> [LocId; N] {

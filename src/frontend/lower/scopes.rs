@@ -26,6 +26,8 @@ pub(super) struct Scopes<'t> {
     jumps: Vec<Jump>,
     /// Where the way to the exit starts, for the locals that a `return` was lowered with.
     exits: FxHashMap<Live, LocId>,
+    /// Where the way to a label starts, for the locals that a jump to it has in common with it.
+    entries: FxHashMap<(LabelId, Live), LocId>,
 }
 
 struct Jump {
@@ -69,8 +71,10 @@ impl Lowering<'_> {
         }
     }
 
-    /// All returns share the edges that end the locals they have in common.
-    pub(super) fn go_to_exit(&mut self, at: Extent) {
+    /// All returns share the edges that end the locals they have in common, which belong to the function's last brace.
+    pub(super) fn go_to_exit(&mut self) {
+        let at = self.frame.end;
+        self.frame.statement = None;
         let mut live = self.frame.scopes.live;
         while let Some(last) = live.filter(|_| !self.frame.scopes.exits.contains_key(&live)) {
             self.frame.scopes.exits.insert(live, self.graph.here);
@@ -102,20 +106,30 @@ impl Lowering<'_> {
                 if live > wanted {
                     live = self.end_local(last, at);
                 } else {
-                    skipped.push(self.frame.scopes.locals[last].0);
+                    skipped.push(last);
                     wanted = self.frame.scopes.locals[last].1;
                 }
             }
-            for local in skipped.into_iter().rev() {
-                match local {
-                    Local::Object(object) if !self.tree.objects[object].ty.has_variable_size() => {
-                        self.create(object, None, false, at, Role::Plain)
-                    }
-                    Local::Object(_) => self.unsupported("a jump past an array of variable length", at),
-                    Local::Cleanup(_) => {}
-                }
-            }
-            self.graph.jump(to);
+            self.arrive(label, to, skipped);
         }
+    }
+
+    /// Creates the locals whose declarations a jump skips, given last first. Jumps to one label share these edges.
+    fn arrive(&mut self, label: LabelId, to: LocId, skipped: Vec<usize>) {
+        for index in skipped.into_iter().rev() {
+            let (local, earlier) = self.frame.scopes.locals[index];
+            if let Some(&shared) = self.frame.scopes.entries.get(&(label, earlier)) {
+                return self.graph.jump(shared);
+            }
+            self.frame.scopes.entries.insert((label, earlier), self.graph.here);
+            match local {
+                Local::Object(object) if self.tree.objects[object].ty.has_variable_size() => {
+                    self.unsupported("a jump past an array of variable length", Extent::default());
+                }
+                Local::Object(object) => self.create(object, None, false, Extent::default(), Role::Plain),
+                Local::Cleanup(_) => {}
+            }
+        }
+        self.graph.jump(to);
     }
 }

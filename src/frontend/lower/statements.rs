@@ -29,14 +29,15 @@ impl<'t> Lowering<'t> {
         }
         self.frame.result = Some(result);
 
-        self.contents(&body.block);
         let end = body.at.last();
+        self.frame.end = end;
+        self.contents(&body.block);
         self.frame.statement = None;
         match self.frame.result.clone().zip(result_type.scalar()) {
             Some((result, ty)) if own.name == "main" => self.write(&result, build::literal(0, ty), end, Role::Plain),
             _ => self.return_nothing(end),
         }
-        self.go_to_exit(end);
+        self.go_to_exit();
         self.make_jumps();
     }
 
@@ -117,7 +118,7 @@ impl<'t> Lowering<'t> {
             StatementKind::Goto(label) => self.go_to(*label, *at),
             StatementKind::Return(value) => {
                 self.return_value(value.as_ref(), *at);
-                self.go_to_exit(*at);
+                self.go_to_exit();
             }
         }
     }

@@ -12,12 +12,13 @@ struct Level {
     chain: usize,
     /// How many of the open brackets, this one included, start with a type keyword that lang-c may read twice.
     type_names: usize,
+    parentheses: usize,
 }
 
 /// The first token that is nested too deeply, and the limit that it passes.
 pub(super) fn excess(pieces: &[Piece]) -> Option<(usize, String)> {
     let mut outer = Vec::new();
-    let mut level = Level::default();
+    let (mut level, mut copies) = (Level::default(), 0);
     for (at, piece) in pieces.iter().enumerate() {
         let next = pieces.get(at + 1).map_or("", |next| next.word);
         match piece.word {
@@ -27,7 +28,12 @@ pub(super) fn excess(pieces: &[Piece]) -> Option<(usize, String)> {
                 let is_remembered = at > 0 && matches!(pieces[at - 1].word, "sizeof" | "__typeof");
                 let is_type_name = piece.word == "(" && is_type_keyword(next) && !is_remembered;
                 let type_names = if piece.word == "{" { 0 } else { level.type_names + usize::from(is_type_name) };
-                level = Level { base: level.base + level.chain, chain: 0, type_names };
+                level = Level {
+                    base: level.base + level.chain,
+                    chain: 0,
+                    type_names,
+                    parentheses: level.parentheses + usize::from(piece.word == "("),
+                };
             }
             ")" | "]" | "}" => level = outer.pop().unwrap_or_default(),
             "," => level.chain = 0,
@@ -37,7 +43,10 @@ pub(super) fn excess(pieces: &[Piece]) -> Option<(usize, String)> {
         if matches!(piece.word, ";" | "}") && next != "else" {
             level.chain = 0;
         }
-        if outer.len() > limits::BRACKET_DEPTH {
+        copies += level.parentheses;
+        if copies > limits::COPIED_TOKENS + limits::COPIES_PER_TOKEN * at {
+            return Some((at, format!("too much text within {} levels of parentheses", level.parentheses)));
+        } else if outer.len() > limits::BRACKET_DEPTH {
             return Some((at, format!("brackets nested more than {} deep", limits::BRACKET_DEPTH)));
         } else if level.base + level.chain > limits::TREE_DEPTH {
             return Some((at, format!("a chain of more than {} operators or statements", limits::TREE_DEPTH)));
