@@ -130,8 +130,13 @@ fn every_model_is_valid_and_lowers() {
             .edges
             .iter()
             .filter_map(|edge| if let Op::Unsupported(what) = &edge.op { Some(what) } else { None });
-        let meant =
-            ["", "a NaN with a payload", "a conversion other than of an integer, a character or a string in sprintf"];
+        let meant = [
+            "",
+            "a block aligned to more than 16 bytes",
+            "more than 32 functions for atexit",
+            "a NaN with a payload",
+            "a conversion other than of an integer, a character or a string in sprintf",
+        ];
         assert_eq!(gaps.filter(|what| !meant.contains(&what.as_str())).collect_vec(), [""; 0]);
     }
 }

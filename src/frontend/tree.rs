@@ -40,6 +40,8 @@ pub(super) struct Object {
     pub naming: Option<Naming>,
     /// Set where variables will not do although no address is taken.
     pub needs_memory: bool,
+    /// Whether some declaration is weak, so that without a definition it may not exist.
+    pub is_weak: bool,
     /// Why no use of it is modelled.
     pub unsupported: Option<String>,
 }
@@ -80,6 +82,7 @@ pub(super) struct Routine {
     pub is_model: bool,
     pub is_in_system_header: bool,
     pub never_returns: bool,
+    pub is_weak: bool,
     pub unsupported: Option<String>,
 }
 

@@ -7,7 +7,7 @@ use super::conversions::{common_type, converted};
 use super::operators::{binary_operation, dereference, unary_operation};
 use super::{Checked, Checker, nothing, sequence};
 use crate::cfa::{BinaryOp, FloatKind, Rounding, UnaryOp};
-use crate::frontend::syntax::{Extent, marker};
+use crate::frontend::syntax::{Extent, literal, marker};
 use crate::frontend::tree::{Expr, ExprKind};
 use crate::frontend::types::{Integer, Rank, Type, TypeKind};
 use crate::frontend::{Fault, constant, library};
@@ -46,6 +46,10 @@ impl Checker {
                 let effects = self.values(hints)?.into_iter().filter(|hint| hint.has_effects).collect();
                 let value = self.value(value)?;
                 sequence(effects, self.convert(value, &ty)?)
+            }
+            ("strlen", [Node { node: Expression::StringLiteral(parts), .. }]) => {
+                let length = literal::decode(&parts.node).1.iter().take_while(|&&unit| unit != 0).count();
+                self.size_constant(length as u64, at)
             }
             ("prefetch", _) => sequence(self.values(arguments)?, nothing(at)),
             ("constant_p", [value]) => {
@@ -182,6 +186,15 @@ impl Checker {
                 let equal = self.operation(BinaryOp::Equal, old.clone(), expected, at)?;
                 let swap = choice(equal.clone(), self.assign(target, desired.clone(), at)?, nothing(at));
                 sequence(vec![reading, swap], if name.starts_with("val") { old } else { equal })
+            }
+            ("compare_exchange" | "compare_exchange_n", [expected, desired, ..]) => {
+                let desired = if name.ends_with("_n") { desired.clone() } else { self.rvalue(place(desired)?)? };
+                let wanted = self.rvalue(place(expected)?)?;
+                let equal = self.operation(BinaryOp::Equal, old.clone(), wanted, at)?;
+                let (comparing, equal) = self.save(equal);
+                let swap =
+                    choice(equal.clone(), self.assign(target, desired, at)?, self.assign(place(expected)?, old, at)?);
+                sequence(vec![reading, comparing, swap], converted(equal, &Integer::BOOL.into()))
             }
             (_, [operand, ..]) if let (Some(op), Some(integer)) = (fetch_operator(name), old.ty.integer()) => {
                 let unsigned = Integer { signed: false, ..integer }.into();

@@ -3,7 +3,7 @@
 use super::{Checked, Checker};
 use crate::cfa::FloatKind;
 use crate::frontend::syntax::Extent;
-use crate::frontend::tree::{Expr, ExprKind, Initializer, Part, Use};
+use crate::frontend::tree::{Duration, Expr, ExprKind, Initializer, Part, Use};
 use crate::frontend::types::{BitField, Integer, Rank, Type, TypeKind};
 use crate::frontend::{Fault, constant};
 
@@ -19,6 +19,11 @@ impl Checker {
             TypeKind::Function(_) => self.address(expr),
             TypeKind::Opaque { name, .. } => Err(Fault::gap(*name, at)),
             _ if !expr.is_place() => Ok(expr),
+            _ if self.unit.is_static
+                && let Some(value) = self.constant_object(&expr) =>
+            {
+                Ok(Expr { at, ..value.clone() })
+            }
             TypeKind::Void => Ok(converted(self.address(expr)?, &Type::void())),
             TypeKind::Record(_) if self.types().layout(&expr.ty).is_none() => {
                 Err(Fault::new("a value of an incomplete type", at))
@@ -28,6 +33,15 @@ impl Checker {
                 Ok(bit_field_value(Expr::new(ExprKind::Read(Box::new(expr)), ty, at), bits))
             }
         }
+    }
+
+    /// gcc lets a static's initialiser read a `const` scalar.
+    fn constant_object(&self, place: &Expr) -> Option<&Expr> {
+        let ExprKind::Object(object) = place.kind else { return None };
+        let Duration::Static { initializer: Some(initializer), .. } = &self.tree.objects[object].duration else {
+            return None;
+        };
+        Some(&initializer.parts.first().filter(|_| place.ty.is_const && place.ty.scalar().is_some())?.value)
     }
 
     pub(super) fn address(&mut self, place: Expr) -> Checked<Expr> {

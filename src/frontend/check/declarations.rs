@@ -116,6 +116,7 @@ impl Checker {
                 is_model: this.unit.is_model,
                 is_in_system_header: false,
                 never_returns: false,
+                is_weak: false,
                 unsupported: None,
             }))
         });
@@ -144,6 +145,8 @@ impl Checker {
         }
         routine.is_in_system_header |= is_in_system_header;
         routine.never_returns |= attributes.never_returns;
+        routine.is_weak |= attributes.is_weak;
+        self.unit.weak.extend(attributes.is_weak.then(|| name.clone()));
         routine.unsupported = routine.unsupported.take().or(attributes.unsupported.clone());
         routine.alias = routine.alias.take().or(attributes.alias.clone());
         if let Some(&Entity::Routine(target)) = attributes.alias.as_ref().and_then(|alias| self.unit.linked.get(alias))
@@ -174,7 +177,7 @@ impl Checker {
         let signature = declared.ty.signature().cloned().unwrap_or_else(|| self.tree.routines[id].signature.clone());
         let mut body = self.function_body(id, &signature, parameters, &node.statement);
         body.at = at;
-        body.is_replaceable = specifiers.is_inline || declared.attributes.is_weak;
+        body.is_replaceable = specifiers.is_inline || self.unit.weak.contains(&declared.name);
         match &self.tree.routines[id].body {
             Some(_) if body.is_replaceable => {}
             Some(Body { is_replaceable: false, .. }) => self.defined_twice(&declared),
@@ -255,6 +258,7 @@ impl Checker {
         }
         let object = &mut self.tree.objects[id];
         object.needs_memory |= disagrees;
+        object.is_weak |= attributes.is_weak;
         if (takes_over && initializer.is_some()) || (!is_valued && is_larger) {
             object.ty = ty;
         }

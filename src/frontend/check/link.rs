@@ -28,8 +28,8 @@ impl Checker {
         let entry = self.entry(options.entry.as_deref().unwrap_or("main"))?;
         self.tree.constructors.sort_by_key(|&(priority, _)| priority);
         self.tree.destructors.sort_by_key(|&(priority, _)| priority);
-        let around = self.tree.constructors.iter().chain(&self.tree.destructors).map(|&(_, routine)| routine);
-        let mut uses: IndexSet<_, _> = around.chain([entry]).map(Use::Call).collect();
+        let constructors = self.tree.constructors.iter().map(|&(_, routine)| routine);
+        let mut uses: IndexSet<_, _> = constructors.chain([entry]).map(Use::Call).collect();
         let takes_arguments = self.tree.routines[entry].body.as_ref().is_some_and(|body| body.parameters.len() > 1);
         let helpers = [
             (library::ARGUMENTS, takes_arguments),
@@ -46,6 +46,10 @@ impl Checker {
                 Use::FunctionCast => {}
             }
             next += 1;
+            if next == uses.len() {
+                // A model may have brought a destructor.
+                uses.extend(self.tree.destructors.iter().map(|&(_, routine)| Use::Call(routine)));
+            }
         }
         let (undefined, conditions) = (self.undefined(), self.conditions(conditions));
         Ok(Linked { tree: self.tree, sources: self.sources, entry, uses, undefined, conditions })

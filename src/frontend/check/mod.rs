@@ -23,7 +23,7 @@ use std::rc::Rc;
 use index_vec::IndexVec;
 use lang_c::ast;
 use lang_c::span::Span;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use conditions::TypedCondition;
 pub(super) use link::Linked;
@@ -60,6 +60,8 @@ struct UnitState {
     scopes: Vec<Scope>,
     /// The names with linkage that the unit has declared, in any scope.
     linked: FxHashMap<String, Entity>,
+    /// The functions that the unit has declared weak.
+    weak: FxHashSet<String>,
     function: Option<statements::FunctionState>,
     /// What the body or initialiser under way refers to.
     uses: Vec<Use>,
@@ -179,7 +181,16 @@ impl Checker {
 
     fn add_object(&mut self, name: String, ty: Type, duration: Duration) -> ObjectId {
         let alignment = self.types().preferred_alignment(&ty);
-        let object = Object { name, ty, duration, alignment, naming: None, needs_memory: false, unsupported: None };
+        let object = Object {
+            name,
+            ty,
+            duration,
+            alignment,
+            naming: None,
+            needs_memory: false,
+            is_weak: false,
+            unsupported: None,
+        };
         self.tree.objects.push(object)
     }
 

@@ -67,6 +67,18 @@ real modf$(real x, real *whole) {
     return copysign$(__mc_isinf$(x) ? 0 : x - __mc_trunc(x), x);
 }
 
+real frexp$(real x, int *exponent) {
+    unsigned scale = 0;
+    if (x != 0 && __mc_isfinite$(x)) {
+        for (; fabs$(x) >= 1; scale++)
+            x /= 2;
+        for (; fabs$(x) < (real)0.5; scale--)
+            x *= 2;
+    }
+    *exponent = scale;
+    return x;
+}
+
 // Each subtraction is exact, since `step <= rest < 2 * step`.
 real fmod$(real x, real y) {
     if (x != x || y != y)

@@ -28,7 +28,7 @@ const FILES: [&str; 7] = [
     include_str!("ctype.c"),
     include_str!("math.c"),
 ];
-const PRELUDE: &str = "typedef unsigned long size_t;\n";
+const PRELUDE: &str = "typedef unsigned long size_t; typedef struct { int quot, rem; } div_t; typedef struct { long quot, rem; } ldiv_t;\n";
 const FLOATS: [(&str, &str, FloatKind); 3] =
     [("", "double", FloatKind::Double), ("f", "float", FloatKind::Single), ("l", "long double", FloatKind::Extended)];
 

@@ -22,6 +22,39 @@ void *reallocarray(void *old, size_t count, size_t size) {
     return realloc(old, bytes);
 }
 
+void *aligned_alloc(size_t alignment, size_t size) {
+    if (alignment > 16)
+        __mc_unsupported("a block aligned to more than 16 bytes");
+    return malloc(size);
+}
+
+int posix_memalign(void **result, size_t alignment, size_t size) {
+    if (alignment < sizeof(void *) || (alignment & (alignment - 1)))
+        return 22;
+    void *block = aligned_alloc(alignment, size);
+    return block ? *result = block, 0 : 12;
+}
+
+void *__mc_handlers[32];
+unsigned __mc_handler_count;
+
+void __mc_run_handlers(void) {
+    void __mc_run_handlers(void) __attribute__((destructor(65536)));
+    while (__mc_handler_count)
+        ((void (*)(void))__mc_handlers[--__mc_handler_count])();
+}
+
+int atexit(void *handler) {
+    // Naming it has it read, which registers it.
+    (void)sizeof &__mc_run_handlers;
+    if (__mc_handler_count == 32)
+        __mc_unsupported("more than 32 functions for atexit");
+    __mc_handlers[__mc_handler_count++] = handler;
+    return 0;
+}
+
+div_t div(int x, int y) { return (div_t){ x / y, x % y }; }
+ldiv_t ldiv(long x, long y) { return (ldiv_t){ x / y, x % y }; }
 int abs(int x) { return x < 0 ? -x : x; }
 long labs(long x) { return x < 0 ? -x : x; }
 long long llabs(long long x) { return x < 0 ? -x : x; }

@@ -45,12 +45,23 @@ impl<'t> Lowering<'t> {
                 let object = &self.tree.objects[*id];
                 if let Some(what) = &object.unsupported {
                     self.unsupported(what, expr.at);
+                } else if object.is_weak && matches!(object.duration, Duration::External) {
+                    self.unsupported(format!("`{}`, which is weak and not defined", object.name), expr.at);
                 } else if !matches!(object.duration, Duration::Automatic) && self.static_size(*id).is_none() {
                     self.unsupported(format!("`{}`, which is not defined and has no known size", object.name), expr.at);
                 }
                 self.home(*id)
             }
-            Kind::Routine(routine) => Place::Memory(self.routine_address(*routine)),
+            Kind::Routine(id) => {
+                let routine = &self.tree.routines[self.tree.resolve(*id)];
+                if routine.is_weak && routine.body.is_none() {
+                    self.unsupported(
+                        format!("the address of `{}`, which is weak and not defined", routine.name),
+                        expr.at,
+                    );
+                }
+                Place::Memory(self.routine_address(*id))
+            }
             Kind::Deref(pointer) => Place::Memory(self.scalar(pointer)),
             Kind::Member(whole, field) => {
                 let place = self.place(whole);

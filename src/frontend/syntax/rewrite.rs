@@ -250,6 +250,11 @@ impl<'p, 'a> Rewriter<'p, 'a> {
                     self.wrap(at + 1, "( sizeof (", close, ")");
                 }
                 ("?", _) if self.word(at + 1) == ":" => self.append(at, marker::OMITTED),
+                ("_Static_assert", Some(close))
+                    if self.outermost(at + 2, close).all(|comma| self.word(comma) != ",") =>
+                {
+                    self.append(close - 1, ", \"\"");
+                }
                 ("__label__", _) => self.set(at, format!("{} ,", marker::LOCAL_LABELS)),
                 ("goto", _) if self.word(at + 1) == "*" => {
                     self.set(at, marker::COMPUTED_GOTO);

@@ -3,6 +3,8 @@
 #include <assert.h>
 
 struct mixed { unsigned small : 3; int negative : 5; _Bool flag : 1; unsigned long long wide : 40; unsigned full : 32; };
+union word { unsigned long long all : 64 __attribute__((aligned(2))); };
+_Static_assert(_Alignof(union word) == 8);
 
 int main(void) {
     struct mixed m = { 7, -16, 2, 0xffffffffff, 1 };

@@ -8,7 +8,7 @@ struct shape { char name[4]; struct point corners[2]; union { short s; int i; };
 struct tail { int n; short rest[]; };
 
 static const int seven = 7;
-static int numbers[] = { [2] = seven, 8, [0 ... 1] = 1 };
+static int numbers[] = { [2] = seven, seven + 1, [0 ... 1] = 1 };
 static int *middle = &numbers[2], **indirect = &middle;
 static struct shape elided = { "abcd", 1, 2, 3, .i = -1, .s = 5, .name[1] = 'X' };
 static struct point literal = (struct point){ .y = 4 }, *pointed = &(struct point){ 5, 6 };

@@ -5,13 +5,20 @@
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static int ascending(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }
 
+static int farewells;
+static void first(void) { assert(farewells++ == 0); }
+static void second(void) { assert(farewells++ == 1); }
+__attribute__((destructor)) static void last(void) { assert(farewells == 2); }
+
 int main(void) {
+    atexit(second), atexit(first);
     int numbers[] = { 3, 1, 2 }, key = 3;
     qsort(numbers, 3, sizeof *numbers, ascending);
     assert(numbers[0] == 1 && bsearch(&key, numbers, 3, sizeof key, ascending) == &numbers[2]);
@@ -26,7 +33,10 @@ int main(void) {
 
     assert(fmod(-7.5, 2) == -1.5 && isnan(sqrt(-1)) && isinf(1e308 * 10) && fmax(NAN, 1) == 1 && lround(2.5) == 3);
     assert(rint(2.5) == 2 && signbit(copysignl(1, -0.0)) && fpclassify(1e-40f) == FP_SUBNORMAL);
+    assert(frexp(-12, &key) == -0.75 && key == 4 && div(-7, 2).rem == -1);
 
+    atomic_int shared = 4;
+    assert(atomic_compare_exchange_strong(&shared, &key, 5) && !atomic_compare_exchange_weak(&shared, &key, 6) && key == 5);
     int counter = INT_MAX;
     assert(__sync_fetch_and_add(&counter, 1) == INT_MAX && __sync_bool_compare_and_swap(&counter, INT_MIN, 4));
     assert(__atomic_load_n(&counter, __ATOMIC_SEQ_CST) == 4 && __builtin_mul_overflow(65536, 65536, &counter));

@@ -29,3 +29,7 @@ int main(void) {
 end:
     return 0;
 }
+
+extern void optional(void) __attribute__((weak));
+int is_linked(void) { return optional != 0; }
+// mc --entry is_linked => UNKNOWN (unsupported: the address of `optional`, which is weak and not defined
