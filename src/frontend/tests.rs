@@ -227,6 +227,7 @@ fn invalid_programs_are_refused_at_the_mistake() {
         ("const int c;\nint main(void) { c = 1; }", (2, 20)),
         ("int main(void) {\n  goto out;\n}", (2, 3)),
         ("int main(void) {\n  break;\n}", (2, 3)),
+        ("int main(int n) {\n  goto in;\n  int a[n];\n  in: return sizeof a;\n}", (2, 3)),
         ("int f(void);\nint g = f();\nint main(void) {}", (2, 9)),
         ("int main(void) {}\nint main(void) {}", (2, 5)),
         ("\n#include \"missing.h\"\n", (2, 10)),

@@ -238,6 +238,16 @@ impl Type {
             if matches!(length, Length::Variable(_)) || element.has_variable_size())
     }
 
+    /// The newest of the objects that hold the lengths of the arrays in this type, or that it points to.
+    pub fn last_variable_length(&self) -> Option<ObjectId> {
+        match &self.kind {
+            TypeKind::Array(element, Length::Variable(length)) => element.last_variable_length().max(Some(*length)),
+            TypeKind::Array(inner, _) | TypeKind::Pointer(inner) => inner.last_variable_length(),
+            TypeKind::Function(signature) => signature.result.last_variable_length(),
+            _ => None,
+        }
+    }
+
     /// Whether both are integers, or both pointers, and so on.
     pub fn is_like(&self, other: &Self) -> bool {
         std::mem::discriminant(&self.kind) == std::mem::discriminant(&other.kind)

@@ -39,7 +39,11 @@ impl Checker {
                 let Some(Node { node: ast::Initializer::Expression(value), .. }) = initializer else {
                     return Err(Fault::new("`__auto_type` without a value", at));
                 };
-                declared.ty = self.unevaluated(|this| this.value(value))?.ty;
+                declared.ty = self.for_its_type(|this| this.value(value))?.ty;
+            }
+            if let Some(function) = self.unit.function.as_mut().filter(|_| declared.ty.last_variable_length().is_some())
+            {
+                function.sealed.push(declared.at.start);
             }
             out.extend(
                 self.unit.lengths.drain(earlier..).map(|length| Statement { kind: StatementKind::Expr(length), at }),

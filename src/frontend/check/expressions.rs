@@ -41,7 +41,9 @@ impl Checker {
             Expression::UnaryOperator(unary) => self.unary(&unary.node, at)?,
             Expression::Cast(cast) => self.with_lengths(|this| this.cast(&cast.node))?,
             Expression::BinaryOperator(binary) => self.binary(&binary.node, at)?,
-            Expression::Conditional(conditional) => self.conditional(&conditional.node, at)?,
+            Expression::Conditional(conditional) => {
+                self.without_own_lengths(|this| this.conditional(&conditional.node, at))?
+            }
             Expression::Comma(parts) => {
                 let mut values = parts.iter().map(|part| self.value(part)).collect::<Checked<Vec<_>>>()?;
                 let last = values.pop().ok_or_else(|| Fault::new("an empty expression", at))?;
@@ -84,6 +86,20 @@ impl Checker {
         let outcome = check(self);
         self.forget_since(earlier);
         outcome
+    }
+
+    pub(super) fn for_its_type(&mut self, check: impl FnOnce(&mut Self) -> Checked<Expr>) -> Checked<Expr> {
+        self.unevaluated(|this| this.without_own_lengths(check))
+    }
+
+    /// For an expression that may not be evaluated, so that its type cannot have lengths that it computes itself.
+    fn without_own_lengths(&mut self, check: impl FnOnce(&mut Self) -> Checked<Expr>) -> Checked<Expr> {
+        let first = self.tree.objects.next_idx();
+        let expr = check(self)?;
+        if expr.ty.last_variable_length() >= Some(first) {
+            return Err(Fault::gap("this use of a variable length", expr.at));
+        }
+        Ok(expr)
     }
 
     /// How many uses and unnamed objects there are so far.
@@ -198,7 +214,7 @@ impl Checker {
         match &wrapped.node {
             Expression::SizeOfTy(name) => Ok((None, self.type_name(&name.node.0)?)),
             Expression::SizeOfVal(operand) => {
-                let operand = self.unevaluated(|this| this.expr(&operand.node.0))?;
+                let operand = self.for_its_type(|this| this.expr(&operand.node.0))?;
                 let ty = operand.ty.clone();
                 Ok((Some(operand), ty))
             }

@@ -89,6 +89,9 @@ impl Checker {
                     own = declared.attributes;
                     continue;
                 }
+                if declared.ty.last_variable_length().is_some() {
+                    return Err(Fault::new("a member with a variable length", at));
+                }
                 let width = node.bit_width.as_ref().map(|width| self.bit_width(width, &declared.ty)).transpose()?;
                 let name = (!declared.name.is_empty()).then(|| literal::decode_name(&declared.name));
                 members.push(Member { name, ty: declared.ty, width, attributes: declared.attributes });

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use lang_c::ast::{self, Expression};
 use lang_c::span::Node;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::declarators::Parameters;
 use super::{Checked, Checker, Scope, nothing, sequence};
@@ -21,8 +21,12 @@ pub(super) struct FunctionState {
     pub named_labels: usize,
     result: Type,
     labels: FxHashMap<String, LabelId>,
-    placed: FxHashSet<LabelId>,
-    gotos: Vec<(LabelId, Extent)>,
+    /// The parts around the current point that no jump may enter: statement expressions, and the scopes of variable
+    /// lengths. Each is known by where it starts.
+    pub sealed: Vec<u32>,
+    /// Each label, with the innermost such part around it.
+    placed: FxHashMap<LabelId, Option<u32>>,
+    gotos: Vec<(LabelId, Vec<u32>, Extent)>,
     breaks: Vec<LabelId>,
     continues: Vec<LabelId>,
     switches: Vec<Switch>,
@@ -30,6 +34,8 @@ pub(super) struct FunctionState {
 
 struct Switch {
     ty: Integer,
+    /// How many sealed parts are around it.
+    sealed: usize,
     cases: Vec<Case>,
     /// From the least to the greatest value of each case.
     taken: BTreeMap<i128, i128>,
@@ -60,7 +66,8 @@ impl Checker {
             named_labels: 0,
             result: signature.result.clone(),
             labels: FxHashMap::default(),
-            placed: FxHashSet::default(),
+            sealed: Vec::new(),
+            placed: FxHashMap::default(),
             gotos: Vec::new(),
             breaks: Vec::new(),
             continues: Vec::new(),
@@ -75,8 +82,11 @@ impl Checker {
             );
             this.contents(body, out)?;
             let function = this.function(at)?;
-            let dangling = function.gotos.iter().find(|(label, _)| !function.placed.contains(label));
-            dangling.map_or(Ok(()), |&(_, at)| Err(Fault::new("a jump to a label that is not defined", at)))
+            function.gotos.iter().try_for_each(|(label, sealed, at)| match function.placed.get(label) {
+                None => Err(Fault::new("a jump to a label that is not defined", *at)),
+                Some(Some(part)) if !sealed.contains(part) => Err(jump_into_sealed(*at)),
+                Some(_) => Ok(()),
+            })
         });
         let block = checked.unwrap_or_else(|fault| {
             let statement = Statement { at: fault.at, kind: StatementKind::Expr(self.survive(fault)) };
@@ -100,7 +110,10 @@ impl Checker {
     ) -> Checked<Block> {
         let scope = Scope { block: Some(at), earlier_labels: self.function(at)?.named_labels, ..scope };
         let mut statements = Vec::new();
-        let ((), scope) = self.scoped(scope, |this| fill(this, &mut statements))?;
+        let sealed = self.function(at)?.sealed.len();
+        let filled = self.scoped(scope, |this| fill(this, &mut statements));
+        self.function(at)?.sealed.truncate(sealed);
+        let ((), scope) = filled?;
         Ok(Block { statements, hoisted: scope.hoisted, at })
     }
 
@@ -119,7 +132,10 @@ impl Checker {
     }
 
     pub(super) fn statement_expression(&mut self, statement: &Node<ast::Statement>, at: Extent) -> Checked<Expr> {
-        let mut block = self.block(statement)?;
+        let mut block = self.block_in(Scope::default(), at, |this, out| {
+            this.function(at)?.sealed.push(at.start);
+            this.contents(statement, out)
+        })?;
         let ends_with_value = matches!(&statement.node, ast::Statement::Compound(items) if matches!(items.last(),
             Some(Node { node: ast::BlockItem::Statement(Node { node: ast::Statement::Expression(Some(_)), .. }), .. })));
         let mut value = nothing(at);
@@ -184,7 +200,8 @@ impl Checker {
             ast::Statement::For(repetition) => StatementKind::Block(self.for_loop(&repetition.node, at)?),
             ast::Statement::Goto(name) => {
                 let label = self.named_label(&name.node.name, at)?;
-                self.function(at)?.gotos.push((label, at));
+                let function = self.function(at)?;
+                function.gotos.push((label, function.sealed.clone(), at));
                 StatementKind::Goto(label)
             }
             ast::Statement::Continue => {
@@ -225,7 +242,7 @@ impl Checker {
                 let label = self.named_label(&name.node.name, at)?;
                 let function = self.function(at)?;
                 function.named_labels += 1;
-                return match function.placed.insert(label) {
+                return match function.placed.insert(label, function.sealed.last().copied()).is_none() {
                     true => Ok(StatementKind::Label(label, Some(literal::decode_name(&name.node.name)))),
                     false => Err(Fault::new("a label that is defined twice", at)),
                 };
@@ -237,7 +254,11 @@ impl Checker {
             ast::Label::Default => None,
         };
         let label = self.new_label();
-        let switch = self.function(at)?.switches.last_mut().ok_or_else(|| Fault::new("a case outside a switch", at))?;
+        let function = self.function(at)?;
+        let switch = function.switches.last_mut().ok_or_else(|| Fault::new("a case outside a switch", at))?;
+        if function.sealed.len() > switch.sealed {
+            return Err(jump_into_sealed(at));
+        }
         let is_new = match range.map(|range| range.map(|value| value as u128 & constant::mask(switch.ty.bits))) {
             None => switch.default.replace(label).is_none(),
             Some(bits) => {
@@ -258,7 +279,8 @@ impl Checker {
         let value = self.full(|this| this.integer_value(&switch.expression).map(|value| this.promote_argument(value)));
         let (ty, end) = (value.ty.integer().unwrap_or(Integer::INT), self.new_label());
         let function = self.function(at)?;
-        function.switches.push(Switch { ty, cases: Vec::new(), taken: BTreeMap::new(), default: None });
+        let sealed = function.sealed.len();
+        function.switches.push(Switch { ty, sealed, cases: Vec::new(), taken: BTreeMap::new(), default: None });
         function.breaks.push(end);
         let body = self.block(&switch.statement);
         let function = self.function(at)?;
@@ -323,4 +345,8 @@ impl Checker {
         let inputs = inputs.iter().map(|input| self.value(&input.node.variable_name)).collect::<Checked<_>>()?;
         Ok(sequence(inputs, nothing(at)))
     }
+}
+
+fn jump_into_sealed(at: Extent) -> Fault {
+    Fault::new("a jump into a statement expression, or past the declaration of a variable length", at)
 }

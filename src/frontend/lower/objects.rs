@@ -33,7 +33,12 @@ impl<'t> Lowering<'t> {
             None => {
                 let storage =
                     Storage::Static { size: self.static_size(id).unwrap_or(0), bytes: Vec::new(), read_only: false };
-                let site = self.program.sites.push(Site { name, storage, alignment: object.alignment, declaration });
+                let site = self.program.sites.push(Site {
+                    name,
+                    storage,
+                    alignment: object.alignment.max(self.tree.types.alignment(&object.ty)),
+                    declaration,
+                });
                 Place::Memory(address_of(site))
             }
         };

@@ -123,9 +123,6 @@ impl Lowering<'_> {
             }
             self.frame.scopes.entries.insert((label, earlier), self.graph.here);
             match local {
-                Local::Object(object) if self.tree.objects[object].ty.has_variable_size() => {
-                    self.unsupported("a jump past an array of variable length", Extent::default());
-                }
                 Local::Object(object) => self.create(object, None, false, Extent::default(), Role::Plain),
                 Local::Cleanup(_) => {}
             }
