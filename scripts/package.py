@@ -20,7 +20,7 @@ LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 SMOKE_TEST = """#!/bin/sh
 set -e
 cd "$(dirname "$0")"
-bin/mc verify --no-output example.i
+bin/mc verify --no-output --timeout 30 example.i
 """
 
 

@@ -55,7 +55,7 @@ fn introduction(subject: &Subject, trace: &Trace, label: Label) -> String {
         Label::NoOverflow => ("-fsanitize=signed-integer-overflow,shift-base -fno-sanitize-recover", ""),
         Label::DivisionByZero => ("-fwrapv -fsanitize=integer-divide-by-zero", ""),
         Label::ValidShift => ("-fwrapv -fsanitize=shift-exponent -fno-sanitize-recover", ""),
-        Label::ValidDeref | Label::ValidFree => ("-fwrapv -fsanitize=address", ""),
+        Label::ValidDeref | Label::ValidFree => ("-fwrapv -fsanitize=address -static-libasan", ""),
         Label::ValidMemtrack | Label::ValidMemcleanup => {
             ("-fwrapv", "valgrind --leak-check=full --show-leak-kinds=all ")
         }
