@@ -56,6 +56,14 @@ pub(super) struct Record {
     pub elapsed: Duration,
 }
 
+#[cfg(test)]
+impl Default for Recorder {
+    fn default() -> Self {
+        let (edges, solver_queries, search) = Default::default();
+        Self { start: Instant::now(), edges, solver_queries, search }
+    }
+}
+
 impl Recorder {
     pub fn new(program: &Program) -> Self {
         Self {

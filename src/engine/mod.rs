@@ -1,11 +1,29 @@
 //! The searches. Each returns evidence, which becomes a verdict only through its check.
 
+mod bmc;
 mod fuzz;
+mod impact;
+mod k_induction;
+mod portfolio;
+mod predicate;
+mod race;
+mod recursion;
+mod search;
+mod trace_abstraction;
+mod value;
 
+use index_vec::index_vec;
+use itertools::Itertools;
+
+use crate::analysis::Facts;
 use crate::cfa::{Expr, LocId, Program};
 use crate::coverage::Recorder;
-use crate::evidence::Verdict;
+use crate::evidence::{Invariants, Verdict};
+use crate::formula::{Graph, NodeId};
+use crate::smt::Meter;
 use crate::task::{Cancel, Stop};
+use crate::term::Term;
+use search::{Search, Step};
 
 /// The engine that does the search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -45,6 +63,73 @@ pub(crate) struct Decision {
 }
 
 /// Searches and checks, on threads of its own.
-pub(crate) fn decide(_: &Program, _: &Options, _: &Recorder, _: &Cancel) -> Result<Decision, Stop> {
-    Err(Stop::Incomplete("no engine".into()))
+pub(crate) fn decide(
+    program: &Program,
+    options: &Options,
+    recorder: &Recorder,
+    cancel: &Cancel,
+) -> Result<Decision, Stop> {
+    let facts = Facts::of(program);
+    let (searches, paces): (Vec<_>, Vec<_>) = portfolio::choose(options.algorithm, &facts).into_iter().unzip();
+    let run = |lane: usize, cancel: &Cancel, pause: &dyn Fn(u64)| {
+        let pause = |effort| {
+            pause(effort);
+            recorder.start_engine(searches[lane].name());
+        };
+        let meter = Meter::with_pauses(recorder, cancel, &pause);
+        let result = searches[lane].run(program, &facts, &options.candidates, &meter);
+        tracing::info!(engine = searches[lane].name(), effort = meter.spent(), reason = ?result.as_ref().err(), "ended");
+        result
+    };
+    match race::race(&paces, options.threads.max(1), cancel, &run) {
+        Ok((lane, verdict)) => {
+            recorder.start_engine(searches[lane].name());
+            Ok(Decision { verdict, engine: searches[lane].name() })
+        }
+        Err(reasons) => {
+            let weight = |reason: &Stop| match reason {
+                Stop::Internal(_) => 0,
+                Stop::Unsupported(_) | Stop::Undefined(_) => 1,
+                Stop::Exhausted => 3,
+                _ => 2,
+            };
+            Err(reasons.into_iter().min_by_key(weight).unwrap_or(Stop::Exhausted))
+        }
+    }
+}
+
+/// At each node, that one of the states there holds. What they all share stands outside the disjunction.
+fn disjunctions(graph: &Graph, states: impl IntoIterator<Item = (NodeId, Term)>) -> Invariants {
+    let mut at_node = index_vec![Vec::new(); graph.nodes().len()];
+    states.into_iter().unique().for_each(|(node, state)| at_node[node].push(state.conjuncts()));
+    let factored = |states: Vec<Vec<Term>>| {
+        let shared = states
+            .iter()
+            .flatten()
+            .copied()
+            .filter(|part| states.iter().all(|state| state.contains(part)))
+            .unique()
+            .collect_vec();
+        let rests = states.iter().map(|state| Term::all(state.iter().copied().filter(|part| !shared.contains(part))));
+        Term::all(shared.iter().copied()) & Term::any(rests)
+    };
+    at_node.into_iter().map(factored).collect()
+}
+
+/// Picks the refinements after which coverage is told of the formulas: all at first, and then ever fewer.
+#[derive(Default)]
+struct Occasionally {
+    count: u64,
+    next: u64,
+}
+
+impl Occasionally {
+    fn is_due(&mut self) -> bool {
+        self.count += 1;
+        let is_due = self.count >= self.next;
+        if is_due {
+            self.next = self.count + 1 + self.count / 8;
+        }
+        is_due
+    }
 }

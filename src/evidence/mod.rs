@@ -2,20 +2,25 @@
 
 mod counterexample;
 mod inputs;
+mod invariants;
+mod loop_invariants;
 mod proof;
+mod states;
 
 pub(crate) use counterexample::{CheckedCounterexample, Counterexample};
 pub(crate) use inputs::DescribedInput;
-pub(crate) use proof::{CheckedProof, LoopInvariant, Proof};
+pub(crate) use invariants::{Invariants, needed_conjuncts};
+pub(crate) use loop_invariants::LoopInvariant;
+pub(crate) use proof::{CheckedProof, Proof};
 
 use crate::cfa::Program;
 use crate::coverage::Recorder;
 use crate::task::{Cancel, Stop};
 
 /// What a search claims. Nothing trusts it.
-pub(crate) enum Evidence {
+pub(crate) enum Evidence<'a> {
     Counterexample(Counterexample),
-    Proof(Proof),
+    Proof(Proof<'a>),
 }
 
 /// Evidence that has passed its check. Only the checkers can make the contents.

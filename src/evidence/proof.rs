@@ -1,29 +1,40 @@
 //! Proofs, and their checker.
 
-use crate::cfa::{LocId, Program};
-use crate::coverage::Recorder;
-use crate::task::{Cancel, Stop};
+use index_vec::{IndexVec, index_vec};
 
-pub(crate) enum Proof {}
+use super::invariants::{Invariants, needed_conjuncts};
+use super::loop_invariants::{self, LoopInvariant};
+use super::states;
+use crate::analysis::Facts;
+use crate::cfa::{Expr, LocId, Program};
+use crate::coverage::Recorder;
+use crate::exec::{Interpreter, Oracle, Request};
+use crate::formula::{Conjuncts, Cuts, Encoding, Graph, NodeId, Recursion, Runs, Valuation};
+use crate::smt::Meter;
+use crate::task::{Cancel, Stop};
+use crate::term::Term;
+
+/// More states than this at one node make no invariant worth printing.
+const MOST_PRINTED_STATES: usize = 200;
+
+pub(crate) enum Proof<'a> {
+    /// Each block keeps them, and none leads from them to a sink. At the exit of a recursive function, a summary.
+    Invariants(&'a Graph<'a>, Invariants),
+    /// The same, as conditions on the program's variables.
+    Conditions(&'a [(LocId, Expr)]),
+    /// Each block keeps the invariants. No run errs within so many blocks, nor after so many that keep to them.
+    KInduction { graph: &'a Graph<'a>, invariants: Conjuncts, steps: usize },
+    /// No block leads out of these states.
+    States(&'a Graph<'a>, IndexVec<NodeId, Vec<Valuation>>),
+    /// No run errs within this bound, and none goes past it.
+    Bound(&'a Encoding<'a>, u32),
+    /// The program reads no input, and its run ends safely.
+    OnlyRun,
+}
 
 pub(crate) struct CheckedProof {
     loop_invariants: Vec<LoopInvariant>,
     method: String,
-}
-
-/// What holds whenever a run comes to a loop's head.
-#[derive(Clone, Debug)]
-pub(crate) struct LoopInvariant {
-    /// It has a `loop_keyword`.
-    pub head: LocId,
-    /// A C expression without undefined behaviour over the variables in scope there; `1` if the proof says no more.
-    pub text: String,
-}
-
-impl Proof {
-    pub(super) fn check(self, _: &Program, _: &Recorder, _: &Cancel) -> Result<CheckedProof, Stop> {
-        match self {}
-    }
 }
 
 impl CheckedProof {
@@ -35,5 +46,110 @@ impl CheckedProof {
     /// The kind of argument, in a few words: "inductive invariants".
     pub fn method(&self) -> &str {
         &self.method
+    }
+}
+
+impl Proof<'_> {
+    pub(super) fn check(self, program: &Program, recorder: &Recorder, cancel: &Cancel) -> Result<CheckedProof, Stop> {
+        let encoding = match self {
+            Self::Invariants(graph, _) | Self::KInduction { graph, .. } | Self::States(graph, _) => {
+                Some(graph.encoding)
+            }
+            Self::Bound(encoding, _) => Some(encoding),
+            Self::Conditions(_) | Self::OnlyRun => None,
+        };
+        let is_of_all_runs =
+            encoding.is_none_or(|encoding| encoding.runs == Runs::All && std::ptr::eq(encoding.program, program));
+        require(is_of_all_runs, "the proof is about other runs")?;
+        let plain =
+            |method: &str| CheckedProof { loop_invariants: loop_invariants::trivial(program), method: method.into() };
+        match self {
+            Self::Invariants(graph, invariants) => check_invariants(graph, &invariants),
+            Self::Conditions(conditions) => check_conditions(program, conditions, &Meter::new(recorder, cancel)),
+            Self::KInduction { graph, invariants, steps } => check_induction(graph, &invariants, steps),
+            Self::States(graph, states) => {
+                require(states::are_closed(graph, &states)?, "the explicit states are not closed")?;
+                let any_of = |states: &Vec<Valuation>| match states.len() {
+                    0..=MOST_PRINTED_STATES => Term::any(states.iter().map(Valuation::formula)),
+                    _ => Term::boolean(true),
+                };
+                let count: usize = states.iter().map(Vec::len).sum();
+                Ok(checked(
+                    graph,
+                    &states.iter().map(any_of).collect(),
+                    format!("a closed set of {count} explicit states"),
+                ))
+            }
+            Self::Bound(encoding, bound) => {
+                let unrolling = encoding.unroll(bound)?;
+                require(encoding.meter.refutes(unrolling.error)?, "a run errs within the bound")?;
+                require(encoding.meter.refutes(unrolling.beyond)?, "a run goes past the bound")?;
+                Ok(plain("an exhausted bound"))
+            }
+            Self::OnlyRun => {
+                let outcome = Interpreter::new(program).run(&mut NoInputs, &mut (), u64::MAX, cancel);
+                cancel.check()?;
+                require(outcome.ending.is_safe(), "the only run does not end safely")?;
+                Ok(plain("a finished run that read no input"))
+            }
+        }
+    }
+}
+
+fn check_invariants(graph: &Graph, invariants: &Invariants) -> Result<CheckedProof, Stop> {
+    let conjuncts = invariants.iter().map(|invariant| invariant.conjuncts()).collect();
+    let goals = [Graph::ERROR, Graph::BEYOND].map(|sink| (sink, Term::boolean(false)));
+    let needed = needed_conjuncts(graph, &conjuncts, &goals, &|_| true)?
+        .ok_or_else(|| failure("the invariants are not inductive"))?;
+    let has_summaries = graph.nodes().iter().any(|node| !node.summary_uses.is_empty());
+    let method = if has_summaries { "function summaries and inductive invariants" } else { "inductive invariants" };
+    Ok(checked_with_formulas(graph, &needed, method.into()))
+}
+
+fn check_conditions(program: &Program, conditions: &[(LocId, Expr)], meter: &Meter) -> Result<CheckedProof, Stop> {
+    let facts = Facts::of(program);
+    let encoding = Encoding::new(program, &facts, meter, Runs::All);
+    let graph = Graph::new(&encoding, Cuts::LoopHeads, Recursion::Summarised)?;
+    check_invariants(
+        &graph,
+        &graph.nodes().indices().map(|node| Term::all(graph.conditions(node, conditions))).collect(),
+    )
+}
+
+fn check_induction(graph: &Graph, invariants: &Conjuncts, steps: usize) -> Result<CheckedProof, Stop> {
+    let goals = invariants
+        .iter_enumerated()
+        .flat_map(|(node, conjuncts)| conjuncts.iter().map(move |&conjunct| (node, conjunct)));
+    let goals: Vec<_> = goals.filter(|&(node, _)| node != Graph::ENTRY).collect();
+    require(needed_conjuncts(graph, invariants, &goals, &|_| true)?.is_some(), "the invariants are not inductive")?;
+    let (meter, (_, error, beyond)) = (graph.encoding.meter, graph.base_case(steps));
+    require(steps > 0 && meter.refutes(error)? && meter.refutes(beyond)?, "the base case fails")?;
+    require(meter.refutes(graph.step_case(steps, invariants))?, "the step case fails")?;
+    Ok(checked_with_formulas(graph, invariants, format!("induction over {steps} blocks")))
+}
+
+fn checked_with_formulas(graph: &Graph, conjuncts: &Conjuncts, method: String) -> CheckedProof {
+    let invariants: Invariants = conjuncts.iter().map(|conjuncts| Term::all(conjuncts.iter().copied())).collect();
+    graph.record_formulas(invariants.iter_enumerated().map(|(node, &invariant)| (node, invariant)));
+    checked(graph, &invariants, method)
+}
+
+fn checked(graph: &Graph, invariants: &Invariants, method: String) -> CheckedProof {
+    CheckedProof { loop_invariants: loop_invariants::as_c(graph, invariants), method }
+}
+
+fn require(holds: bool, fault: &str) -> Result<(), Stop> {
+    if holds { Ok(()) } else { Err(failure(fault)) }
+}
+
+fn failure(fault: &str) -> Stop {
+    Stop::Internal(format!("the proof fails its check: {fault}"))
+}
+
+struct NoInputs;
+
+impl Oracle for NoInputs {
+    fn answer(&mut self, _: Request) -> Option<u128> {
+        None
     }
 }

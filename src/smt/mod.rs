@@ -1,1 +1,25 @@
-//! smt
+//! Deciding terms: circuits for CaDiCaL, algebra for polynomial equations, and Z3 for linear arithmetic.
+//!
+//! This is the only module that names a solver's crate.
+
+mod algebra;
+mod blast;
+mod circuit;
+mod float;
+mod horn;
+mod ideal;
+mod integers;
+mod meter;
+mod model;
+mod search;
+mod solver;
+#[cfg(test)]
+mod tests;
+mod words;
+mod z3_calls;
+
+pub(crate) use horn::{Application, Clause, Relation, solve_horn};
+pub(crate) use meter::{MILLISECOND, Meter};
+pub(crate) use model::Model;
+pub(crate) use solver::{Answer, Solver};
+pub(crate) use z3_calls::z3_version;

@@ -1,5 +1,6 @@
 //! Why work ends without a verdict, and the flag that asks it to.
 
+use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 /// The reason of an UNKNOWN. Its text is one line.
@@ -29,6 +30,13 @@ pub enum Stop {
     /// A bug in `mc`, such as evidence that fails its check.
     #[error("internal error: {0}")]
     Internal(String),
+}
+
+impl Stop {
+    pub(crate) fn from_panic(panic: &(dyn Any + Send)) -> Self {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Self::Internal(text.and_then(|text| text.lines().next()).unwrap_or("panic").to_owned())
+    }
 }
 
 /// A shared request to stop. The first reason given is kept.

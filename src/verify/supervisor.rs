@@ -1,6 +1,5 @@
 //! Holding work to its limits from outside, because a solver does not always answer an interrupt.
 
-use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -40,7 +39,7 @@ pub(crate) fn supervise<T: Send + 'static>(
         .map_err(|_| Stop::MemoryLimit)?;
     let result = loop {
         match receiver.recv_timeout(POLL.min(limits.wall_time)) {
-            Ok(result) => break result.map_err(|panic| Stop::Internal(message(&*panic))),
+            Ok(result) => break result.map_err(|panic| Stop::from_panic(&*panic)),
             Err(RecvTimeoutError::Disconnected) => break Err(Stop::Internal("the worker vanished".into())),
             Err(RecvTimeoutError::Timeout) => match interrupt.check().and_then(|()| check_limits()) {
                 Ok(()) => tick(),
@@ -59,11 +58,6 @@ fn memory_figure(key: &str) -> Option<u64> {
     let status = fs::read_to_string("/proc/self/status").ok()?;
     let kilobytes = status.lines().find_map(|line| line.strip_prefix(key))?.split_whitespace().next()?;
     Some(kilobytes.parse::<u64>().ok()? << 10)
-}
-
-fn message(panic: &(dyn Any + Send)) -> String {
-    let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-    text.and_then(|text| text.lines().next()).unwrap_or("panic").to_owned()
 }
 
 #[cfg(test)]

@@ -196,8 +196,7 @@ impl Validator {
         let limits = Limits { wall_time: self.options.limits.wall_time / SUFFICIENCY_SHARES, ..self.options.limits };
         let (subject, program, conditions) = (Arc::clone(subject), Arc::clone(program), conditions.to_vec());
         let check = move |cancel: &Cancel| {
-            let proof = Err::<Proof, _>(Stop::Incomplete(format!("{} conditions", conditions.len())))?;
-            evidence::check(&program, Evidence::Proof(proof), &subject.recorder, cancel)
+            evidence::check(&program, Evidence::Proof(Proof::Conditions(&conditions)), &subject.recorder, cancel)
         };
         match verify::supervise(&limits, cancel, &mut || {}, check)? {
             Err(Stop::Internal(_) | Stop::Unsupported(_)) => Ok(None),

@@ -1,0 +1,221 @@
+//! Splits memory into regions that no access crosses, each with the widest cell that every access covers whole.
+
+use std::collections::BTreeMap;
+
+use index_vec::{IndexVec, define_index_type};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::offsets::{Congruence, Offsets, gcd};
+use super::points_to::{ClassId, PointsTo};
+use crate::cfa::{BinaryOp, Expr, ExprKind, Op, Program, SiteId, Ty, VarId};
+
+define_index_type! { pub(crate) struct RegionId = u32; }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Content {
+    Numbers,
+    /// Each cell is one whole pointer.
+    Pointers,
+    /// Pointers are kept as their addresses.
+    Mixed,
+}
+
+/// The bytes from `start` to `end` in each `period` of the objects of one class. A period of 0 never repeats.
+#[derive(Clone, Debug)]
+pub(crate) struct Region {
+    pub class: ClassId,
+    pub content: Content,
+    start: i128,
+    end: i128,
+    period: i128,
+    cell_size: i128,
+}
+
+pub(crate) struct Regions {
+    points_to: PointsTo,
+    offsets: Offsets,
+    pub all: IndexVec<RegionId, Region>,
+    by_class: FxHashMap<ClassId, Vec<RegionId>>,
+}
+
+/// How the program uses the objects of one class.
+#[derive(Default)]
+struct Usage {
+    period: i128,
+    /// The residue, the size, and whether it is of a pointer.
+    accesses: Vec<(i128, i128, bool)>,
+    /// Where copies and fills begin and end.
+    cuts: FxHashSet<Congruence>,
+    is_filled_arbitrarily: bool,
+}
+
+impl Region {
+    pub fn cell_size(&self) -> u64 {
+        self.cell_size as u64
+    }
+
+    /// How far the byte at this offset is into its cell, if it belongs to the region.
+    pub fn place_in_cell(&self, offset: i128) -> Option<u64> {
+        let distance = (offset - self.start).checked_rem_euclid(self.period).unwrap_or(offset - self.start);
+        (0..self.end - self.start).contains(&distance).then(|| (distance % self.cell_size) as u64)
+    }
+
+    fn cut(&mut self, cut: Congruence) {
+        let stride = gcd(cut.stride, self.period);
+        let first =
+            (cut.residue - self.start - 1).checked_rem_euclid(stride).map_or(cut.residue - self.start, |rest| rest + 1);
+        for distance in [first, first + stride] {
+            if (1..self.end - self.start).contains(&distance) {
+                self.cell_size = gcd(self.cell_size, distance);
+            }
+        }
+    }
+}
+
+impl Regions {
+    pub fn of(program: &Program) -> Self {
+        let (mut points_to, mut mixed) = (PointsTo::of(program), FxHashSet::default());
+        loop {
+            let offsets = Offsets::of(program, &points_to, &mixed);
+            let mut this = Self { points_to, offsets, all: IndexVec::new(), by_class: FxHashMap::default() };
+            for (class, usage) in this.usage(program) {
+                let regions =
+                    usage.regions(class, Ty::Pointer.bytes(program.machine).into(), this.points_to.exposes_objects());
+                this.by_class.insert(class, regions.into_iter().map(|region| this.all.push(region)).collect());
+            }
+            let found = this.all.iter().filter(|region| region.content == Content::Mixed).map(|region| region.class);
+            let new: Vec<ClassId> = found.filter(|&class| mixed.insert(class)).collect();
+            if new.is_empty() {
+                return this;
+            }
+            points_to = this.points_to;
+            new.into_iter().for_each(|class| points_to.mix(class));
+        }
+    }
+
+    /// `None` if the pointer never has an object.
+    pub fn class_of(&self, pointer: &Expr) -> Option<ClassId> {
+        self.target(pointer).map(|(class, _)| class)
+    }
+
+    pub fn class_of_site(&self, site: SiteId) -> ClassId {
+        self.points_to.of_site(site)
+    }
+
+    pub fn class_of_variable(&self, variable: VarId) -> ClassId {
+        self.points_to.of_variable(variable)
+    }
+
+    pub fn in_class(&self, class: ClassId) -> &[RegionId] {
+        self.by_class.get(&class).map_or(&[], Vec::as_slice)
+    }
+
+    /// The region whose whole cells an access covers. Each access of the program's through a pointer with an object has one.
+    pub fn accessed_by(&self, address: &Expr, size: u64) -> Option<RegionId> {
+        let (class, offset) = self.target(address)?;
+        self.in_class(class).iter().copied().find(|&id| {
+            let region = &self.all[id];
+            region.place_in_cell(offset.residue) == Some(0)
+                && region.place_in_cell(offset.residue + i128::from(size) - 1) == Some(region.cell_size() - 1)
+                && gcd(region.period, offset.stride) == region.period
+        })
+    }
+
+    /// Whether an integer can lead to an object.
+    pub fn exposes_objects(&self) -> bool {
+        self.points_to.exposes_objects()
+    }
+
+    /// Whether a run may depend on where objects lie: by a conversion, or by ordering or subtracting pointers.
+    pub fn looks_at_addresses(&self, program: &Program) -> bool {
+        let mut relates_pointers = false;
+        for expression in program.edges.iter().flat_map(|edge| edge.op.expressions()) {
+            expression.walk(&mut |part| {
+                if let ExprKind::Binary(op, left, _) = &part.kind {
+                    relates_pointers |= left.ty == Ty::Pointer && !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual);
+                }
+            });
+        }
+        relates_pointers || self.exposes_objects()
+    }
+
+    fn target(&self, pointer: &Expr) -> Option<(ClassId, Congruence)> {
+        self.points_to.of_pointer(pointer).zip(self.offsets.of_pointer(&self.points_to, pointer))
+    }
+
+    fn usage(&self, program: &Program) -> BTreeMap<ClassId, Usage> {
+        let mut usages = BTreeMap::<ClassId, Usage>::new();
+        for edge in &program.edges {
+            let mut access = |address: &Expr, ty: Ty| {
+                let Some((class, offset)) = self.target(address) else { return };
+                let usage = usages.entry(class).or_default();
+                usage.period = gcd(usage.period, offset.stride);
+                usage.accesses.push((offset.residue, ty.bytes(program.machine).into(), ty == Ty::Pointer));
+            };
+            for expression in edge.op.expressions() {
+                expression.walk(&mut |part| {
+                    if let ExprKind::Load(address) = &part.kind {
+                        access(address, part.ty);
+                    }
+                });
+            }
+            match &edge.op {
+                Op::Store { address, value } => access(address, value.ty),
+                Op::Copy { destination, size, .. } | Op::Fill { destination, size, .. } => {
+                    let Some((class, start)) = self.target(destination) else { continue };
+                    let usage = usages.entry(class).or_default();
+                    usage.cuts.extend([start, start.plus(self.offsets.of_integer(size))]);
+                    usage.is_filled_arbitrarily |= matches!(edge.op, Op::Fill { byte: None, .. });
+                    if let Op::Copy { source, .. } = &edge.op
+                        && let Some((_, from)) = self.target(source)
+                    {
+                        usage.period = [start.stride, from.stride, start.residue - from.residue]
+                            .into_iter()
+                            .fold(usage.period, gcd);
+                    }
+                }
+                _ => {}
+            }
+        }
+        usages
+    }
+}
+
+impl Usage {
+    fn regions(mut self, class: ClassId, pointer_size: i128, exposes_objects: bool) -> Vec<Region> {
+        let period = self.period;
+        self.accesses.iter_mut().for_each(|(start, ..)| *start = start.checked_rem_euclid(period).unwrap_or(*start));
+        self.accesses.sort_unstable();
+        let wraps = period > 0 && self.accesses.iter().any(|&(start, size, _)| start + size > period);
+        let mut regions: Vec<Region> = Vec::new();
+        for &(start, size, is_pointer) in &self.accesses {
+            let content = if is_pointer { Content::Pointers } else { Content::Numbers };
+            match regions.last_mut().filter(|last| start < last.end) {
+                Some(last) => {
+                    last.cell_size = gcd(gcd(last.cell_size, size), start - last.start);
+                    last.end = if wraps { last.end } else { last.end.max(start + size) };
+                    last.content = if last.content == content { content } else { Content::Mixed };
+                }
+                None if wraps => {
+                    regions.push(Region {
+                        class,
+                        content,
+                        start,
+                        end: start + period,
+                        period,
+                        cell_size: gcd(size, period),
+                    });
+                }
+                None => regions.push(Region { class, content, start, end: start + size, period, cell_size: size }),
+            }
+        }
+        for region in &mut regions {
+            self.cuts.iter().for_each(|&cut| region.cut(cut));
+            let is_forged = self.is_filled_arbitrarily && exposes_objects;
+            if region.content == Content::Pointers && (region.cell_size != pointer_size || is_forged) {
+                region.content = Content::Mixed;
+            }
+        }
+        regions
+    }
+}

@@ -1,0 +1,49 @@
+//! k-induction with auxiliary invariants that get more effort as k grows (Beyer, Dangl and Wendler, 2015).
+
+use index_vec::index_vec;
+
+use super::Step;
+use crate::cfa::{Expr, LocId};
+use crate::evidence::{Evidence, Proof};
+use crate::formula::{Conjuncts, Graph};
+use crate::refine::{Finding, PathProgram, guess_invariants, replay};
+use crate::smt::MILLISECOND;
+use crate::task::Stop;
+use crate::term::{Contents, Term};
+
+pub(super) fn search<'g>(graph: &'g Graph<'g>, candidates: &[(LocId, Expr)]) -> Result<Step<'g>, Stop> {
+    let (program, meter) = (PathProgram::whole(graph), graph.encoding.meter);
+    let mut invariants: Conjuncts = index_vec![Vec::new(); graph.nodes().len()];
+    let (mut steps, mut effort, mut guessing, began) = (1, 250 * MILLISECOND, 0, meter.spent());
+    graph.nodes().indices().for_each(|node| graph.record_visit(node));
+    loop {
+        let before = meter.spent();
+        if steps > 1 && 2 * guessing <= before - began {
+            if let Some(guessed) = meter.within(4 * effort, || guess_invariants(&program, candidates, effort))? {
+                if let Some(proof) = meter.within(4 * effort, || program.proof_among(&guessed))?.flatten() {
+                    return Ok(Step::of(
+                        graph,
+                        Finding::Safe(proof.iter().map(|conjuncts| Term::all(conjuncts.iter().copied())).collect()),
+                    ));
+                }
+                invariants = guessed;
+            }
+            (guessing, effort) = (guessing + (meter.spent() - before).max(effort / 4), 4 * effort);
+        }
+        let (mut unfolding, error, beyond) = graph.base_case(steps);
+        if let Some(model) = meter.model_of(error)? {
+            return Ok(Step::of(graph, Finding::Failure(replay(graph.encoding, &model, &unfolding.choices())?)));
+        }
+        if !meter.refutes(beyond)? {
+            return Ok(Step::TooDeep);
+        }
+        if meter
+            .within(effort / 4 + (meter.spent() - began) / 4, || meter.refutes(graph.step_case(steps, &invariants)))?
+            == Some(true)
+        {
+            return Ok(Step::Evidence(Evidence::Proof(Proof::KInduction { graph, invariants, steps })));
+        }
+        tracing::debug!(steps, "not inductive");
+        steps += 1 + steps / 3;
+    }
+}

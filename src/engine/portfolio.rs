@@ -1,0 +1,30 @@
+//! Which searches `auto` runs, and with what shares of the effort.
+
+use super::race::Pace;
+use super::{Algorithm, Search};
+use crate::analysis::Facts;
+use crate::smt::MILLISECOND;
+
+pub(super) fn choose(algorithm: Algorithm, facts: &Facts) -> Vec<(Search, Pace)> {
+    let pace = |delay, share| Pace { delay, share };
+    let alone = |search| vec![(search, pace(0, 1))];
+    match algorithm {
+        Algorithm::Predicate => alone(Search::Predicate),
+        Algorithm::Impact => alone(Search::Impact),
+        Algorithm::TraceAbstraction => alone(Search::TraceAbstraction),
+        Algorithm::Value => alone(Search::Value),
+        Algorithm::Bmc => alone(Search::Bmc),
+        Algorithm::KInduction => alone(Search::KInduction),
+        // One formula says all there is to say, and every other engine would build the same.
+        Algorithm::Auto if !facts.order.has_loops() && !facts.calls.has_recursion() => {
+            vec![(Search::Fuzz, pace(0, 1)), (Search::Bmc, pace(MILLISECOND, 12))]
+        }
+        Algorithm::Auto => vec![
+            (Search::Fuzz, pace(0, 2)),
+            (Search::Bmc, pace(MILLISECOND, 6)),
+            (Search::KInduction, pace(2 * MILLISECOND, 3)),
+            (Search::Impact, pace(4 * MILLISECOND, 4)),
+            (Search::Value, pace(6 * MILLISECOND, 3)),
+        ],
+    }
+}

@@ -1,0 +1,116 @@
+//! One search from its start to a checked verdict.
+
+use super::fuzz::{Found, Fuzzer};
+use super::{bmc, impact, k_induction, predicate, recursion, trace_abstraction, value};
+use crate::analysis::Facts;
+use crate::cfa::{Expr, LocId, Program};
+use crate::evidence::{self, Evidence, Proof, Verdict};
+use crate::formula::{Encoding, Graph, Runs};
+use crate::refine::{Finding, Refiner};
+use crate::smt::Meter;
+use crate::task::Stop;
+
+const FUZZING_SLICE: u64 = 20_000;
+
+#[derive(Clone, Copy)]
+pub(super) enum Search {
+    Fuzz,
+    Bmc,
+    KInduction,
+    Predicate,
+    Impact,
+    TraceAbstraction,
+    Value,
+}
+
+/// What a search of one graph comes to.
+pub(super) enum Step<'g> {
+    Evidence(Evidence<'g>),
+    TooDeep,
+}
+
+impl<'g> Step<'g> {
+    pub fn of(graph: &'g Graph<'g>, finding: Finding) -> Self {
+        match finding {
+            Finding::Safe(invariants) => Self::Evidence(Evidence::Proof(Proof::Invariants(graph, invariants))),
+            Finding::Failure(counterexample) => Self::Evidence(Evidence::Counterexample(counterexample)),
+            Finding::TooDeep => Self::TooDeep,
+        }
+    }
+}
+
+impl Search {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fuzz => "fuzz",
+            Self::Bmc => "bmc",
+            Self::KInduction => "k-induction",
+            Self::Predicate => "predicate",
+            Self::Impact => "impact",
+            Self::TraceAbstraction => "trace-abstraction",
+            Self::Value => "value",
+        }
+    }
+
+    /// If a run comes to an error in a way that no counterexample may, TRUE is out of reach. The search then starts
+    /// again among the runs that may be counterexamples.
+    pub fn run(
+        self,
+        program: &Program,
+        facts: &Facts,
+        candidates: &[(LocId, Expr)],
+        meter: &Meter,
+    ) -> Result<Verdict, Stop> {
+        meter.charge(0)?;
+        let check = |evidence: Evidence| evidence::check(program, evidence, meter.recorder, meter.cancel);
+        let obstacle = match self.find(&Encoding::new(program, facts, meter, Runs::All), candidates, &check) {
+            Err(obstacle @ (Stop::Unsupported(_) | Stop::Undefined(_))) if !matches!(self, Self::Fuzz) => obstacle,
+            result => return result,
+        };
+        let check_failure = |evidence: Evidence| match evidence {
+            Evidence::Counterexample(_) => check(evidence),
+            Evidence::Proof(_) => Err(obstacle.clone()),
+        };
+        self.find(&Encoding::new(program, facts, meter, Runs::Defined), candidates, &check_failure)
+    }
+
+    fn find(
+        self,
+        encoding: &Encoding,
+        candidates: &[(LocId, Expr)],
+        check: &dyn Fn(Evidence) -> Result<Verdict, Stop>,
+    ) -> Result<Verdict, Stop> {
+        let refining = |search: fn(&mut Refiner) -> Result<Finding, Stop>| {
+            recursion::deepening(
+                encoding,
+                candidates,
+                &|graph| Ok(Step::of(graph, search(&mut Refiner::new(graph, candidates))?)),
+                check,
+            )
+        };
+        match self {
+            Self::Fuzz => check(fuzz(encoding.program, encoding.meter)?),
+            Self::Bmc => check(bmc::search(encoding)?),
+            Self::KInduction => {
+                recursion::deepening(encoding, candidates, &|graph| k_induction::search(graph, candidates), check)
+            }
+            Self::Value => recursion::deepening(encoding, candidates, &|graph| value::search(graph), check),
+            Self::Predicate => refining(predicate::search),
+            Self::Impact => refining(impact::search),
+            Self::TraceAbstraction => refining(trace_abstraction::search),
+        }
+    }
+}
+
+/// A run that has read no input yet may prove the program, so its steps count for less.
+fn fuzz(program: &Program, meter: &Meter) -> Result<Evidence<'static>, Stop> {
+    let mut fuzzer = Fuzzer::new(program);
+    loop {
+        match fuzzer.advance(FUZZING_SLICE, meter.recorder, meter.cancel) {
+            Ok(Found::Failure(counterexample)) => return Ok(Evidence::Counterexample(counterexample)),
+            Ok(Found::OnlyRun) => return Ok(Evidence::Proof(Proof::OnlyRun)),
+            Err(Stop::Exhausted) => meter.charge(FUZZING_SLICE / if fuzzer.is_on_only_run() { 200 } else { 25 })?,
+            Err(stop) => return Err(stop),
+        }
+    }
+}

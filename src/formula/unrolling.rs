@@ -1,0 +1,148 @@
+//! The whole program as one formula, with loops and recursion cut off at a bound.
+//!
+//! The bound is a budget for each entry into a loop and each descent. An iteration whose test is a constant costs 1.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::executor::{Executor, Point, Policy};
+use super::guards::{Flow, GuardId, Guards};
+use super::state::State;
+use super::{Choice, Encoding};
+use crate::analysis::Order;
+use crate::cfa::{Expr, ExprKind, LocId};
+use crate::smt::{MILLISECOND, Meter, Solver};
+use crate::task::Stop;
+use crate::term::Term;
+
+/// What an iteration or a recursive call costs if the inputs decide whether it happens.
+pub(crate) const SYMBOLIC_STEP: u32 = 8;
+
+pub(crate) struct Unrolling {
+    bound: u32,
+    /// Holds of the runs that come to an error within the bound.
+    pub error: Term,
+    /// Holds of the runs that go past the bound.
+    pub beyond: Term,
+    pub choices: Vec<Choice>,
+}
+
+pub(super) struct Limiter<'e> {
+    bound: u32,
+    /// For each recursive call under way, its guard and the cost of the descent to it.
+    descent: Vec<(GuardId, u32)>,
+    meter: &'e Meter<'e>,
+    solver: Solver<'e>,
+    /// The effort that is left for finding out that no run goes on.
+    allowance: u64,
+}
+
+/// The loops of one activation.
+#[derive(Default)]
+pub(super) struct Loops {
+    spent: FxHashMap<LocId, u32>,
+    /// The loop whose iteration has begun and has not yet come to a test.
+    untested: Option<LocId>,
+    /// The loops whose test was a constant in this iteration.
+    counted: Vec<LocId>,
+}
+
+impl<'a> Encoding<'a> {
+    pub fn unroll(&'a self, bound: u32) -> Result<Rc<Unrolling>, Stop> {
+        if let Some(last) = self.last_unrolling.take().filter(|last| last.bound == bound) {
+            return Ok(last);
+        }
+        let allowance = u64::from(bound) * 2 * MILLISECOND;
+        let limiter =
+            Limiter { bound, descent: Vec::new(), meter: self.meter, solver: Solver::new(self.meter), allowance };
+        let mut executor = Executor::new(self, Policy::Unroll(limiter));
+        let exits = executor.run(self.enter(self.program.start, None), self.program.entry(), self.initial_state());
+        self.meter.recorder.visit(&executor.visited);
+        let exits = exits?;
+        let guard = |wanted| Term::any(exits.iter().filter(|(point, ..)| *point == wanted).map(|&(_, guard, _)| guard));
+        let unrolling = Rc::new(Unrolling {
+            bound,
+            error: guard(Point::Error),
+            beyond: guard(Point::Beyond),
+            choices: executor.choices,
+        });
+        self.last_unrolling.replace(Some(unrolling.clone()));
+        Ok(unrolling)
+    }
+}
+
+impl Executor<'_> {
+    /// Whether the flow at a latch goes round again.
+    pub(super) fn repeats(&mut self, loops: &mut Loops, head: LocId, guard: GuardId) -> Result<bool, Stop> {
+        let Policy::Unroll(limiter) = &mut self.policy else { unreachable!("blocks end at loop heads") };
+        let cost = if loops.counted.contains(&head) { 1 } else { SYMBOLIC_STEP };
+        let spent = loops.spent.entry(head).or_default();
+        *spent += cost;
+        let spent = *spent;
+        loops.begin_iteration(head);
+        if spent > limiter.bound {
+            self.end(Point::Beyond, Flow { guard, state: State::default() });
+            return Ok(false);
+        }
+        Ok(cost == 1 || !limiter.rules_out(self.guards.term(guard), spent)?)
+    }
+}
+
+impl Limiter<'_> {
+    /// Whether a call with this many activations below it is within the bound. [`Limiter::ascend`] follows either way.
+    pub fn descend(&mut self, activation: u32, guard: GuardId, guards: &Guards) -> Result<bool, Stop> {
+        if activation == 0 {
+            return Ok(true);
+        }
+        let (earlier_guard, earlier) = self.descent.last().copied().unwrap_or((guard, 0));
+        let spent = earlier + if earlier_guard == guard { 1 } else { SYMBOLIC_STEP };
+        self.descent.push((guard, spent));
+        Ok(spent <= self.bound && (earlier_guard == guard || !self.rules_out(guards.term(guard), spent)?))
+    }
+
+    pub fn ascend(&mut self, activation: u32) {
+        if activation > 0 {
+            self.descent.pop();
+        }
+    }
+
+    /// Asks the solver, at ever longer intervals.
+    fn rules_out(&mut self, guard: Term, spent: u32) -> Result<bool, Stop> {
+        let steps = spent / SYMBOLIC_STEP;
+        if guard.is_true() || self.allowance == 0 || steps < 2 || steps >> steps.trailing_zeros() > 3 {
+            return Ok(false);
+        }
+        let before = self.meter.spent();
+        let is_refuted = self.meter.within(self.allowance, || self.solver.refutes(&[guard]))? == Some(true);
+        self.allowance = self.allowance.saturating_sub(if is_refuted { 0 } else { self.meter.spent() - before });
+        Ok(is_refuted)
+    }
+}
+
+impl Loops {
+    pub fn enter(&mut self, order: &Order, location: LocId) -> LocId {
+        if order.latch(location).is_some() {
+            self.spent.remove(&location);
+            self.begin_iteration(location);
+        }
+        location
+    }
+
+    /// A loop's test is its first one if that may leave it, or one that may lead straight back to its head.
+    pub fn note_test(&mut self, encoding: &Encoding, location: LocId, condition: &Expr, value: Term) {
+        if matches!(condition.kind, ExprKind::Const(_)) {
+            return;
+        }
+        let (order, untested) = (&encoding.facts.order, self.untested.take());
+        for (_, edge) in encoding.program.outgoing(location).filter(|_| value.value().is_some()) {
+            let left = untested.filter(|&head| Some(order.position(edge.to)) > order.latch(head));
+            self.counted.extend(left.or((order.position(edge.to) <= order.position(location)).then_some(edge.to)));
+        }
+    }
+
+    fn begin_iteration(&mut self, head: LocId) {
+        self.untested = Some(head);
+        self.counted.retain(|&other| other != head);
+    }
+}

@@ -1,0 +1,117 @@
+//! Attempts on a path program as a whole: guessed invariants, Spacer, and unrolling for a run that needs more turns.
+//!
+//! Failed attempts get a fixed share of the effort, so that neither they nor plain refinement can starve the other.
+
+use std::collections::BTreeSet;
+
+use index_vec::index_vec;
+use rustc_hash::FxHashMap;
+
+use super::{Finding, PathProgram, Refinement, guess_invariants, replay, solve_with_spacer};
+use crate::cfa::{Expr, LocId};
+use crate::formula::{BlockId, Conjuncts, Graph, Unfolding};
+use crate::smt::MILLISECOND;
+use crate::task::Stop;
+use crate::term::Term;
+
+const LEAST_BUDGET: u64 = 250 * MILLISECOND;
+
+pub(super) struct Generaliser<'g> {
+    graph: &'g Graph<'g>,
+    candidates: &'g [(LocId, Expr)],
+    programs: FxHashMap<BTreeSet<BlockId>, History>,
+    began: u64,
+    wasted: u64,
+}
+
+#[derive(Default)]
+struct History {
+    budget: u64,
+    /// What guessing found, and with which budget.
+    invariants: Option<(Conjuncts, u64)>,
+    /// No run of up to so many blocks reaches the error.
+    safe_length: usize,
+}
+
+impl<'g> Generaliser<'g> {
+    pub fn new(graph: &'g Graph<'g>, candidates: &'g [(LocId, Expr)]) -> Self {
+        Self { graph, candidates, programs: FxHashMap::default(), began: graph.encoding.meter.spent(), wasted: 0 }
+    }
+
+    /// Conjuncts that hold all along the path.
+    pub fn invariants(&self, path: &[BlockId]) -> Option<&Conjuncts> {
+        Some(&self.programs.get(&path.iter().copied().collect())?.invariants.as_ref()?.0)
+    }
+
+    pub fn attempt(&mut self, path: &[BlockId]) -> Result<Option<Refinement>, Stop> {
+        let (graph, meter) = (self.graph, self.graph.encoding.meter);
+        let (before, blocks) = (meter.spent(), path.iter().copied().collect::<BTreeSet<_>>());
+        let useful = before - self.began - self.wasted;
+        let history = self.programs.entry(blocks.clone()).or_default();
+        let credit = if history.budget == 0 { 4 * LEAST_BUDGET } else { 0 };
+        if self.wasted > 2 * useful + credit {
+            return Ok(None);
+        }
+        history.budget = (2 * history.budget).max(LEAST_BUDGET).max(useful / 4);
+        let found = history.attempt(&PathProgram::new(graph, blocks), path, self.candidates)?;
+        tracing::debug!(
+            length = path.len(),
+            history.budget,
+            effort = meter.spent() - before,
+            succeeded = found.is_some(),
+            "path program"
+        );
+        if found.is_none() {
+            self.wasted += meter.spent() - before;
+        }
+        Ok(found)
+    }
+}
+
+impl History {
+    fn attempt(
+        &mut self,
+        program: &PathProgram,
+        path: &[BlockId],
+        candidates: &[(LocId, Expr)],
+    ) -> Result<Option<Refinement>, Stop> {
+        let (graph, meter, budget) = (program.graph, program.graph.encoding.meter, self.budget);
+        let interpolants = |proof: Conjuncts| {
+            let at_ends = path.iter().map(|&block| Term::all(proof[graph.blocks()[block].to].iter().copied()));
+            Some(Refinement::Interpolants([Term::boolean(true)].into_iter().chain(at_ends).collect()))
+        };
+        if self.invariants.as_ref().is_none_or(|&(_, earlier)| budget >= 8 * earlier)
+            && let Some(guessed) = meter.within(3 * budget, || guess_invariants(program, candidates, budget))?
+        {
+            if let Some(proof) = meter.within(2 * budget, || program.proof_among(&guessed))?.flatten() {
+                return Ok(interpolants(proof));
+            }
+            self.invariants = Some((guessed, budget));
+        }
+        if let Some(finding) = meter.within(budget / 2, || self.lengthen(program, path.len()))? {
+            return Ok(Some(Refinement::Feasible(finding)));
+        }
+        let none = index_vec![Vec::new(); graph.nodes().len()];
+        let known = self.invariants.as_ref().map_or(&none, |(invariants, _)| invariants);
+        Ok(meter.within(2 * budget, || solve_with_spacer(program, known, budget))?.flatten().and_then(interpolants))
+    }
+
+    /// Looks at ever longer runs until one fails or the budget ends.
+    fn lengthen(&mut self, program: &PathProgram, length: usize) -> Result<Finding, Stop> {
+        let (graph, meter) = (program.graph, program.graph.encoding.meter);
+        let mut unfolding = Unfolding::from(graph, Graph::ENTRY);
+        while !unfolding.places(unfolding.len()).is_empty() {
+            let (mut error, goal) = (Term::boolean(false), (self.safe_length * 3 / 2 + 2).max(length + 2));
+            while unfolding.len() < goal {
+                meter.charge(1)?;
+                unfolding.advance(|block| program.blocks.contains(&block));
+                error = error | (unfolding.ends_at(Graph::ERROR) & Term::boolean(unfolding.len() > self.safe_length));
+            }
+            if let Some(model) = meter.model_of(error)? {
+                return replay(graph.encoding, &model, &unfolding.choices()).map(Finding::Failure);
+            }
+            self.safe_length = goal;
+        }
+        Err(Stop::Exhausted)
+    }
+}

@@ -1,0 +1,115 @@
+//! Values for symbols, and for any term over them.
+
+use std::cell::RefCell;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::term::{Kind, Term, fold};
+
+/// What the model does not mention is zero.
+#[derive(Clone, Default)]
+pub(crate) struct Model {
+    values: RefCell<FxHashMap<Term, u128>>,
+    cells: FxHashMap<(Term, u128), u128>,
+}
+
+impl Model {
+    /// `cells` has the value of a map symbol at an index.
+    pub fn new(symbols: FxHashMap<Term, u128>, cells: FxHashMap<(Term, u128), u128>) -> Self {
+        Self { values: symbols.into(), cells }
+    }
+
+    pub fn value(&self, term: Term) -> u128 {
+        let kind = term.kind();
+        if let Kind::Const(value) = kind {
+            return value;
+        }
+        if let Some(&value) = self.values.borrow().get(&term) {
+            return value;
+        }
+        let value = match kind {
+            Kind::Symbol(_) => 0,
+            Kind::And(a, _) if self.value(a) == 0 => 0,
+            Kind::Select(map, index) => self.cells.get(&(map, self.value(index))).copied().unwrap_or(0),
+            _ if let Some(definition) = term.definition() => self.value(definition),
+            _ => fold(kind, term.width(), |operand| self.value(operand)),
+        };
+        crate::term::count_work(1);
+        self.values.borrow_mut().insert(term, value);
+        value
+    }
+
+    pub fn holds(&self, formula: Term) -> bool {
+        self.value(formula) == 1
+    }
+
+    pub fn constant(&self, term: Term) -> Term {
+        term.with_value(self.value(term))
+    }
+
+    /// The formula or its negation, whichever holds.
+    pub fn literal(&self, formula: Term) -> Term {
+        formula.negated_unless(self.holds(formula))
+    }
+
+    /// Literals without `Ite`s that hold here, and together imply that the formula has the value that it has here.
+    pub fn implicant(&self, formula: Term) -> Vec<Term> {
+        let mut implicant = Implicant { model: self, literals: IndexSet::default(), resolved: FxHashMap::default() };
+        implicant.justify(formula);
+        implicant.literals.into_iter().collect()
+    }
+}
+
+struct Implicant<'a> {
+    model: &'a Model,
+    literals: IndexSet<Term, FxBuildHasher>,
+    resolved: FxHashMap<Term, Term>,
+}
+
+impl Implicant<'_> {
+    fn justify(&mut self, formula: Term) {
+        if self.resolved.insert(formula, self.model.constant(formula)).is_some() {
+            return;
+        }
+        match formula.kind() {
+            Kind::Const(_) => {}
+            Kind::And(a, b) if !self.model.holds(formula) => {
+                let is_free = |part: Term| self.resolved.contains_key(&part);
+                let takes_first = !self.model.holds(a) && (self.model.holds(b) || is_free(a) || !is_free(b));
+                self.justify(if takes_first { a } else { b });
+            }
+            Kind::Ite(condition, a, b) => {
+                self.justify(condition);
+                self.justify(if self.model.holds(condition) { a } else { b });
+            }
+            kind @ (Kind::Not(_) | Kind::And(..) | Kind::Xor(..)) => {
+                kind.operands().into_iter().for_each(|operand| self.justify(operand));
+            }
+            _ => match formula.rebuild(|operand| self.resolve(operand)) {
+                simpler if simpler != formula => self.justify(simpler),
+                _ => drop(self.literals.insert(self.model.literal(formula))),
+            },
+        }
+    }
+
+    fn resolve(&mut self, term: Term) -> Term {
+        if let Some(&resolved) = self.resolved.get(&term) {
+            return resolved;
+        }
+        let resolved = match term.kind() {
+            Kind::Const(_) | Kind::MapSymbol(_) => return term,
+            _ if term.width() == 1 => {
+                self.justify(term);
+                self.model.constant(term)
+            }
+            Kind::Ite(condition, a, b) => {
+                self.justify(condition);
+                self.resolve(if self.model.holds(condition) { a } else { b })
+            }
+            _ => term.rebuild(|operand| self.resolve(operand)),
+        };
+        self.resolved.insert(term, resolved);
+        resolved
+    }
+}

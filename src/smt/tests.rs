@@ -1,0 +1,132 @@
+use super::{Meter, Solver, float, integers};
+use crate::cfa::Rounding;
+use crate::coverage::Recorder;
+use crate::task::Cancel;
+use crate::term::random::Generator;
+use crate::term::{FloatOp, Operator, Symbol, Term};
+
+fn with_meter(test: impl for<'m> FnOnce(&'m Meter<'m>)) {
+    let (recorder, cancel) = (Recorder::default(), Cancel::default());
+    test(&Meter::new(&recorder, &cancel));
+}
+
+fn symbols<const N: usize>(width: u8) -> [Term; N] {
+    std::array::from_fn(|index| Term::symbol(Symbol::State(index as u32), width))
+}
+
+/// A random term's claim to have its value, and the values of its symbols.
+fn random_claim(seed: u64) -> (Term, Term) {
+    let mut generator = Generator::new(seed);
+    let (term, value) = generator.term([1, 8, 32][seed as usize % 3], 3);
+    let values = Term::all(generator.symbols.iter().map(|&(symbol, value)| symbol.equals(symbol.with_value(value))));
+    (term.equals(term.with_value(value)), values)
+}
+
+#[test]
+fn circuits_compute_what_terms_mean() {
+    with_meter(|meter| {
+        for seed in 0..3000 {
+            let (claim, values) = random_claim(seed);
+            let mut solver = Solver::with(meter, values);
+            assert!(solver.refutes(&[!claim]).unwrap(), "seed {seed}: {claim:?}");
+            assert!(solver.check(&[claim]).unwrap().model().unwrap().holds(claim), "seed {seed}: {claim:?}");
+        }
+    });
+}
+
+#[test]
+fn integers_never_refute_what_holds() {
+    with_meter(|meter| {
+        let mut refuted = 0;
+        for seed in 0..300 {
+            let (claim, values) = random_claim(seed);
+            let core =
+                |claim| integers::check(&[values], &[claim], 1 << 20, meter).unwrap().and_then(|answer| answer.core());
+            assert!(core(claim).is_none(), "seed {seed}: {claim:?}");
+            refuted += usize::from(core(!claim).is_some());
+        }
+        assert!(refuted > 150);
+    });
+}
+
+#[test]
+fn algebra_proves_polynomial_invariants() {
+    with_meter(|meter| {
+        let [x, y, z, n] = symbols(64);
+        let number = |value| x.with_value(value);
+        let cubes = |x: Term, y: Term, z: Term, n: Term| {
+            x.equals(n * n * n)
+                & y.equals(n * n * number(3) + n * number(3) + number(1))
+                & z.equals(n * number(6) + number(6))
+        };
+        assert!(meter.refutes(cubes(x, y, z, n) & !cubes(x + y, y + z, z + number(6), n + number(1))).unwrap());
+        assert!(!meter.refutes(cubes(x, y, z, n) & !cubes(x + y, y + z, z + number(5), n + number(1))).unwrap());
+
+        let is_even = y.binary(Operator::Remainder { signed: true }, number(2)).is_zero();
+        let half = y.binary(Operator::Divide { signed: true }, number(2));
+        let step = (z + x * y).equals(n) & !(z + (x + x) * half).equals(n);
+        assert!(meter.refutes(step & is_even).unwrap());
+        assert!(!meter.refutes(step).unwrap());
+    });
+}
+
+#[test]
+fn algebra_minds_overflow_before_an_extension() {
+    with_meter(|meter| {
+        let ([n], wide) = (symbols(32), |term: Term| term.sign_extend(64));
+        let (next, one) = (wide(n + n.with_value(1)), Term::constant(1, 64));
+        let differs = !(next * next + next).equals((wide(n) + one) * (wide(n) + one + one));
+        assert!(meter.refutes(differs & n.less(n.with_value(1000), true)).unwrap());
+        assert_eq!(meter.model_of(differs).unwrap().unwrap().value(n), i32::MAX as u128);
+    });
+}
+
+#[test]
+fn a_map_has_one_value_at_each_index() {
+    with_meter(|meter| {
+        let ([i, j], map) = (symbols(96), Term::map_symbol(Symbol::State(9), 8));
+        let differ = !map.select(i).equals(map.select(j));
+        assert!(meter.refutes(differ & i.at_most(j, false) & j.at_most(i, false)).unwrap());
+        assert!(meter.model_of(differ).unwrap().unwrap().holds(differ));
+    });
+}
+
+fn random_float(generator: &mut Generator, width: u8) -> Term {
+    let (exponent_bits, fraction_bits) =
+        [(8, 23), (11, 52), (15, 63)][usize::from(width / 32 - 1) + usize::from(width == 80)];
+    let near_one = (1 << (exponent_bits - 1)) - 4 + generator.rng.u128(..70);
+    let field =
+        Term::constant(if generator.rng.bool() { near_one } else { generator.value(exponent_bits) }, exponent_bits);
+    let high = Term::boolean(generator.rng.bool()).concat(field);
+    let high = if width == 80 { high.concat(!field.is_zero()) } else { high };
+    high.concat(Term::constant(generator.value(fraction_bits), fraction_bits))
+}
+
+#[test]
+fn float_circuits_agree_with_the_interpreter() {
+    use FloatOp::{Add, Convert, Divide, Equal, Less, LessOrEqual, Multiply, Round, Sqrt, Subtract};
+    use Rounding::{Down, NearestAway, NearestEven, TowardZero, Up};
+    for seed in 0..3000 {
+        let mut generator = Generator::new(seed);
+        let (width, other) =
+            ([32, 64, 80][seed as usize % 3], [32, 64, 80][(seed as usize % 3 + 1 + seed as usize % 2) % 3]);
+        let (a, b) = (random_float(&mut generator, width), random_float(&mut generator, width));
+        let (bits, signed) = ([8, 32, 64, 128][generator.rng.usize(..4)], generator.rng.bool());
+        let integer = Term::constant(generator.value(bits), bits);
+        let cases = [Add, Subtract, Multiply, Divide].map(|op| (op, a, b, width)).into_iter();
+        let cases = cases.chain([Equal, Less, LessOrEqual].map(|op| (op, a, b, 1)));
+        let cases =
+            cases.chain([NearestEven, NearestAway, Up, Down, TowardZero].map(|mode| (Round(mode), a, a, width)));
+        let cases = cases.chain([
+            (Sqrt, a, a, width),
+            (Convert, a, a, other),
+            (FloatOp::FromInteger { signed }, integer, integer, width),
+            (FloatOp::ToInteger { signed }, a, a, bits),
+            (FloatOp::FitsInteger { bits, signed }, a, a, 1),
+        ]);
+        for (op, a, b, width) in cases {
+            let (spelt_out, folded) = (float::expand(op, a, b, width), Term::float(op, a, b, width));
+            assert_eq!(spelt_out.value(), folded.value(), "{op:?} of {:x?} and {:x?}", a.value(), b.value());
+        }
+    }
+}

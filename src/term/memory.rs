@@ -1,0 +1,139 @@
+//! Maps and addresses. An index is an object and then an offset.
+//!
+//! Reading a map expands at once into tests of the index, so solvers need no theory of arrays.
+
+use super::{Kind, Operator, Symbol, Term};
+
+/// The width of an object's identity. Zero is no object. Bits 32 to 34 hold the logarithm of its alignment.
+pub(crate) const OBJECT_BITS: u8 = 64;
+
+const BASES: Symbol = Symbol::Rigid(0);
+const OBJECTS: Symbol = Symbol::Rigid(1);
+pub(crate) const FIRST_FREE_RIGID: u32 = 2;
+
+impl Term {
+    pub fn map_symbol(symbol: Symbol, value_width: u8) -> Self {
+        Self::intern(Kind::MapSymbol(symbol), value_width)
+    }
+
+    pub fn uniform(value: Self) -> Self {
+        Self::intern(Kind::Uniform(value), value.width())
+    }
+
+    pub fn store(self, index: Self, value: Self) -> Self {
+        match self.kind() {
+            Kind::Store(older, same, _) if same == index => older.store(index, value),
+            _ => Self::intern(Kind::Store(self, index, value), self.width()),
+        }
+    }
+
+    pub fn overlay(self, top: Self, start: Self, size: Self) -> Self {
+        if size.value() == Some(0) {
+            self
+        } else {
+            Self::intern(Kind::Overlay { base: self, top, start, size }, self.width())
+        }
+    }
+
+    pub fn shift(self, from: Self, to: Self) -> Self {
+        Self::intern(Kind::Shifted { map: self, from, to }, self.width())
+    }
+
+    pub fn select(self, index: Self) -> Self {
+        let mut map = self;
+        // Most stores are to other constant places. Passing them in a loop keeps them off the stack and out of the cache.
+        while let Kind::Store(older, written, _) = map.kind()
+            && written != index
+            && written.value().and(index.value()).is_some()
+        {
+            super::count_work(1);
+            map = older;
+        }
+        Self::remembered(Kind::Select(map, index), || map.look_up(index))
+    }
+
+    fn look_up(self, index: Self) -> Self {
+        let choose = |condition: Self, then: &dyn Fn() -> Self, otherwise: Self| match condition.value() {
+            Some(1) => then(),
+            Some(_) => otherwise.select(index),
+            None => condition.ite(then(), otherwise.select(index)),
+        };
+        match self.kind() {
+            Kind::Uniform(value) => value,
+            Kind::Store(older, written, value) => choose(written.equals(index), &|| value, older),
+            Kind::Ite(condition, then, otherwise) => choose(condition, &|| then.select(index), otherwise),
+            Kind::Overlay { base, top, start, size } => {
+                let is_inside = (index.offset_part() - start.offset_part()).less(size, false);
+                choose(index.object_part().equals(start.object_part()) & is_inside, &|| top.select(index), base)
+            }
+            Kind::Shifted { map, from, to } => {
+                map.select(from.object_part().concat(index.offset_part() - to.offset_part() + from.offset_part()))
+            }
+            _ => Self::intern(Kind::Select(self, index), self.width()),
+        }
+    }
+
+    pub fn object_part(self) -> Self {
+        self.extract(self.width() - OBJECT_BITS, OBJECT_BITS)
+    }
+
+    pub fn offset_part(self) -> Self {
+        self.extract(0, self.width() - OBJECT_BITS)
+    }
+
+    pub fn address(object: Self, offset: Self) -> Self {
+        match (object.kind(), offset.kind()) {
+            (Kind::Const(0), _) => offset,
+            (Kind::ObjectAt(address), Kind::OffsetAt(same)) if address == same => address,
+            _ => Self::intern(Kind::Address(object, offset), offset.width()),
+        }
+    }
+
+    /// Where an object lies.
+    pub fn base(self, width: u8) -> Self {
+        let aligned =
+            Self::constant(u128::MAX, width).binary(Operator::ShiftLeft, self.extract(32, 3).zero_extend(width));
+        self.is_zero().ite(Self::zero(width), Self::map_symbol(BASES, width).select(self) & aligned)
+    }
+
+    /// A conversion between pointers and numbers, spelt out in other operations.
+    pub fn definition(self) -> Option<Self> {
+        Some(match self.kind() {
+            Kind::Address(object, offset) => object.base(offset.width()) + offset,
+            Kind::ObjectAt(address) => {
+                address.is_zero().ite(Self::zero(OBJECT_BITS), Self::map_symbol(OBJECTS, OBJECT_BITS).select(address))
+            }
+            Kind::OffsetAt(address) => address - address.object_at().base(address.width()),
+            _ => return None,
+        })
+    }
+
+    pub fn object_at(self) -> Self {
+        Self::remembered(Kind::ObjectAt(self), || match self.kind() {
+            Kind::Const(_) => Self::zero(OBJECT_BITS),
+            Kind::Address(object, _) => object,
+            Kind::Ite(condition, a, b) => condition.ite(a.object_at(), b.object_at()),
+            _ if let Some((address, _)) = self.displaced_address() => address.object_at(),
+            _ => Self::intern(Kind::ObjectAt(self), OBJECT_BITS),
+        })
+    }
+
+    pub fn offset_at(self) -> Self {
+        Self::remembered(Kind::OffsetAt(self), || match self.kind() {
+            Kind::Const(_) => self,
+            Kind::Address(_, offset) => offset,
+            Kind::Ite(condition, a, b) => condition.ite(a.offset_at(), b.offset_at()),
+            _ if let Some((address, displacement)) = self.displaced_address() => address.offset_at() + displacement,
+            _ => Self::intern(Kind::OffsetAt(self), self.width()),
+        })
+    }
+
+    /// Splits off a constant or a scaled index. As in gcc, such arithmetic on an address stays in its object.
+    fn displaced_address(self) -> Option<(Self, Self)> {
+        let Kind::Add(a, b) = self.kind() else { return None };
+        [(a, b), (b, a)].into_iter().find(|&(address, displacement)| {
+            let is_index = displacement.value().is_some() || (2..1 << 20).contains(&displacement.scaled().1);
+            is_index && (matches!(address.kind(), Kind::Address(..)) || address.displaced_address().is_some())
+        })
+    }
+}
