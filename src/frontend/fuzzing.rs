@@ -22,7 +22,7 @@ pub(crate) fn pre_pass(bytes: &[u8]) {
 /// The length chooses the data model.
 pub(crate) fn lowering(bytes: &[u8]) {
     let mut options = FrontendOptions::default();
-    options.machine.data_model = if bytes.len() % 2 == 0 { DataModel::Lp64 } else { DataModel::Ilp32 };
+    options.machine.data_model = if bytes.len().is_multiple_of(2) { DataModel::Lp64 } else { DataModel::Ilp32 };
     with_large_stack(|| {
         let mut checker = Checker::new(options.machine);
         let file = checker.sources.add_file("input.i".into(), bytes.into(), false);

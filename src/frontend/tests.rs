@@ -130,14 +130,11 @@ fn every_model_is_valid_and_lowers() {
             .edges
             .iter()
             .filter_map(|edge| if let Op::Unsupported(what) = &edge.op { Some(what) } else { None });
-        let meant = [
-            "",
-            "a block aligned to more than 16 bytes",
-            "more than 32 functions for atexit",
-            "a NaN with a payload",
-            "a conversion other than of an integer, a character or a string in sprintf",
-        ];
-        assert_eq!(gaps.filter(|what| !meant.contains(&what.as_str())).collect_vec(), [""; 0]);
+        let is_meant = |what: &&String| {
+            library::names()
+                .any(|name| library::source(&name).is_some_and(|source| source.contains(&format!("\"{what}\""))))
+        };
+        assert_eq!(gaps.filter(|what| !is_meant(what)).collect_vec(), [""; 0]);
     }
 }
 
@@ -252,7 +249,7 @@ fn deep_nesting_is_read_up_to_the_limits_and_refused_past_them() {
         ("(char(*)[(long)", "1", "])0", 3, 40),
     ];
     for (open, core, close, within, past) in shapes {
-        with_large_stack(|| Ok(drop(lowered(&nested(open, core, close, within))))).unwrap();
+        assert!(with_large_stack(|| Ok(lowered(&nested(open, core, close, within)).edges.len() > 2)).unwrap());
         assert!(
             refusal(&nested(open, core, close, past), &FrontendOptions::default()).starts_with("input limit: "),
             "{open}"

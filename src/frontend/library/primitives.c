@@ -66,15 +66,19 @@ void __mc_assuming(const char *sentence);
 void *__mc_allocate(size_t);
 size_t __mc_array_length(long long length, size_t longest);
 
+// Any string that Linux can pass to a process.
+char *__mc_string(void) {
+    size_t length = __mc_choose();
+    __VERIFIER_assume(length < 131072);
+    char *string = __mc_allocate(length + 1);
+    string[length] = 0;
+    return string;
+}
+
 char **__mc_arguments(int count) {
     char **arguments = __mc_allocate((count + 1UL) * sizeof *arguments);
-    for (unsigned i = 0; i < count; i++) {
-        size_t length = __mc_choose();
-        __VERIFIER_assume(length < 131072);
-        char *argument = __mc_allocate(length + 1);
-        argument[length] = 0;
-        arguments[i] = argument;
-    }
+    for (unsigned i = 0; i < count; i++)
+        arguments[i] = __mc_string();
     arguments[count] = 0;
     return arguments;
 }

@@ -53,6 +53,52 @@ int getchar(void) {
     return c;
 }
 
+// Each conversion fails or stores any value.
+int vfscanf(char *stream, const char *format, __builtin_va_list given) {
+    __mc_assuming("files and standard input hold any bytes");
+    __builtin_va_list arguments;
+    __builtin_va_copy(arguments, given);
+    unsigned stored = (*stream, 0);
+    for (; *format; format++) {
+        if (*format != '%' || *++format == '%')
+            continue;
+        if (*format == '*')
+            __mc_unsupported("a suppressed conversion in scanf");
+        size_t width = __mc_count(&format, &arguments), bytes = __mc_integer_size(&format), length = __mc_choose();
+        if (__mc_choose() & 1)
+            return stored || __mc_choose() & 1 ? stored : -1U;
+        char kind = *format, *target = __builtin_va_arg(arguments, char *);
+        if (kind == 'd' || kind == 'i' || kind == 'u' || kind == 'o' || (kind | 32) == 'x') {
+            __VERIFIER_nondet_memory(target, bytes);
+        } else if (kind == 'e' || kind == 'f' || kind == 'g') {
+            __VERIFIER_nondet_memory(target, format[-1] == 'l' ? 8 : 4);
+        } else if (kind == 'c' && format[-1] != 'l') {
+            __VERIFIER_nondet_memory(target, width ? width : 1);
+        } else if (kind == 's' && format[-1] != 'l') {
+            __VERIFIER_assume(length >= 1 && (width == 0 || length <= width));
+            for (size_t i = 0; i < length; i++)
+                __VERIFIER_assume(!isspace(target[i] = __mc_choose()));
+            target[length] = 0;
+        } else {
+            __mc_unsupported("a conversion other than of a number, a character or a word in scanf");
+        }
+        stored++;
+    }
+    return stored;
+}
+
+int fscanf(void *stream, const char *format, ...) {
+    __builtin_va_list arguments;
+    __builtin_va_start(arguments, format);
+    return vfscanf(stream, format, arguments);
+}
+
+int scanf(const char *format, ...) {
+    __builtin_va_list arguments;
+    __builtin_va_start(arguments, format);
+    return vfscanf(stdin, format, arguments);
+}
+
 // Writes `count` copies of the byte at `length`, as far as there is room, and gives the new length.
 size_t __mc_put(char *out, size_t room, size_t length, char byte, size_t count) {
     for (; count; count--, length++)
@@ -71,6 +117,14 @@ int __mc_count(const char **format, __builtin_va_list *arguments) {
     return count;
 }
 
+// Reads a length modifier.
+unsigned __mc_integer_size(const char **format) {
+    unsigned bytes = 4;
+    for (char c; (c = **format) == 'h' || c == 'l' || c == 'z' || c == 't' || c == 'j'; ++*format)
+        bytes = c == 'h' ? bytes / 2 : c == 'j' || (*format)[-1] == 'l' ? 8 : sizeof(long);
+    return bytes;
+}
+
 int vsnprintf(char *out, size_t room, const char *format, __builtin_va_list given) {
     __builtin_va_list arguments;
     __builtin_va_copy(arguments, given);
@@ -86,12 +140,11 @@ int vsnprintf(char *out, size_t room, const char *format, __builtin_va_list give
             left |= *format == '-', zeros |= *format == '0';
             sign = *format == '+' || (*format == ' ' && !sign) ? *format : sign;
         }
-        unsigned width = __mc_count(&format, &arguments), bytes = 4;
+        unsigned width = __mc_count(&format, &arguments);
         if ((int)width < 0)
             left = 1, width = -width;
         int precision = *format == '.' ? format++, __mc_count(&format, &arguments) : -1;
-        for (; *format == 'h' || *format == 'l' || *format == 'z' || *format == 't' || *format == 'j'; format++)
-            bytes = *format == 'h' ? bytes / 2 : *format == 'j' || format[-1] == 'l' ? 8 : sizeof(long);
+        unsigned bytes = __mc_integer_size(&format);
         const char *text = digits + sizeof digits;
         size_t size = 0, leading = 0;
         char kind = *format;

@@ -120,6 +120,11 @@ void qsort(char *base, size_t count, size_t size, int compare(const void *, cons
         }
 }
 
+char *getenv(const char *name) {
+    __mc_assuming("each call of getenv gives null or any string");
+    return strlen(name), __mc_choose() & 1 ? __mc_string() : 0;
+}
+
 int rand(void) { return __mc_assuming("rand returns any value up to RAND_MAX"), __mc_choose() & 0x7fffffff; }
 long random(void) { return __mc_assuming("random returns any value up to RAND_MAX"), __mc_choose() & 0x7fffffff; }
 void srand(unsigned seed) {}
