@@ -1,4 +1,4 @@
-// The heater must never be on while the room is too warm. A sudden rise is missed.
+// Once it has warmed up, the heater must be off above 30 degrees. Its limit is off by one.
 extern int __VERIFIER_nondet_int(void);
 extern void reach_error(void);
 
@@ -10,18 +10,14 @@ int clamp(int reading) {
 }
 
 int main(void) {
-  int previous = 15, polls = 0;
-  for (int minute = 0; minute < 8; minute++) {
-    int reading = __VERIFIER_nondet_int();
-    int temperature = clamp(reading);
+  int room = __VERIFIER_nondet_int();
+  int polls = 0;
+  for (int minute = 0; minute < 7; minute++) {
+    int temperature = clamp(room + minute);
     polls++;
-    if (minute >= 6 && previous < 18)
-      heater = 1;
-    else
-      heater = 0;
-    if (heater && temperature > 30)
+    heater = temperature <= 31;
+    if (minute == 6 && heater && temperature > 30)
       reach_error();
-    previous = temperature;
   }
   return polls;
 }

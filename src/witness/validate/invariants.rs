@@ -63,6 +63,7 @@ pub(super) fn place(automaton: &Automaton, sites: &Sites, reader: &Reader) -> Re
 }
 
 struct Placer<'a> {
+    automaton: &'a Automaton,
     sites: &'a Sites<'a>,
     entering: FxHashMap<StateId, Vec<&'a Transition>>,
     leaving: FxHashMap<StateId, Vec<&'a Transition>>,
@@ -85,6 +86,7 @@ impl<'a> Placer<'a> {
             .iter_enumerated()
             .filter_map(|(id, edge)| Some((edge.origin.as_ref()?.span.start.line, id)));
         Self {
+            automaton,
             sites,
             entering: by(|transition| transition.to).into_iter().collect(),
             leaving: by(|transition| transition.from).into_iter().collect(),
@@ -123,17 +125,44 @@ impl<'a> Placer<'a> {
     }
 
     fn sites_of(&self, state: StateId) -> Vec<SiteId> {
-        if let Some(head) = self.loop_head(state) {
-            return vec![head];
+        if let Some(site) = self.function_exit(state).or_else(|| self.loop_head(state)) {
+            return vec![site];
         }
         let arrivals = self.entering(state).flat_map(|transition| self.after(transition)).unique().collect_vec();
-        if !arrivals.is_empty() {
+        // A guess at its place must not let a state without an invariant cancel another's.
+        if !arrivals.is_empty() || self.automaton.states[state].invariant.is_none() {
             return arrivals;
         }
         self.leaving(state).filter_map(|transition| self.before(transition.place.as_ref()?)).unique().collect()
     }
 
-    /// The loop that every way into the state leads to, or of several the one that the ways out begin in.
+    /// Automizer gives a return the line of its call, and nothing else.
+    fn function_exit(&self, state: StateId) -> Option<SiteId> {
+        let is_bare = |transition: &&Transition| transition.guard == Guard::Operation && !transition.enters_loop;
+        let call = self.leaving(state).find(is_bare)?.place.as_ref().filter(|place| place.offsets.is_none())?;
+        self.automaton.states[state].invariant.as_ref()?;
+        self.sites.near(call).find_map(|site| {
+            let Event::Call(callee) = self.sites.all[site].event else { return None };
+            let function = &self.sites.program.functions[callee];
+            let is_empty = self
+                .sites
+                .program
+                .outgoing(function.entry)
+                .all(|(_, edge)| edge.to == function.exit && written_lvalue(self.sites.program, edge).is_none());
+            let is_within = |place: &Place| {
+                is_empty && place == call || function.span.is_some_and(|span| self.sites.overlaps(place, span))
+            };
+            let comes_from_callee =
+                self.entering(state).all(|transition| transition.place.as_ref().is_some_and(is_within));
+            self.sites
+                .exits(&function.name)
+                .first()
+                .copied()
+                .filter(|_| comes_from_callee && self.sites.all[site].function != callee)
+        })
+    }
+
+    /// The loop that most ways into the state lead to, or of several the one that the ways out begin in.
     fn loop_head(&self, state: StateId) -> Option<SiteId> {
         let entering = || self.entering(state).filter(|transition| transition.enters_loop);
         let named = entering().find_map(|transition| {
@@ -145,7 +174,8 @@ impl<'a> Placer<'a> {
             exact.next().or(heads.first().copied().filter(|_| transition.guard == Guard::Loop))
         });
         named.or_else(|| {
-            let votes = entering().flat_map(|transition| self.heads_after(transition)).counts();
+            let mut votes = entering().flat_map(|transition| self.heads_after(transition)).counts();
+            votes.retain(|_, votes| 2 * *votes > entering().count());
             let distance = |head: SiteId| {
                 let line = self.sites.all[head].span.map_or(0, |keyword| keyword.start.line);
                 self.leaving(state)

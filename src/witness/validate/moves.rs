@@ -104,8 +104,9 @@ impl<'a> Placer<'a> {
         if says_nothing && found.is_ambiguous {
             found.sites.clear();
         }
-        // A target that is no violation is the witness's own fault.
-        let must_match = *guard == Guard::Target || is_last && place.is_some() && says_nothing;
+        // GraphML may enter its violation state before the violation, but not at a line without code.
+        let must_match = *guard == Guard::Target
+            || is_last && place.as_ref().is_some_and(|place| sites.near(place).next().is_none()) && says_nothing;
         if found.sites.is_empty() && !target.is_sink && !(must_match || is_last && !violations.is_empty()) {
             self.skips[*from].push(*to);
             self.skipped_lines.extend(place.iter().filter(|_| assumption.is_some()).map(|place| place.first_line));

@@ -212,6 +212,10 @@ impl<'p> Sites<'p> {
         self.entries.get(name).cloned().unwrap_or_default()
     }
 
+    pub fn exits(&self, name: &str) -> Vec<SiteId> {
+        self.entries(name).iter().map(|entry| entry + 1).collect()
+    }
+
     /// `is_in_caller` asks for a return as the caller sees it.
     pub fn matching(&self, guard: &Guard, place: Option<&Place>, is_in_caller: bool) -> Match {
         let is_named = |function: FunctionId, name: &str| self.program.functions[function].name == name;
@@ -231,11 +235,7 @@ impl<'p> Sites<'p> {
                 let calls = spanned(&|event| {
                     is_in_caller && matches!(event, Event::Returned(callee, _) if is_named(callee, name))
                 });
-                exact(if calls.sites.is_empty() {
-                    self.entries(name).iter().map(|entry| entry + 1).collect()
-                } else {
-                    calls.sites
-                })
+                exact(if calls.sites.is_empty() { self.exits(name) } else { calls.sites })
             }
             Guard::Result if place.is_some_and(|place| place.column.is_none()) => spanned(&Event::ends_call),
             Guard::Result => marked(&|site| site.span.filter(|_| site.event.ends_call()).map(|span| span.end)),

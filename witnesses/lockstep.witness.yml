@@ -1,0 +1,28 @@
+- entry_type: invariant_set
+  metadata:
+    format_version: "2.0"
+    uuid: b17e109f-868c-4460-bf70-9c8453ff2738
+    creation_time: "2026-12-26T05:02:53+00:00"
+    producer:
+      name: mc
+      version: "0.1.0"
+    task:
+      input_files:
+      - lockstep.c
+      input_file_hashes:
+        lockstep.c: 5217408843cdcc92c5da9993f9f8395be0d925c3e7aa13e80bd07174192bd650
+      specification: |-
+        CHECK( init(main()), LTL(G ! call(reach_error())) )
+        CHECK( init(main()), LTL(G ! call(__VERIFIER_error())) )
+      data_model: LP64
+      language: C
+  content:
+  - invariant:
+      type: loop_invariant
+      location:
+        file_name: lockstep.c
+        line: 8
+        column: 3
+        function: main
+      value: sent == received
+      format: c_expression
