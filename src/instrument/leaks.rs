@@ -4,16 +4,12 @@
 //!
 //! That a block is unreachable cannot be said in a formula, so `valid-memtrack` is checked through something weaker. A
 //! state is *suspect* if a block is live and some block has left the variable that first received it. A lost block is
-//! never freed, so from its loss on every state is suspect. Such a run either ends in a suspect state or passes a loop's
-//! head in one again and again, and both lead to a `Violation` edge: a proof that none is reached shows that no block is
+//! never freed, so from its loss on every state is suspect. Such a run can go on so that it ends, or passes a
+//! loop's head again and again, and both lead to a `Violation` edge: a proof that none is reached shows that no block is
 //! lost. The converse does not hold. At such an edge the interpreter looks for a lost block, and goes on if there is none.
 
-use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::{Dfs, DfsEvent, Reversed, depth_first_search};
-use rustc_hash::FxHashSet;
-
 use super::build::{self, and, binary, cast, differs, equals, ghost, literal, read, test, unary};
-use super::{Fault, Faults, Guard, add_check, anchors};
+use super::{Fault, Faults, Guard, add_check, anchors, loops};
 use crate::cfa::{BinaryOp, Expr, LocId, Op, Program, Storage, Ty, UnaryOp};
 use crate::task::{Label, Property};
 
@@ -67,7 +63,7 @@ fn check_suspect_states(program: &mut Program, is_suspect: &Expr, faults: &mut F
     let (iterations, one) = (read(program, target), literal(COUNT, 1));
     // Powers of two, so that the interpreter's searches cost no more than the run itself.
     let is_due = equals(&binary(BinaryOp::And, &iterations, &binary(BinaryOp::Subtract, &iterations, &one)), 0);
-    let heads = loop_heads(program);
+    let heads = loops::trapping_heads(program);
     for edge in program.edges.indices() {
         let location = program.edges[edge].from;
         let is_lost = match &program.edges[edge].op {
@@ -94,33 +90,4 @@ fn add_leak_check(program: &mut Program, location: LocId, may_be_lost: Expr, fau
     let error = program.add_location(program.locations[location].function);
     faults.insert(program.add_edge(suspect, error, Op::Violation(Label::ValidMemtrack), origin.clone()), Fault::Loss);
     program.add_edge(error, rest, Op::Skip, origin);
-}
-
-/// Locations that every endless run passes again and again, each with whether a return or a halt lies ahead of it.
-fn loop_heads(program: &Program) -> Vec<(LocId, bool)> {
-    let node = |location: LocId| NodeIndex::new(location.index());
-    let mut graph = DiGraph::<(), ()>::new();
-    program.locations.iter().for_each(|_| _ = graph.add_node(()));
-    let end = graph.add_node(());
-    for edge in &program.edges {
-        match &edge.op {
-            Op::Assume { condition, holds } if build::constant(condition) == Some((!holds).into()) => {}
-            Op::Halt(_) => _ = graph.add_edge(node(edge.from), end, ()),
-            _ => _ = graph.add_edge(node(edge.from), node(edge.to), ()),
-        }
-    }
-    graph.extend_with_edges(program.functions.iter().map(|function| (node(function.exit), end)));
-    let mut ending = Dfs::new(Reversed(&graph), end);
-    while ending.next(Reversed(&graph)).is_some() {}
-    graph.extend_with_edges(program.edges.iter().filter_map(|edge| match &edge.op {
-        Op::Call(call) => Some((node(edge.from), node(program.functions[call.callee].entry))),
-        _ => None,
-    }));
-    let mut heads = FxHashSet::default();
-    depth_first_search(&graph, [node(program.entry())], |event| {
-        if let DfsEvent::BackEdge(_, head) = event {
-            heads.insert(head.index());
-        }
-    });
-    heads.into_iter().map(|head| (LocId::new(head), ending.discovered.contains(head))).collect()
 }

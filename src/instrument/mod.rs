@@ -5,6 +5,7 @@ mod arithmetic;
 pub(crate) mod build;
 mod callers;
 mod leaks;
+mod loops;
 mod memory;
 mod variants;
 

@@ -7,6 +7,7 @@
 // mc --property valid-memsafety --entry by_outer_activations => TRUE
 // mc --property valid-memsafety --entry for_ever => TRUE
 // mc --property valid-memsafety --entry any_size => TRUE
+// mc --property valid-memsafety --entry from_a_helper => TRUE
 // mc --property valid-memsafety --entry bounded_list => TRUE
 // mc --property valid-memcleanup --entry bounded_list => TRUE
 // mc --property valid-memsafety --entry beyond_a_proof --algo bmc => UNKNOWN (unsupported
@@ -30,6 +31,17 @@ void any_size(unsigned size) {
   char *p = malloc(size);
   for (unsigned i = 0; i < size; i++)
     p[i] = 0;
+  free(p);
+}
+
+static char *allocate(unsigned size) { char *p = malloc(size); return p; }
+extern int __VERIFIER_nondet_int(void);
+
+void from_a_helper(unsigned size) {
+  char *p = allocate(size);
+  while (__VERIFIER_nondet_int())
+    for (unsigned i = 0; i < size; i++)
+      p[i] = 0;
   free(p);
 }
 
