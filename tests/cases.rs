@@ -43,7 +43,7 @@ fn check(case: &Case) -> Result<(), Failed> {
     let output = Command::new(env!("CARGO_BIN_EXE_mc"))
         .current_dir(case.file.parent().ok_or("no folder")?)
         .args(["verify", "--no-output"])
-        .args(if case.arguments.contains("--timeout") { &[][..] } else { &["--timeout", "120"] })
+        .args(if case.arguments.contains("--timeout") { &[][..] } else { &["--timeout", "20"] })
         .args(case.file.file_name())
         .args(shlex::split(&case.arguments).ok_or("unbalanced quotes")?)
         .output()?;
