@@ -31,6 +31,11 @@ impl<S> Arg<S> {
         child
     }
 
+    /// How many vertices were ever added.
+    pub fn size(&self) -> usize {
+        self.0.len()
+    }
+
     /// The vertex, its parent and so on up to the root.
     pub fn ancestry(&self, vertex: VertexId) -> impl Iterator<Item = VertexId> {
         std::iter::successors(Some(vertex), |&vertex| self.0[vertex].parent.map(|(parent, _)| parent))

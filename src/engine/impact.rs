@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 
 use index_vec::{IndexVec, index_vec};
 
+use super::covering::{Conjunction, Covering, Refutation};
+use super::waitlist::{Order, Waitlist};
 use super::{Occasionally, disjunctions};
 use crate::cpa::{Arg, VertexId};
-use crate::formula::{Graph, NodeId};
+use crate::formula::{BlockId, Graph, NodeId};
 use crate::refine::{Finding, Refinement, Refiner};
 use crate::task::Stop;
 use crate::term::Term;
@@ -14,10 +16,47 @@ use crate::term::Term;
 /// How many of the latest vertices at a node a forced covering is tried with.
 const FORCED_COVERINGS: usize = 2;
 
-const ROOT: VertexId = Arg::<Label>::ROOT;
+const ROOT: VertexId = Tree::ROOT;
 
-struct Label {
-    formula: Term,
+pub(crate) struct Options<'a> {
+    pub order: Order,
+    /// Traces to take up before all others.
+    pub first: &'a [Vec<BlockId>],
+    pub forces_coverings: bool,
+    /// Whether an interpolant may leave out what the label at its position already says.
+    pub builds_on_labels: bool,
+}
+
+/// What an observer is told.
+#[derive(Clone, Copy)]
+pub(crate) enum Event {
+    /// The vertex's children are added next.
+    Expanded(VertexId),
+    /// Vertices are numbered in the order in which they are added.
+    Added {
+        parent: VertexId,
+        block: BlockId,
+        label: Term,
+    },
+    /// The path to the vertex is infeasible.
+    Refuted(VertexId),
+    /// The other's label follows along the path to the vertex.
+    Forced {
+        vertex: VertexId,
+        by: VertexId,
+    },
+    Labelled(VertexId, Term),
+    Covered {
+        vertex: VertexId,
+        by: VertexId,
+    },
+    Uncovered(VertexId),
+}
+
+pub(crate) type Tree = Arg<Label>;
+
+pub(crate) struct Label {
+    pub formula: Term,
     is_expanded: bool,
     covered_by: Option<VertexId>,
     covers: Vec<VertexId>,
@@ -25,21 +64,36 @@ struct Label {
     is_below_closed: bool,
 }
 
-struct Unwinding<'r, 'g> {
+struct Unwinding<'r, 'g, C, O> {
     graph: &'g Graph<'g>,
     refiner: &'r mut Refiner<'g>,
-    tree: Arg<Label>,
+    options: Options<'r>,
+    covering: C,
+    observe: O,
+    tree: Tree,
     at_node: IndexVec<NodeId, Vec<VertexId>>,
-    /// Holds every open leaf. Those at a sink come first, and then the oldest.
-    leaves: BTreeSet<(bool, VertexId)>,
+    /// Holds every open leaf.
+    leaves: Waitlist<'r>,
 }
 
 pub(super) fn search(refiner: &mut Refiner) -> Result<Finding, Stop> {
+    let options = Options { order: Order::ErrorsFirst, first: &[], forces_coverings: true, builds_on_labels: true };
+    search_with(refiner, options, Conjunction, |_| ())
+}
+
+pub(crate) fn search_with(
+    refiner: &mut Refiner,
+    options: Options,
+    covering: impl Covering,
+    observe: impl FnMut(Event),
+) -> Result<Finding, Stop> {
     let graph = refiner.graph;
     let (tree, at_node) = (Arg::new(Label::new()), index_vec![Vec::new(); graph.nodes().len()]);
-    let mut unwinding = Unwinding { graph, refiner, tree, at_node, leaves: [(true, ROOT)].into() };
+    let mut leaves = Waitlist::new(options.order, options.first);
+    leaves.insert(&tree, ROOT);
+    let mut unwinding = Unwinding { graph, refiner, options, covering, observe, tree, at_node, leaves };
     let mut report = Occasionally::default();
-    while let Some((_, leaf)) = unwinding.leaves.pop_first() {
+    while let Some(leaf) = unwinding.leaves.pop() {
         graph.encoding.meter.charge(1)?;
         if !unwinding.tree[leaf].state.is_open() || unwinding.tree[leaf].state.is_expanded {
             continue;
@@ -80,46 +134,49 @@ impl Label {
     }
 }
 
-impl Unwinding<'_, '_> {
-    fn expand(&mut self, vertex: VertexId) {
-        let node = self.tree[vertex].node;
+impl<C: Covering, O: FnMut(Event)> Unwinding<'_, '_, C, O> {
+    fn expand(&mut self, parent: VertexId) {
+        let node = self.tree[parent].node;
         self.graph.record_visit(node);
-        self.tree[vertex].state.is_expanded = true;
+        self.tree[parent].state.is_expanded = true;
+        (self.observe)(Event::Expanded(parent));
         for &block in &self.graph.nodes()[node].outgoing {
             let to = self.graph.blocks()[block].to;
-            let child = self.tree.add(vertex, block, to, Label::new());
+            let child = self.tree.add(parent, block, to, Label::new());
+            let label = self.covering.first_label(&self.tree, child);
+            self.tree[child].state.formula = label;
             self.at_node[to].push(child);
-            self.leaves.insert((!Graph::is_sink(to), child));
+            self.leaves.insert(&self.tree, child);
+            (self.observe)(Event::Added { parent, block, label });
         }
     }
 
     fn refine(&mut self, sink: VertexId) -> Result<Option<Finding>, Stop> {
-        let (vertices, blocks) = self.tree.path(ROOT, sink);
-        match self.refiner.refine(&blocks, &self.formulas(&vertices))? {
-            Refinement::Feasible(finding) => Ok(Some(finding)),
-            Refinement::Interpolants(interpolants) => self.strengthen(&vertices, interpolants).map(|()| None),
-        }
+        let (vertices, blocks) = &self.tree.path(ROOT, sink);
+        let labels = if self.options.builds_on_labels { self.formulas(vertices) } else { Vec::new() };
+        let interpolants = &match self.refiner.refine(blocks, &labels)? {
+            Refinement::Feasible(finding) => return Ok(Some(finding)),
+            Refinement::Interpolants(interpolants) => interpolants,
+        };
+        (self.observe)(Event::Refuted(sink));
+        self.strengthen(Refutation { vertices, blocks, interpolants }).map(|()| None)
     }
 
-    /// Conjoins interpolants onto a path, and then tries to cover the vertices that changed, from the top.
-    fn strengthen(&mut self, vertices: &[VertexId], interpolants: Vec<Term>) -> Result<(), Stop> {
-        let mut changed = Vec::new();
-        for (&vertex, interpolant) in vertices.iter().zip(interpolants) {
-            let old = self.tree[vertex].state.formula;
-            if interpolant.is_false() || !self.refiner.entailment.implies(old, interpolant)? {
-                let known = old.conjuncts();
-                self.tree[vertex].state.formula =
-                    Term::all(interpolant.conjuncts().into_iter().filter(|part| !known.contains(part)).chain([old]));
-                self.release(vertex, Some(interpolant))?;
-                changed.push(vertex);
-            }
+    /// Conjoins interpolants onto labels, and then tries to cover the vertices that changed, from the top.
+    fn strengthen(&mut self, refutation: Refutation) -> Result<(), Stop> {
+        let additions = self.covering.additions(&self.tree, refutation, &mut self.refiner.entailment)?;
+        for &(vertex, added) in &additions {
+            let label = &mut self.tree[vertex].state.formula;
+            let known = label.conjuncts();
+            *label = Term::all(added.conjuncts().into_iter().filter(|part| !known.contains(part)).chain([*label]));
+            (self.observe)(Event::Labelled(vertex, *label));
+            self.release(vertex, Some(added))?;
         }
-        for vertex in changed {
+        for (vertex, _) in additions {
             if self.tree[vertex].state.formula.is_false() {
-                return self.shut_below(vertex);
-            }
-            if self.close(vertex)? {
-                break;
+                self.shut_below(vertex)?;
+            } else if self.tree[vertex].state.is_open() {
+                self.close(vertex)?;
             }
         }
         Ok(())
@@ -127,10 +184,11 @@ impl Unwinding<'_, '_> {
 
     /// Covers the vertex if an earlier open one has a weaker label.
     fn close(&mut self, vertex: VertexId) -> Result<bool, Stop> {
-        for other in self.earlier(vertex) {
-            if self.refiner.entailment.implies(self.tree[vertex].state.formula, self.tree[other].state.formula)? {
-                self.tree[vertex].state.covered_by = Some(other);
-                self.tree[other].state.covers.push(vertex);
+        for by in self.earlier(vertex) {
+            if self.covering.is_covered(&self.tree, vertex, by, &mut self.refiner.entailment)? {
+                self.tree[vertex].state.covered_by = Some(by);
+                self.tree[by].state.covers.push(vertex);
+                (self.observe)(Event::Covered { vertex, by });
                 return self.shut_below(vertex).map(|()| true);
             }
         }
@@ -139,14 +197,18 @@ impl Unwinding<'_, '_> {
 
     /// Tries to derive an earlier vertex's label along the path from their nearest common ancestor.
     fn force_cover(&mut self, vertex: VertexId) -> Result<bool, Stop> {
-        for other in self.earlier(vertex).into_iter().rev().take(FORCED_COVERINGS) {
-            let ancestors: BTreeSet<VertexId> = self.tree.ancestry(other).collect();
+        if !self.options.forces_coverings {
+            return Ok(false);
+        }
+        for by in self.earlier(vertex).into_iter().rev().take(FORCED_COVERINGS) {
+            let ancestors: BTreeSet<VertexId> = self.tree.ancestry(by).collect();
             let fork = self.tree.ancestry(vertex).find(|ancestor| ancestors.contains(ancestor)).unwrap_or(ROOT);
-            let (vertices, blocks) = self.tree.path(fork, vertex);
+            let (vertices, blocks) = &self.tree.path(fork, vertex);
             if let Some(interpolants) =
-                self.refiner.derive(&blocks, &self.formulas(&vertices), self.tree[other].state.formula)?
+                &self.refiner.derive(blocks, &self.formulas(vertices), self.tree[by].state.formula)?
             {
-                self.strengthen(&vertices, interpolants)?;
+                (self.observe)(Event::Forced { vertex, by });
+                self.strengthen(Refutation { vertices, blocks, interpolants })?;
                 return Ok(!self.tree[vertex].state.is_open());
             }
         }
@@ -166,20 +228,21 @@ impl Unwinding<'_, '_> {
         Ok(())
     }
 
-    /// Undoes the coverings that a vertex provides, except where the covered label implies what was `added` to it.
+    /// Undoes the coverings that a vertex provides, except those that survive what was `added` to its label.
     fn release(&mut self, vertex: VertexId, added: Option<Term>) -> Result<(), Stop> {
         for covered in std::mem::take(&mut self.tree[vertex].state.covers) {
             if let Some(added) = added
-                && self.refiner.entailment.implies(self.tree[covered].state.formula, added)?
+                && self.covering.stays_covered(&self.tree, covered, (vertex, added), &mut self.refiner.entailment)?
             {
                 self.tree[vertex].state.covers.push(covered);
                 continue;
             }
             self.tree[covered].state.covered_by = None;
+            (self.observe)(Event::Uncovered(covered));
             if self.tree[covered].state.is_open() {
                 for below in self.tree.subtree(covered, |label| !label.is_closed()) {
                     self.tree[below].state.is_below_closed = false;
-                    self.leaves.insert((!Graph::is_sink(self.tree[below].node), below));
+                    self.leaves.insert(&self.tree, below);
                 }
             }
         }

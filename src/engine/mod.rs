@@ -1,16 +1,18 @@
 //! The searches. Each returns evidence, which becomes a verdict only through its check.
 
 mod bmc;
+pub(crate) mod covering;
 mod fuzz;
-mod impact;
+pub(crate) mod impact;
 mod k_induction;
 mod portfolio;
-mod predicate;
+pub(crate) mod predicate;
 mod race;
 mod recursion;
 mod search;
-mod trace_abstraction;
+pub(crate) mod trace_abstraction;
 mod value;
+mod waitlist;
 
 use index_vec::index_vec;
 use itertools::Itertools;
@@ -24,6 +26,7 @@ use crate::smt::Meter;
 use crate::task::{Cancel, Stop};
 use crate::term::Term;
 use search::{Search, Step};
+pub(crate) use waitlist::Order;
 
 /// The engine that does the search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

@@ -10,12 +10,17 @@ use crate::refine::{Finding, Refinement, Refiner};
 use crate::task::Stop;
 
 pub(super) fn search(refiner: &mut Refiner) -> Result<Finding, Stop> {
+    search_with(refiner, |_| ())
+}
+
+/// Tells `observe` how many vertices have been made, after each exploration.
+pub(crate) fn search_with(refiner: &mut Refiner, mut observe: impl FnMut(usize)) -> Result<Finding, Stop> {
     let graph = refiner.graph;
     let mut cpa = in_context(graph, PredicateCpa { refiner });
     let mut precision = (((), ()), index_vec![IndexSet::default(); graph.nodes().len()]);
     let mut reachability = Reachability::new(graph, &cpa);
     let mut report = super::Occasionally::default();
-    while let Some(sink) = reachability.run(&mut cpa, &precision)? {
+    while let Some(sink) = reachability.run(&mut cpa, &precision).inspect(|_| observe(reachability.arg.size()))? {
         let arg = &reachability.arg;
         let (vertices, blocks) = arg.path(Arg::<()>::ROOT, sink);
         let abstractions: Vec<_> = vertices.iter().map(|&vertex| arg[vertex].state.1.formula).collect();

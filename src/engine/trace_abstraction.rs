@@ -1,7 +1,7 @@
 //! Refinement of trace abstraction (Heizmann, Hoenicke and Podelski, 2009 and 2013).
 //!
-//! The graph is an automaton whose letters are blocks and which accepts at the sinks. Each infeasible trace gives a
-//! Hoare automaton, which is built on demand and already deterministic: its state is the set of its predicates that hold.
+//! The graph is an automaton whose letters are blocks and which accepts at the sinks. Each infeasible trace gives an
+//! interpolant automaton, which is subtracted from it.
 
 use std::collections::VecDeque;
 
@@ -9,20 +9,42 @@ use index_vec::{IndexVec, index_vec};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Occasionally, disjunctions};
+use super::{Occasionally, Order, disjunctions};
 use crate::cpa::Arg;
 use crate::formula::{BlockId, Graph, NodeId};
 use crate::refine::{Entailment, Finding, PathProgram, Refinement, Refiner};
 use crate::task::Stop;
 use crate::term::Term;
 
-/// Accepts a trace if it leads to the predicate false. It has an edge for each valid Hoare triple.
-struct HoareAutomaton {
+/// A deterministic automaton, built on demand, that accepts only infeasible traces. It starts in state 0.
+pub(crate) trait InterpolantAutomaton {
+    /// A state is a set of these. With more of them, it accepts at least as much.
+    type Fact: Copy + Ord;
+
+    /// `None` is the accepting state, which no letter leaves.
+    fn step(
+        &mut self,
+        state: usize,
+        block: BlockId,
+        to: NodeId,
+        entailment: &mut Entailment,
+    ) -> Result<Option<usize>, Stop>;
+
+    fn facts(&self, state: usize) -> &[Self::Fact];
+
+    /// What holds after each trace that leads to a state with the fact.
+    fn formula(fact: Self::Fact) -> Term;
+
+    /// Each formula that a state may have at a node.
+    fn predicates(&self) -> impl Iterator<Item = (NodeId, Term)>;
+}
+
+/// Has an edge for each valid Hoare triple. Its state is the set of its predicates that hold.
+pub(crate) struct HoareAutomaton {
     /// Those that make sense at each node.
     predicates: IndexVec<NodeId, Vec<Term>>,
     /// Each state is a sorted set of predicates. The first is empty.
     states: indexmap::IndexSet<Vec<Term>, rustc_hash::FxBuildHasher>,
-    /// `None` is the accepting state, which no letter leaves.
     transitions: FxHashMap<(usize, BlockId), Option<usize>>,
 }
 
@@ -36,10 +58,23 @@ enum Emptiness {
 }
 
 pub(super) fn search(refiner: &mut Refiner) -> Result<Finding, Stop> {
-    let graph = refiner.graph;
-    let (program, mut automata, mut report) = (PathProgram::whole(graph), Vec::new(), Occasionally::default());
+    let program = PathProgram::whole(refiner.graph);
+    let construct =
+        |trace: &[_], interpolants: &[_], _: &mut Entailment| Ok(HoareAutomaton::new(&program, trace, interpolants));
+    search_with(refiner, Order::BreadthFirst, &mut Vec::new(), construct, |_| ())
+}
+
+/// Adds an automaton for each infeasible trace, from its interpolants, and tells `observe` of the trace.
+pub(crate) fn search_with<A: InterpolantAutomaton>(
+    refiner: &mut Refiner,
+    order: Order,
+    automata: &mut Vec<A>,
+    mut construct: impl FnMut(&[BlockId], &[Term], &mut Entailment) -> Result<A, Stop>,
+    mut observe: impl FnMut(&[BlockId]),
+) -> Result<Finding, Stop> {
+    let (graph, mut report) = (refiner.graph, Occasionally::default());
     loop {
-        let trace = match check_difference(graph, &mut automata, &mut refiner.entailment)? {
+        let trace = match check_difference(graph, order, automata, &mut refiner.entailment)? {
             Emptiness::Accepts(trace) => trace,
             Emptiness::Empty(states) => {
                 graph.record_reached(states.iter().map(|state| state.0));
@@ -49,29 +84,28 @@ pub(super) fn search(refiner: &mut Refiner) -> Result<Finding, Stop> {
         match refiner.refine(&trace, &[])? {
             Refinement::Feasible(finding) => return Ok(finding),
             Refinement::Interpolants(interpolants) => {
-                automata.push(HoareAutomaton::new(&program, &trace, &interpolants))
+                automata.push(construct(&trace, &interpolants, &mut refiner.entailment)?)
             }
         }
+        observe(&trace);
         if report.is_due() {
-            let predicates = automata.iter().flat_map(|automaton| automaton.predicates.iter_enumerated());
-            graph.record_formulas(
-                predicates.flat_map(|(node, predicates)| predicates.iter().map(move |&predicate| (node, predicate))),
-            );
+            graph.record_formulas(automata.iter().flat_map(A::predicates));
         }
     }
 }
 
-/// Searches the program minus the automata for a shortest trace. A state is passed over if one with fewer predicates
-/// has been seen, since that accepts at least as much.
-fn check_difference(
+/// Searches the program minus the automata for a trace: a shortest one, unless it goes depth first. A state is passed
+/// over if one with fewer facts has been seen, since that accepts at least as much.
+fn check_difference<A: InterpolantAutomaton>(
     graph: &Graph,
-    automata: &mut [HoareAutomaton],
+    order: Order,
+    automata: &mut [A],
     entailment: &mut Entailment,
 ) -> Result<Emptiness, Stop> {
     let root = Arg::<ProductState>::ROOT;
     let (mut tree, mut pending) = (Arg::new(vec![0; automata.len()]), VecDeque::from([root]));
-    let mut seen: IndexVec<NodeId, Vec<Vec<Term>>> = index_vec![Vec::new(); graph.nodes().len()];
-    while let Some(vertex) = pending.pop_front() {
+    let mut seen: IndexVec<NodeId, Vec<Vec<A::Fact>>> = index_vec![Vec::new(); graph.nodes().len()];
+    while let Some(vertex) = if order == Order::DepthFirst { pending.pop_back() } else { pending.pop_front() } {
         graph.record_visit(tree[vertex].node);
         'letters: for &block in &graph.nodes()[tree[vertex].node].outgoing {
             let (node, mut next) = (graph.blocks()[block].to, Vec::new());
@@ -83,12 +117,12 @@ fn check_difference(
             let holding = automata
                 .iter()
                 .zip(&next)
-                .flat_map(|(automaton, &state)| &automaton.states[state])
+                .flat_map(|(automaton, &state)| automaton.facts(state))
                 .copied()
                 .sorted()
                 .dedup()
                 .collect_vec();
-            if seen[node].iter().any(|other| other.iter().all(|predicate| holding.binary_search(predicate).is_ok())) {
+            if seen[node].iter().any(|other| other.iter().all(|fact| holding.binary_search(fact).is_ok())) {
                 continue;
             }
             let child = tree.add(vertex, block, node, next);
@@ -99,14 +133,15 @@ fn check_difference(
             pending.push_back(child);
         }
     }
+    let formula = |facts: Vec<A::Fact>| Term::all(facts.into_iter().map(A::formula).unique());
     let states = seen
         .into_iter_enumerated()
-        .flat_map(|(node, states)| states.into_iter().map(move |state| (node, Term::all(state))));
+        .flat_map(|(node, states)| states.into_iter().map(move |state| (node, formula(state))));
     Ok(Emptiness::Empty(states.chain([(Graph::ENTRY, Term::boolean(true))]).collect()))
 }
 
 impl HoareAutomaton {
-    fn new(program: &PathProgram, trace: &[BlockId], interpolants: &[Term]) -> Self {
+    pub fn new(program: &PathProgram, trace: &[BlockId], interpolants: &[Term]) -> Self {
         let all = interpolants
             .iter()
             .flat_map(|interpolant| interpolant.conjuncts())
@@ -127,6 +162,10 @@ impl HoareAutomaton {
         }
         Self { predicates, states: [Vec::new()].into_iter().collect(), transitions: FxHashMap::default() }
     }
+}
+
+impl InterpolantAutomaton for HoareAutomaton {
+    type Fact = Term;
 
     fn step(
         &mut self,
@@ -143,5 +182,17 @@ impl HoareAutomaton {
         let next = holding.map(|holding| self.states.insert_full(holding).0);
         self.transitions.insert((state, block), next);
         Ok(next)
+    }
+
+    fn facts(&self, state: usize) -> &[Term] {
+        &self.states[state]
+    }
+
+    fn formula(predicate: Term) -> Term {
+        predicate
+    }
+
+    fn predicates(&self) -> impl Iterator<Item = (NodeId, Term)> {
+        self.predicates.iter_enumerated().flat_map(|(node, own)| own.iter().map(move |&predicate| (node, predicate)))
     }
 }

@@ -7,6 +7,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::guards::{Flow, GuardId, Guards};
+use super::routes::Route;
 use super::state::State;
 use super::summaries::SummaryUse;
 use super::unrolling::{Limiter, Loops};
@@ -30,6 +31,8 @@ pub(crate) enum Point {
 pub(crate) enum Cuts {
     #[default]
     LoopHeads,
+    /// At loop heads too, with a block for each path.
+    Paths,
     EveryLocation,
 }
 
@@ -58,7 +61,9 @@ pub(super) struct Executor<'e> {
     pub summary_uses: Vec<SummaryUse>,
     pub visited: Vec<EdgeId>,
     exits: IndexMap<Point, Vec<Flow>, FxBuildHasher>,
-    inputs: u32,
+    pub inputs: u32,
+    /// `None` if all paths are followed at once.
+    pub route: Option<Route>,
 }
 
 /// The flows that wait at each position of one activation.
@@ -80,6 +85,7 @@ impl<'e> Executor<'e> {
             visited,
             exits,
             inputs: 0,
+            route: None,
         }
     }
 
@@ -159,6 +165,7 @@ impl<'e> Executor<'e> {
         self.visited.extend(outgoing);
         let Some(&first) = outgoing.first() else { return Ok(SmallVec::new()) };
         let Op::Assume { condition, .. } = &self.program.edges[first].op else {
+            self.route.iter_mut().for_each(|route| route.edges.push(first));
             return Ok(self
                 .perform(context, first, flow)?
                 .map(|flow| (self.program.edges[first].to, flow))
@@ -168,16 +175,18 @@ impl<'e> Executor<'e> {
         let value = self.evaluate(&flow.state, condition).bits;
         loops.note_test(self.encoding, location, condition, value);
         let Some(flow) = self.defined_part(flow) else { return Ok(SmallVec::new()) };
-        let ways = self.program.outgoing(location).filter_map(|(_, edge)| {
+        let ways = self.program.outgoing(location).filter_map(|(id, edge)| {
             let literal = value.negated_unless(matches!(edge.op, Op::Assume { holds: true, .. }));
-            Some((edge.to, Flow { guard: self.guards.and(flow.guard, literal)?, state: flow.state.clone() }))
+            Some((id, Flow { guard: self.guards.and(flow.guard, literal)?, state: flow.state.clone() }))
         });
-        Ok(ways.collect())
+        let mut ways = ways.collect();
+        self.route.iter_mut().for_each(|route| route.choose(&mut ways));
+        Ok(ways.into_iter().map(|(edge, flow)| (self.program.edges[edge].to, flow)).collect())
     }
 
     fn is_cut(&self, location: LocId) -> bool {
         match self.policy {
-            Policy::Cut(Cuts::LoopHeads, _) => self.encoding.facts.order.latch(location).is_some(),
+            Policy::Cut(Cuts::LoopHeads | Cuts::Paths, _) => self.encoding.facts.order.latch(location).is_some(),
             Policy::Cut(Cuts::EveryLocation, _) => !self.program.locations[location].outgoing.is_empty(),
             Policy::Unroll(_) => false,
         }

@@ -45,6 +45,8 @@ pub(crate) struct Block {
     pub from: NodeId,
     pub to: NodeId,
     pub guard: Term,
+    /// Its edges in order, unless the cuts merge paths.
+    pub route: Vec<EdgeId>,
     state: State,
 }
 
@@ -191,7 +193,12 @@ impl<'a> Graph<'a> {
             return Ok(Vec::new());
         };
         let mut executor = Executor::new(self.encoding, policy);
-        let exits = executor.run(context, location, constants.clone())?;
+        let exits = if let Policy::Cut(Cuts::LoopHeads, _) = executor.policy {
+            let exits = executor.run(context, location, constants.clone())?.into_iter();
+            exits.map(|(point, guard, state)| (point, guard, state, Vec::new())).collect()
+        } else {
+            executor.run_routes(context, location, constants)?
+        };
         executor.visited.sort_unstable();
         executor.visited.dedup();
         (node.choices, node.edges, node.summary_uses) =
@@ -203,7 +210,7 @@ impl<'a> Graph<'a> {
         }
         Ok(exits
             .into_iter()
-            .map(|(point, guard, state)| Block { from, to: self.add_node(point), guard, state })
+            .map(|(point, guard, state, route)| Block { from, to: self.add_node(point), guard, route, state })
             .collect())
     }
 

@@ -13,6 +13,7 @@ mod induction;
 mod layout;
 mod memory;
 mod operations;
+mod routes;
 mod state;
 mod summaries;
 #[cfg(test)]

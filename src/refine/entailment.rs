@@ -20,16 +20,19 @@ pub(crate) struct Entailment<'g> {
     implications: FxHashMap<(Term, Term), bool>,
     models: FxHashMap<Term, Vec<Model>>,
     backwards: FxHashMap<(BlockId, Term), Term>,
+    /// How many implications and triples were asked about, however they were answered.
+    pub checks: u64,
 }
 
 impl<'g> Entailment<'g> {
     pub(super) fn new(graph: &'g Graph<'g>) -> Self {
         let (meter, (implications, models, backwards)) = (graph.encoding.meter, Default::default());
         let solvers = graph.nodes().iter().map(|_| Solver::new(meter)).collect();
-        Self { graph, solvers, plain: Solver::new(meter), implications, models, backwards }
+        Self { graph, solvers, plain: Solver::new(meter), implications, models, backwards, checks: 0 }
     }
 
     pub fn implies(&mut self, premise: Term, conclusion: Term) -> Result<bool, Stop> {
+        self.checks += 1;
         if let Some(&known) = self.implications.get(&(premise, conclusion)) {
             return self.graph.encoding.meter.charge(0).map(|()| known);
         }
@@ -66,6 +69,7 @@ impl<'g> Entailment<'g> {
 
     /// Those of the formulas that hold after the block whenever `start` holds before it. `None` if it is impassable.
     pub fn consequences(&mut self, start: Term, block: BlockId, formulas: &[Term]) -> Result<Option<Vec<Term>>, Stop> {
+        self.checks += 1 + formulas.iter().filter(|formula| !formula.is_false()).count() as u64;
         let mut kept: Vec<(Term, Term)> =
             formulas.iter().map(|&formula| (formula, self.before(block, formula))).collect();
         let Some(mut model) = self.passage(start, block, &[])? else { return Ok(None) };

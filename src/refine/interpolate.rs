@@ -114,7 +114,10 @@ impl Refiner<'_> {
             if round == PATIENCE && !failing.contains(Contents::INPUT) {
                 return Ok(!failing);
             }
-            let cube = projection::project(failing, &model);
+            let mut cube = projection::project(failing, &model);
+            if self.prefers_bounds {
+                cube.split_equalities(self.graph);
+            }
             let mut clause = self.reuse(path, position, &model)?;
             if clause.is_none() {
                 clause = path.exclude(position, &cube.general)?;

@@ -55,6 +55,8 @@ pub(crate) struct Refiner<'g> {
     lemmas: Conjuncts,
     /// `None` if paths are taken as they are.
     generaliser: Option<generalise::Generaliser<'g>>,
+    /// Whether an equality is excluded by one of its two bounds, as a prover for linear arithmetic would do it.
+    pub prefers_bounds: bool,
 }
 
 impl<'g> Refiner<'g> {
@@ -69,6 +71,7 @@ impl<'g> Refiner<'g> {
             entailment: Entailment::new(graph),
             lemmas: index_vec![Vec::new(); graph.nodes().len()],
             generaliser: None,
+            prefers_bounds: false,
         }
     }
 

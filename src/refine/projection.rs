@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::is_about_state;
+use crate::formula::Graph;
 use crate::smt::Model;
 use crate::term::{Contents, Kind, Polynomial, Substitution, Symbol, Term, subterms};
 
@@ -11,6 +12,20 @@ pub(super) struct Cube {
     /// Those that do not depend on which inputs the model chose, the simplest first.
     pub general: Vec<Term>,
     pub particular: Vec<Term>,
+}
+
+impl Cube {
+    /// Turns each general `a == b` into `a <= b` and `b <= a`.
+    pub fn split_equalities(&mut self, graph: &Graph) {
+        let bounds = |literal: Term| match literal.kind() {
+            Kind::Eq(a, b) => {
+                let signed = graph.type_of(a).is_none_or(|ty| ty.is_signed());
+                vec![a.at_most(b, signed), b.at_most(a, signed)]
+            }
+            _ => vec![literal],
+        };
+        self.general = self.general.drain(..).flat_map(bounds).unique().collect();
+    }
 }
 
 pub(super) fn project(formula: Term, model: &Model) -> Cube {
