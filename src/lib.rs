@@ -34,6 +34,7 @@ mod instrument;
 mod refine;
 mod report;
 mod smt;
+mod structure;
 mod task;
 mod term;
 mod verify;

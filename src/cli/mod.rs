@@ -5,6 +5,7 @@ mod cfa;
 mod folder;
 mod process;
 mod progress;
+mod structure;
 mod validate;
 mod verify;
 mod witness;
@@ -40,6 +41,8 @@ enum Command {
     Verify(verify::Arguments),
     /// Print the control-flow automata
     Cfa(cfa::Arguments),
+    /// Check a data structure's operations on every valid instance within bounds
+    Structure(Box<structure::Arguments>),
     /// Score, validate and show witnesses
     #[command(subcommand)]
     Witness(Box<witness::Command>),
@@ -73,6 +76,7 @@ impl Command {
     fn run(self, quiet: bool) -> Result<u8, Diagnostic> {
         match self {
             Self::Verify(arguments) => verify::run(arguments, quiet),
+            Self::Structure(arguments) => structure::run(*arguments, quiet),
             Self::Witness(command) => witness::run(*command, quiet),
             Self::Cfa(arguments) => cfa::run(arguments),
             Self::Completions { shell } => {

@@ -20,26 +20,36 @@ pub(super) struct Progress {
     start: Instant,
     /// `None` if nothing is to be shown.
     next_update: Option<Instant>,
-    shown: Option<(ProgressBar, Items)>,
+    shown: Option<ProgressBar>,
+    items: Option<Items>,
 }
 
 impl Progress {
     pub fn new(quiet: bool) -> Self {
         let is_wanted = !quiet && io::stderr().is_terminal() && !tracing::enabled!(tracing::Level::INFO);
         let start = Instant::now();
-        Self { start, next_update: is_wanted.then(|| start + QUIET_TIME), shown: None }
+        Self { start, next_update: is_wanted.then(|| start + QUIET_TIME), shown: None, items: None }
     }
 
     pub fn update(&mut self, subject: &Subject) {
+        let mut items = self.items.take();
+        self.show(|elapsed| {
+            report::progress(subject, items.get_or_insert_with(|| Items::of(&subject.program)), elapsed)
+        });
+        self.items = items;
+    }
+
+    /// Makes the message, from the time so far, only when one is due.
+    pub fn show(&mut self, message: impl FnOnce(Duration) -> String) {
         let now = Instant::now();
         if self.next_update.is_none_or(|next| now < next) {
             return;
         }
-        let (line, items) = self.shown.get_or_insert_with(|| {
+        let line = self.shown.get_or_insert_with(|| {
             let style = ProgressStyle::with_template("{spinner} {wide_msg}").expect("the template is well-formed");
-            (ProgressBar::new_spinner().with_style(style), Items::of(&subject.program))
+            ProgressBar::new_spinner().with_style(style)
         });
-        line.set_message(report::progress(subject, items, self.start.elapsed()));
+        line.set_message(message(self.start.elapsed()));
         line.tick();
         self.next_update = Some(now + SHORTEST_PAUSE.max(now.elapsed() * PAUSE_FACTOR));
     }
@@ -47,6 +57,6 @@ impl Progress {
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.shown.iter().for_each(|(line, _)| line.finish_and_clear());
+        self.shown.iter().for_each(ProgressBar::finish_and_clear);
     }
 }

@@ -7,7 +7,7 @@ use super::arguments::{LimitArguments, OutputArguments, ProgramArguments};
 use super::progress::Progress;
 use super::{exit_code, folder, process};
 use crate::engine::Algorithm;
-use crate::report::{self, Report};
+use crate::report::{self, Forms, Report};
 use crate::task::Diagnostic;
 use crate::verify::{self, Options};
 
@@ -56,7 +56,7 @@ pub(super) fn run(arguments: Arguments, quiet: bool) -> Result<u8, Diagnostic> {
 }
 
 /// Writes the files, prints the outcome with `remark` just before the result line, and gives the exit code.
-pub(super) fn conclude(report: &Report, output: &OutputArguments, remark: &str) -> u8 {
+pub(super) fn conclude(report: &impl Forms, output: &OutputArguments, remark: &str) -> u8 {
     let mut written = String::new();
     if let Some(path) = output.folder()
         && succeeded(path, folder::replace(path, &report.files()))
@@ -66,7 +66,7 @@ pub(super) fn conclude(report: &Report, output: &OutputArguments, remark: &str) 
     if let Some(path) = &output.sarif {
         succeeded(path, folder::write_whole(path, &report.sarif()));
     }
-    let verdict = report.outcome.verdict();
+    let verdict = report.verdict();
     process::print(&if output.json {
         report.json()
     } else {

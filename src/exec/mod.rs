@@ -12,6 +12,7 @@ mod outcome;
 mod peek;
 mod reachability;
 mod run;
+mod snapshot;
 mod state;
 mod value;
 
@@ -20,5 +21,6 @@ pub(crate) use observer::{Access, Input, Observer};
 pub(crate) use oracle::{ObjectId, Oracle, Request};
 pub(crate) use outcome::{Ending, Outcome};
 pub(crate) use run::Interpreter;
+pub(crate) use snapshot::Snapshot;
 pub(crate) use state::State;
 pub(crate) use value::{Pointer, Value};

@@ -95,6 +95,18 @@ impl<'p> Interpreter<'p> {
         self.resume(oracle, observer, max_steps, cancel)
     }
 
+    pub fn state(&self) -> &State<'p> {
+        &self.state
+    }
+
+    /// Sets variables, and makes [`Interpreter::resume`] start afresh at a location, with the memory as it is.
+    pub fn jump(&mut self, location: LocId, assignments: impl IntoIterator<Item = (VarId, u128)>) {
+        for (variable, bits) in assignments {
+            self.state.registers[variable] = Register::Holds(bits);
+        }
+        (self.location, self.steps, self.inputs_read) = (location, 0, 0);
+    }
+
     /// Goes on with a run whose observer had seen enough. The steps count from the run's start.
     pub fn resume(
         &mut self,

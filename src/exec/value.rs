@@ -51,7 +51,7 @@ impl Pointer {
 
     /// A plain address packs to itself.
     #[inline]
-    pub(super) fn pack(self) -> u128 {
+    pub fn pack(self) -> u128 {
         let object = self.object.map_or(0, |object| u64::from(object.site.raw() + 1) << 32 | u64::from(object.serial));
         u128::from(object) << 64 | u128::from(self.offset)
     }

@@ -18,6 +18,7 @@ mod types;
 use std::path::{Path, PathBuf};
 
 use check::Checker;
+pub(crate) use check::catalog::{CType, Catalog, Prototype};
 use syntax::{Compiler, Extent, SourceMap};
 
 use crate::cfa::{Expr, FileId, Program, Ty, VarId};
@@ -29,6 +30,8 @@ pub struct FrontendOptions {
     pub machine: Machine,
     /// The function that runs begin in; `main` if none.
     pub entry: Option<String>,
+    /// If there are any, these are lowered in place of an entry function, and the start function calls none of them.
+    pub exported: Vec<String>,
     /// Calls of these leave a `Mark::Call`, whether or not they have a body.
     pub watched_functions: Vec<String>,
     /// `-I`, `-D`, `-U`, `-include` and `-std=` arguments, in the user's order.
@@ -121,14 +124,34 @@ pub(crate) fn load_with_conditions(
     conditions: &[Condition],
     cancel: &Cancel,
 ) -> Result<(Program, Vec<Truth>), LoadError> {
+    with_large_stack(|| lower::lower(check_files(files, options, cancel)?.link(options, conditions)?, options, cancel))
+}
+
+/// For [`FrontendOptions::exported`]. Those that are not defined are left out.
+pub(crate) fn load_library(
+    files: &[PathBuf],
+    options: &FrontendOptions,
+    cancel: &Cancel,
+) -> Result<(Program, Catalog), LoadError> {
     with_large_stack(|| {
-        let mut checker = Checker::new(options.machine);
-        for path in files {
-            cancel.check()?;
-            add_file(path, &mut checker, options, cancel)?;
+        let checker = check_files(files, options, cancel)?;
+        let mut catalog = checker.catalog();
+        let (program, _) = lower::lower(checker.link(options, &[])?, options, cancel)?;
+        for (name, prototype) in &mut catalog.functions {
+            let function = program.functions.position(|function| function.name == *name);
+            prototype.iter_mut().for_each(|prototype| prototype.function = function);
         }
-        lower::lower(checker.link(options, conditions)?, options, cancel)
+        Ok((program, catalog))
     })
+}
+
+fn check_files(files: &[PathBuf], options: &FrontendOptions, cancel: &Cancel) -> Result<Checker, LoadError> {
+    let mut checker = Checker::new(options.machine);
+    for path in files {
+        cancel.check()?;
+        add_file(path, &mut checker, options, cancel)?;
+    }
+    Ok(checker)
 }
 
 fn with_large_stack<T: Send>(work: impl FnOnce() -> Result<T, LoadError> + Send) -> Result<T, LoadError> {

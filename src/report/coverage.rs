@@ -7,7 +7,8 @@ use itertools::Itertools;
 
 use super::Report;
 use super::terminal::section;
-use crate::coverage::{self, Domain, Items, Measure, Ratio};
+use crate::cfa::Program;
+use crate::coverage::{self, Coverage, Domain, Items, Measure, Ratio};
 use crate::task::Stop;
 use crate::verify::Subject;
 
@@ -51,24 +52,24 @@ impl Report<'_> {
     pub(super) fn advice_section(&self) -> String {
         section("Where the search got to", self.advice().iter().map(|sentence| format!("  {sentence}\n")).collect())
     }
+}
 
-    /// A tracefile whose counts are visits by the analysis. Paths are absolute, so that `genhtml` runs anywhere.
-    pub(super) fn lcov(&self) -> String {
-        let mut text = String::new();
-        let Some((program, coverage)) = self.program().zip(self.coverage.as_ref()) else { return "TN:\n".into() };
-        let visits = coverage.readings.iter().filter(|reading| reading.measure.domain == Domain::Lines).take(1);
-        let lines = coverage.items.lines.iter().map(|&(line, _)| line).zip(visits.flat_map(|reading| &reading.weights));
-        for (file, lines) in &lines.chunk_by(|(line, _)| line.file) {
-            let name = &program.files[file].name;
-            let path = std::path::absolute(name).map_or_else(|_| name.clone(), |path| path.display().to_string());
-            let lines = lines.collect_vec();
-            writeln!(text, "TN:\nSF:{}", path.replace(['\n', '\r'], " ")).ok();
-            for (line, count) in &lines {
-                writeln!(text, "DA:{},{count}", line.number).ok();
-            }
-            let hit = lines.iter().filter(|&&(_, &count)| count > 0).count();
-            writeln!(text, "LF:{}\nLH:{hit}\nend_of_record", lines.len()).ok();
+/// A tracefile whose counts are visits by the analysis. Paths are absolute, so that `genhtml` runs anywhere.
+pub(super) fn lcov(measured: Option<(&Program, &Coverage)>) -> String {
+    let mut text = String::new();
+    let Some((program, coverage)) = measured else { return "TN:\n".into() };
+    let visits = coverage.readings.iter().filter(|reading| reading.measure.domain == Domain::Lines).take(1);
+    let lines = coverage.items.lines.iter().map(|&(line, _)| line).zip(visits.flat_map(|reading| &reading.weights));
+    for (file, lines) in &lines.chunk_by(|(line, _)| line.file) {
+        let name = &program.files[file].name;
+        let path = std::path::absolute(name).map_or_else(|_| name.clone(), |path| path.display().to_string());
+        let lines = lines.collect_vec();
+        writeln!(text, "TN:\nSF:{}", path.replace(['\n', '\r'], " ")).ok();
+        for (line, count) in &lines {
+            writeln!(text, "DA:{},{count}", line.number).ok();
         }
-        text
+        let hit = lines.iter().filter(|&&(_, &count)| count > 0).count();
+        writeln!(text, "LF:{}\nLH:{hit}\nend_of_record", lines.len()).ok();
     }
+    text
 }

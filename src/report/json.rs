@@ -10,7 +10,7 @@ use crate::task::{DataModel, Stop};
 use crate::verify::{self, Finding, Outcome, Place, Verdict, Violation};
 use crate::witness::{Score, Validation};
 
-const FORMAT_VERSION: u32 = 1;
+pub(super) const FORMAT_VERSION: u32 = 1;
 
 #[derive(Serialize)]
 pub(super) struct Document<'a> {
@@ -95,10 +95,6 @@ pub(crate) fn to_json(value: &impl Serialize) -> String {
 }
 
 impl Report<'_> {
-    pub fn json(&self) -> String {
-        to_json(&self.document())
-    }
-
     pub(super) fn document(&self) -> Document<'_> {
         let outcome = self.outcome;
         let checks = outcome.checks.iter().map(|check| Check {

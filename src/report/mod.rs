@@ -5,6 +5,7 @@ mod html;
 mod json;
 mod sarif;
 mod show;
+pub(crate) mod structure;
 mod terminal;
 pub(crate) mod witness;
 
@@ -14,12 +15,23 @@ pub(crate) use terminal::{diagnostic, result_line};
 
 use crate::cfa::Program;
 use crate::coverage::Coverage;
-use crate::verify::Outcome;
+use crate::verify::{Outcome, Verdict};
 use crate::witness::{Score, Subject, Trace, Validation, Witnesses, harness, input_files};
 
 /// The names of all the files that a verification may leave in its output folder. The result comes last.
 pub(crate) const OUTPUT_FILES: [&str; 6] =
     ["witness.graphml", "witness.yml", "harness.c", "coverage.info", "report.html", "result.json"];
+
+/// The forms that every command with a verdict gives it in.
+pub(crate) trait Forms {
+    fn verdict(&self) -> Verdict;
+    /// Those of [`OUTPUT_FILES`] that the verdict has, with their contents.
+    fn files(&self) -> Vec<(&'static str, String)>;
+    /// Everything but the [`result_line`].
+    fn terminal(&self) -> String;
+    fn json(&self) -> String;
+    fn sarif(&self) -> String;
+}
 
 /// An outcome, and what several of its renderings share.
 pub(crate) struct Report<'a> {
@@ -51,15 +63,6 @@ impl<'a> Report<'a> {
         Self { validation: Some(validation), ..self }
     }
 
-    /// Those of [`OUTPUT_FILES`] that the verdict has, with their contents.
-    pub fn files(&self) -> Vec<(&'static str, String)> {
-        let witnesses =
-            self.witnesses.iter().flat_map(|both| [("witness.graphml", both.graphml()), ("witness.yml", both.yaml())]);
-        let harness = self.harness().map(|text| ("harness.c", text));
-        let always = [("coverage.info", self.lcov()), ("report.html", self.html()), ("result.json", self.json())];
-        witnesses.chain(harness).chain(always).collect()
-    }
-
     fn program(&self) -> Option<&'a Program> {
         self.outcome.subject.as_ref().map(|subject| &subject.program)
     }
@@ -82,5 +85,32 @@ impl<'a> Report<'a> {
     /// The inputs of the failing run that `harness.c` cannot force.
     fn unforced_inputs(&self) -> Vec<String> {
         self.trace.iter().zip(self.program()).flat_map(|(trace, program)| trace.unforced_inputs(program)).collect()
+    }
+}
+
+impl Forms for Report<'_> {
+    fn verdict(&self) -> Verdict {
+        self.outcome.verdict()
+    }
+
+    fn files(&self) -> Vec<(&'static str, String)> {
+        let witnesses =
+            self.witnesses.iter().flat_map(|both| [("witness.graphml", both.graphml()), ("witness.yml", both.yaml())]);
+        let harness = self.harness().map(|text| ("harness.c", text));
+        let lcov = coverage::lcov(self.program().zip(self.coverage.as_ref()));
+        let always = [("coverage.info", lcov), ("report.html", self.html()), ("result.json", self.json())];
+        witnesses.chain(harness).chain(always).collect()
+    }
+
+    fn terminal(&self) -> String {
+        self.text()
+    }
+
+    fn json(&self) -> String {
+        to_json(&self.document())
+    }
+
+    fn sarif(&self) -> String {
+        sarif::log(self.sarif_results(), &self.verdict(), &self.outcome.task.property, self.outcome.assumptions())
     }
 }

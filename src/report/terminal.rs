@@ -5,6 +5,7 @@ use itertools::Itertools;
 
 use super::witness::{one_line, thoroughness};
 use super::{Report, show};
+use crate::cfa::Program;
 use crate::task::{Diagnostic, Excerpt, Property};
 use crate::verify::{Check, Failure, Place, Verdict};
 use crate::witness::Trace;
@@ -38,8 +39,7 @@ pub(crate) fn diagnostic(diagnostic: &Diagnostic) -> String {
 }
 
 impl Report<'_> {
-    /// Everything but the [`result_line`].
-    pub fn terminal(&self) -> String {
+    pub(super) fn text(&self) -> String {
         let failures = self.failures().map(|failure| self.failure(failure));
         let summary = self.summary() + &self.coverage_line() + &self.witness();
         let rest = [self.proof(), self.checks(), self.vacuity(), self.assumptions(), self.advice_section(), summary];
@@ -66,9 +66,9 @@ impl Report<'_> {
 
     fn failure(&self, failure: &Failure) -> String {
         let violation = &failure.violation;
-        let mut text = self.remark(&violation.place, RED, "error", &violation.message);
+        let mut text = remark(self.program(), &violation.place, RED, "error", &violation.message);
         for note in &violation.notes {
-            text += &self.remark(&note.place, CYAN, "note", &note.message);
+            text += &remark(self.program(), &note.place, CYAN, "note", &note.message);
         }
         let inputs = violation.inputs.iter().map(|input| {
             let text = match &input.variable {
@@ -121,10 +121,14 @@ impl Report<'_> {
     fn vacuity(&self) -> String {
         let warning = |(place, reached): &(Place, _)| match reached {
             Ok(true) => String::new(),
-            Ok(false) => self.remark(place, YELLOW, "warning", "no run reaches this assertion"),
-            Err(stop) => {
-                self.remark(place, CYAN, "note", &format!("no run was found to reach this assertion ({stop})"))
-            }
+            Ok(false) => remark(self.program(), place, YELLOW, "warning", "no run reaches this assertion"),
+            Err(stop) => remark(
+                self.program(),
+                place,
+                CYAN,
+                "note",
+                &format!("no run was found to reach this assertion ({stop})"),
+            ),
         };
         self.outcome.assertions.iter().map(warning).collect()
     }
@@ -148,15 +152,15 @@ impl Report<'_> {
             _ => format!("Stopped after {seconds:.2} s.\n"),
         }
     }
+}
 
-    /// A headline with the source that it speaks of.
-    fn remark(&self, place: &Place, style: Style, kind: &str, message: &str) -> String {
-        let files = self.outcome.subject.iter().flat_map(|subject| &subject.program.files);
-        let file = files.into_iter().find(|file| file.name == place.file).filter(|_| place.line > 0);
-        let line = file.and_then(|file| file.bytes.split(|&byte| byte == b'\n').nth(place.line as usize - 1));
-        let source = line.map(|line| quote(place.line, place.column, &String::from_utf8_lossy(line)));
-        headline(&place.to_string(), style, kind, message) + &source.unwrap_or_default()
-    }
+/// A headline with the source that it speaks of.
+pub(super) fn remark(program: Option<&Program>, place: &Place, style: Style, kind: &str, message: &str) -> String {
+    let files = program.iter().flat_map(|program| &program.files);
+    let file = files.into_iter().find(|file| file.name == place.file).filter(|_| place.line > 0);
+    let line = file.and_then(|file| file.bytes.split(|&byte| byte == b'\n').nth(place.line as usize - 1));
+    let source = line.map(|line| quote(place.line, place.column, &String::from_utf8_lossy(line)));
+    headline(&place.to_string(), style, kind, message) + &source.unwrap_or_default()
 }
 
 fn style_of(verdict: &Verdict) -> Style {

@@ -26,6 +26,10 @@ pub enum Label {
     ValidMemtrack,
     /// A heap block is still allocated when the program ends.
     ValidMemcleanup,
+    /// An operation leaves a data structure invalid.
+    Invariant,
+    /// An operation on a data structure never returns.
+    Termination,
 }
 
 impl fmt::Display for Label {
@@ -41,6 +45,8 @@ impl fmt::Display for Label {
             Self::ValidFree => "valid-free",
             Self::ValidMemtrack => "valid-memtrack",
             Self::ValidMemcleanup => "valid-memcleanup",
+            Self::Invariant => "invariant",
+            Self::Termination => "termination",
         })
     }
 }

@@ -108,6 +108,10 @@ impl Property {
         self.written.as_ref().map(|(entry, _)| entry.as_str())
     }
 
+    pub(crate) fn of(requirements: impl IntoIterator<Item = Requirement>) -> Self {
+        Self { requirements: requirements.into_iter().collect(), written: None }
+    }
+
     pub(crate) fn requirements(&self) -> &[Requirement] {
         &self.requirements
     }

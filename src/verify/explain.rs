@@ -2,12 +2,11 @@
 
 use serde::Serialize;
 
-use super::Subject;
 use crate::cfa::scalar::sign_extend;
 use crate::cfa::{EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Program, Span, Storage, Ty};
 use crate::evidence::CheckedCounterexample;
 use crate::exec::{Ending, ObjectId, Observer, Pointer, State, Value};
-use crate::instrument::Fault;
+use crate::instrument::{Fault, Faults};
 use crate::task::{Cancel, Label, Stop};
 
 /// How many of the innermost calls are listed.
@@ -107,9 +106,13 @@ impl std::fmt::Display for Place {
 }
 
 impl Violation {
-    pub(super) fn explain(subject: &Subject, run: &CheckedCounterexample, cancel: &Cancel) -> Result<Self, Stop> {
-        let program = &subject.program;
-        let fault = subject.faults.get(&run.edge()).ok_or(Stop::Internal("a violation has no check".into()))?;
+    pub(crate) fn explain(
+        program: &Program,
+        faults: &Faults,
+        run: &CheckedCounterexample,
+        cancel: &Cancel,
+    ) -> Result<Self, Stop> {
+        let fault = faults.get(&run.edge()).ok_or(Stop::Internal("a violation has no check".into()))?;
         let mut ending = Scene { program, run, fault, last_own: None, found: None };
         replay(program, run, &mut ending, cancel)?;
         let (message, object, mut stack) = ending.found.ok_or(Stop::Internal("a replay took another way".into()))?;

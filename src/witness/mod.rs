@@ -20,4 +20,4 @@ pub(crate) use score::{ScoreSet, witness_files};
 pub(crate) use table::{Row, Table, join_rows, rate_table};
 pub(crate) use trace::{Action, Entry, Step, Trace};
 pub(crate) use validate::{Judgement, Strength, Validation, validate};
-pub(crate) use write::{Subject, Witnesses, harness};
+pub(crate) use write::{Subject, Witnesses, harness, structure_harness};

@@ -13,7 +13,9 @@ use crate::task::Diagnostic;
 pub(in crate::frontend) struct Linked {
     pub tree: Tree,
     pub sources: SourceMap,
-    pub entry: RoutineId,
+    /// `None` for a library, which has the exported routines instead.
+    pub entry: Option<RoutineId>,
+    pub exported: Vec<RoutineId>,
     /// What the entry function refers to, directly or not.
     pub uses: IndexSet<Use, FxBuildHasher>,
     pub undefined: Vec<Undefined>,
@@ -25,12 +27,17 @@ impl Checker {
         if let Some(error) = self.link_error {
             return Err(error.into());
         }
-        let entry = self.entry(options.entry.as_deref().unwrap_or("main"))?;
+        let exported: Vec<_> = options.exported.iter().filter_map(|name| self.entry(name).ok()).collect();
+        let entry =
+            options.exported.is_empty().then(|| self.entry(options.entry.as_deref().unwrap_or("main"))).transpose()?;
         self.tree.constructors.sort_by_key(|&(priority, _)| priority);
         self.tree.destructors.sort_by_key(|&(priority, _)| priority);
         let constructors = self.tree.constructors.iter().map(|&(_, routine)| routine);
-        let mut uses: IndexSet<_, _> = constructors.chain([entry]).map(Use::Call).collect();
-        let takes_arguments = self.tree.routines[entry].body.as_ref().is_some_and(|body| body.parameters.len() > 1);
+        let mut uses: IndexSet<_, _> =
+            constructors.chain(entry).chain(exported.iter().copied()).map(Use::Call).collect();
+        let takes_arguments = entry
+            .and_then(|entry| self.tree.routines[entry].body.as_ref())
+            .is_some_and(|body| body.parameters.len() > 1);
         let helpers = [
             (library::ARGUMENTS, takes_arguments),
             (library::OUT_OF_MEMORY, options.malloc_may_fail),
@@ -52,7 +59,7 @@ impl Checker {
             }
         }
         let (undefined, conditions) = (self.undefined(), self.conditions(conditions));
-        Ok(Linked { tree: self.tree, sources: self.sources, entry, uses, undefined, conditions })
+        Ok(Linked { tree: self.tree, sources: self.sources, entry, exported, uses, undefined, conditions })
     }
 
     /// What the files use, even where no run goes, and neither they nor the C library define.
@@ -84,7 +91,7 @@ impl Checker {
     }
 
     /// A static function will do if no external one has the name.
-    fn entry(&self, name: &str) -> Result<RoutineId, Diagnostic> {
+    pub(super) fn entry(&self, name: &str) -> Result<RoutineId, Diagnostic> {
         let defined = self
             .tree
             .routines

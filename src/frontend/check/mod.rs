@@ -6,6 +6,7 @@
 mod attributes;
 mod builtins;
 mod calls;
+pub(super) mod catalog;
 mod conditions;
 mod conversions;
 mod declarations;

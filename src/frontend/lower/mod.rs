@@ -78,6 +78,9 @@ pub(super) fn lower(
     cancel: &Cancel,
 ) -> Result<(Program, Vec<Truth>), LoadError> {
     let mut lowering = Lowering::new(&linked, options);
+    for &routine in &linked.exported {
+        lowering.function_of(routine);
+    }
     lowering.start(linked.entry, cancel)?;
     let truths = linked.conditions.iter().map(|condition| lowering.truth(condition.as_ref()?)).collect();
     Ok((lowering.finish(), truths))

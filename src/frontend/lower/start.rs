@@ -18,17 +18,19 @@ const MOST_ARGUMENTS: u128 = 1 << 20;
 
 impl<'t> Lowering<'t> {
     /// The statics are known only when all else is lowered, so their part is made last and comes first.
-    pub(super) fn start(&mut self, entry: RoutineId, cancel: &Cancel) -> Result<(), LoadError> {
+    pub(super) fn start(&mut self, entry: Option<RoutineId>, cancel: &Cancel) -> Result<(), LoadError> {
         let (first, [initialised]) = (self.graph.here, self.locations());
         self.graph.here = initialised;
         let nowhere = Extent::default();
-        let arguments = self.entry_arguments(entry)?;
+        let arguments = entry.map(|entry| self.entry_arguments(entry)).transpose()?;
         for &(_, constructor) in &self.tree.constructors {
             self.invoke(constructor, &CallSite::new([], None, nowhere));
         }
-        let result = self.entry_result(entry);
-        self.invoke(entry, &CallSite { arguments, result, role: Role::Plain, at: nowhere });
-        self.exit(nowhere);
+        if let Some((entry, arguments)) = entry.zip(arguments) {
+            let result = self.entry_result(entry);
+            self.invoke(entry, &CallSite { arguments, result, role: Role::Plain, at: nowhere });
+            self.exit(nowhere);
+        }
 
         let start = std::mem::replace(&mut self.graph, Graph::new());
         for routine in start.callees() {

@@ -6,12 +6,12 @@ use itertools::Itertools;
 
 use super::Subject;
 use super::literal::{literal, type_name};
-use crate::cfa::{Program, Ty, Undefined};
+use crate::cfa::{FileId, Program, Ty, Undefined};
 use crate::exec::Value;
 use crate::task::{DataModel, Label};
-use crate::witness::trace::{FILL_FUNCTION, Trace};
+use crate::witness::trace::{Choices, FILL_FUNCTION, Trace};
 
-const PRELUDE: &str = r#"
+pub(super) const PRELUDE: &str = r#"
 extern long mc_write(int, const void *, unsigned long) __asm__("write");
 
 __attribute__((noreturn, unused)) static void mc_leave(const char *message, int is_error) {
@@ -21,7 +21,7 @@ __attribute__((noreturn, unused)) static void mc_leave(const char *message, int 
 }
 "#;
 
-const SANITIZER_OPTIONS: &str =
+pub(super) const SANITIZER_OPTIONS: &str =
     "const char *__asan_default_options(void) { return \"detect_stack_use_after_return=1:detect_leaks=0\"; }\n";
 
 /// The largest object that a program may declare and leave undefined.
@@ -36,40 +36,47 @@ pub(crate) fn harness(subject: &Subject, trace: &Trace, label: Label, error_func
         parts.push(SANITIZER_OPTIONS.into());
     }
     let unused = program.undefined.iter().filter(|undefined| !choices.results.contains_key(&undefined.name));
-    parts.push(unused.map(|undefined| definition(undefined, trace, error_functions)).collect());
+    parts.push(unused.map(|undefined| definition(undefined, choices, error_functions)).collect());
     parts.extend(entry(program, trace));
     parts.retain(|part| !part.is_empty());
     parts.join("\n")
 }
 
 fn introduction(subject: &Subject, trace: &Trace, label: Label) -> String {
-    let (program, mut text) = (subject.program, String::new());
-    let files = subject.inputs.iter().filter_map(|&file| shlex::try_quote(&program.files[file].name).ok()).join(" ");
+    let mut remarks = Vec::new();
+    let unforced = trace.unforced_inputs(subject.program);
+    if !unforced.is_empty() {
+        remarks.push("A harness cannot force these inputs, so the run may go another way:".into());
+        remarks.extend(unforced.iter().map(|input| format!("  {input}")));
+    }
+    instructions(subject.program, &subject.inputs, label, remarks)
+}
+
+/// A comment that says how to compile the harness with these files, and how to run it.
+pub(super) fn instructions(program: &Program, files: &[FileId], label: Label, remarks: Vec<String>) -> String {
+    let files = files.iter().filter_map(|&file| shlex::try_quote(&program.files[file].name).ok());
+    let files: String = files.map(|file| format!("{file} ")).collect();
     let options = [
         ("-m32 -msse2 -mfpmath=sse ", program.machine.data_model == DataModel::Ilp32),
         ("-funsigned-char ", program.machine.unsigned_char),
     ];
     let options: String = options.into_iter().filter(|&(_, applies)| applies).map(|(option, _)| option).collect();
     let (checks, runner) = match label {
-        Label::UnreachCall | Label::UnreachLabel | Label::Assertion => ("-fwrapv", ""),
+        Label::UnreachCall | Label::UnreachLabel | Label::Assertion | Label::Termination => ("-fwrapv", ""),
         Label::NoOverflow => ("-fsanitize=signed-integer-overflow,shift-base -fno-sanitize-recover", ""),
         Label::DivisionByZero => ("-fwrapv -fsanitize=integer-divide-by-zero", ""),
         Label::ValidShift => ("-fwrapv -fsanitize=shift-exponent -fno-sanitize-recover", ""),
-        Label::ValidDeref | Label::ValidFree => ("-fwrapv -fsanitize=address -static-libasan", ""),
+        Label::ValidDeref | Label::ValidFree | Label::Invariant => ("-fwrapv -fsanitize=address -static-libasan", ""),
         Label::ValidMemtrack | Label::ValidMemcleanup => {
             ("-fwrapv", "valgrind --leak-check=full --show-leak-kinds=all ")
         }
     };
-    let mut lines = vec![
+    let lines = [
         format!("Makes the program violate {label}. Add the program's own -I and -D options to:"),
-        format!("  gcc -g {options}{checks} {files} harness.c && {runner}./a.out"),
+        format!("  gcc -g {options}{checks} {files}harness.c && {runner}./a.out"),
     ];
-    let unforced = trace.unforced_inputs(program);
-    if !unforced.is_empty() {
-        lines.push("A harness cannot force these inputs, so the run may go another way:".into());
-        lines.extend(unforced.iter().map(|input| format!("  {input}")));
-    }
-    for line in lines {
+    let mut text = String::new();
+    for line in lines.into_iter().chain(remarks) {
         // A file's name must not end the comment.
         writeln!(text, " * {}", line.replace(char::is_control, " ").replace("*/", "*''/").replace("/*", "/''*")).ok();
     }
@@ -91,9 +98,8 @@ fn input_function(function: &str, results: &[(Value, u64)]) -> String {
     )
 }
 
-fn fill_function(trace: &Trace) -> String {
-    let rows =
-        table(trace.choices.filled.iter().map(|((call, offset), byte)| format!("{{{call}, {offset}, {byte}}},")));
+fn fill_function(choices: &Choices) -> String {
+    let rows = table(choices.filled.iter().map(|((call, offset), byte)| format!("{{{call}, {offset}, {byte}}},")));
     format!(
         "void {FILL_FUNCTION}(void *block, __SIZE_TYPE__ size) {{
   static struct {{ long call; unsigned long offset; unsigned char value; }} bytes[] = {{
@@ -113,16 +119,16 @@ fn table(cells: impl Iterator<Item = String>) -> String {
 }
 
 /// Weak, so that a definition in another file of the user's wins.
-fn definition(undefined: &Undefined, trace: &Trace, error_functions: &[&str]) -> String {
+pub(super) fn definition(undefined: &Undefined, choices: &Choices, error_functions: &[&str]) -> String {
     let name = &*undefined.name;
-    let text = match (undefined.is_function, name, trace.choices.externals.get(name)) {
+    let text = match (undefined.is_function, name, choices.externals.get(name)) {
         (true, _, _) if error_functions.contains(&name) => {
             format!("void {name}() {{ mc_leave(\"{name}() is called\\n\", 1); }}")
         }
         (true, "__VERIFIER_assume", _) => {
             format!("void {name}(int holds) {{ if (!holds) mc_leave(\"an assumption fails\\n\", 0); }}")
         }
-        (true, FILL_FUNCTION, _) => return fill_function(trace),
+        (true, FILL_FUNCTION, _) => return fill_function(choices),
         (true, _, _) => format!("long long {name}() {{ return 0; }}"),
         (false, _, Some(&value)) => format!("{} {name} = {};", type_name(value.ty), literal(value)),
         (false, _, None) => format!("__attribute__((aligned(16))) char {name}[{EXTERNAL_BYTES}];"),

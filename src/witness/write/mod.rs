@@ -3,11 +3,13 @@
 mod graphml;
 mod harness;
 mod literal;
+mod structure;
 mod yaml;
 
 use sha2::{Digest, Sha256};
 
 pub(crate) use harness::harness;
+pub(crate) use structure::structure_harness;
 
 use super::format::graphml::Graph;
 use super::format::yaml::Entry;

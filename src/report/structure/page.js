@@ -1,0 +1,70 @@
+"use strict";
+
+const plural = (count, noun) => `${count} ${noun}${String(count) === "1" ? "" : "s"}`;
+const say = (...parts) => byId("finding").append(element("p", {}, ...parts));
+const strong = (text) => element("strong", {}, text);
+const at = ({ file, line }) => (line ? ` (${file}:${line})` : "");
+
+function drawHeader() {
+  const { instances, runs, seconds } = data.statistics;
+  const verdict = data.violation ? `FALSE(${data.violation.label})` : data.verdict;
+  document.title = `${verdict} · ${data.files.join(", ")}`;
+  byId("verdict").append(verdict);
+  byId("verdict").classList.add(data.verdict);
+  byId("title").append(data.files.join(", "));
+  const facts = [instances && plural(instances, "valid instance"), plural(runs, "run"), `${seconds.toFixed(2)} s`];
+  byId("facts").append(facts.filter(Boolean).join(" · "));
+}
+
+function drawFinding() {
+  const { violation, reason } = data;
+  if (violation) {
+    say(strong(`An operation fails: ${violation.message}`), `${at(violation)}.`);
+    for (const note of violation.notes) say(`Note: ${note.message}${at(note)}.`);
+  } else {
+    say(strong(reason ? `No verdict: ${reason}.` : "Each operation passes on every valid instance within the bounds."));
+  }
+  for (const warning of data.warnings) say(`Warning: ${warning}.`);
+  if (data.bounds.length) say(`Bounds: ${data.bounds.join("; ")}.`);
+  if (data.assumptions.length) say(element("span", { className: "muted" }, `Assumed: ${data.assumptions.join("; ")}.`));
+  for (const { name, runs, share_done } of data.operations) {
+    const cells = [element("code", {}, name), String(runs), `${Math.floor(100 * share_done)}%`];
+    byId("operations").append(element("tr", {}, ...cells.map((cell) => element("td", {}, cell))));
+  }
+}
+
+/** A pointer to a node of the instance is an arrow, and any other field a line in its node. */
+function drawInstance(id, title, instance, earlier) {
+  const isChanged = (node, index) => earlier.find(({ name }) => name === node.name)?.fields[index]?.value !== node.fields[index].value;
+  const edges = [];
+  const nodes = instance.map((node) => {
+    const lines = [];
+    node.fields.forEach(({ name, role, value, target }, index) => {
+      const changed = isChanged(node, index);
+      if (instance.some((other) => other.name === target)) {
+        const classes = `${role === "link" ? "dashed" : ""} ${changed ? "marked" : ""}`;
+        edges.push({ from: node.name, to: target, label: name, title: value, classes });
+      } else if (value !== "NULL") {
+        lines.push({ text: `${name} = ${value}`, changed });
+      }
+    });
+    const classes = earlier.some(({ name }) => name === node.name) ? "" : "heat-2";
+    return { id: node.name, label: [node.name, ...lines.map(({ text }) => text)].join("\n"), title: node.type, classes, lines };
+  });
+  byId(`${id}-title`).append(title);
+  const graph = new Graph(byId(id));
+  graph.draw(nodes, edges, { ranksep: 30 });
+  for (const { shape, lines } of nodes) {
+    lines.forEach(({ changed }, index) => shape.querySelectorAll("text")[index + 1].classList.toggle("changed", changed));
+  }
+  graph.fit();
+}
+
+drawHeader();
+drawFinding();
+if (data.counterexample) {
+  const { call, returned, before, after } = data.counterexample;
+  byId("instances").hidden = false;
+  drawInstance("before", `Before ${call}`, before, before);
+  drawInstance("after", returned ? `After ${call}` : `When ${call} fails`, after, before);
+}
