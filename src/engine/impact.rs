@@ -38,8 +38,8 @@ pub(crate) enum Event {
         block: BlockId,
         label: Term,
     },
-    /// The path to the vertex is infeasible.
-    Refuted(VertexId),
+    /// If the path to the error vertex is infeasible, labels change next.
+    Examined(VertexId),
     /// The other's label follows along the path to the vertex.
     Forced {
         vertex: VertexId,
@@ -152,13 +152,13 @@ impl<C: Covering, O: FnMut(Event)> Unwinding<'_, '_, C, O> {
     }
 
     fn refine(&mut self, sink: VertexId) -> Result<Option<Finding>, Stop> {
+        (self.observe)(Event::Examined(sink));
         let (vertices, blocks) = &self.tree.path(ROOT, sink);
         let labels = if self.options.builds_on_labels { self.formulas(vertices) } else { Vec::new() };
         let interpolants = &match self.refiner.refine(blocks, &labels)? {
             Refinement::Feasible(finding) => return Ok(Some(finding)),
             Refinement::Interpolants(interpolants) => interpolants,
         };
-        (self.observe)(Event::Refuted(sink));
         self.strengthen(Refutation { vertices, blocks, interpolants }).map(|()| None)
     }
 

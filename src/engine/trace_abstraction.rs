@@ -64,7 +64,7 @@ pub(super) fn search(refiner: &mut Refiner) -> Result<Finding, Stop> {
     search_with(refiner, Order::BreadthFirst, &mut Vec::new(), construct, |_| ())
 }
 
-/// Adds an automaton for each infeasible trace, from its interpolants, and tells `observe` of the trace.
+/// Tells `observe` of each trace that it examines, and adds an automaton for each that is infeasible.
 pub(crate) fn search_with<A: InterpolantAutomaton>(
     refiner: &mut Refiner,
     order: Order,
@@ -81,13 +81,13 @@ pub(crate) fn search_with<A: InterpolantAutomaton>(
                 return Ok(Finding::Safe(disjunctions(graph, states)));
             }
         };
+        observe(&trace);
         match refiner.refine(&trace, &[])? {
             Refinement::Feasible(finding) => return Ok(finding),
             Refinement::Interpolants(interpolants) => {
                 automata.push(construct(&trace, &interpolants, &mut refiner.entailment)?)
             }
         }
-        observe(&trace);
         if report.is_due() {
             graph.record_formulas(automata.iter().flat_map(A::predicates));
         }
