@@ -6,6 +6,8 @@ mod invariants;
 mod loop_invariants;
 mod proof;
 mod states;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use counterexample::{CheckedCounterexample, Counterexample};
 pub(crate) use inputs::DescribedInput;

@@ -17,7 +17,7 @@ mod routes;
 mod state;
 mod summaries;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod unfolding;
 mod unrolling;
 mod valuation;
