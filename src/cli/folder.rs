@@ -15,10 +15,7 @@ pub(super) fn replace(folder: &Path, files: &[(&str, String)]) -> io::Result<()>
     if files.is_empty() && !folder.is_dir() {
         return Ok(());
     }
-    fs::create_dir_all(folder)?;
-    let lock = File::open(folder)?;
-    // Some network file systems have no locks on folders.
-    lock.lock().ok();
+    let _lock = make_and_lock(folder)?;
     for path in OUTPUT_FILES.iter().rev().map(|name| folder.join(name)) {
         remove(&path)?;
         remove(&staging_path(&path))?;
@@ -27,11 +24,27 @@ pub(super) fn replace(folder: &Path, files: &[(&str, String)]) -> io::Result<()>
     in_order.map(|(name, text)| write_whole(&folder.join(name), text)).fold(Ok(()), Result::and)
 }
 
-/// Writes beside the file and renames. A device, a pipe or a link is written in place.
-pub(super) fn write_whole(path: &Path, text: &str) -> io::Result<()> {
+/// Replaces a file that the user named, or with `None` removes it. A device, a pipe or a link is written in place.
+pub(super) fn replace_file(path: &Path, text: Option<&str>) -> io::Result<()> {
     if fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
-        return fs::write(path, text);
+        return text.map_or(Ok(()), |text| fs::write(path, text));
     }
+    let Some(text) = text else { return remove(path) };
+    let _lock = make_and_lock(std::path::absolute(path)?.parent().unwrap_or(path))?;
+    remove(path).and_then(|()| write_whole(path, text))
+}
+
+/// Other runs wait until the result is dropped.
+fn make_and_lock(folder: &Path) -> io::Result<File> {
+    fs::create_dir_all(folder)?;
+    let lock = File::open(folder)?;
+    // Some network file systems have no locks on folders.
+    lock.lock().ok();
+    Ok(lock)
+}
+
+/// Writes beside the file and renames.
+fn write_whole(path: &Path, text: &str) -> io::Result<()> {
     let staging = staging_path(path);
     fs::write(&staging, text).and_then(|()| fs::rename(&staging, path)).inspect_err(|_| _ = remove(&staging))
 }

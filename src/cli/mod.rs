@@ -11,11 +11,12 @@ mod verify;
 mod witness;
 
 use std::ffi::OsString;
+use std::panic::{self, AssertUnwindSafe};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::report;
-use crate::task::Diagnostic;
+use crate::task::{Diagnostic, Stop};
 use crate::verify::Verdict;
 
 /// The exit code for bad usage, an unreadable file or invalid C.
@@ -64,11 +65,18 @@ const EXIT_CODES: &str = "Exit codes: 0 for TRUE, 10 for FALSE, 20 for UNKNOWN, 
 pub fn main() -> ! {
     let cli = Cli::parse_from(with_long_options(std::env::args_os()));
     process::start_logging(cli.verbose, cli.quiet);
-    let code = cli.command.run(cli.quiet).unwrap_or_else(|diagnostic| {
-        process::print_error(&report::diagnostic(&diagnostic));
-        BAD_INPUT
-    });
-    process::exit(code)
+    process::exit(match panic::catch_unwind(AssertUnwindSafe(|| cli.command.run(cli.quiet))) {
+        Ok(Ok(code)) => code,
+        Ok(Err(diagnostic)) => {
+            process::print_error(&report::diagnostic(&diagnostic));
+            BAD_INPUT
+        }
+        Err(cause) => {
+            let verdict = Verdict::Unknown(Stop::from_panic(&*cause));
+            process::print(&report::result_line(&verdict));
+            exit_code(&verdict)
+        }
+    })
 }
 
 impl Command {

@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXCPU, SIGXFSZ};
 use signal_hook::iterator::Signals;
@@ -9,6 +10,9 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::EnvFilter;
 
 use crate::task::{Cancel, Stop};
+
+/// Some callers send each signal twice, to the process and to its group.
+const ECHO_TIME: Duration = Duration::from_secs(1);
 
 /// Prints to standard output, with styles only if it is a terminal that wants them. A closed pipe is no error.
 pub(super) fn print(text: &str) {
@@ -42,16 +46,20 @@ pub(super) fn start_logging(verbosity: u8, quiet: bool) {
     logger.with_timer(tracing_subscriber::fmt::time::uptime()).log_internal_errors(false).init();
 }
 
-/// A flag that Ctrl-C and its kin set from now on, in place of ending the process.
+/// A flag that Ctrl-C and its kin set from now on, in place of ending the process. A later one does end it.
 pub(super) fn catch_interrupts() -> Cancel {
     let interrupt = Cancel::default();
     let flag = interrupt.clone();
     let listen = move |mut signals: Signals| {
+        let mut first = None;
         for signal in &mut signals {
             match signal {
                 // The write that passed the file size limit fails, which is reported where it is made.
                 SIGXFSZ => {}
                 SIGXCPU => flag.request(Stop::CpuLimit),
+                _ if first.get_or_insert_with(Instant::now).elapsed() > ECHO_TIME => {
+                    signal_hook::low_level::emulate_default_handler(signal).ok();
+                }
                 _ => flag.request(Stop::Interrupted),
             }
         }

@@ -50,9 +50,18 @@ pub(super) fn run(arguments: Arguments, quiet: bool) -> Result<u8, Diagnostic> {
         let mut progress = Progress::new(quiet);
         verify::verify_watching(&task, &options, &mut |subject| progress.update(subject))
     });
-    // An earlier result must not pass for this run's.
-    let outcome = outcome.inspect_err(|_| _ = output.folder().map(|path| folder::replace(path, &[])))?;
+    let outcome = outcome.inspect_err(|_| discard_earlier(&output))?;
     Ok(conclude(&Report::new(&outcome), &output, ""))
+}
+
+/// For a run that has no result: an earlier one must not pass for its own.
+pub(super) fn discard_earlier(output: &OutputArguments) {
+    if let Some(path) = output.folder() {
+        succeeded(path, folder::replace(path, &[]));
+    }
+    if let Some(path) = &output.sarif {
+        succeeded(path, folder::replace_file(path, None));
+    }
 }
 
 /// Writes the files, prints the outcome with `remark` just before the result line, and gives the exit code.
@@ -64,7 +73,7 @@ pub(super) fn conclude(report: &impl Forms, output: &OutputArguments, remark: &s
         written = format!("The details are in {}.\n", path.display());
     }
     if let Some(path) = &output.sarif {
-        succeeded(path, folder::write_whole(path, &report.sarif()));
+        succeeded(path, folder::replace_file(path, Some(&report.sarif())));
     }
     let verdict = report.verdict();
     process::print(&if output.json {

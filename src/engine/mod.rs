@@ -57,6 +57,8 @@ pub(crate) struct Options {
     pub threads: usize,
     /// Conditions that may hold whenever a run comes to their location. Nothing trusts them.
     pub candidates: Vec<(LocId, Expr)>,
+    /// The effort for each search. If one uses it up and none decides, the reason is [`Stop::Exhausted`].
+    pub budget: Option<u64>,
 }
 
 pub(crate) struct Decision {
@@ -80,7 +82,9 @@ pub(crate) fn decide(
             recorder.start_engine(searches[lane].name());
         };
         let meter = Meter::with_pauses(recorder, cancel, &pause);
-        let result = searches[lane].run(program, &facts, &options.candidates, &meter);
+        let search = || searches[lane].run(program, &facts, &options.candidates, &meter);
+        let result = meter.within(options.budget.unwrap_or(u64::MAX), search);
+        let result = result.and_then(|verdict| verdict.ok_or(Stop::Exhausted));
         tracing::info!(engine = searches[lane].name(), effort = meter.spent(), reason = ?result.as_ref().err(), "ended");
         result
     };
@@ -92,9 +96,10 @@ pub(crate) fn decide(
         Err(reasons) => {
             let weight = |reason: &Stop| match reason {
                 Stop::Internal(_) => 0,
-                Stop::Unsupported(_) | Stop::Undefined(_) => 1,
-                Stop::Exhausted => 3,
-                _ => 2,
+                Stop::Exhausted if options.budget.is_some() => 1,
+                Stop::Unsupported(_) | Stop::Undefined(_) => 2,
+                Stop::Exhausted => 4,
+                _ => 3,
             };
             Err(reasons.into_iter().min_by_key(weight).unwrap_or(Stop::Exhausted))
         }

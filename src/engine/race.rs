@@ -8,7 +8,7 @@ use std::time::Duration;
 use std::{panic, thread};
 
 use crate::smt::MILLISECOND;
-use crate::task::{Cancel, Stop};
+use crate::task::{Cancel, Stop, affordable_stack};
 
 /// Terms are walked by recursion, and those of a long run are deep.
 const STACK_BYTES: usize = 1 << 30;
@@ -57,9 +57,9 @@ pub(super) fn race<T: Send>(
                 own_sender.send((index, result)).ok();
                 if is_over { track.end(Stop::Exhausted) } else { track.leave(index) }
             };
-            if let Err(error) = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run) {
-                sender.send((index, Err(Stop::Incomplete(format!("cannot start a thread: {error}"))))).ok();
-                track.leave(index);
+            if thread::Builder::new().stack_size(affordable_stack(STACK_BYTES)).spawn_scoped(scope, run).is_err() {
+                sender.send((index, Err(Stop::MemoryLimit))).ok();
+                track.end(Stop::MemoryLimit);
             }
         }
         let mut reasons = Vec::new();

@@ -6,7 +6,7 @@ use crate::exec::{Input, ObjectId, Observer, Request, State, Value};
 /// Beyond this many, nobody reads the list.
 pub(super) const MOST_DESCRIBED_INPUTS: usize = 10_000;
 
-/// One arbitrary choice. The adjacent bytes that one edge reads count as one.
+/// One arbitrary choice. The adjacent bytes that one edge reads of one aligned word count as one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct DescribedInput {
     /// Where the value comes from: `__VERIFIER_nondet_int()`, `uninitialised x`, `bytes 4 to 7 of table`.
@@ -57,10 +57,9 @@ impl<'p> Describer<'p> {
     }
 
     fn add_byte(&mut self, object: ObjectId, offset: u64, input: Input) {
+        let begins_word = offset.is_multiple_of(self.program.sites[object.site].alignment.clamp(1, 16));
         let (start, mut bytes) = match self.bytes.take() {
-            Some((last, start, bytes))
-                if last == object && start + bytes.len() as u64 == offset && bytes.len() < 16 =>
-            {
+            Some((last, start, bytes)) if last == object && start + bytes.len() as u64 == offset && !begins_word => {
                 self.inputs.pop();
                 (start, bytes)
             }

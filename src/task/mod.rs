@@ -14,6 +14,7 @@ pub(crate) use diagnostic::read_text;
 pub use diagnostic::{Diagnostic, Excerpt};
 pub use label::Label;
 pub use limits::Limits;
+pub(crate) use limits::affordable_stack;
 pub use machine::{DataModel, Machine};
 pub use property::Property;
 pub(crate) use property::Requirement;

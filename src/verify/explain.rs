@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::cfa::scalar::sign_extend;
-use crate::cfa::{EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Program, Span, Storage, Ty};
+use crate::cfa::{Choice, EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Program, Span, Storage, Ty};
 use crate::evidence::CheckedCounterexample;
 use crate::exec::{Ending, ObjectId, Observer, Pointer, State, Value};
 use crate::instrument::{Fault, Faults};
@@ -83,6 +83,11 @@ impl Place {
         }
     }
 
+    pub(super) fn of_function(program: &Program, name: &str) -> Option<Self> {
+        let (id, function) = program.functions.iter_enumerated().find(|(_, function)| function.name == name)?;
+        Some(Self::new(program, function.span?, Some(id)))
+    }
+
     /// An edge without a source of its own stands at the end of its function, if that has a text.
     pub(crate) fn of_edge(program: &Program, edge: EdgeId) -> Self {
         let id = program.locations[program.edges[edge].from].function;
@@ -130,7 +135,10 @@ impl Violation {
             source: input.source.clone(),
             variable: input.assigned_to.clone(),
             value: input.value.clone(),
-            place: Place::of_edge(program, input.edge),
+            place: match program.edges[input.edge].op {
+                Op::Havoc { choice: Choice::Parameter, .. } => subject.entry.clone(),
+                _ => Place::of_edge(program, input.edge),
+            },
         });
         Ok(Self { label: run.label(), place, message, notes: callers.chain(notes).collect(), inputs: inputs.collect() })
     }

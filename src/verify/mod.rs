@@ -42,6 +42,8 @@ pub struct Options {
 pub(crate) struct Subject {
     pub program: Program,
     pub recorder: Recorder,
+    /// Where the entry function is defined.
+    entry: Place,
     faults: Faults,
     /// The call that a violation in shared code stands for.
     calls: FxHashMap<EdgeId, EdgeId>,
@@ -124,7 +126,8 @@ impl Subject {
         let calls =
             if keep_going { instrument::split_by_caller(&mut program, &mut faults) } else { FxHashMap::default() };
         tracing::info!(functions = program.functions.len(), edges = program.edges.len(), "loaded");
-        Ok(Self { recorder: Recorder::new(&program), program, faults, calls, findings: Mutex::default() })
+        let entry = Place::of_function(&program, task.entry_function()).unwrap_or_default();
+        Ok(Self { recorder: Recorder::new(&program), program, entry, faults, calls, findings: Mutex::default() })
     }
 
     /// Makes the decision the verdict, whatever limit is reached later.

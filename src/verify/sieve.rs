@@ -1,32 +1,29 @@
 //! Many questions about one program, such that a hard one does not hide the others.
 //!
 //! All open questions are asked together. A counterexample answers one of them and a proof answers all. A group that
-//! uses up its share of the time is halved, and the shares grow. A pending answer is [`Stop::Exhausted`].
+//! uses up its budget of effort is halved, and the budgets grow. A pending answer is [`Stop::Exhausted`].
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::Arc;
-use std::time::Duration;
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{Check, Finding, Options, Place, Subject, supervise};
+use super::{Check, Finding, Options, Place, Subject};
 use crate::cfa::EdgeId;
 use crate::coverage::Recorder;
 use crate::engine::{self, Decision};
 use crate::evidence::Verdict;
 use crate::instrument;
-use crate::task::{Cancel, Label, Limits, Stop};
+use crate::smt::MILLISECOND;
+use crate::task::{Cancel, Label, Stop};
 
-/// The first share is this part of the time limit, within [`FIRST_SHARE_RANGE`].
-const SHARES: u32 = 16;
-const FIRST_SHARE_RANGE: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(4));
+const FIRST_BUDGET: u64 = 200 * MILLISECOND;
 
 /// A decision on a group, and for a counterexample the question that it answers.
 type Reply = Result<(Decision, Option<usize>), Stop>;
 
 /// Gives each check its own verdict. A run ends at the first check that it fails.
-pub(super) fn decide_each_check(subject: &Arc<Subject>, options: &Options, cancel: &Cancel) -> Result<(), Stop> {
+pub(super) fn decide_each_check(subject: &Subject, options: &Options, cancel: &Cancel) -> Result<(), Stop> {
     let mut places = BTreeMap::<_, (_, Vec<EdgeId>)>::new();
     for (edge, label) in instrument::reachable_violations(&subject.program) {
         let place = match label {
@@ -41,15 +38,12 @@ pub(super) fn decide_each_check(subject: &Arc<Subject>, options: &Options, cance
         .unzip();
     let count = checks.len();
     subject.findings().checks = checks;
-    let ask = {
-        let (subject, search) = (Arc::clone(subject), options.search());
-        move |group: &[usize], cancel: &Cancel| {
-            let chosen: FxHashSet<_> = group.iter().flat_map(|&check| &edges[check]).collect();
-            let program = instrument::with_only(&subject.program, |edge| chosen.contains(&edge));
-            let decision = engine::decide(&program, &search, &subject.recorder, cancel)?;
-            let failed = failing_edge(&decision).and_then(|edge| edges.iter().position(|own| own.contains(&edge)));
-            Ok((decision, failed))
-        }
+    let ask = |group: &[usize], search: &engine::Options| {
+        let chosen: FxHashSet<_> = group.iter().flat_map(|&check| &edges[check]).collect();
+        let program = instrument::with_only(&subject.program, |edge| chosen.contains(&edge));
+        let decision = engine::decide(&program, search, &subject.recorder, cancel)?;
+        let failed = failing_edge(&decision).and_then(|edge| edges.iter().position(|own| own.contains(&edge)));
+        Ok((decision, failed))
     };
     let (mut proof, mut first_stop) = (None, None);
     sift(count, options, cancel, ask, |answered, result| {
@@ -75,21 +69,18 @@ pub(super) fn decide_each_check(subject: &Arc<Subject>, options: &Options, cance
 }
 
 /// Finds out which assertions a run can reach.
-pub(super) fn probe_assertions(subject: &Arc<Subject>, options: &Options, cancel: &Cancel) -> Result<(), Stop> {
+pub(super) fn probe_assertions(subject: &Subject, options: &Options, cancel: &Cancel) -> Result<(), Stop> {
     let (spans, starts): (Vec<_>, Vec<_>) = instrument::assertions(&subject.program).into_iter().unzip();
     let function = |index: usize| starts[index].first().map(|&start| subject.program.locations[start].function);
     let places = spans.iter().enumerate().map(|(index, &span)| Place::new(&subject.program, span, function(index)));
     subject.findings().assertions = places.map(|place| (place, Err(Stop::Exhausted))).collect();
-    let ask = {
-        let (subject, search) = (Arc::clone(subject), options.search());
-        move |group: &[usize], cancel: &Cancel| {
-            let probes = group.iter().flat_map(|&assertion| starts[assertion].iter().copied()).unique();
-            let program = instrument::with_probes(&subject.program, probes);
-            let decision = engine::decide(&program, &search, &Recorder::new(&program), cancel)?;
-            let probe = failing_edge(&decision).map(|edge| program.edges[edge].from);
-            let reached = probe.and_then(|probe| group.iter().copied().find(|&index| starts[index].contains(&probe)));
-            Ok((decision, reached))
-        }
+    let ask = |group: &[usize], search: &engine::Options| {
+        let probes = group.iter().flat_map(|&assertion| starts[assertion].iter().copied()).unique();
+        let program = instrument::with_probes(&subject.program, probes);
+        let decision = engine::decide(&program, search, &Recorder::new(&program), cancel)?;
+        let probe = failing_edge(&decision).map(|edge| program.edges[edge].from);
+        let reached = probe.and_then(|probe| group.iter().copied().find(|&index| starts[index].contains(&probe)));
+        Ok((decision, reached))
     };
     sift(spans.len(), options, cancel, ask, |answered, result| {
         let is_reached = result.map(|decision| failing_edge(&decision).is_some());
@@ -110,30 +101,26 @@ fn sift(
     count: usize,
     options: &Options,
     cancel: &Cancel,
-    ask: impl Fn(&[usize], &Cancel) -> Reply + Send + Sync + 'static,
+    ask: impl Fn(&[usize], &engine::Options) -> Reply,
     mut answer: impl FnMut(&[usize], Result<Decision, Stop>),
 ) -> Result<(), Stop> {
-    let ask = Arc::new(ask);
-    let first_share = (options.limits.wall_time / SHARES).clamp(FIRST_SHARE_RANGE.0, FIRST_SHARE_RANGE.1);
-    let mut groups = VecDeque::from([((0..count).collect_vec(), first_share)]);
-    while let Some((mut group, share)) = groups.pop_front() {
-        let is_last = groups.is_empty() && group.len() <= 1;
-        let limits = Limits { wall_time: if is_last { Duration::MAX } else { share }, ..options.limits };
-        let (ask, asked) = (Arc::clone(&ask), group.clone());
-        let reply = supervise(&limits, cancel, &mut || {}, move |cancel| ask(&asked, cancel)).flatten();
+    let mut groups = VecDeque::from([((0..count).collect_vec(), FIRST_BUDGET)]);
+    while let Some((mut group, budget)) = groups.pop_front() {
+        let is_last = (groups.is_empty() && group.len() <= 1) || budget == u64::MAX;
+        let reply = ask(&group, &engine::Options { budget: (!is_last).then_some(budget), ..options.search() });
         cancel.check()?;
         match reply {
             Ok((decision, Some(failed))) => {
                 answer(&[failed], Ok(decision));
                 group.retain(|&question| question != failed);
-                groups.extend((!group.is_empty()).then_some((group, share)));
+                groups.extend((!group.is_empty()).then_some((group, budget)));
             }
             Ok((decision, None)) => answer(&group, Ok(decision)),
-            Err(Stop::Timeout | Stop::Incomplete(_) | Stop::Undefined(_)) if group.len() > 1 => {
+            Err(Stop::Exhausted | Stop::Incomplete(_) | Stop::Undefined(_)) if group.len() > 1 => {
                 let second_half = group.split_off(group.len() / 2);
-                groups.extend([group, second_half].map(|half| (half, share + share / 4)));
+                groups.extend([group, second_half].map(|half| (half, budget.saturating_add(budget / 2))));
             }
-            Err(Stop::Timeout) => groups.push_back((group, share * 2)),
+            Err(Stop::Exhausted) if !is_last => groups.push_back((group, budget.saturating_mul(2))),
             Err(stop) => answer(&group, Err(stop)),
         }
     }

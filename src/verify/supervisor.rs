@@ -7,7 +7,7 @@ use std::{fs, thread};
 
 use cpu_time::ProcessTime;
 
-use crate::task::{Cancel, Limits, Stop};
+use crate::task::{Cancel, Limits, Stop, affordable_stack};
 
 /// Passes over expressions recurse. Only the pages that are touched cost anything.
 const STACK_BYTES: usize = 256 << 20;
@@ -34,7 +34,7 @@ pub(crate) fn supervise<T: Send + 'static>(
     let worker = move || sender.send(panic::catch_unwind(AssertUnwindSafe(|| work(&flag)))).ok();
     thread::Builder::new()
         .name("worker".into())
-        .stack_size(STACK_BYTES)
+        .stack_size(affordable_stack(STACK_BYTES))
         .spawn(worker)
         .map_err(|_| Stop::MemoryLimit)?;
     let result = loop {

@@ -71,7 +71,11 @@ impl Task {
 
     /// The property in SV-COMP's notation.
     pub(crate) fn specification(&self) -> String {
-        self.property.specification(self.frontend.entry.as_deref().unwrap_or("main"))
+        self.property.specification(self.entry_function())
+    }
+
+    pub(crate) fn entry_function(&self) -> &str {
+        self.frontend.entry.as_deref().unwrap_or("main")
     }
 
     /// The program as written, without the property's checks.

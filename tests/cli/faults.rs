@@ -32,6 +32,12 @@ fn each_limit_gives_its_reason_and_a_result() {
 }
 
 #[test]
+fn every_engine_starts_in_a_small_address_space() {
+    let program = concat!(env!("CARGO_MANIFEST_DIR"), "/benchmarks/programs/transfer.c");
+    Project::new().run(&format!("ulimit -v 2000000; mc verify '{program}' --timeout 60")).ends("TRUE", 0);
+}
+
+#[test]
 fn a_signal_gives_a_result() {
     for signal in ["INT", "TERM"] {
         let project = Project::new();
@@ -40,6 +46,17 @@ fn a_signal_gives_a_result() {
         Run::from(child.wait_with_output().unwrap()).ends("UNKNOWN (interrupted)", 20);
         assert_eq!(project.json("mc-output/result.json")["reason"], "interrupted");
     }
+}
+
+#[test]
+fn a_later_signal_ends_a_run_that_cannot_write() {
+    let project = Project::new();
+    project.run("mkfifo unread");
+    let mut child = start(&project, "exec mc verify hard.c -v --sarif unread");
+    while child.try_wait().unwrap().is_none() {
+        project.run(&format!("kill {}; sleep 0.2", child.id()));
+    }
+    assert_eq!(child.wait().unwrap().code(), None);
 }
 
 #[test]
@@ -87,6 +104,14 @@ fn runs_at_once_leave_the_files_of_one() {
         assert_eq!(project.read("mc-output/witness.graphml").contains("violation_witness"), has_failed);
         assert_eq!(project.read("mc-output/coverage.info").contains("failing.c"), has_failed);
     }
+}
+
+#[test]
+fn a_stream_is_not_taken_for_an_empty_file() {
+    let project = Project::new();
+    project.write("more.c", "#define NOTHING\n");
+    project.run("cat more.c | mc verify safe.c /dev/stdin").is_refused("is a stream");
+    project.run("mc verify safe.c /dev/stdin < more.c").is_refused("is a stream");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The manual's examples.
 //!
-//! A code block whose first line is `// NAME` is a file. In a `console` block, each line after `$ ` is a command. The
+//! A code block whose first line is `// NAME` or `# NAME` is a file. In a `console` block, each line after `$ ` is a command. The
 //! verdicts that it shows must be printed, and so must the places of its errors and warnings.
 
 use std::fs;
@@ -13,12 +13,12 @@ fn run_page(page: &str) {
     let mut commands = 0;
     for block in fs::read_to_string(page).unwrap().split("\n```").skip(1).step_by(2) {
         let (language, body) = block.split_once('\n').unwrap();
-        if let Some(name) = body.lines().next().unwrap().strip_prefix("// ") {
+        if let Some(name) = ["// ", "# "].iter().find_map(|mark| body.lines().next()?.strip_prefix(mark)) {
             project.write(name, &format!("{body}\n"));
         }
         for example in format!("\n{body}").split("\n$ ").skip(1).filter(|_| language == "console") {
             let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
-            let run = project.run(&command.replace("cargo run --release --", "mc"));
+            let run = project.run(&command.replace("cargo run --", "mc"));
             let printed = format!("{}{}", run.stdout, run.stderr);
             let claims: Vec<_> = shown.lines().filter_map(claim).collect();
             assert!(!claims.is_empty() || run.code == Some(0), "{page}: `{command}` failed:\n{printed}");
@@ -33,7 +33,7 @@ fn run_page(page: &str) {
 
 fn claim(line: &str) -> Option<&str> {
     let remark =
-        [": error:", ": warning:", "Assertion"].iter().find_map(|kind| Some(&line[..line.find(kind)? + kind.len()]));
+        [": error:", ": warning:", ": runtime error:"].iter().find_map(|kind| Some(&line[..line.find(kind)? + kind.len()]));
     remark.or(line.starts_with("Verification result").then_some(line))
 }
 
@@ -55,6 +55,11 @@ fn witnesses() {
 #[test]
 fn unknown() {
     run_page("docs/unknown.md");
+}
+
+#[test]
+fn ci() {
+    run_page("docs/ci.md");
 }
 
 #[test]

@@ -56,6 +56,15 @@ fn sarif_holds_the_place_and_the_trace() {
 }
 
 #[test]
+fn sarif_gets_its_folder_and_is_never_stale() {
+    let project = Project::new();
+    project.run("mc verify safe.c --no-output --sarif logs/safe.sarif").ends("TRUE", 0);
+    assert_eq!(project.list("logs"), ["safe.sarif"]);
+    project.run("mc verify absent.c --sarif logs/safe.sarif").is_refused("absent.c");
+    assert_eq!(project.list("logs"), [""; 0]);
+}
+
+#[test]
 fn colours_are_for_terminals_that_want_them() {
     let project = Project::new();
     let is_coloured =

@@ -53,6 +53,10 @@ impl<'a> Compiler<'a> {
 
     /// The output, and the folder that holds our header.
     pub(super) fn preprocess(&self) -> Result<(Vec<u8>, Option<TempDir>), LoadError> {
+        if !self.path.is_file() || ["/dev/stdin", "/dev/fd"].iter().any(|stream| self.path.starts_with(stream)) {
+            let message = format!("{} is a stream, which the preprocessor cannot read again", self.path.display());
+            return Err(Diagnostic::new(message).with_help("save it to a file").into());
+        }
         let command = self.options.preprocessor.as_deref().unwrap_or("cc -E");
         let (output, folder) = self.run(command)?;
         match output.code {
