@@ -21,6 +21,7 @@
 mod analysis;
 mod cfa;
 mod cli;
+mod compare;
 mod coverage;
 mod cpa;
 mod engine;

@@ -33,21 +33,23 @@ pub(crate) fn text(program: &Program) -> String {
 }
 
 pub(crate) fn dot(program: &Program) -> String {
-    let quoted =
-        |text: String| format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;"));
     let mut out = String::from("digraph cfa {\n  node [shape=circle];\n");
     for (id, edges) in edges_by_function(program) {
-        writeln!(out, "  subgraph cluster_{} {{\n    label={};", id.index(), quoted(signature(program, id))).ok();
+        writeln!(out, "  subgraph cluster_{} {{\n    label={};", id.index(), dot_string(&signature(program, id))).ok();
         for edge in edges.into_iter().map(|edge| &program.edges[edge]) {
             let (from, to) = (edge.from.index(), edge.to.index());
             if program.locations[edge.from].loop_keyword.is_some() {
                 writeln!(out, "    {from} [shape=doublecircle];").ok();
             }
-            writeln!(out, "    {from} -> {to} [label={}];", quoted(program.show_op(&edge.op))).ok();
+            writeln!(out, "    {from} -> {to} [label={}];", dot_string(&program.show_op(&edge.op))).ok();
         }
         out.push_str("  }\n");
     }
     out + "}\n"
+}
+
+pub(crate) fn dot_string(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace('\n', "\\n"))
 }
 
 fn edges_by_function(program: &Program) -> impl Iterator<Item = (FunctionId, Vec<EdgeId>)> {

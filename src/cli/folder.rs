@@ -5,22 +5,20 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::report::OUTPUT_FILES;
-
-/// Replaces an earlier run's files by these.
+/// Replaces an earlier run's files, which have these names, by the new ones.
 ///
 /// The result is the first file to go and the last to come, so a folder that holds one holds a whole run's files. If a
 /// file cannot be written, the others still are.
-pub(super) fn replace(folder: &Path, files: &[(&str, String)]) -> io::Result<()> {
+pub(super) fn replace(folder: &Path, names: &[&str], files: &[(&str, String)]) -> io::Result<()> {
     if files.is_empty() && !folder.is_dir() {
         return Ok(());
     }
     let _lock = make_and_lock(folder)?;
-    for path in OUTPUT_FILES.iter().rev().map(|name| folder.join(name)) {
+    for path in names.iter().rev().map(|name| folder.join(name)) {
         remove(&path)?;
         remove(&staging_path(&path))?;
     }
-    let in_order = OUTPUT_FILES.iter().filter_map(|name| files.iter().find(|(own, _)| own == name));
+    let in_order = names.iter().filter_map(|name| files.iter().find(|(own, _)| own == name));
     in_order.map(|(name, text)| write_whole(&folder.join(name), text)).fold(Ok(()), Result::and)
 }
 

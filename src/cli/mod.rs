@@ -2,6 +2,7 @@
 
 mod arguments;
 mod cfa;
+mod compare;
 mod folder;
 mod process;
 mod progress;
@@ -42,6 +43,8 @@ enum Command {
     Verify(verify::Arguments),
     /// Print the control-flow automata
     Cfa(cfa::Arguments),
+    /// Run IMPACT, its variations and trace abstraction side by side; the limits apply to each
+    Compare(Box<compare::Arguments>),
     /// Check a data structure's operations on every valid instance within bounds
     Structure(Box<structure::Arguments>),
     /// Score, validate and show witnesses
@@ -86,6 +89,7 @@ impl Command {
             Self::Verify(arguments) => verify::run(arguments, quiet),
             Self::Structure(arguments) => structure::run(*arguments, quiet),
             Self::Witness(command) => witness::run(*command, quiet),
+            Self::Compare(arguments) => compare::run(*arguments, quiet),
             Self::Cfa(arguments) => cfa::run(arguments),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

@@ -35,6 +35,6 @@ pub(super) fn run(arguments: Arguments, quiet: bool) -> Result<u8, Diagnostic> {
             line.show(|elapsed| progress(findings, elapsed));
         })
     });
-    let outcome = outcome.inspect_err(|_| _ = output.folder().map(|path| super::folder::replace(path, &[])))?;
+    let outcome = outcome.inspect_err(|_| super::verify::discard_earlier::<Report>(&output))?;
     Ok(conclude(&Report::new(&outcome), &output, ""))
 }

@@ -50,14 +50,14 @@ pub(super) fn run(arguments: Arguments, quiet: bool) -> Result<u8, Diagnostic> {
         let mut progress = Progress::new(quiet);
         verify::verify_watching(&task, &options, &mut |subject| progress.update(subject))
     });
-    let outcome = outcome.inspect_err(|_| discard_earlier(&output))?;
+    let outcome = outcome.inspect_err(|_| discard_earlier::<Report>(&output))?;
     Ok(conclude(&Report::new(&outcome), &output, ""))
 }
 
 /// For a run that has no result: an earlier one must not pass for its own.
-pub(super) fn discard_earlier(output: &OutputArguments) {
+pub(super) fn discard_earlier<F: Forms>(output: &OutputArguments) {
     if let Some(path) = output.folder() {
-        succeeded(path, folder::replace(path, &[]));
+        succeeded(path, folder::replace(path, &F::file_names(), &[]));
     }
     if let Some(path) = &output.sarif {
         succeeded(path, folder::replace_file(path, None));
@@ -65,10 +65,10 @@ pub(super) fn discard_earlier(output: &OutputArguments) {
 }
 
 /// Writes the files, prints the outcome with `remark` just before the result line, and gives the exit code.
-pub(super) fn conclude(report: &impl Forms, output: &OutputArguments, remark: &str) -> u8 {
+pub(super) fn conclude<F: Forms>(report: &F, output: &OutputArguments, remark: &str) -> u8 {
     let mut written = String::new();
     if let Some(path) = output.folder()
-        && succeeded(path, folder::replace(path, &report.files()))
+        && succeeded(path, folder::replace(path, &F::file_names(), &report.files()))
     {
         written = format!("The details are in {}.\n", path.display());
     }

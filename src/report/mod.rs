@@ -1,5 +1,6 @@
 //! An outcome as text for people and for programs. Nothing here prints or writes a file.
 
+pub(crate) mod compare;
 mod coverage;
 mod html;
 mod json;
@@ -24,8 +25,12 @@ pub(crate) const OUTPUT_FILES: [&str; 6] =
 
 /// The forms that every command with a verdict gives it in.
 pub(crate) trait Forms {
+    /// All the files that the command may leave, with the result last.
+    fn file_names() -> Vec<&'static str> {
+        OUTPUT_FILES.into()
+    }
     fn verdict(&self) -> Verdict;
-    /// Those of [`OUTPUT_FILES`] that the verdict has, with their contents.
+    /// Those of the files that the verdict has, with their contents.
     fn files(&self) -> Vec<(&'static str, String)>;
     /// Everything but the [`result_line`].
     fn terminal(&self) -> String;

@@ -133,7 +133,7 @@ impl Report<'_> {
         self.outcome.assertions.iter().map(warning).collect()
     }
 
-    fn assumptions(&self) -> String {
+    pub(super) fn assumptions(&self) -> String {
         let assumptions = self.outcome.assumptions().iter().filter(|_| self.outcome.finding.is_ok());
         section("Assumptions", assumptions.map(|assumption| format!("  {assumption}\n")).collect())
     }

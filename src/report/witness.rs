@@ -167,7 +167,7 @@ pub(crate) fn one_line(text: &str, width: usize) -> String {
 }
 
 /// The columns in `numbers` are aligned to the right.
-fn table(header: &[&str], numbers: std::ops::Range<usize>, rows: Vec<Vec<String>>) -> String {
+pub(super) fn table(header: &[&str], numbers: std::ops::Range<usize>, rows: Vec<Vec<String>>) -> String {
     let header = header.iter().map(|&name| name.to_owned()).collect_vec();
     let width = |column: usize| rows.iter().chain([&header]).map(|row| row[column].chars().count()).max().unwrap_or(0);
     let widths = (0..header.len()).map(width).collect_vec();

@@ -1,5 +1,6 @@
 //! The `mc` command as scripts and people meet it.
 
+mod compare;
 mod compatibility;
 mod coverage;
 mod faults;
