@@ -32,10 +32,10 @@ class Run:
 ALL = ["--property", "all"]
 RUNS = [
     Run("unmodified", [], "TRUE"),
-    Run("wrong parent", [], "FALSE(assertion)", ("parent = (index - 1) / 2;", "parent = index / 2;")),
+    Run("second child ignored", [], "FALSE(assertion)", ("i = 0; i < 2;", "i = 0; i < 1;")),
     Run("unmodified, all properties", ALL, "TRUE"),
     Run("off by one", ALL, "FALSE(valid-deref)", ("pq->capacity <= pq->length", "!pq->q || pq->capacity < pq->length")),
-    Run("use after free", ALL, "FALSE(valid-deref)", ("pq->q = nq;", "pq->q = pq->q ? pq->q : nq;")),
+    Run("use after free", ALL, "FALSE(valid-deref)", ("pq->q = nq;", "if (pq->q) pq->q[0]->index = 0; pq->q = nq;")),
 ]
 
 
