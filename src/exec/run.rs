@@ -131,7 +131,14 @@ impl<'p> Interpreter<'p> {
             max_steps,
             inputs_read: self.inputs_read,
         };
-        let Err(ending) = run.follow(&self.exits, &mut self.location);
+        let Err(mut ending) = run.follow(&self.exits, &mut self.location);
+        // A library model has no source, so an obstacle in one is placed at the user's call.
+        if let Ending::Unsupported { edge, .. } | Ending::Undefined { edge, .. } | Ending::Approximation { edge, .. } =
+            &mut *ending
+        {
+            let mut outwards = std::iter::once(*edge).chain(run.state.calls().rev());
+            *edge = outwards.find(|&edge| self.program.edges[edge].origin.is_some()).unwrap_or(*edge);
+        }
         (self.steps, self.inputs_read) = (run.steps, run.inputs_read);
         Outcome { ending: *ending, steps: run.steps, inputs_read: run.inputs_read }
     }

@@ -92,6 +92,10 @@ impl Fault {
         Self { message: message.into(), at, is_gap: false }
     }
 
+    fn unreadable(at: Extent) -> Self {
+        Self::new("syntax that the parser cannot read", at)
+    }
+
     fn gap(message: impl Into<String>, at: Extent) -> Self {
         Self { is_gap: true, ..Self::new(message, at) }
     }

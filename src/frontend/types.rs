@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use index_vec::{IndexVec, define_index_type};
 
+use super::syntax::Extent;
 use super::tree::ObjectId;
 use crate::cfa::{FloatKind, Ty};
 use crate::task::{DataModel, Machine};
@@ -45,6 +46,8 @@ pub(super) struct Integer {
     pub rank: Rank,
     pub bits: u8,
     pub signed: bool,
+    /// Tells enums apart. Each is compatible with its integer type, and with no other enum.
+    pub enumeration: Option<Extent>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -136,15 +139,15 @@ impl From<Integer> for Type {
 }
 
 impl Integer {
-    pub const BOOL: Self = Self { rank: Rank::Bool, bits: 1, signed: false };
-    pub const INT: Self = Self { rank: Rank::Int, bits: 32, signed: true };
+    pub const BOOL: Self = Self { rank: Rank::Bool, bits: 1, signed: false, enumeration: None };
+    pub const INT: Self = Self { rank: Rank::Int, bits: 32, signed: true, enumeration: None };
 
     pub fn ty(self) -> Ty {
         Ty::Int { bits: self.bits, signed: self.signed }
     }
 
     pub fn promoted(self) -> Self {
-        if self.rank < Rank::Int { Self::INT } else { self }
+        if self.rank < Rank::Int { Self::INT } else { Self { enumeration: None, ..self } }
     }
 
     /// The type of the usual arithmetic conversions.
@@ -153,7 +156,7 @@ impl Integer {
         if first.bits != second.bits {
             return if first.bits > second.bits { first } else { second };
         }
-        Self { rank: first.rank.max(second.rank), bits: first.bits, signed: first.signed && second.signed }
+        Self { rank: first.rank.max(second.rank), bits: first.bits, signed: first.signed && second.signed, ..first }
     }
 
     pub fn holds(self, value: i128) -> bool {
@@ -257,7 +260,10 @@ impl Type {
     pub fn matches(&self, other: &Self) -> bool {
         match (&self.kind, &other.kind) {
             (TypeKind::Void, TypeKind::Void) => true,
-            (TypeKind::Integer(first), TypeKind::Integer(second)) => first == second,
+            (TypeKind::Integer(first), TypeKind::Integer(second)) => {
+                (first.rank, first.ty()) == (second.rank, second.ty())
+                    && first.enumeration.zip(second.enumeration).is_none_or(|(first, second)| first == second)
+            }
             (TypeKind::Float(first), TypeKind::Float(second)) => first == second,
             (TypeKind::Record(first), TypeKind::Record(second)) => first == second,
             (TypeKind::Opaque { name, size, .. }, TypeKind::Opaque { name: other, size: other_size, .. }) => {
@@ -319,7 +325,7 @@ impl Types {
             Rank::LongLong => 64,
             Rank::Int128 => 128,
         };
-        Integer { rank, bits, signed }
+        Integer { rank, bits, signed, enumeration: None }
     }
 
     /// The type of the lowest rank that has at least this many bits.

@@ -21,6 +21,9 @@ impl Checker {
             self.alignment_of(is_gnu, operand, at).map(Some)
         } else if let Some(name) = name.strip_prefix("__builtin_") {
             self.gnu_builtin(name, arguments, at)
+        } else if self.lookup(name).is_some() && !self.unit.is_model {
+            // Linux has functions of its own with names like those below.
+            Ok(None)
         } else if let Some(name) = name.strip_prefix("__sync_").or(name.strip_prefix("__atomic_")) {
             self.atomic(name, arguments, at)
         } else if let (Some(name), [operand], true) = (name.strip_prefix("__mc_"), arguments, self.unit.is_model) {
@@ -98,6 +101,7 @@ impl Checker {
         let alignment = match operand.map(|operand| operand.kind) {
             Some(ExprKind::Object(object)) => self.tree.objects[object].alignment,
             Some(ExprKind::Member(_, field)) => field.alignment,
+            Some(ExprKind::Routine(_)) => return Err(Fault::gap("the alignment of a function", at)),
             None if !is_gnu => self.types().alignment(&ty),
             _ => self.types().preferred_alignment(&ty),
         };
@@ -165,7 +169,10 @@ impl Checker {
         }
         let [pointer, rest @ ..] = &operands[..] else { return Ok(None) };
         let place = |pointer: &Expr| dereference(pointer.clone(), at);
-        let target = place(pointer)?;
+        let target = match name {
+            "test_and_set" | "clear" => place(&converted(pointer.clone(), &Type::from(Integer::BOOL).pointer()))?,
+            _ => place(pointer)?,
+        };
         let current = self.rvalue(target.clone())?;
         let (reading, old) = self.save(current.clone());
         let value = match (name, rest) {
@@ -174,6 +181,9 @@ impl Checker {
             ("store_n", [value, _]) => self.assign(target, value.clone(), at)?,
             ("store", [source, _]) => self.rvalue(place(source)?).and_then(|value| self.assign(target, value, at))?,
             ("lock_release" | "clear", _) => self.assign(target, Expr::constant(0, Type::int(), at), at)?,
+            ("test_and_set", _) => {
+                sequence(vec![reading, self.assign(target, Expr::constant(1, Type::int(), at), at)?], old)
+            }
             ("exchange_n" | "lock_test_and_set", [value, ..]) => {
                 sequence(vec![reading, self.assign(target, value.clone(), at)?], old)
             }

@@ -123,6 +123,7 @@ impl Checker {
         let symbol = match (self.lookup(name), name, &self.unit.function) {
             (Some(symbol), ..) => symbol.clone(),
             (None, marker::COMPUTED_GOTO, _) => return Err(Fault::gap("a computed goto", at)),
+            (None, marker::UNREADABLE, _) => return Err(Fault::unreadable(at)),
             (None, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__", function) => {
                 let name = function.as_ref().map(|function| self.tree.routines[function.routine].name.clone());
                 return Ok(self.text_object(name.unwrap_or_default().into_bytes(), self.types().char(), at));
@@ -179,7 +180,10 @@ impl Checker {
         const NAME: &str = "(compound literal)";
         let ty = self.type_name(&literal.type_name)?;
         let earlier_uses = self.unit.uses.len();
-        let (initializer, ty) = self.braced_initializer(&ty, &literal.initializer_list, at)?;
+        let is_empty = matches!(&literal.initializer_list[..], [only]
+            if matches!(&only.node.initializer.node, ast::Initializer::Expression(value) if is_omitted(value)));
+        let items = if is_empty { &[] } else { &literal.initializer_list[..] };
+        let (initializer, ty) = self.braced_initializer(&ty, items, at)?;
         if !self.unit.is_static {
             return Ok(Expr::new(ExprKind::Literal(self.hidden_object(NAME, ty.clone()), initializer), ty, at));
         }
@@ -273,4 +277,8 @@ impl Checker {
         }
         Ok(converted(self.address(place)?, &self.types().size_t().into()))
     }
+}
+
+pub(super) fn is_omitted(expression: &Node<Expression>) -> bool {
+    matches!(&expression.node, Expression::Identifier(name) if name.node.name == marker::OMITTED)
 }

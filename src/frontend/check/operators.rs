@@ -3,9 +3,10 @@
 use lang_c::ast::{self, BinaryOperator, UnaryOperator};
 
 use super::conversions::{bit_field_value, common_type, converted, promoted};
+use super::expressions::is_omitted;
 use super::{Checked, Checker, sequence};
 use crate::cfa::{BinaryOp, UnaryOp};
-use crate::frontend::syntax::{Extent, marker};
+use crate::frontend::syntax::Extent;
 use crate::frontend::tree::{Expr, ExprKind};
 use crate::frontend::types::Type;
 use crate::frontend::{Fault, constant};
@@ -188,17 +189,14 @@ impl Checker {
     pub(super) fn conditional(&mut self, syntax: &ast::ConditionalExpression, at: Extent) -> Checked<Expr> {
         let mut condition = self.scalar_value(&syntax.condition)?;
         let mark = self.sources.token_after(condition.at);
-        let then = match &syntax.then_expression.node {
-            ast::Expression::Identifier(name) if name.node.name == marker::OMITTED => {
-                if let Some(bits) = constant::evaluate(&condition, self.types().machine) {
-                    Expr::constant(bits, condition.ty.clone(), condition.at)
-                } else {
-                    let (saving, saved) = self.save(condition);
-                    condition = saving;
-                    saved
-                }
-            }
-            _ => self.value(&syntax.then_expression)?,
+        let then = if !is_omitted(&syntax.then_expression) {
+            self.value(&syntax.then_expression)?
+        } else if let Some(bits) = constant::evaluate(&condition, self.types().machine) {
+            Expr::constant(bits, condition.ty.clone(), condition.at)
+        } else {
+            let (saving, saved) = self.save(condition);
+            condition = saving;
+            saved
         };
         let otherwise = self.value(&syntax.else_expression)?;
         let ty = match (then.ty.pointee(), otherwise.ty.pointee()) {

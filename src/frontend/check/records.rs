@@ -135,7 +135,7 @@ impl Checker {
         for (name, value) in values {
             self.define_enumerator(name, value, integer);
         }
-        let ty = self.with_attributes(integer.into(), &attributes, at)?;
+        let ty = self.with_attributes(Integer { enumeration: Some(at), ..integer }.into(), &attributes, at)?;
         self.scope().tags.extend(tag.map(|tag| (tag, ty.clone())));
         Ok(ty)
     }

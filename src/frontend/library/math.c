@@ -5,9 +5,11 @@ real copysign$(real x, real y) {
     return __mc_reinterpret(__mc_reinterpret(x) << 1 >> 1 | (__mc_reinterpret(y) ^ __mc_reinterpret(y) << 1 >> 1));
 }
 real nan$(const char *payload) {
-    if (*payload - 48U < 10)
-        __mc_unsupported("a NaN with a payload");
-    return __builtin_nan$("");
+    if (*payload - 48U >= 10)
+        return __builtin_nan$("");
+    char *end;
+    unsigned long long bits = strtoull(payload, &end, 0) & -1ULL >> (sizeof(real) == 4 ? 42 : sizeof(real) == 8 ? 13 : 2);
+    return __mc_reinterpret((__typeof(__mc_reinterpret((real)0)))(__mc_reinterpret(__builtin_nan$("")) | (*end ? 0 : bits)));
 }
 
 int __mc_signbit$(real x) { return __mc_reinterpret(x) != __mc_reinterpret(x) << 1 >> 1; }
@@ -40,6 +42,11 @@ int __signbit$(real x) { return __mc_signbit$(x); }
 int __fpclassify$(real x) { return __mc_fpclassify$(0, 1, 4, 3, 2, x); }
 
 // A change of the rounding mode is not modelled, so it is always to nearest.
+int fesetround(int mode) {
+    if (mode)
+        __mc_unsupported("a change of the rounding mode");
+    return 0;
+}
 int fegetround(void) { return 0; }
 real floor$(real x) { return __mc_floor(x); }
 real ceil$(real x) { return __mc_ceil(x); }
@@ -94,6 +101,45 @@ real fmod$(real x, real y) {
     return copysign$(rest, x);
 }
 
+real remainder$(real x, real y) {
+    real size = fabs$(y), rest = fabs$(fmod$(x, size * 2));
+    if (rest * 2 > size) {
+        rest -= size;
+        if (rest * 2 >= size)
+            rest -= size;
+    }
+    return __mc_signbit$(x) ? -rest : rest;
+}
+
+real logb$(real x) {
+    int exponent;
+    return x == 0 ? -__builtin_inf$() : !__mc_isfinite$(x) ? x * x : (frexp$(x, &exponent), exponent - 1);
+}
+
+// The product is exact as a long double, so it is rounded once.
+real scalbn$(real x, int exponent) {
+    if (sizeof x > 8)
+        return __mc_errno = __mc_approximate_int(), __mc_approximate$();
+    __typeof(__mc_reinterpret(1.0L)) biased = 16383U + (exponent < -4000 ? -4000 : exponent > 4000 ? 4000 : exponent);
+    real y = x * __mc_reinterpret((biased << 1 | 1) << 63);
+    if (x != 0 && __mc_isfinite$(x) && (y == 0 || __mc_isinf$(y)))
+        __mc_errno = 34;
+    return y;
+}
+real ldexp$(real x, int exponent) { return scalbn$(x, exponent); }
+
+real nextafter$(real x, real y) {
+    if (sizeof x > 8)
+        return __mc_errno = __mc_approximate_int(), __mc_approximate$();
+    if (x != x || y != y || x == y)
+        return x == y ? y : x + y;
+    __typeof(__mc_reinterpret(x)) bits = __mc_reinterpret(x == 0 ? copysign$(0, y) : x);
+    real next = __mc_reinterpret(x == 0 || (x < y) == (x > 0) ? bits + 1 : bits - 1);
+    if (x != 0 && !__mc_isnormal$(next))
+        __mc_errno = 34;
+    return next;
+}
+
 // The rest are not exact: a proof holds whatever they return, and a counterexample cannot rest on them.
 real sin$(real x) {
     real y = __mc_isfinite$(x) ? __mc_approximate$() : (__mc_errno = x == x ? 33 : __mc_errno, x - x);
@@ -118,7 +164,6 @@ real log$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate
 real log2$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
 real log10$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
 real log1p$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real logb$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
 real cbrt$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
 real erf$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
 real erfc$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
@@ -126,8 +171,4 @@ real tgamma$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approxim
 real atan2$(real x, real y) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
 real pow$(real x, real y) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
 real hypot$(real x, real y) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real remainder$(real x, real y) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real nextafter$(real x, real y) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real ldexp$(real x, int exponent) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real scalbn$(real x, int exponent) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
 real fma$(real x, real y, real z) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }

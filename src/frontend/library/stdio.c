@@ -107,6 +107,15 @@ size_t __mc_put(char *out, size_t room, size_t length, char byte, size_t count) 
     return length;
 }
 
+// Stands for the text of a float or a pointer: up to `most` bytes, padded to the width.
+size_t __mc_any_text(char *out, size_t room, size_t length, size_t width, size_t most) {
+    size_t size = (unsigned)__mc_approximate_int();
+    __VERIFIER_assume(size >= 1 && size >= width && (size <= most || size == width));
+    if (length + 1 < room)
+        __VERIFIER_nondet_memory(out + length, size < room - length ? size : room - length);
+    return length + size;
+}
+
 // Reads a width or a precision.
 int __mc_count(const char **format, __builtin_va_list *arguments) {
     if (**format == '*')
@@ -134,10 +143,10 @@ int vsnprintf(char *out, size_t room, const char *format, __builtin_va_list give
             length = __mc_put(out, room, length, *format, 1);
             continue;
         }
-        _Bool left = 0, zeros = 0;
+        _Bool left = 0, zeros = 0, prefixed = 0;
         char sign = 0, digits[24];
-        for (; *format == '-' || *format == '0' || *format == '+' || *format == ' '; format++) {
-            left |= *format == '-', zeros |= *format == '0';
+        for (; *format == '-' || *format == '0' || *format == '+' || *format == ' ' || *format == '#'; format++) {
+            left |= *format == '-', zeros |= *format == '0', prefixed |= *format == '#';
             sign = *format == '+' || (*format == ' ' && !sign) ? *format : sign;
         }
         unsigned width = __mc_count(&format, &arguments);
@@ -154,7 +163,12 @@ int vsnprintf(char *out, size_t room, const char *format, __builtin_va_list give
         } else if (kind == 'c' && format[-1] != 'l') {
             digits[0] = __builtin_va_arg(arguments, int);
             text = digits, size = 1, sign = 0;
-        } else if (kind == 'd' || kind == 'i' || kind == 'u' || kind == 'o' || kind == 'x' || kind == 'X') {
+        } else if (kind == 'p' || (kind | 32) == 'e' || (kind | 32) == 'f' || (kind | 32) == 'g') {
+            kind == 'p' ? (void)__builtin_va_arg(arguments, void *) : (void)__builtin_va_arg(arguments, double);
+            size_t most = kind == 'p' ? 19 : (kind | 32) == 'f' ? 311 : 8;
+            length = __mc_any_text(out, room, length, width, most + (precision < 0 ? 6 : precision));
+            continue;
+        } else if (!prefixed && (kind == 'd' || kind == 'i' || kind == 'u' || kind == 'o' || (kind | 32) == 'x')) {
             unsigned long long mask = -1ULL >> (64 - 8 * bytes);
             unsigned long long value = mask & (bytes == 8 ? __builtin_va_arg(arguments, long long) : __builtin_va_arg(arguments, int));
             if (kind != 'd' && kind != 'i')
@@ -166,7 +180,7 @@ int vsnprintf(char *out, size_t room, const char *format, __builtin_va_list give
             size_t least = precision >= 0 ? precision : zeros && !left && width > 1 ? width - (sign != 0) : 1;
             leading = least > size ? least - size : 0;
         } else {
-            __mc_unsupported("a conversion other than of an integer, a character or a string in sprintf");
+            __mc_unsupported("this conversion in sprintf");
         }
         size_t used = (sign != 0) + leading + size, padding = width > used ? width - used : 0;
         length = __mc_put(out, room, length, ' ', left ? 0 : padding);

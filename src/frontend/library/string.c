@@ -71,6 +71,9 @@ char *strchr(const char *s, int c) {
 }
 char *strrchr(const char *s, int c) { return memrchr(s, c, strlen(s) + 1); }
 
+char *index(const char *s, int c) { return strchr(s, c); }
+char *rindex(const char *s, int c) { return strrchr(s, c); }
+
 char *strstr(const char *s, const char *part) {
     for (size_t n = strlen(part); strncmp(s, part, n); s++)
         if (!*s)
@@ -112,6 +115,13 @@ char *strtok_r(char *s, const char *set, char **rest) {
 char *strtok(char *s, const char *set) {
     static char *rest;
     return strtok_r(s, set, &rest);
+}
+
+char *strsep(char **rest, const char *set) {
+    char *s = *rest;
+    if (s && (*rest = strpbrk(s, set)))
+        *(*rest)++ = 0;
+    return s;
 }
 
 char *stpcpy(char *to, const char *from) {

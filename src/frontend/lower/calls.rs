@@ -60,7 +60,9 @@ impl<'t> Lowering<'t> {
                 }
                 let callee = self.simple(callee, pointer.at);
                 let site = CallSite { arguments: self.arguments(&call.arguments), result, role, at: call.at };
-                self.call_through(callee, ty, &call.arguments, &site);
+                let signature = pointer.ty.pointee().and_then(Type::signature);
+                let has_prototype = signature.is_some_and(|signature| signature.parameters.is_some());
+                self.call_through(callee, has_prototype, ty, &call.arguments, &site);
             }
         }
     }
@@ -84,8 +86,16 @@ impl<'t> Lowering<'t> {
         evaluated
     }
 
-    /// Tests the pointer against each function of a fitting type whose address is taken.
-    fn call_through(&mut self, pointer: Expr, result: &Type, arguments: &[tree::Expr], site: &CallSite<'t>) {
+    /// Tests the pointer against each function of a fitting type whose address is taken. Without a prototype it may
+    /// point to another kind of function even if nothing was cast.
+    fn call_through(
+        &mut self,
+        pointer: Expr,
+        has_prototype: bool,
+        result: &Type,
+        arguments: &[tree::Expr],
+        site: &CallSite<'t>,
+    ) {
         let fits = |routine: &RoutineId| {
             let routine = &self.tree.routines[*routine];
             let declared = routine
@@ -106,7 +116,7 @@ impl<'t> Lowering<'t> {
             let is_callee = build::binary(BinaryOp::Equal, pointer.clone(), self.routine_address(routine));
             self.when(is_callee, site.at, Some(after), |this| this.invoke(routine, site));
         }
-        if !others.is_empty() && self.uses.contains(&Use::FunctionCast) {
+        if !others.is_empty() && (!has_prototype || self.uses.contains(&Use::FunctionCast)) {
             let is_function = build::unary(UnaryOp::IsReadOnly, pointer.clone(), Ty::BOOL);
             self.when(is_function, site.at, None, |this| {
                 this.unsupported("a call through a pointer of another type", site.at)

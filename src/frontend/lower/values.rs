@@ -24,14 +24,14 @@ impl<'t> Lowering<'t> {
             }
             Kind::Convert(operand) => self.target.convert(self.scalar(operand), ty),
             Kind::Unary(op, operand) => build::unary(*op, self.scalar(operand), ty),
-            Kind::Binary(op, left, right) => match (op, self.operands(left, right, is_symmetric(*op))) {
+            Kind::Binary(op, left, right) => match (op, self.operands(*op, left, right)) {
                 (BinaryOp::Distance, (left, right)) => {
                     Expr { ty, kind: ExprKind::Binary(*op, Box::new(left), Box::new(right)) }
                 }
                 (_, (left, right)) => build::cast(build::binary(*op, left, right), ty),
             },
             Kind::Offset { pointer, index, scale } => {
-                let (pointer, index) = self.operands(pointer, index, false);
+                let (pointer, index) = self.in_order(pointer, index);
                 self.target.offset(pointer, index, *scale)
             }
             Kind::Not(operand) => build::cast(build::not(build::is_nonzero(self.scalar(operand))), ty),
@@ -76,10 +76,20 @@ impl<'t> Lowering<'t> {
     }
 
     /// gcc moves a lone variable to the right of an operator that allows it.
-    fn operands(&mut self, left: &'t tree::Expr, right: &'t tree::Expr, is_symmetric: bool) -> (Expr, Expr) {
-        let is_moved = is_symmetric && matches!(&left.kind, Kind::Read(place) if matches!(place.kind, Kind::Object(_)));
+    fn operands(&mut self, op: BinaryOp, left: &'t tree::Expr, right: &'t tree::Expr) -> (Expr, Expr) {
+        let variable = match (&left.kind, &right.kind) {
+            // It computes in the operands' own type where promoting both changes nothing.
+            (Kind::Convert(narrow), Kind::Convert(other)) if narrow.ty.matches(&other.ty) && is_bitwise(op) => narrow,
+            _ => left,
+        };
+        let is_moved = (is_bitwise(op) || matches!(op, BinaryOp::Add | BinaryOp::Multiply))
+            && matches!(&variable.kind, Kind::Read(place) if matches!(place.kind, Kind::Object(_)));
+        if is_moved { (self.scalar(left), self.scalar(right)) } else { self.in_order(left, right) }
+    }
+
+    fn in_order(&mut self, left: &'t tree::Expr, right: &'t tree::Expr) -> (Expr, Expr) {
         let mut first = self.scalar(left);
-        if self.may_write(right) && !is_moved {
+        if self.may_write(right) {
             first = self.pinned(first, left.at);
         }
         (first, self.scalar(right))
@@ -183,7 +193,12 @@ impl<'t> Lowering<'t> {
         }
     }
 
+    /// Of a value that is only read, gcc finds the address before the target's and reads it after.
     fn value_then_target(&mut self, target: &'t tree::Expr, value: &'t tree::Expr) -> (Place, Expr) {
+        if let (Kind::Read(lvalue), Some(ty)) = (&value.kind, value.ty.scalar()) {
+            let source = self.pinned_target(lvalue, target);
+            return (self.place(target), self.read_lvalue(&source, lvalue, ty));
+        }
         let computed = self.scalar(value);
         let computed = if target.has_effects { self.pinned(computed, value.at) } else { computed };
         (self.place(target), computed)
@@ -232,7 +247,7 @@ impl<'t> Lowering<'t> {
     }
 }
 
-fn is_symmetric(op: BinaryOp) -> bool {
-    matches!(op, BinaryOp::Add | BinaryOp::Multiply | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor)
-        || constant::is_comparison(op)
+/// Whether the operator only combines or compares bits, and so has no use for wider operands.
+fn is_bitwise(op: BinaryOp) -> bool {
+    matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor) || constant::is_comparison(op)
 }

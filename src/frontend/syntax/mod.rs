@@ -61,7 +61,7 @@ pub(super) fn parse_as_written(file: FileId, sources: &mut SourceMap) -> Parsed 
     let bytes = sources.files[file].bytes.clone();
     let tokens = lexer::tokens(&bytes);
     let written = |at: usize| Some(source_map::Written { file, start: tokens[at].start, end: tokens[at].end() });
-    parse_within_limits(&rewrite::rewrite(&tokens, written), sources)
+    parse_within_limits(rewrite::rewrite(&tokens, written), sources)
 }
 
 /// Parses what the preprocessor made of a file. `include` adds a file that the output names.
@@ -73,7 +73,7 @@ pub(super) fn parse_output(
 ) -> Parsed {
     let tokens = lexer::tokens(output);
     let written = align::locate(output, &tokens, file, include, sources);
-    parse_within_limits(&rewrite::rewrite(&tokens, |at| written[at]), sources)
+    parse_within_limits(rewrite::rewrite(&tokens, |at| written[at]), sources)
 }
 
 fn included_file(path: &Path, is_system: bool, sources: &mut SourceMap) -> Option<FileId> {
@@ -86,7 +86,7 @@ fn included_file(path: &Path, is_system: bool, sources: &mut SourceMap) -> Optio
 
 /// Parses text of our own, which has no place in any file.
 pub(super) fn parse_model(text: &str, sources: &mut SourceMap) -> Result<Unit, Fault> {
-    parse(&rewrite::rewrite(&lexer::tokens(text.as_bytes()), |_| None), sources)
+    parse(rewrite::rewrite(&lexer::tokens(text.as_bytes()), |_| None), sources)
 }
 
 /// Parses one expression. `is_type` says which of its names are types.
@@ -99,7 +99,7 @@ pub(super) fn parse_expression(
     let unit =
         types.map(|name| format!("typedef int {name};")).collect::<String>() + &format!("int __mc_value = ({text}\n);");
     let pieces = rewrite::rewrite(&lexer::tokens(unit.as_bytes()), |_| None);
-    let Unit { mut tree, base } = parse_within_limits(&pieces, sources).ok()?.ok()?;
+    let Unit { mut tree, base } = parse_within_limits(pieces, sources).ok()?.ok()?;
     let ExternalDeclaration::Declaration(mut declaration) = tree.0.pop()?.node else { return None };
     let item = declaration.node.declarators.pop()?.node;
     let is_whole =
@@ -131,26 +131,42 @@ fn read_file(path: &Path) -> Result<Arc<[u8]>, LoadError> {
     Ok(bytes.into())
 }
 
-fn parse_within_limits(pieces: &[Piece], sources: &mut SourceMap) -> Parsed {
-    let Some((at, what)) = nesting::excess(pieces) else { return Ok(parse(pieces, sources)) };
+fn parse_within_limits(pieces: Vec<Piece>, sources: &mut SourceMap) -> Parsed {
+    let Some((at, what)) = nesting::excess(&pieces) else { return Ok(parse(pieces, sources)) };
     let place = pieces[at].written.map(|written| {
         format!(" at {}:{}", sources.files[written.file].name, sources.position(written.file, written.start).line)
     });
     Err(limits::exceeded(what + &place.unwrap_or_default()))
 }
 
-fn parse(pieces: &[Piece], sources: &mut SourceMap) -> Result<Unit, Fault> {
-    let base = sources.length();
-    let mut text = String::new();
-    for piece in pieces {
-        text.extend([&piece.text, " "]);
-        sources.add_token(piece.text.len() + 1, piece.written);
-    }
-    match parse_preprocessed(&Config::with_gcc(), text) {
-        Ok(parsed) => Ok(Unit { tree: parsed.unit, base }),
-        Err(error) => {
-            let start = base + error.offset as u32;
-            Err(Fault::new("syntax that the parser cannot read", Extent { start, end: start + 1 }))
+fn parse(mut pieces: Vec<Piece>, sources: &mut SourceMap) -> Result<Unit, Fault> {
+    let mut parsed = parse_pieces(&pieces);
+    for _ in 0..limits::UNREADABLE_FUNCTIONS {
+        match parsed {
+            Err(at) if rewrite::give_up_body(&mut pieces, at) => parsed = parse_pieces(&pieces),
+            _ => break,
         }
     }
+    let base = sources.length();
+    let mut place = Extent::default();
+    for (at, piece) in pieces.iter().enumerate() {
+        if parsed.as_ref().err() == Some(&at) {
+            place = Extent { start: sources.length(), end: sources.length() + 1 };
+        }
+        sources.add_token(piece.text.len() + 1, piece.written);
+    }
+    parsed.map(|tree| Unit { tree, base }).map_err(|_| Fault::unreadable(place))
+}
+
+/// The error is the index of the piece at which the parser stopped.
+fn parse_pieces(pieces: &[Piece]) -> Result<TranslationUnit, usize> {
+    let text = pieces.iter().flat_map(|piece| [&*piece.text, " "]).collect();
+    parse_preprocessed(&Config::with_gcc(), text).map(|parsed| parsed.unit).map_err(|error| {
+        let mut end = 0;
+        let holds_error = |piece: &Piece| {
+            end += piece.text.len() + 1;
+            end > error.offset
+        };
+        pieces.iter().position(holds_error).unwrap_or(pieces.len().saturating_sub(1))
+    })
 }

@@ -21,12 +21,14 @@ pub(in crate::frontend) mod marker {
     pub const ALIGNAS: &str = "__mc_alignas";
     /// A call for `__alignof__(X)`, with `sizeof(X)` as its argument.
     pub const ALIGNOF: &str = "__mc_alignof";
-    /// The middle of `x ?: y`.
+    /// The middle of `x ?: y`, and the one item of a compound literal that has none.
     pub const OMITTED: &str = "__mc_omitted";
     /// Starts a comma expression that stands for a `__label__` declaration.
     pub const LOCAL_LABELS: &str = "__mc_local_labels";
     /// An expression for `&&label` and for `goto *`.
     pub const COMPUTED_GOTO: &str = "__mc_computed_goto";
+    /// An expression for the body of a function that the parser cannot read.
+    pub const UNREADABLE: &str = "__mc_unreadable";
     /// A type whose width is 128 stands for `__int128`, and one whose width is 32 for `__auto_type`.
     pub const TYPE_FORMAT: lang_c::ast::TS18661FloatFormat = lang_c::ast::TS18661FloatFormat::DecimalExtended;
 }
@@ -120,7 +122,7 @@ fn usual_spelling(word: &str) -> &str {
         "__int128" | "__int128_t" => "_Decimal128x",
         "__uint128_t" => "unsigned _Decimal128x",
         "__auto_type" => "_Decimal32x",
-        "__real" | "__real__" | "__imag" | "__imag__" => "(_Complex double)",
+        "__real" | "__real__" | "__imag" | "__imag__" => "* (_Complex double)",
         _ => word,
     }
 }
@@ -238,10 +240,11 @@ impl<'p, 'a> Rewriter<'p, 'a> {
                 ("_Alignas", Some(close)) => {
                     self.wrap(at, format!("{ATTRIBUTE} (( {} ( sizeof", marker::ALIGNAS), close, ") ))");
                 }
+                ("sizeof", Some(close)) if self.word(close + 1) == "{" => {
+                    self.wrap(at, "sizeof (", self.closers[close + 1], ")");
+                }
                 // lang-c remembers what it read in parentheses, and would otherwise read each level twice.
-                ("sizeof", Some(close))
-                    if !matches!(self.word(close + 1), "[" | "(" | "{" | "." | "->" | "++" | "--") =>
-                {
+                ("sizeof", Some(close)) if !matches!(self.word(close + 1), "[" | "(" | "." | "->" | "++" | "--") => {
                     self.wrap(at, "( sizeof", close, ")");
                 }
                 ("__builtin_types_compatible_p", Some(close)) => {
@@ -249,6 +252,7 @@ impl<'p, 'a> Rewriter<'p, 'a> {
                     comma.into_iter().for_each(|comma| self.set(comma, ") , sizeof ("));
                     self.wrap(at + 1, "( sizeof (", close, ")");
                 }
+                (_, Some(close)) if self.is_empty_literal(at + 1, close) => self.append(close + 1, marker::OMITTED),
                 ("?", _) if self.word(at + 1) == ":" => self.append(at, marker::OMITTED),
                 ("_Static_assert", Some(close))
                     if self.outermost(at + 2, close).all(|comma| self.word(comma) != ",") =>
@@ -279,6 +283,13 @@ impl<'p, 'a> Rewriter<'p, 'a> {
     fn starts_operand(&self, at: usize) -> bool {
         let follows_cast = self.before(at) == ")" && matches!(self.before(at - 1), "*" | "long");
         follows_cast || matches!(self.before(at), "=" | "(" | "," | "{" | "?" | ":" | "-" | "*" | "return")
+    }
+
+    /// Whether the parentheses hold the type of `(T){}`, and not the parameters or the condition before an empty block.
+    fn is_empty_literal(&self, open: usize, close: usize) -> bool {
+        let follows_declarator = self.is_name(open - 1) || matches!(self.before(open), ")" | "*");
+        [self.word(close + 1), self.word(close + 2)] == ["{", "}"]
+            && (!follows_declarator || self.before(open) == "return")
     }
 
     fn is_meaningful_attribute(&self, at: usize) -> bool {
@@ -329,11 +340,13 @@ impl<'p, 'a> Rewriter<'p, 'a> {
         let mut nests = vec![Nest::File];
         let mut tag_body = None;
         let mut after_label = None;
+        let mut after_brackets = None;
         // Every name that a `typedef` mentions: no other can be a type.
         let mut type_names = FxHashSet::from_iter(["__builtin_va_list"]);
         for at in 0..self.pieces.len() {
             let nest = nests.last().copied().unwrap_or(Nest::File);
-            if nest != Nest::Other && (matches!(self.before(at), ";" | "{" | "}") || after_label == Some(at)) {
+            let follows_item = matches!(self.before(at), ";" | "{" | "}") && after_brackets != Some(at);
+            if nest != Nest::Other && (follows_item || after_label == Some(at)) {
                 self.start_of_item(at, nest, &type_names);
                 after_label = self.label(at).filter(|_| nest == Nest::Block).map(|colon| {
                     // An empty statement lets a declaration or a brace follow, and keeps runs of labels flat.
@@ -346,7 +359,7 @@ impl<'p, 'a> Rewriter<'p, 'a> {
                 "typedef" => self.typedef(at, &mut type_names),
                 "{" if tag_body != Some(at) && self.opens_block(at, nest) => nests.push(Nest::Block),
                 "(" | "[" | "{" => nests.push(Nest::Other),
-                ")" | "]" | "}" => drop(nests.pop()),
+                ")" | "]" | "}" => after_brackets = (nests.pop() == Some(Nest::Other)).then_some(at + 1),
                 _ => {}
             }
         }
@@ -437,6 +450,20 @@ impl<'p, 'a> Rewriter<'p, 'a> {
         let count = (from..).take_while(|&at| self.word(at) == ATTRIBUTE).count();
         (from..from + count).map(|at| self.take(at, at)).collect()
     }
+}
+
+/// Replaces the body of the function that holds the piece, so that the rest of the file can be read. Returns whether
+/// there is such a body.
+pub(super) fn give_up_body(pieces: &mut [Piece], at: usize) -> bool {
+    let mut rewriter = Rewriter::new(pieces);
+    let Some(open) = rewriter.outermost(0, at).last() else { return false };
+    let close = rewriter.closers[open];
+    let is_body = rewriter.word(open) == "{" && matches!(rewriter.before(open), ")" | ";") && at < close;
+    if is_body {
+        rewriter.take(open + 1, close - 1);
+        rewriter.set(at, format!("{} ;", marker::UNREADABLE));
+    }
+    is_body
 }
 
 /// Whether a declaration can start with this word and go on with a bracket.

@@ -16,6 +16,10 @@ enum __attribute__((packed)) small { ONE = 1 };
 int target(void) { return 7; }
 int other_name(void) __attribute__((alias("target")));
 __attribute__((constructor)) static void before(void) { counter = 3; }
+struct pair { int a, b; } static shared = { 1, 2 };
+enum first { FIRST };
+enum second { SECOND };
+static int __atomic_add_unless(int value) { return value + 1; }
 
 int main(void) {
     __label__ done;
@@ -29,6 +33,10 @@ int main(void) {
     assert((price$ ?: größe++) == 2 && (größe++ ?: 9) == 3 && größe == 4);
     assert(__builtin_types_compatible_p(typeof(big), long long) && !__builtin_types_compatible_p(char, signed char));
     assert(_Generic(1.0f + 1, float: 1, default: 0) && __builtin_choose_expr(0, 1, 2) == 2 && '\e' == 27);
+    assert(_Generic((enum second)0, enum first: 0, enum second: 1) && _Generic((enum first)0, unsigned: 1));
+    shared = (struct pair){};
+    assert(shared.b == 0 && sizeof (char[]){ 1, 2, 3 } == 3 && sizeof (short[]){ 1, 2 }[0] == 2);
+    assert(__atomic_add_unless(1) == 2);
 #ifdef __SIZEOF_INT128__
     assert((__int128)(1) << 100 >> 99 == 2);
 #endif

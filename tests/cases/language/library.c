@@ -34,7 +34,14 @@ int main(void) {
     assert(fmod(-7.5, 2) == -1.5 && isnan(sqrt(-1)) && isinf(1e308 * 10) && fmax(NAN, 1) == 1 && lround(2.5) == 3);
     assert(rint(2.5) == 2 && signbit(copysignl(1, -0.0)) && fpclassify(1e-40f) == FP_SUBNORMAL);
     assert(frexp(-12, &key) == -0.75 && key == 4 && div(-7, 2).rem == -1);
+    assert(ldexp(3, -1075) == 0x1p-1073 && isinf(scalbnf(1, INT_MAX)) && nextafterf(0, -1) == -0x1p-149f);
+    assert(nextafter(1, 0) == 1 - 0x1p-53 && remainder(7, 2) == -1 && remainder(-5, 2) == -1 && logb(0.1) == -4);
 
+    char fields[] = "a,,b", *rest = fields;
+    assert(*strsep(&rest, ",") == 'a' && !*strsep(&rest, ",") && *strsep(&rest, ",") == 'b' && !rest);
+
+    atomic_flag flag = ATOMIC_FLAG_INIT;
+    assert(!atomic_flag_test_and_set(&flag) && atomic_flag_test_and_set(&flag));
     atomic_int shared = 4;
     assert(atomic_compare_exchange_strong(&shared, &key, 5) && !atomic_compare_exchange_weak(&shared, &key, 6) && key == 5);
     int counter = INT_MAX;

@@ -10,7 +10,7 @@
 #ifndef REACH
 #define REACH 0
 #endif
-int pthread_create(void *, void *, void *(*)(void *), void *), printf(const char *, ...);
+int pthread_create(void *, void *, void *(*)(void *), void *), printf(const char *, ...), fesetround(int), nests(void);
 static void *work(void *argument) { return argument; }
 
 int main(void) {
@@ -25,6 +25,9 @@ int main(void) {
     case 5: goto *&&end;
     case 6: return printf("%d%n", 1, &reach);
     case 7: ((void (*)(void))work)();
+    case 8: __imag__ z = 1;
+    case 9: return nests();
+    case 10: return fesetround(0) + fesetround(0x400);
     }
 end:
     return 0;
@@ -33,3 +36,11 @@ end:
 extern void optional(void) __attribute__((weak));
 int is_linked(void) { return optional != 0; }
 // mc --entry is_linked => UNKNOWN (unsupported: the address of `optional`, which is weak and not defined
+
+int nests(void) {
+    int inner(void) { return 1; }
+    return inner();
+}
+// mc -DREACH=8 => UNKNOWN (unsupported: a complex number at not_modelled.c:28)
+// mc -DREACH=9 => UNKNOWN (unsupported: syntax that the parser cannot read at not_modelled.c:41)
+// mc -DREACH=10 => UNKNOWN (unsupported: a change of the rounding mode at not_modelled.c:30)
