@@ -86,7 +86,7 @@ def lint(witness: Path, program: bytes) -> Iterator[str]:
 
 def validate(run: Path, name: str, program: str, arguments: argparse.Namespace) -> str:
     command = [arguments.mc, "witness", "validate", f"mc-output/{name}", "--program", program, "--json", "--no-output"]
-    done = subprocess.run([*command, "--timeout", arguments.timeout], cwd=run, capture_output=True, text=True)
+    done = subprocess.run([*command, "--cpu-limit", arguments.cpu_limit], cwd=run, capture_output=True, text=True)
     result = json.loads(done.stdout or "{}")
     validation = result.get("validation", {})
     if validation.get("result") == "confirmed" and not validation["warnings"]:
@@ -133,7 +133,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("runs", nargs="+", type=Path, metavar="RUN")
     parser.add_argument("--mc", default="mc")
-    parser.add_argument("--timeout", default="30", help="seconds for each validation")
+    parser.add_argument("--cpu-limit", default="30", help="seconds for each validation")
     arguments = parser.parse_args()
     passed: Counter[str] = Counter()
     tried: Counter[str] = Counter()

@@ -74,6 +74,7 @@ pub(crate) struct Location {
     pub function: FunctionId,
     pub outgoing: SmallVec<[EdgeId; 2]>,
     /// The keyword of the loop whose every iteration starts here, before its condition if that comes first.
+    /// Verification adds the labels that head loops of `goto`s.
     pub loop_keyword: Option<Span>,
 }
 

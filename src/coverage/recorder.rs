@@ -2,10 +2,12 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use fixedbitset::FixedBitSet;
 use index_vec::IndexVec;
+use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::history::History;
@@ -32,8 +34,30 @@ struct Search {
     refinements: u64,
     /// How many refuted paths went round the loop at each location.
     recurring_loops: FxHashMap<LocId, u64>,
+    /// Searches run side by side, each on a thread of its own, and their abstractions must not be mixed.
+    abstractions: IndexMap<ThreadId, Abstraction>,
+    /// The search whose evidence last passed its check.
+    decisive: Option<ThreadId>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Abstraction {
     formulas: History<Arc<Formulas>>,
     reached: History<Arc<FixedBitSet>>,
+}
+
+impl Search {
+    fn own_abstraction(&mut self) -> &mut Abstraction {
+        self.abstractions.entry(thread::current().id()).or_default()
+    }
+
+    /// That of the search which decided; until one has, that of the latest search with formulas, or else with states.
+    fn telling_abstraction(&self) -> Option<&Abstraction> {
+        match self.decisive {
+            Some(search) => self.abstractions.get(&search),
+            None => self.abstractions.values().max_by_key(|held| held.formulas.at(Duration::MAX).is_some()),
+        }
+    }
 }
 
 /// The formulas that an engine holds, or that a checked proof needs.
@@ -103,13 +127,20 @@ impl Recorder {
 
     /// Replaces the formulas. An engine that has none never calls this.
     pub fn hold_formulas(&self, formulas: Formulas) {
-        self.search().formulas.push(self.start.elapsed(), Arc::new(formulas));
+        self.search().own_abstraction().formulas.push(self.start.elapsed(), Arc::new(formulas));
     }
 
     /// Replaces the reached set. An engine that has none never calls this.
     pub fn hold_reached(&self, locations: FxHashSet<LocId>) {
         let reached = locations.into_iter().map(LocId::index).collect();
-        self.search().reached.push(self.start.elapsed(), Arc::new(reached));
+        self.search().own_abstraction().reached.push(self.start.elapsed(), Arc::new(reached));
+    }
+
+    /// The calling thread's search has given a verdict, so the measures are to read its abstraction, if it has one.
+    pub fn note_verdict(&self) {
+        let (own, mut search) = (thread::current().id(), self.search());
+        search.abstractions.retain(|&other, _| other == own);
+        search.decisive = Some(own);
     }
 
     pub fn engine(&self) -> &'static str {
@@ -128,10 +159,11 @@ impl Recorder {
         let visits = |edge: &Visits| (edge.count.load(Relaxed), Duration::from_micros(edge.first.load(Relaxed)));
         let edges = self.edges.iter().map(visits).collect();
         let search = self.search();
+        let Abstraction { formulas, reached } = search.telling_abstraction().cloned().unwrap_or_default();
         Record {
             edges,
-            formulas: search.formulas.clone(),
-            reached: search.reached.clone(),
+            formulas,
+            reached,
             recurring_loop: search.recurring_loops.iter().map(|(&head, &count)| (count, head)).max(),
             refinements: search.refinements,
             elapsed: self.start.elapsed(),

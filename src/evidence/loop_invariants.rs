@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use fixedbitset::FixedBitSet;
+use index_vec::IndexVec;
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::Invariants;
-use crate::cfa::{DeclarationId, LocId, Program, Span};
-use crate::formula::{Graph, NodeId};
-use crate::term::{CVariable, Term, to_c};
+use crate::cfa::{Declaration, DeclarationId, ExprKind, LocId, Program, Span};
+use crate::formula::{Graph, Node, NodeId};
+use crate::term::{CFormula, CVariable, Term};
 
 /// What holds whenever a run comes to a loop's head.
 #[derive(Clone, Debug)]
@@ -23,43 +26,80 @@ pub(super) fn trivial(program: &Program) -> Vec<LoopInvariant> {
     heads.map(|(head, _)| LoopInvariant { head, text: "1".into() }).collect()
 }
 
-/// A loop that is reached in several contexts gets the disjunction of their invariants.
+/// A loop that is reached in several contexts gets the disjunction of their invariants. The graph's formulas take its
+/// constants for granted, so those that are still to be read are stated too.
 pub(super) fn as_c(graph: &Graph, invariants: &Invariants) -> Vec<LoopInvariant> {
     let program = graph.encoding.program;
-    let mut texts = BTreeMap::<LocId, Vec<String>>::new();
+    let (scopes, read) = (Scopes::of(program), read_later(graph));
+    let mut alternatives = BTreeMap::<LocId, Vec<CFormula>>::new();
     for (node, &invariant) in invariants.iter_enumerated() {
-        if let Some((head, keyword)) =
-            graph.location(node).and_then(|head| Some((head, program.locations[head].loop_keyword?)))
-        {
-            texts.entry(head).or_default().push(to_c(invariant, &|symbol| variable(graph, node, keyword, symbol)));
+        let Some(head) = graph.location(node) else { continue };
+        let Some(keyword) = program.locations[head].loop_keyword else { continue };
+        let named = |symbol: Term| {
+            let (variable, _) = graph.variable(symbol, node).filter(|&(_, is_seen)| is_seen)?;
+            let variable = &program.variables[variable];
+            let is_visible = scopes.is_visible(variable.declaration?, keyword);
+            is_visible.then(|| CVariable { name: variable.name.clone(), ty: variable.ty })
+        };
+        let constants = graph.constants(node, |variable| read[node].contains(variable.index()));
+        alternatives.entry(head).or_default().push(CFormula::of(invariant & constants, &named));
+    }
+    let invariant = |(head, alternatives)| LoopInvariant { head, text: CFormula::any(alternatives).to_string() };
+    alternatives.into_iter().map(invariant).collect()
+}
+
+/// For each node, the variables that the blocks from there on read.
+fn read_later(graph: &Graph) -> IndexVec<NodeId, FixedBitSet> {
+    let program = graph.encoding.program;
+    let read_next = |node: &Node| {
+        let mut read = FixedBitSet::with_capacity(program.variables.len());
+        for expr in node.edges.iter().flat_map(|&edge| program.edges[edge].op.expressions()) {
+            expr.walk(&mut |part| {
+                if let ExprKind::Var(variable) = part.kind {
+                    read.insert(variable.index());
+                }
+            });
+        }
+        read
+    };
+    let mut read: IndexVec<NodeId, _> = graph.nodes().iter().map(read_next).collect();
+    let mut pending = graph.nodes().indices().collect_vec();
+    while let Some(node) = pending.pop() {
+        let later = read[node].clone();
+        for earlier in graph.nodes()[node].incoming.iter().map(|&block| graph.blocks()[block].from) {
+            if !later.is_subset(&read[earlier]) {
+                read[earlier].union_with(&later);
+                pending.push(earlier);
+            }
         }
     }
-    let disjunction = |texts: Vec<String>| match &texts.into_iter().filter(|text| text != "0").unique().collect_vec()[..]
-    {
-        [] => "0".into(),
-        [only] => only.clone(),
-        several if several.iter().any(|text| text == "1") => "1".into(),
-        several => several.iter().map(|text| format!("({text})")).join(" || "),
-    };
-    texts.into_iter().map(|(head, texts)| LoopInvariant { head, text: disjunction(texts) }).collect()
+    read
 }
 
-fn variable(graph: &Graph, node: NodeId, keyword: Span, symbol: Term) -> Option<CVariable> {
-    let program = graph.encoding.program;
-    let (variable, _) = graph.variable(symbol, node).filter(|&(_, is_seen)| is_seen)?;
-    let variable = &program.variables[variable];
-    is_visible(program, variable.declaration?, keyword)
-        .then(|| CVariable { name: variable.name.clone(), ty: variable.ty })
+struct Scopes<'p> {
+    program: &'p Program,
+    by_name: FxHashMap<&'p str, Vec<DeclarationId>>,
 }
 
-/// A variable that a `for` declares counts as visible at its keyword, as witness validators have it.
-fn is_visible(program: &Program, id: DeclarationId, keyword: Span) -> bool {
-    let own = &program.declarations[id];
-    let in_scope = program.declarations.iter_enumerated().filter(|(_, other)| {
-        let is_in_header = other.span.start.line == keyword.start.line && other.scope.start > keyword.start.offset;
-        other.name == own.name
-            && other.span.file == keyword.file
-            && (other.scope.contains(&keyword.start.offset) || is_in_header)
-    });
-    in_scope.max_by_key(|(_, other)| other.scope.start).is_some_and(|(innermost, _)| innermost == id)
+impl<'p> Scopes<'p> {
+    fn of(program: &'p Program) -> Self {
+        let names = program.declarations.iter_enumerated().map(|(id, declaration)| (&*declaration.name, id));
+        Self { program, by_name: names.into_group_map().into_iter().collect() }
+    }
+
+    fn is_visible(&self, id: DeclarationId, keyword: Span) -> bool {
+        let declarations = &self.program.declarations;
+        let namesakes = self.by_name[&*declarations[id].name].iter().copied();
+        let in_scope = namesakes.filter(|&other| self.is_in_scope(&declarations[other], keyword));
+        in_scope.max_by_key(|&other| declarations[other].scope.start) == Some(id)
+    }
+
+    /// What a `for` declares counts as in scope at its keyword, as witness validators have it.
+    fn is_in_scope(&self, declaration: &Declaration, keyword: Span) -> bool {
+        let between = keyword.start.offset as usize..declaration.span.start.offset as usize;
+        let is_in_header = |text: &[u8]| text.starts_with(b"for") && !text.contains(&b';');
+        declaration.span.file == keyword.file
+            && (declaration.scope.contains(&keyword.start.offset)
+                || self.program.files[keyword.file].bytes.get(between).is_some_and(is_in_header))
+    }
 }

@@ -37,8 +37,10 @@ pub(crate) fn check(
     recorder: &Recorder,
     cancel: &Cancel,
 ) -> Result<Verdict, Stop> {
-    match evidence {
-        Evidence::Counterexample(counterexample) => counterexample.check(program, cancel).map(Verdict::False),
-        Evidence::Proof(proof) => proof.check(program, recorder, cancel).map(Verdict::True),
-    }
+    let verdict = match evidence {
+        Evidence::Counterexample(counterexample) => Verdict::False(counterexample.check(program, cancel)?),
+        Evidence::Proof(proof) => Verdict::True(proof.check(program, recorder, cancel)?),
+    };
+    recorder.note_verdict();
+    Ok(verdict)
 }

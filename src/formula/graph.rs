@@ -35,7 +35,7 @@ pub(crate) struct Node {
     /// The inputs, the summaries and the edges of all the blocks that begin here.
     pub choices: Vec<Choice>,
     pub summary_uses: Vec<SummaryUse>,
-    edges: Vec<EdgeId>,
+    pub edges: Vec<EdgeId>,
     /// `None` until a block ends here.
     constants: Option<State>,
 }
@@ -143,6 +143,19 @@ impl<'a> Graph<'a> {
             None => activation == 0,
         };
         (!is_object).then_some((variable, is_seen))
+    }
+
+    /// That each of the wanted variables which has one value whenever a run comes to the node has that value.
+    pub fn constants(&self, node: NodeId, is_wanted: impl Fn(VarId) -> bool) -> Term {
+        let slots = self.nodes[node].constants.iter().flat_map(|state| state.differences(&State::default()));
+        Term::all(slots.filter_map(|(slot, value, _)| {
+            self.encoding
+                .layout
+                .variable(slot)
+                .filter(|&(variable, _, is_object)| !is_object && is_wanted(variable))?;
+            let value = value.filter(|value| value.value().is_some())?;
+            Some(Term::symbol(Symbol::State(slot), value.width()).equals(value))
+        }))
     }
 
     /// The type of a term that is a variable's symbol.

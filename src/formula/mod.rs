@@ -28,7 +28,7 @@ use std::rc::Rc;
 pub(crate) use choices::{Choice, ModelOracle};
 pub(crate) use contexts::ContextId;
 pub(crate) use executor::{Cuts, Point, Recursion};
-pub(crate) use graph::{Block, BlockId, Graph, NodeId};
+pub(crate) use graph::{Block, BlockId, Graph, Node, NodeId};
 pub(crate) use induction::{Conjuncts, Premise, instances};
 pub(crate) use unfolding::Unfolding;
 pub(crate) use unrolling::{SYMBOLIC_STEP, Unrolling};

@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod bits;
+mod c;
 mod compare;
 mod fold;
 mod logic;
@@ -24,10 +25,10 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 
+pub(crate) use c::{CFormula, CVariable};
 pub(crate) use fold::{float_kind, fold};
 pub(crate) use memory::{FIRST_FREE_RIGID, OBJECT_BITS};
 pub(crate) use polynomial::{Monomial, Polynomial};
-pub(crate) use print::{CVariable, to_c};
 pub(crate) use range::Range;
 pub(crate) use rewrite::{Substitution, subterms};
 

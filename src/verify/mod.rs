@@ -17,6 +17,7 @@ pub use outcome::{Outcome, Verdict};
 pub(crate) use supervisor::{peak_memory_bytes, supervise};
 pub use task::Task;
 
+use crate::analysis;
 use crate::cfa::{EdgeId, Program};
 use crate::coverage::Recorder;
 use crate::engine::{self, Algorithm, Decision};
@@ -122,6 +123,7 @@ impl Options {
 impl Subject {
     fn load(task: &Task, keep_going: bool, cancel: &Cancel) -> Result<Self, LoadError> {
         let mut program = task.load(cancel)?;
+        analysis::mark_jump_loops(&mut program);
         let mut faults = instrument::instrument(&mut program, &task.property, task.signed_overflow);
         let calls =
             if keep_going { instrument::split_by_caller(&mut program, &mut faults) } else { FxHashMap::default() };

@@ -98,6 +98,11 @@ pub(super) fn is_call_of(program: &Program, span: Span, function: &str) -> bool 
     text.ends_with(')') && identifiers(&text).next() == Some(function)
 }
 
+pub(super) fn is_label(program: &Program, span: Span) -> bool {
+    let rest = program.files[span.file].bytes.iter().skip(span.start.offset as usize);
+    rest.copied().find(|byte| !byte.is_ascii_alphanumeric() && !b"_ \t".contains(byte)) == Some(b':')
+}
+
 /// Whether a havoc is one of several that one call makes, one for each field of its result.
 pub(super) fn is_struct_result(program: &Program, edge: EdgeId) -> bool {
     let call = |edge: EdgeId| match program.edges.get(edge)? {

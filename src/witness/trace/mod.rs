@@ -8,7 +8,7 @@ mod slice;
 pub(super) use choices::{Choices, FILL_FUNCTION};
 pub(crate) use fold::Entry;
 
-use crate::cfa::{EdgeId, FunctionId, LocId, Op, Program, Span};
+use crate::cfa::{EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Program, Span};
 use crate::exec::Value;
 use crate::task::Label;
 
@@ -98,6 +98,7 @@ impl Step {
     /// What happened, for people: `x = 5`, `x > 0 is true`. `None` for a step that only marks a place.
     pub fn describe(&self, program: &Program) -> Option<String> {
         let name = |function: FunctionId| &program.functions[function].name;
+        let text = || itertools::join(program.files[self.span.file].text(self.span).split_whitespace(), " ");
         Some(match &self.action {
             Action::Statement { .. } | Action::LoopHead(_) => return None,
             _ if !self.is_described() => return None,
@@ -120,12 +121,12 @@ impl Step {
                 if self.span.start == self.statement.start
                     && let Op::Assume { condition, holds } = &program.edges[*edge].op =>
             {
-                format!("{} is {holds}", program.show(condition))
+                match reads_as_source(program, condition) {
+                    true => format!("{} is {holds}", program.show(condition)),
+                    false => format!("a test in {} is {holds}", text()),
+                }
             }
-            Action::Test { outcome, .. } => {
-                let condition = program.files[self.span.file].text(self.span);
-                format!("{} is {outcome}", itertools::join(condition.split_whitespace(), " "))
-            }
+            Action::Test { outcome, .. } => format!("{} is {outcome}", text()),
             Action::Case { value: Some(value), .. } => format!("case {value}"),
             Action::Case { value: None, .. } => "no case applies".to_owned(),
             Action::Violation(label) => format!("violation: {label}"),
@@ -139,6 +140,17 @@ impl Step {
 
     fn is_input(&self) -> bool {
         matches!(self.action, Action::Input { .. } | Action::Write { value: Some(_), source: Source::Arbitrary, .. })
+    }
+}
+
+/// Conversions, memory and temporaries print in the notation of the automata.
+fn reads_as_source(program: &Program, expr: &Expr) -> bool {
+    match expr.kind {
+        ExprKind::Var(variable) => program.variables[variable].declaration.is_some(),
+        ExprKind::Const(_) | ExprKind::Unary(..) | ExprKind::Binary(..) => {
+            expr.operands().all(|operand| reads_as_source(program, operand))
+        }
+        _ => false,
     }
 }
 

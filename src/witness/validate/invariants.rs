@@ -13,7 +13,7 @@ use crate::cfa::{Edge, EdgeId, Expr, LocId, Op, Role};
 use crate::instrument::build;
 use crate::task::Stop;
 use crate::witness::automaton::{Automaton, Guard, Place, StateId, Transition};
-use crate::witness::landmarks::{control, identifiers, written_lvalue};
+use crate::witness::landmarks::{control, identifiers, is_label, written_lvalue};
 
 /// How far below its keyword the body of a loop is looked for.
 const LINES_TO_A_BODY: u32 = 3;
@@ -165,12 +165,17 @@ impl<'a> Placer<'a> {
     /// The loop that most ways into the state lead to, or of several the one that the ways out begin in.
     fn loop_head(&self, state: StateId) -> Option<SiteId> {
         let entering = || self.entering(state).filter(|transition| transition.enters_loop);
-        let named = entering().find_map(|transition| {
+        let at_label = self.entering(state).filter(|transition| transition.guard == Guard::Statement);
+        let named = entering().chain(at_label).find_map(|transition| {
             let place = transition.place.as_ref()?;
             let heads = self.sites.matching(&Guard::Loop, Some(place), false).sites;
             let keywords = self.sites.near(place).filter(|&site| self.sites.all[site].event == Event::LoopHead);
-            let mut exact = keywords
-                .filter(|&site| self.sites.all[site].span.is_some_and(|span| self.sites.begins_at(place, span)));
+            // A location invariant at a loop's keyword speaks of the state before the loop alone.
+            let is_meant = |keyword| {
+                self.sites.begins_at(place, keyword)
+                    && (transition.enters_loop || is_label(self.sites.program, keyword))
+            };
+            let mut exact = keywords.filter(|&site| self.sites.all[site].span.is_some_and(is_meant));
             exact.next().or(heads.first().copied().filter(|_| transition.guard == Guard::Loop))
         });
         named.or_else(|| {

@@ -13,7 +13,7 @@ use crate::witness::format::yaml::{
     self, Constraint, Entry, EntryType, Invariant, InvariantType, Item, Location, Metadata, Producer, Segment,
     SegmentItem, Task, Waypoint, WaypointType,
 };
-use crate::witness::landmarks::{Names, Point, is_call_of};
+use crate::witness::landmarks::{Names, Point, is_call_of, is_label};
 use crate::witness::trace::{Action, Step, Trace};
 
 const C_EXPRESSION: &str = "c_expression";
@@ -29,9 +29,14 @@ pub(super) fn correctness(subject: &Subject, invariants: &[LoopInvariant]) -> En
     let program = subject.program;
     let invariants = invariants.iter().filter_map(|invariant| {
         let head = &program.locations[invariant.head];
-        let keyword = head.loop_keyword.filter(|&keyword| is_keyword(program, keyword))?;
+        let keyword = head.loop_keyword?;
+        let kind = match () {
+            () if is_keyword(program, keyword) => InvariantType::LoopInvariant,
+            () if is_label(program, keyword) => InvariantType::LocationInvariant,
+            () => return None,
+        };
         Some(Item::Invariant(Invariant {
-            kind: InvariantType::LoopInvariant,
+            kind,
             location: location(program, keyword.file, keyword.start, Some(head.function)),
             value: invariant.text.clone(),
             format: C_EXPRESSION.into(),
