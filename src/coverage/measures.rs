@@ -45,7 +45,7 @@ pub(crate) const MEASURES: &[Measure] = &[
         key: "predicate_abstraction_variables",
         title: "Predicate-abstraction variables",
         meaning: "Variables that occur in the formulas at loop heads: after TRUE, those that the proof needs there. A \
-                  variable that matters only between two loop heads does not count.",
+                  variable that is constant there, or matters only between two loop heads, does not count.",
         domain: Domain::Variables,
         counts_visits: false,
         weigh: |now| {

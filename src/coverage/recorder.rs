@@ -64,7 +64,7 @@ impl Search {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Formulas {
     pub predicates: usize,
-    /// For each location at which blocks begin, the declared variables in the formulas there.
+    /// For each location at which blocks begin, the declared variables in the formulas at their ends.
     pub variables: FxHashMap<LocId, FxHashSet<DeclarationId>>,
 }
 
@@ -131,7 +131,7 @@ impl Recorder {
     }
 
     /// Replaces the reached set. An engine that has none never calls this.
-    pub fn hold_reached(&self, locations: FxHashSet<LocId>) {
+    pub fn hold_reached(&self, locations: impl IntoIterator<Item = LocId>) {
         let reached = locations.into_iter().map(LocId::index).collect();
         self.search().own_abstraction().reached.push(self.start.elapsed(), Arc::new(reached));
     }

@@ -6,14 +6,13 @@
 use std::collections::BTreeSet;
 
 use index_vec::{IndexVec, define_index_type};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::executor::{Cuts, Executor, Point, Policy, Recursion};
 use super::state::State;
 use super::summaries::SummaryUse;
 use super::{Choice, Encoding};
 use crate::cfa::{EdgeId, Expr, LocId, Ty, VarId};
-use crate::coverage::Formulas;
 use crate::task::Stop;
 use crate::term::{Contents, Substitution, Symbol, Term};
 
@@ -161,36 +160,6 @@ impl<'a> Graph<'a> {
     /// The type of a term that is a variable's symbol.
     pub fn type_of(&self, symbol: Term) -> Option<Ty> {
         self.variable(symbol, Self::ENTRY).map(|(variable, _)| self.encoding.program.variables[variable].ty)
-    }
-
-    /// Tells coverage that the blocks from a node went to a transfer relation.
-    pub fn record_visit(&self, node: NodeId) {
-        self.encoding.meter.recorder.visit(&self.nodes[node].edges);
-    }
-
-    /// Tells coverage which nodes have a state. The locations within their blocks count too.
-    pub fn record_reached(&self, nodes: impl IntoIterator<Item = NodeId>) {
-        let nodes: FxHashSet<NodeId> = nodes.into_iter().collect();
-        let edges = nodes.iter().flat_map(|&node| &self.nodes[node].edges);
-        self.encoding.meter.recorder.hold_reached(edges.map(|&edge| self.encoding.program.edges[edge].from).collect());
-    }
-
-    /// Tells coverage which formulas are in force.
-    pub fn record_formulas(&self, formulas: impl IntoIterator<Item = (NodeId, Term)>) {
-        let (mut record, mut atoms) = (Formulas::default(), FxHashSet::default());
-        record
-            .variables
-            .extend(self.nodes.indices().filter_map(|node| Some((self.location(node)?, FxHashSet::default()))));
-        for (node, formula) in formulas {
-            let Some(location) = self.location(node) else { continue };
-            let declarations = formula.symbols(Contents::STATE).into_iter().filter_map(|symbol| {
-                let Some(Symbol::State(slot)) = symbol.as_symbol() else { return None };
-                self.encoding.program.variables[self.encoding.layout.variable(slot)?.0].declaration
-            });
-            record.variables.entry(location).or_default().extend(declarations);
-            atoms.extend(formula.atoms());
-        }
-        self.encoding.meter.recorder.hold_formulas(Formulas { predicates: atoms.len(), ..record });
     }
 
     fn add_node(&mut self, point: Point) -> NodeId {

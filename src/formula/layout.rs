@@ -76,6 +76,12 @@ impl Layout {
             .then(|| (VarId::new(index % self.variables), activation as u32, index >= self.variables))
     }
 
+    /// The region whose contents a slot holds.
+    pub fn region(&self, number: u32) -> Option<RegionId> {
+        let index = (number as usize).checked_sub(self.sites)? / 2;
+        (index < self.regions).then(|| RegionId::new(index))
+    }
+
     pub fn is_memory(&self, number: u32) -> bool {
         (number as usize) < self.shared()
     }

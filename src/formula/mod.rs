@@ -5,6 +5,7 @@
 
 mod choices;
 mod contexts;
+mod coverage;
 mod evaluate;
 mod executor;
 mod graph;

@@ -8,6 +8,7 @@ class Automata {
     this.choose = choose;
     this.graph = new Graph(byId("graph"));
     this.loopHeads = new Set(data.automata.loop_heads);
+    this.taken = new Set(data.steps.map((step) => String(step.edge)));
     this.weights = new Map();
     this.nodes = [];
     const options = data.automata.functions.map((automaton, id) => element("option", { value: id }, automaton.name));
@@ -25,20 +26,22 @@ class Automata {
     this.colour();
   }
 
-  show(file, line) {
+  /** `step` are the ends of the one edge to mark. Without them, those of the line are marked. */
+  show(file, line, step) {
     const holds = (automaton) => automaton?.file === file && automaton.lines[0] <= line && line <= automaton.lines[1];
     const id = holds(this.automaton) ? this.id : data.automata.functions.findIndex(holds);
-    if (id >= 0) this.open(id, line);
+    if (id >= 0) this.open(id, line, step);
   }
 
-  open(id, line) {
+  open(id, line, step) {
     const automaton = data.automata.functions[id];
-    const next = automaton.edges.reduce((best, edge) => (edge[2] >= line && !(best?.[2] <= edge[2]) ? edge : best), undefined);
+    const stepped = automaton.edges.find(([from, to, at]) => at === line && from === step?.[0] && to === step[1]);
+    const next = stepped ?? automaton.edges.reduce((best, edge) => (edge[2] >= line && !(best?.[2] <= edge[2]) ? edge : best), undefined);
     const focus = line <= automaton.lines[0] && next?.[2] !== line ? automaton.entry : (next?.[0] ?? automaton.exit);
     if (id !== this.id || !this.nodes.some((node) => node.id === focus && !node.isOpen)) this.draw(id, focus);
-    const marked = this.edges.filter((edge) => edge.line === line);
-    this.edges.forEach((edge) => edge.shape.classList.toggle("marked", line > 0 && edge.line === line));
-    this.graph.reveal((line > 0 && marked.find((edge) => edge.label)) || this.nodes.find((node) => node.id === focus));
+    const isMarked = (edge) => line > 0 && edge.line === line && (!stepped || (edge.from === step[0] && edge.to === step[1]));
+    this.edges.forEach((edge) => edge.shape.classList.toggle("marked", isMarked(edge)));
+    this.graph.reveal(this.edges.find((edge) => isMarked(edge) && edge.label) ?? this.nodes.find((node) => node.id === focus));
   }
 
   draw(id, focus) {
@@ -55,7 +58,7 @@ class Automata {
       .map(([from, to, line, label, isViolation]) => ({
         from, to, line,
         label: data.automata.labels[label],
-        classes: isViolation ? "bad" : "",
+        classes: [isViolation && "bad", this.taken.has(`${from},${to}`) && "taken"].filter(Boolean).join(" "),
         title: line ? `line ${line}` : "",
         onclick: () => line && this.choose(automaton.file, line),
       }));
@@ -91,7 +94,7 @@ class Automata {
       shape.setAttribute("class", classes.filter(Boolean).join(" "));
       shape.lastChild.textContent = this.heat?.measure.counts_visits ? `${weight ?? 0} visits` : weight ? "covered" : "not covered";
     }
-    const notes = ["thick: loop head", ...(this.nodes.some((node) => node.isOpen) ? ["…: click to go on"] : [])];
+    const notes = ["thick node: loop head", this.taken.size && "thick edge: a step of the run", this.nodes.some((node) => node.isOpen) && "…: click to go on"].filter(Boolean);
     byId("graph-legend").replaceChildren(...(this.heat?.legend() ?? []), ...notes.map((note) => element("span", {}, note)));
   }
 }

@@ -34,8 +34,14 @@ function drawChart() {
       [series.map(([seconds]) => seconds), series.map(([, value]) => value)],
       container,
     );
+    const showLast = () => chart.setLegend({ idx: series.length - 1 });
+    chart.over.addEventListener("mouseleave", showLast);
+    showLast();
   };
   byId("series").append(...courses.map(({ title }, value) => element("option", { value }, title)));
+  // The course that changed last tells most about the search.
+  const lastChange = ({ series }) => series.findLast(([, value], index) => index && value !== series[index - 1][1])?.[0] ?? 0;
+  byId("series").value = courses.map(lastChange).lastIndexOf(Math.max(...courses.map(lastChange)));
   byId("series").onchange = draw;
   draw();
   addEventListener("resize", () => chart.setSize({ width: container.clientWidth, height: 300 }));

@@ -5,7 +5,7 @@
  *
  * A node is `{id, label, classes, title, onclick}` and an edge is `{from, to, label, classes, title, onclick}`. Labels
  * may have several lines. The style sheet knows `heat-0` to `heat-4`, `strong` and `open` for nodes, and `bad`,
- * `dashed` and `marked` for edges.
+ * `dashed`, `taken` and `marked` for edges.
  */
 class Graph {
   static LETTER = 6.7;

@@ -11,7 +11,7 @@ pub(super) use page::{GRAPH_SCRIPTS, Page};
 
 use super::{Report, witness};
 use crate::cfa::{FileId, Program, Span};
-use crate::coverage::{Coverage, Domain, Ratio, Series};
+use crate::coverage::{Coverage, Domain, MEASURES, Measure, Ratio, Series};
 use crate::witness::{Action, Names, Point, Step, Trace};
 use automata::Automata;
 
@@ -53,6 +53,8 @@ struct CoverageData<'a> {
     variables: Vec<(Extent, &'a str)>,
     locations: Vec<usize>,
     measures: Vec<MeasureData<'a>>,
+    /// The titles of those that have no meaning for the engine.
+    absent: Vec<&'a str>,
     predicates: &'a Option<Series>,
 }
 
@@ -72,6 +74,8 @@ struct MeasureData<'a> {
 #[derive(Serialize)]
 struct StepData {
     at: Extent,
+    /// The locations that its edge joins.
+    edge: (usize, usize),
     depth: usize,
     text: String,
     is_relevant: bool,
@@ -129,11 +133,13 @@ impl<'a> CoverageData<'a> {
             weights: &reading.weights,
             series: &reading.series,
         });
+        let is_absent = |measure: &&Measure| coverage.readings.iter().all(|read| read.measure.key != measure.key);
         Self {
             lines: coverage.items.lines.iter().map(|(line, _)| (FileId::index(line.file), line.number)).collect(),
             variables: variables.map(|variable| (extent(variable.span), &*variable.name)).collect(),
             locations: coverage.items.locations.iter().map(|(location, _)| location.index()).collect(),
             measures: measures.collect(),
+            absent: MEASURES.iter().filter(is_absent).map(|measure| measure.title).collect(),
             predicates: &coverage.predicates,
         }
     }
@@ -154,6 +160,7 @@ fn steps(program: &Program, trace: &Trace) -> Vec<StepData> {
         let (text, is_call) = (step.describe(program)?, matches!(step.action, Action::Enter { .. }));
         Some(StepData {
             at: extent(step.span),
+            edge: (program.edges[step.edge].from.index(), program.edges[step.edge].to.index()),
             depth: step.depth,
             text,
             is_relevant: step.is_relevant,

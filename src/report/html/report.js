@@ -6,9 +6,9 @@ const plural = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one :
 const invariants = (result.proof?.invariants ?? []).filter(({ invariant }) => invariant !== "1");
 let source, automata;
 
-function show(file, line, extent) {
+function show(file, line, extent, edge) {
   source.show(file, line, extent);
-  automata.show(file, line);
+  automata.show(file, line, edge);
 }
 
 function drawHeader() {
@@ -20,6 +20,13 @@ function drawHeader() {
   byId("title").append(result.files.join(", "));
   const effort = [plural(refinements, "refinement"), plural(solver_queries, "solver query", "solver queries"), `${seconds.toFixed(2)} s`];
   byId("facts").append([`property ${result.property}`, result.data_model, result.algo, ...effort].join(" · "));
+}
+
+/** Code of which a click shows more than the start. */
+function folded(text, length = 240) {
+  const code = element("code", {}, text.slice(0, length));
+  if (text.length > length) code.append(" ", element("button", { onclick: () => code.replaceChildren(text) }, "… show all"));
+  return code;
 }
 
 function drawFinding() {
@@ -41,7 +48,7 @@ function drawFinding() {
     if (data.tail !== null) say("The run is long: the steps are its inputs and its end.");
   } else if (proof) {
     say(strong("No run violates the property."), ` The checked proof: ${proof.method}.`);
-    for (const loop of invariants) say("Invariant at ", link(loop), ": ", element("code", {}, loop.invariant));
+    for (const loop of invariants) say("Invariant at ", link(loop), ": ", folded(loop.invariant));
   } else {
     say(strong(`No verdict: ${result.reason}.`));
     result.advice?.forEach((sentence) => say(sentence));
@@ -52,11 +59,12 @@ function drawFinding() {
   for (const assertion of (result.assertions ?? []).filter(({ reachable }) => reachable === false)) {
     say("No run reaches the assertion at ", link(assertion), ".");
   }
+  if (result.validation) say(strong(`The ${result.validation.kind} witness is ${result.validation.result}.`));
   if (result.assumptions.length) say(element("span", { className: "muted" }, `Assumed: ${result.assumptions.join("; ")}.`));
 }
 
 function drawMeasures() {
-  const { measures } = data.coverage;
+  const { measures, absent } = data.coverage;
   const selectorOf = ({ domain }) => byId(domain === "locations" ? "graph-measure" : "source-measure");
   for (const measure of measures) {
     const { key, title, meaning, covered, total } = measure;
@@ -65,7 +73,7 @@ function drawMeasures() {
       Object.assign(selectorOf(measure), { value: key }).onchange();
       byId("panes").scrollIntoView({ block: "nearest" });
     };
-    selectorOf(measure).append(element("option", { value: key }, `${title} (${covered}/${total})`));
+    selectorOf(measure).append(element("option", { value: key }, title));
     const meter = element("span", { className: "meter heat-0" }, element("span", { style: `width: ${percent}%` }));
     const parts = [element("strong", {}, title), meter, element("span", {}, `${covered}/${total} · ${percent}%`)];
     byId("measures").append(element("button", { className: "measure", onclick }, ...parts, element("span", { className: "muted" }, meaning)));
@@ -73,7 +81,12 @@ function drawMeasures() {
   for (const [id, pane] of [["source-measure", source], ["graph-measure", automata]]) {
     byId(id).append(element("option", { value: "" }, "No measure"));
     byId(id).onchange = () => pane.setMeasure(measures.find(({ key }) => key === byId(id).value));
-    byId(id).onchange();
+  }
+  byId("graph-measure").value = "visited_locations";
+  for (const id of ["source-measure", "graph-measure"]) byId(id).onchange();
+  if (absent.length) {
+    const hint = "The engines predicate, impact and trace-abstraction give every measure; choose one with --algo.";
+    byId("measures").append(element("p", { className: "muted note" }, `Absent for this search: ${absent.join(", ").toLowerCase()}. ${hint}`));
   }
 }
 

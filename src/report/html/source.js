@@ -15,12 +15,13 @@ class Heat {
 
   legend() {
     const entry = (weight, text) => element("span", {}, element("i", { className: this.of(weight) }), text);
-    if (!this.measure.counts_visits) return [entry(0, "not covered"), entry(1, "covered")];
+    const { covered, total } = this.measure;
+    if (!this.measure.counts_visits) return [entry(0, `not covered (${total - covered})`), entry(1, `covered (${covered})`)];
     const ranges = this.limits.map((limit, index) => {
       const least = (this.limits[index - 1] ?? 0) + 1;
       return entry(limit, least === limit ? `${limit}` : `${least}–${limit}`);
     });
-    return [entry(0, "never visited"), ...ranges, element("span", {}, "visits by the analysis")];
+    return [entry(0, `never visited (${total - covered})`), ...ranges, element("span", {}, "visits")];
   }
 }
 
@@ -92,7 +93,7 @@ class Source {
     if (firstLine <= line && line <= lastLine) {
       marks.push({ first: line === firstLine ? first : 1, last: line === lastLine ? last : Infinity, className: "step" });
     }
-    const remarks = (this.remarks.get(key) ?? []).map(({ text, className }) => element("span", { className: `remark ${className}` }, text));
+    const remarks = (this.remarks.get(key) ?? []).map(({ text, className }) => element("span", { className: `remark ${className}` }, text.length > 200 ? `${text.slice(0, 200)} …` : text));
     return element(
       "div",
       { className: weight === undefined ? "" : this.heat.of(weight) },

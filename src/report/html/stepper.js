@@ -22,11 +22,11 @@ class Stepper {
 
   go(row) {
     if (row < 0 || row >= this.listed.length) return;
-    const { at } = data.steps[this.listed[row]];
+    const { at, edge } = data.steps[this.listed[row]];
     this.rows.select(row);
     byId("step-count").textContent = `${row + 1} / ${this.listed.length}`;
     byId("values").replaceChildren(...this.values(this.listed[row]));
-    this.show(at[0], at[1], at);
+    this.show(at[0], at[1], at, edge);
   }
 
   drawStep(index) {

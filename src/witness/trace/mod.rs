@@ -32,6 +32,8 @@ pub(crate) struct Trace {
 #[derive(Clone, Debug)]
 pub(crate) struct Step {
     pub action: Action,
+    /// The edge that it happens at.
+    pub edge: EdgeId,
     pub span: Span,
     pub statement: Span,
     /// The function in whose text the step stands; `None` before the entry function begins.
@@ -70,7 +72,6 @@ pub(crate) enum Action {
         source: Source,
     },
     Test {
-        edge: EdgeId,
         outcome: bool,
         control: bool,
         decides: Option<(Span, bool)>,
@@ -117,9 +118,9 @@ impl Step {
             }
             Action::Write { target, value: Some(value), .. } => format!("{target} = {}", value.describe(program)),
             // A test within a macro has the text of the whole use.
-            Action::Test { edge, .. }
+            Action::Test { .. }
                 if self.span.start == self.statement.start
-                    && let Op::Assume { condition, holds } = &program.edges[*edge].op =>
+                    && let Op::Assume { condition, holds } = &program.edges[self.edge].op =>
             {
                 match reads_as_source(program, condition) {
                     true => format!("{} is {holds}", program.show(condition)),

@@ -122,14 +122,14 @@ impl Observer for Recording<'_> {
         let statement = self.last_return.take();
         if let (true, Some(node), Some(origin)) = (is_users, node, &edge.origin) {
             let action = Action::Return { callee: call.callee, call: origin.span, result };
-            self.push(edge, statement.unwrap_or(origin), action, node);
+            self.push(id, statement.unwrap_or(origin), action, node);
         }
         self.depth -= usize::from(is_users);
         self.holding.clear();
         self.last_statement = edge.origin.as_ref().map(|origin| origin.statement).or(self.last_statement);
         let Some(origin) = &edge.origin else { return };
         if self.library_call.take().is_some_and(|(_, is_replaceable)| is_replaceable) {
-            self.keep_replaceable(edge, call, result, node.flatten());
+            self.keep_replaceable(id, call, result, node.flatten());
         }
         if let Some(node) = node {
             self.keep_write(id, origin, result, node);
@@ -145,7 +145,7 @@ impl<'p> Recording<'p> {
             (Op::Call(call), _) => self.enter(edge, call, state),
             (Op::Violation(_), _) => {
                 self.trace.tail = Some(self.trace.steps.len());
-                self.keep_violation(edge, state, None);
+                self.keep_violation(id, state, None);
             }
             (_, Some(_)) if self.trace.steps.len() >= MOST_INPUT_STEPS => self.trace.lacks_inputs = true,
             (Op::Havoc { choice: Choice::Result(_), .. }, Some(origin)) => self.keep_input(id, origin, written, None),
@@ -157,11 +157,11 @@ impl<'p> Recording<'p> {
     fn keep(&mut self, id: EdgeId, written: Option<Value>, state: &State) {
         let edge = &self.program.edges[id];
         let node = self.slicer.as_mut().map(|slicer| slicer.edge(id));
-        self.arrive(edge);
+        self.arrive(id);
         self.forget_overwritten(edge);
         match (&edge.op, &edge.origin) {
-            (Op::Call(call), _) => self.keep_call(edge, call, state, node),
-            (Op::Violation(_), _) => self.keep_violation(edge, state, node),
+            (Op::Call(call), _) => self.keep_call(id, call, state, node),
+            (Op::Violation(_), _) => self.keep_violation(id, state, node),
             (Op::Havoc { .. }, Some(_)) if self.trace.lacks_inputs => {}
             (_, Some(origin)) => {
                 self.keep_input(id, origin, written, node);
@@ -172,17 +172,18 @@ impl<'p> Recording<'p> {
         }
     }
 
-    fn arrive(&mut self, edge: &Edge) {
+    fn arrive(&mut self, id: EdgeId) {
+        let edge = &self.program.edges[id];
         let whole = |span| Origin { span, statement: span, role: Role::Plain };
         if let Some(keyword) = self.program.locations[edge.from].loop_keyword {
-            self.push(edge, &whole(keyword), Action::LoopHead(edge.from), None);
+            self.push(id, &whole(keyword), Action::LoopHead(edge.from), None);
         }
         // A loop's later iterations come to the same location, but do not begin the statement again.
         if let Some(&statement) = self.statements.get(&edge.from)
             && !self.last_statement.is_some_and(|last| contains(statement, last))
         {
             let holding = self.holding.drain(..).map(|(step, _)| step).collect();
-            self.push(edge, &whole(statement), Action::Statement { holding }, None);
+            self.push(id, &whole(statement), Action::Statement { holding }, None);
         }
         self.last_statement = edge.origin.as_ref().map(|origin| origin.statement).or(self.last_statement);
     }
@@ -207,7 +208,8 @@ impl<'p> Recording<'p> {
         }
     }
 
-    fn keep_call(&mut self, edge: &Edge, call: &Call, state: &State, node: Option<Node>) {
+    fn keep_call(&mut self, id: EdgeId, call: &Call, state: &State, node: Option<Node>) {
+        let edge = &self.program.edges[id];
         let callee = &self.program.functions[call.callee];
         if let Some(definition) = callee.span {
             let arguments = callee.parameters.iter().filter_map(|&parameter| {
@@ -218,28 +220,24 @@ impl<'p> Recording<'p> {
             let first_character = Span { end: definition.start, ..definition };
             let uncalled = Origin { span: first_character, statement: first_character, role: Role::Plain };
             let action = Action::Enter { callee: call.callee, arguments: arguments.collect() };
-            self.push(edge, edge.origin.as_ref().unwrap_or(&uncalled), action, node);
+            self.push(id, edge.origin.as_ref().unwrap_or(&uncalled), action, node);
             (self.last_return, self.last_statement) = (None, None);
         }
         self.enter(edge, call, state);
     }
 
     /// A violation within a library function stands at the call, and one at the end of the run at the last step.
-    fn keep_violation(&mut self, edge: &Edge, state: &State, node: Option<Node>) {
+    fn keep_violation(&mut self, id: EdgeId, state: &State, node: Option<Node>) {
+        let edge = &self.program.edges[id];
         let Op::Violation(label) = edge.op else { return };
-        let calls = state.calls().rev().map(|call| &self.program.edges[call]);
-        match [edge].into_iter().chain(calls).find_map(|edge| Some((edge, edge.origin.as_ref()?))) {
-            Some((edge, origin)) => self.push(edge, origin, Action::Violation(label), node),
+        let mut edges = [id].into_iter().chain(state.calls().rev());
+        match edges.find_map(|id| Some((id, self.program.edges[id].origin.as_ref()?))) {
+            Some((id, origin)) => self.push(id, origin, Action::Violation(label), node),
             None => {
                 let entry = self.trace.choices.entry.as_ref().map(|(entry, _)| *entry);
                 if let Some(definition) = entry.and_then(|entry| self.program.functions[entry].span) {
                     let span = Span { start: definition.end, ..definition };
-                    self.push(
-                        edge,
-                        &Origin { span, statement: span, role: Role::Plain },
-                        Action::Violation(label),
-                        node,
-                    );
+                    self.push(id, &Origin { span, statement: span, role: Role::Plain }, Action::Violation(label), node);
                 }
             }
         }
@@ -250,20 +248,21 @@ impl<'p> Recording<'p> {
         if let (Op::Havoc { target, choice: Choice::Result(function) }, Some(value)) = (&edge.op, written)
             && !is_struct_result(self.program, id)
         {
-            self.push(edge, origin, Action::Input { function: function.clone(), value }, node);
+            self.push(id, origin, Action::Input { function: function.clone(), value }, node);
             self.last_input = Some(*target);
         }
     }
 
     /// A result that the program drops is not known, and any will do.
-    fn keep_replaceable(&mut self, edge: &Edge, call: &Call, result: Option<Value>, node: Option<Node>) {
+    fn keep_replaceable(&mut self, id: EdgeId, call: &Call, result: Option<Value>, node: Option<Node>) {
+        let edge = &self.program.edges[id];
         let callee = &self.program.functions[call.callee];
         let (Some(&variable), Some(origin)) = (callee.results.first(), &edge.origin) else { return };
         let any = Value { ty: self.program.variables[variable].ty, bits: 0 };
         self.trace.choices.add_result(&callee.name, result.unwrap_or(any));
         self.trace.lacks_inputs |= self.slicer.is_none() && self.trace.steps.len() >= MOST_INPUT_STEPS;
         if let Some(value) = result.filter(|_| !self.trace.lacks_inputs) {
-            self.push(edge, origin, Action::Input { function: callee.name.clone(), value }, node);
+            self.push(id, origin, Action::Input { function: callee.name.clone(), value }, node);
             self.last_input = call.results.first().copied();
         }
     }
@@ -284,7 +283,7 @@ impl<'p> Recording<'p> {
         if self.slicer.is_some() {
             self.holding.push((self.trace.steps.len(), edge.op.targets().first().copied()));
         }
-        self.push(edge, origin, Action::Write { target: target.to_owned(), value: written, source }, node);
+        self.push(id, origin, Action::Write { target: target.to_owned(), value: written, source }, node);
     }
 
     fn is_last_input(&self, value: &Expr) -> bool {
@@ -298,19 +297,20 @@ impl<'p> Recording<'p> {
     fn keep_branch(&mut self, id: EdgeId, origin: &'p Origin, node: Option<Node>) {
         let action = match origin.role {
             Role::Test { outcome, decides } => {
-                Action::Test { edge: id, outcome, control: control(self.program, id).unwrap_or(outcome), decides }
+                Action::Test { outcome, control: control(self.program, id).unwrap_or(outcome), decides }
             }
             Role::Case { keyword, value } => Action::Case { keyword, value },
             Role::Return => return self.last_return = Some(origin),
             _ => return,
         };
-        self.push(&self.program.edges[id], origin, action, node);
+        self.push(id, origin, action, node);
     }
 
-    fn push(&mut self, edge: &Edge, origin: &Origin, action: Action, node: Option<Node>) {
-        let function = Some(self.program.locations[edge.from].function).filter(|&id| id != self.program.start);
+    fn push(&mut self, edge: EdgeId, origin: &Origin, action: Action, node: Option<Node>) {
+        let from = self.program.edges[edge].from;
+        let function = Some(self.program.locations[from].function).filter(|&id| id != self.program.start);
         let (span, statement) = (origin.span, origin.statement);
-        self.trace.steps.push(Step { action, span, statement, function, depth: self.depth, is_relevant: false });
+        self.trace.steps.push(Step { action, edge, span, statement, function, depth: self.depth, is_relevant: false });
         self.nodes.push(node);
         self.last_input = None;
     }
