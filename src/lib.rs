@@ -16,7 +16,6 @@
 //! assert_eq!(outcome.violation().map(|violation| violation.inputs.len()), Some(2));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
-#![allow(dead_code, unused_imports)]
 
 mod analysis;
 mod cfa;

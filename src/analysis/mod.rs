@@ -6,12 +6,14 @@ mod offsets;
 mod order;
 mod points_to;
 mod regions;
+mod reuse;
 
 pub(crate) use calls::Calls;
 pub(crate) use jumps::mark_jump_loops;
 pub(crate) use order::{Order, Place};
 pub(crate) use points_to::ClassId;
-pub(crate) use regions::{Content, Region, RegionId, Regions};
+pub(crate) use regions::{Content, RegionId, Regions};
+pub(crate) use reuse::note_assumption_on_reuse;
 
 use crate::cfa::Program;
 
@@ -19,10 +21,14 @@ pub(crate) struct Facts {
     pub order: Order,
     pub calls: Calls,
     pub regions: Regions,
+    /// Whether proofs must let two objects have one address.
+    pub reuses_addresses: bool,
 }
 
 impl Facts {
     pub fn of(program: &Program) -> Self {
-        Self { order: Order::of(program), calls: Calls::of(program), regions: Regions::of(program) }
+        let regions = Regions::of(program);
+        let reuses_addresses = !regions.converts_back() && reuse::is_observable(program, &regions);
+        Self { order: Order::of(program), calls: Calls::of(program), regions, reuses_addresses }
     }
 }

@@ -17,7 +17,7 @@ pub(super) struct PointsTo {
     contents: FxHashMap<ClassId, ClassId>,
     /// What the pointers that become integers point to. They join one class only if an integer can lead back.
     exposed: Vec<ClassId>,
-    converts_back: bool,
+    pub converts_back: bool,
 }
 
 const EXPOSED: ClassId = ClassId::from_raw_unchecked(0);

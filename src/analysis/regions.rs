@@ -126,6 +126,11 @@ impl Regions {
         self.points_to.exposes_objects()
     }
 
+    /// Whether the program makes pointers from numbers other than constants.
+    pub fn converts_back(&self) -> bool {
+        self.points_to.converts_back
+    }
+
     /// Whether a run may depend on where objects lie: by a conversion, or by ordering or subtracting pointers.
     pub fn looks_at_addresses(&self, program: &Program) -> bool {
         let mut relates_pointers = false;

@@ -6,7 +6,7 @@ use petgraph::visit::{Dfs, Reversed};
 use serde::Serialize;
 
 use crate::formula::{Graph, NodeId};
-use crate::term::{CVariable, Contents, Term, to_c};
+use crate::term::{CFormula, CVariable, Contents, Term};
 
 const LONGEST_LABEL: usize = 400;
 
@@ -62,7 +62,7 @@ pub(super) fn show(graph: &Graph, node: NodeId, formula: Term) -> String {
         let variable = &graph.encoding.program.variables[graph.variable(symbol, node)?.0];
         Some(CVariable { name: variable.name.clone(), ty: variable.ty })
     };
-    let conjunct = |part: Term| match to_c(part, &variable) {
+    let conjunct = |part: Term| match CFormula::of(part, &variable).to_string() {
         text if text == "1" || part.contains(Contents::MEMORY) => format!("{part:.5?}"),
         text if text.contains("||") && part != formula => format!("({text})"),
         text => text,

@@ -98,7 +98,7 @@ impl Cpa for ValueCpa<'_> {
                 values
                     .iter()
                     .filter(|pair| open.contains(&pair.1))
-                    .for_each(|pair| drop(self.is_enumerable.insert((id, pair.0), false)));
+                    .for_each(|pair| _ = self.is_enumerable.insert((id, pair.0), false));
                 return self.transfer(state, precision, id);
             }
             solver.assert(!Term::all(open.iter().map(|&value| value.equals(model.constant(value)))));

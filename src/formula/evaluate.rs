@@ -1,5 +1,6 @@
 //! Expressions as terms.
 
+use super::Runs;
 use super::executor::Executor;
 use super::layout::{ObjectKind, Slot, object};
 use super::state::State;
@@ -108,6 +109,9 @@ impl Executor<'_> {
         let width = self.width(to);
         match (from, to) {
             (Ty::Pointer, Ty::Pointer) => value,
+            (Ty::Pointer, _) if self.encoding.facts.reuses_addresses && self.encoding.runs == Runs::All => {
+                Term::shared_address(value.object(), value.bits).into()
+            }
             (Ty::Pointer, _) => value.address().into(),
             (_, Ty::Pointer) => self.pointer_at(value.bits),
             (Ty::Int { signed, .. }, Ty::Int { .. }) => value.bits.resize(width, signed).into(),

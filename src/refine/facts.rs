@@ -20,7 +20,7 @@ pub(super) fn at(path: &mut Path, position: usize, symbols: &[Term], reader: Ter
         let name = place - place.with_value(step);
         match base.unextended().map_or(base, |(narrow, _)| narrow) {
             input if matches!(input.kind(), Kind::Symbol(_)) => {
-                drop(names.entry(input).or_insert(name.extract(0, input.width())))
+                names.entry(input).or_insert(name.extract(0, input.width()));
             }
             _ => {}
         }

@@ -52,7 +52,7 @@ impl<'g> Generaliser<'g> {
         if self.wasted > 2 * useful + credit {
             return Ok(None);
         }
-        history.budget = (2 * history.budget).max(LEAST_BUDGET).max(useful / 4);
+        history.budget = (2 * history.budget).min(4 * before).max(LEAST_BUDGET).max(useful / 4);
         let found = history.attempt(&PathProgram::new(graph, blocks), path, self.candidates)?;
         tracing::debug!(
             length = path.len(),

@@ -128,7 +128,7 @@ impl Failure {
         let found = Counterexample::find(&program, &mut Filler(&program), u64::MAX, cancel);
         let evidence = Evidence::Counterexample(found.map_err(|ending: Ending| ending.into_stop(&program))?);
         match evidence::check(&program, evidence, &Recorder::new(&program), cancel)? {
-            evidence::Verdict::False(run) => Violation::explain(&program, &faults, &run, cancel),
+            evidence::Verdict::False(run) => Violation::explain(&program, &faults, &Default::default(), &run, cancel),
             evidence::Verdict::True(_) => unreachable!("a counterexample proves nothing"),
         }
     }

@@ -89,6 +89,12 @@ impl Term {
         }
     }
 
+    /// An address that a pointer into another object may have too. Only that of a null pointer is zero.
+    pub fn shared_address(object: Self, offset: Self) -> Self {
+        let address = object.base(offset.width()) + offset;
+        (address.is_zero() & !object.is_zero()).ite(offset.with_value(1 << 12), address)
+    }
+
     /// Where an object lies.
     pub fn base(self, width: u8) -> Self {
         let aligned =

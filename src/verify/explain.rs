@@ -114,6 +114,7 @@ impl Violation {
     pub(crate) fn explain(
         program: &Program,
         faults: &Faults,
+        entry: &Place,
         run: &CheckedCounterexample,
         cancel: &Cancel,
     ) -> Result<Self, Stop> {
@@ -136,7 +137,7 @@ impl Violation {
             variable: input.assigned_to.clone(),
             value: input.value.clone(),
             place: match program.edges[input.edge].op {
-                Op::Havoc { choice: Choice::Parameter, .. } => subject.entry.clone(),
+                Op::Havoc { choice: Choice::Parameter, .. } => entry.clone(),
                 _ => Place::of_edge(program, input.edge),
             },
         });

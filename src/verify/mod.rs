@@ -124,6 +124,7 @@ impl Subject {
     fn load(task: &Task, keep_going: bool, cancel: &Cancel) -> Result<Self, LoadError> {
         let mut program = task.load(cancel)?;
         analysis::mark_jump_loops(&mut program);
+        analysis::note_assumption_on_reuse(&mut program);
         let mut faults = instrument::instrument(&mut program, &task.property, task.signed_overflow);
         let calls =
             if keep_going { instrument::split_by_caller(&mut program, &mut faults) } else { FxHashMap::default() };
