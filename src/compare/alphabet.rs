@@ -71,7 +71,9 @@ impl Alphabet {
                 let names = self.leaving(node).map(|(_, letter)| &letter.name).take(MOST_SUGGESTIONS).join(" ");
                 let choice = if names.is_empty() { "none does".into() } else { format!("those that do are: {names}") };
                 let place = &self.places[node];
-                return Err(Diagnostic::new(format!("in the trace `{trace}`, no letter `{name}` leaves {place}; {choice}")));
+                return Err(Diagnostic::new(format!(
+                    "in the trace `{trace}`, no letter `{name}` leaves {place}; {choice}"
+                )));
             };
             blocks.push(BlockId::new(number));
             node = letter.to;
@@ -98,17 +100,23 @@ fn place(graph: &Graph, node: NodeId) -> String {
 fn text(program: &Program, route: &[EdgeId]) -> String {
     let source = |span: Span| -> String {
         let text: Cow<str> = program.files[span.file].text(span);
-        text.split(|letter: char| letter.is_whitespace() || letter.is_control()).filter(|word| !word.is_empty()).join(" ")
+        text.split(|letter: char| letter.is_whitespace() || letter.is_control())
+            .filter(|word| !word.is_empty())
+            .join(" ")
     };
     let (mut inputs, mut parts) = (FxHashSet::default(), Vec::new());
     for edge in route.iter().map(|&edge| &program.edges[edge]) {
         let Some(origin) = &edge.origin else { continue };
         match (&edge.op, &origin.role) {
-            (Op::Havoc { target, .. }, _) if program.variables[*target].declaration.is_none() => _ = inputs.insert(*target),
+            (Op::Havoc { target, .. }, _) if program.variables[*target].declaration.is_none() => {
+                _ = inputs.insert(*target)
+            }
             (Op::Assume { condition, .. }, _) if reads_only(condition, &inputs) => {}
             (_, Role::Test { outcome: true, .. }) => parts.push(source(origin.span)),
             (_, Role::Test { outcome: false, .. }) => parts.push(format!("!({})", source(origin.span))),
-            (_, Role::Case { value, .. }) => parts.push(value.map_or("default".into(), |value| format!("case {value}"))),
+            (_, Role::Case { value, .. }) => {
+                parts.push(value.map_or("default".into(), |value| format!("case {value}")))
+            }
             (_, Role::Write(_) | Role::Declaration(_)) => parts.push(source(origin.span)),
             _ => {}
         }

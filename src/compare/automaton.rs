@@ -51,7 +51,8 @@ impl Automaton {
         while search.next(Reversed(&graph)).is_some() {}
         let kept = (0..end).filter(|&state| search.discovered[state]).collect_vec();
         let number = |state| kept.binary_search(&state).ok();
-        let edges = self.edges.iter().filter_map(|&edge| Some(Edge { from: number(edge.from)?, to: number(edge.to)?, ..edge }));
+        let edges =
+            self.edges.iter().filter_map(|&edge| Some(Edge { from: number(edge.from)?, to: number(edge.to)?, ..edge }));
         Self { edges: edges.collect(), states: kept.iter().map(|&state| self.states[state].clone()).collect() }
     }
 }

@@ -65,7 +65,11 @@ impl Canonical {
                 return None;
             }
             let positions = self.positions[ahead].back_edges.iter().chain([&ahead]);
-            next.extend(positions.map(|&position| Fact { position, interpolant: self.positions[position].interpolant, ..*fact }));
+            next.extend(positions.map(|&position| Fact {
+                position,
+                interpolant: self.positions[position].interpolant,
+                ..*fact
+            }));
         }
         Some(self.subsets.insert_full(next.into_iter().sorted().dedup().collect()).0)
     }

@@ -72,7 +72,10 @@ impl Film {
         }
         if let Some(language) = &step.language {
             step.regex = language.regex(&self.alphabet);
-            step.lost = before.flatten().and_then(|before| before.shortest_outside(language)).map(|lost| self.alphabet.spell(&lost));
+            step.lost = before
+                .flatten()
+                .and_then(|before| before.shortest_outside(language))
+                .map(|lost| self.alphabet.spell(&lost));
         }
         self.steps.push(step);
     }
@@ -92,7 +95,8 @@ impl Film {
     /// searches ended on different graphs.
     pub fn difference(&self, other: &Self, moment: impl Fn(&Self) -> Option<&Step>) -> Option<Difference> {
         let (own, theirs) = (moment(self)?.language.as_ref()?, moment(other)?.language.as_ref()?);
-        (self.alphabet == other.alphabet).then(|| Difference([own.shortest_outside(theirs), theirs.shortest_outside(own)]))
+        (self.alphabet == other.alphabet)
+            .then(|| Difference([own.shortest_outside(theirs), theirs.shortest_outside(own)]))
     }
 }
 

@@ -44,14 +44,20 @@ impl<A: Drawn> Iterations<A> {
     }
 }
 
-pub(super) fn film<A: Drawn>(refiner: &mut Refiner, mut log: Iterations<A>, alphabet: Alphabet, is_feasible: bool) -> Film {
+pub(super) fn film<A: Drawn>(
+    refiner: &mut Refiner,
+    mut log: Iterations<A>,
+    alphabet: Alphabet,
+    is_feasible: bool,
+) -> Film {
     let (mut film, mut depth) = (Film::new(alphabet), 0);
     let language = |film: &Film, latest: &Automaton| {
         Language::of(&film.alphabet, film.steps.iter().map(|step| &step.automaton).chain([latest]))
     };
     film.add(Step::new("Start".into(), 0, Automaton::default(), Vec::new()), language);
     for (index, trace) in log.traces.iter().enumerate() {
-        let (automaton, is_whole) = log.automata.get_mut(index).map_or((Automaton::default(), true), |own| own.draw(refiner));
+        let (automaton, is_whole) =
+            log.automata.get_mut(index).map_or((Automaton::default(), true), |own| own.draw(refiner));
         if !film.has_room(automaton.states.len()) {
             break;
         }
@@ -59,7 +65,8 @@ pub(super) fn film<A: Drawn>(refiner: &mut Refiner, mut log: Iterations<A>, alph
         let action = if refutations > index { format!("Refute {spelled}") } else { last_action(&spelled, is_feasible) };
         film.add(Step::new(action, refutations, automaton, Vec::new()), language);
         if !is_whole && film.notice.is_none() {
-            film.notice = Some(format!("From step {} on, automata may lack edges that the search did not ask for.", index + 1));
+            film.notice =
+                Some(format!("From step {} on, automata may lack edges that the search did not ask for.", index + 1));
         }
         depth = depth.max(trace.len());
     }
@@ -128,7 +135,11 @@ impl Drawn for HoareAutomaton {
                 let to = graph.blocks()[block].to;
                 let step = || self.step(state, block, to, &mut refiner.entailment);
                 match meter.within(end.saturating_sub(meter.spent()), step) {
-                    Ok(Some(next)) => automaton.edges.push(Edge { from, letter: Some(block.index()), to: found.insert_full((to, next)).0 }),
+                    Ok(Some(next)) => automaton.edges.push(Edge {
+                        from,
+                        letter: Some(block.index()),
+                        to: found.insert_full((to, next)).0,
+                    }),
                     _ => is_whole = false,
                 }
             }

@@ -30,7 +30,8 @@ impl Language {
     pub(super) fn of<'a>(alphabet: &Alphabet, automata: impl IntoIterator<Item = &'a Automaton>) -> Option<Self> {
         let config = dense::Config::new().start_kind(StartKind::Anchored).match_kind(MatchKind::All);
         let config = config.dfa_size_limit(Some(MOST_BYTES)).determinize_size_limit(Some(MOST_BYTES));
-        let dfa = dense::Builder::new().configure(config.minimize(true)).build_from_nfa(&union(alphabet, automata)?).ok()?;
+        let dfa =
+            dense::Builder::new().configure(config.minimize(true)).build_from_nfa(&union(alphabet, automata)?).ok()?;
         let start = dfa.start_state(&start::Config::new().anchored(Anchored::Yes)).ok()?;
         let (mut language, mut states) = (Self::default(), IndexSet::<_, FxBuildHasher>::from_iter([start]));
         while let Some(&state) = states.get_index(language.moves.len()) {
@@ -78,10 +79,13 @@ fn union<'a>(alphabet: &Alphabet, automata: impl IntoIterator<Item = &'a Automat
     let mut nfa = Builder::new();
     nfa.start_pattern().ok()?;
     let (start, matched) = (nfa.add_union(Vec::new()).ok()?, nfa.add_match().ok()?);
-    let add_states = |nfa: &mut Builder, count| (0..count).map(|_| nfa.add_union(Vec::new()).ok()).collect::<Option<Vec<_>>>();
+    let add_states =
+        |nfa: &mut Builder, count| (0..count).map(|_| nfa.add_union(Vec::new()).ok()).collect::<Option<Vec<_>>>();
     let places = add_states(&mut nfa, alphabet.places.len())?;
     let mut edges = vec![(places[Graph::ERROR.index()], None, matched), (places[Graph::BEYOND.index()], None, matched)];
-    edges.extend(alphabet.letters.iter().enumerate().map(|(number, own)| (places[own.from], Some(number), places[own.to])));
+    edges.extend(
+        alphabet.letters.iter().enumerate().map(|(number, own)| (places[own.from], Some(number), places[own.to])),
+    );
     for automaton in automata {
         let states = add_states(&mut nfa, automaton.states.len())?;
         edges.extend(states.first().map(|&first| (start, None, first)));

@@ -96,8 +96,15 @@ pub(crate) struct Comparison {
 }
 
 impl Method {
-    pub const ALL: [Self; 7] =
-        [Self::Predicate, Self::Impact, Self::Impact1, Self::Impact2, Self::Impact3, Self::TraceAbstraction, Self::Canonical];
+    pub const ALL: [Self; 7] = [
+        Self::Predicate,
+        Self::Impact,
+        Self::Impact1,
+        Self::Impact2,
+        Self::Impact3,
+        Self::TraceAbstraction,
+        Self::Canonical,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -121,11 +128,17 @@ impl Method {
 }
 
 /// Runs one row after another. Each has the limits to itself.
-pub(crate) fn compare(task: &Task, settings: Settings, options: &Options, watch: &mut dyn FnMut(&Subject)) -> Result<Comparison, Diagnostic> {
+pub(crate) fn compare(
+    task: &Task,
+    settings: Settings,
+    options: &Options,
+    watch: &mut dyn FnMut(&Subject),
+) -> Result<Comparison, Diagnostic> {
     let rows = Method::ALL.into_iter().map(|method| Row::run(method, task, &settings, options, watch));
     let mut rows = rows.collect::<Result<Vec<_>, _>>()?;
     if !rows.iter().filter(|row| row.outcome.finding.is_ok()).map(|row| row.outcome.verdict().word()).all_equal() {
-        rows.iter_mut().for_each(|row| row.outcome.finding = Err(Stop::Internal("two checked verdicts disagree".into())));
+        rows.iter_mut()
+            .for_each(|row| row.outcome.finding = Err(Stop::Internal("two checked verdicts disagree".into())));
     }
     Ok(Comparison { settings, rows })
 }

@@ -65,7 +65,10 @@ fn either(a: Regex, b: Regex) -> Regex {
         middle => vec![middle.to_vec()],
     });
     let middle = match &options.sorted().collect_vec()[..] {
-        [none, some] if let (true, Some((Factor::Star(body), once))) = (none.is_empty(), some.split_last()) && body == once => {
+        [none, some]
+            if let (true, Some((Factor::Star(body), once))) = (none.is_empty(), some.split_last())
+                && body == once =>
+        {
             Factor::Star(body.clone())
         }
         options => Factor::Either(options.to_vec()),

@@ -16,7 +16,7 @@ use crate::engine::trace_abstraction::{self, HoareAutomaton};
 use crate::engine::{Decision, predicate};
 use crate::evidence::{self, Evidence, Proof};
 use crate::formula::{BlockId, Cuts, Encoding, Graph, Recursion, Runs};
-use crate::refine::{Entailment, Finding, PathProgram, Refiner};
+use crate::refine::{Board, Entailment, Finding, Hints, PathProgram, Refiner};
 use crate::smt::Meter;
 use crate::task::{Cancel, Diagnostic, Stop};
 use crate::verify::Subject;
@@ -55,13 +55,16 @@ pub(super) fn search(
 ) -> Result<(), Stop> {
     let (start, cpu_start, program) = (Instant::now(), ThreadTime::now(), &subject.program);
     let (facts, meter) = (Facts::of(program), Meter::new(&subject.recorder, cancel));
+    let hints = Hints { conditions: &[], board: &Board::default(), has_partner: false };
     let (mut record, mut depth, mut obstacle) = (Record::default(), 0, None);
     subject.recorder.start_engine(method.name());
     loop {
-        let encoding = Encoding::new(program, &facts, &meter, if obstacle.is_some() { Runs::Defined } else { Runs::All });
+        let encoding =
+            Encoding::new(program, &facts, &meter, if obstacle.is_some() { Runs::Defined } else { Runs::All });
         let graph = Graph::new(&encoding, settings.cuts(), Recursion::Inlined(depth))?;
-        let (alphabet, mut refiner) = (Alphabet::of(&graph), settings.refiner(&graph));
-        let first = match settings.refute_first.iter().map(|trace| alphabet.read(trace)).collect::<Result<Vec<_>, _>>() {
+        let (alphabet, mut refiner) = (Alphabet::of(&graph), settings.refiner(&graph, &hints));
+        let first = match settings.refute_first.iter().map(|trace| alphabet.read(trace)).collect::<Result<Vec<_>, _>>()
+        {
             Ok(first) => first,
             Err(mistake) => {
                 hand_over(Err(mistake));
@@ -71,7 +74,8 @@ pub(super) fn search(
         let (finding, log) = observed_search(method, settings, &first, &mut refiner);
         log.count(&mut record);
         record.implication_checks += refiner.entailment.checks;
-        let (claims_proof, is_feasible) = (matches!(finding, Ok(Finding::Safe(_))), matches!(finding, Ok(Finding::Failure(_))));
+        let (claims_proof, is_feasible) =
+            (matches!(finding, Ok(Finding::Safe(_))), matches!(finding, Ok(Finding::Failure(_))));
         let evidence = match finding {
             Ok(Finding::TooDeep) => {
                 depth += 1 + depth / 3;
@@ -90,7 +94,8 @@ pub(super) fn search(
         let verdict = evidence.and_then(|evidence| evidence::check(program, evidence, &subject.recorder, cancel));
         (record.wall_time, record.cpu_time) = (start.elapsed(), cpu_start.elapsed());
         record.solver_queries = subject.recorder.solver_queries();
-        let mut result = verdict.and_then(|verdict| subject.settle(Decision { verdict, engine: method.name() }, cancel));
+        let mut result =
+            verdict.and_then(|verdict| subject.settle(Decision { verdict, engine: method.name() }, cancel));
         if let (Err(Stop::Internal(_)), Log::Unwinding(events)) = (&result, &log)
             && claims_proof
             && !method.is_sound()
@@ -131,10 +136,14 @@ fn observed_search(
         }
         Method::TraceAbstraction => {
             let (program, mut log) = (PathProgram::whole(graph), Iterations::default());
-            let construct =
-                |trace: &[_], interpolants: &[_], _: &mut Entailment| Ok(HoareAutomaton::new(&program, trace, interpolants));
+            let construct = |trace: &[_], interpolants: &[_], _: &mut Entailment| {
+                Ok(HoareAutomaton::new(&program, trace, interpolants))
+            };
             let observe = |trace: &[_]| log.traces.push(trace.to_vec());
-            return (trace_abstraction::search_with(refiner, order, &mut log.automata, construct, observe), Log::Hoare(log));
+            return (
+                trace_abstraction::search_with(refiner, order, &mut log.automata, construct, observe),
+                Log::Hoare(log),
+            );
         }
         Method::Canonical => {
             let (mut number, mut log) = (0, Iterations::default());
@@ -162,9 +171,9 @@ impl Settings {
         }
     }
 
-    fn refiner<'g>(&self, graph: &'g Graph<'g>) -> Refiner<'g> {
+    fn refiner<'g>(&self, graph: &'g Graph<'g>, hints: &'g Hints<'g>) -> Refiner<'g> {
         if self.interpolants == Interpolants::Generalised {
-            return Refiner::new(graph, &[]);
+            return Refiner::new(graph, hints);
         }
         let mut refiner = Refiner::path_by_path(graph);
         refiner.prefers_bounds = true;

@@ -43,7 +43,8 @@ fn steps(row: &Row) -> &[Step] {
 }
 
 fn refuted(row: &Row) -> Vec<&str> {
-    let traces = steps(row).iter().filter_map(|step| step.action.strip_prefix("Refute ")?.split(',').next()).collect_vec();
+    let traces =
+        steps(row).iter().filter_map(|step| step.action.strip_prefix("Refute ")?.split(',').next()).collect_vec();
     assert_eq!(traces.len() as u64, row.outcome.subject.as_ref().unwrap().recorder.refinements());
     traces
 }
@@ -76,7 +77,8 @@ fn impact_needs_14_vertices_and_6_refutations() {
 fn the_canonical_construction_needs_14_automata_and_hoare_2() {
     let canonical = run(EXAMPLE, Method::Canonical, &textbook());
     let loops = ["", "x++ ", "y++ ", "x++ y++ ", "y++ x++ ", "x++ y++ x++ ", "y++ x++ y++ "];
-    let expected = loops.iter().cartesian_product(["x==-1", "y==-1"]).map(|(turns, error)| format!("init {turns}{error}"));
+    let expected =
+        loops.iter().cartesian_product(["x==-1", "y==-1"]).map(|(turns, error)| format!("init {turns}{error}"));
     assert_eq!(refuted(&canonical), expected.collect_vec());
     let hoare = run(EXAMPLE, Method::TraceAbstraction, &textbook());
     assert_eq!(refuted(&hoare), ["init x==-1", "init y==-1"]);
@@ -133,9 +135,15 @@ fn variation_1_misses_an_error_that_every_sound_row_finds() {
     let missed = run(&source, Method::Impact1, &textbook());
     assert_eq!(missed.outcome.verdict().to_string(), "UNKNOWN (unsound covering)");
     let wrong = missed.record.unwrap().wrong_covering.unwrap();
-    assert_eq!([wrong.trace, wrong.label, wrong.covering_label, wrong.unproved], ["init y--", "x >= 0", "x >= 0 && y >= 0", "y >= 0"]);
+    assert_eq!(
+        [wrong.trace, wrong.label, wrong.covering_label, wrong.unproved],
+        ["init y--", "x >= 0", "x >= 0 && y >= 0", "y >= 0"]
+    );
     let failure = Verdict::False(Label::UnreachCall);
-    assert_eq!(run(&source, Method::Impact1, &Settings { order: Order::DepthFirst, ..textbook() }).outcome.verdict(), failure);
+    assert_eq!(
+        run(&source, Method::Impact1, &Settings { order: Order::DepthFirst, ..textbook() }).outcome.verdict(),
+        failure
+    );
     for method in Method::ALL.into_iter().filter(|method| method.is_sound()) {
         assert_eq!(run(&source, method, &textbook()).outcome.verdict(), failure, "{method:?}");
     }
@@ -172,7 +180,9 @@ fn every_encoding_gives_the_same_verdicts() {
             }}"
         )
     };
-    for (encoding, method) in [Letters::Blocks, Letters::Paths, Letters::Edges].into_iter().cartesian_product(Method::ALL) {
+    for (encoding, method) in
+        [Letters::Blocks, Letters::Paths, Letters::Edges].into_iter().cartesian_product(Method::ALL)
+    {
         let settings = Settings { encoding, ..Settings::default() };
         for (bound, expected) in [(3, Verdict::False(Label::UnreachCall)), (4, Verdict::True)] {
             let verdict = run(&source(bound), method, &settings).outcome.verdict();
@@ -193,12 +203,19 @@ fn small_alphabet() -> Alphabet {
 fn automata() -> impl Strategy<Value = Automaton> {
     let edges = prop::collection::vec((2..6usize, 0..4usize, 2..6usize), 0..12);
     (edges, prop::bool::weighted(0.2)).prop_map(|(edges, has_false_vertex)| {
-        let state = |id| State { place: if id < 2 { id } else { 3 }, label: String::new(), accepts: id == 1 || (id == 5 && has_false_vertex) };
+        let state = |id| State {
+            place: if id < 2 { id } else { 3 },
+            label: String::new(),
+            accepts: id == 1 || (id == 5 && has_false_vertex),
+        };
         let edges = edges.into_iter().filter_map(|(from, letter, to)| match letter {
             0 => (to < from).then_some(Edge { from, letter: None, to }),
             _ => Some(Edge { from, letter: Some(letter), to: if letter == 3 { 1 } else { to } }),
         });
-        Automaton { states: (0..6).map(state).collect(), edges: edges.chain([Edge { from: 0, letter: Some(0), to: 2 }]).collect() }
+        Automaton {
+            states: (0..6).map(state).collect(),
+            edges: edges.chain([Edge { from: 0, letter: Some(0), to: 2 }]).collect(),
+        }
     })
 }
 

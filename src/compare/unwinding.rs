@@ -59,7 +59,9 @@ pub(super) fn film(graph: &Graph, events: &[Event], alphabet: Alphabet, is_feasi
         }
         let (mut action, focus) = match events[0] {
             Event::Expanded(vertex) => (format!("Expand v{}", vertex.index()), vec![vertex]),
-            Event::Covered { vertex, by } => (format!("Cover v{} by v{}", vertex.index(), by.index()), vec![by, vertex]),
+            Event::Covered { vertex, by } => {
+                (format!("Cover v{} by v{}", vertex.index(), by.index()), vec![by, vertex])
+            }
             Event::Forced { vertex, by } => {
                 (format!("Force the label of v{} onto v{}", by.index(), vertex.index()), vec![by, vertex])
             }
@@ -71,7 +73,8 @@ pub(super) fn film(graph: &Graph, events: &[Event], alphabet: Alphabet, is_feasi
             }
             Event::Added { .. } | Event::Labelled(..) | Event::Uncovered(_) => unreachable!("these begin no step"),
         };
-        let undone = events.iter().filter_map(|event| if let Event::Uncovered(vertex) = event { Some(vertex) } else { None });
+        let undone =
+            events.iter().filter_map(|event| if let Event::Uncovered(vertex) = event { Some(vertex) } else { None });
         match undone.map(|vertex| format!("v{}", vertex.index())).join(", ") {
             undone if undone.is_empty() => {}
             undone => action += &format!(", which uncovers {undone}"),
@@ -97,10 +100,17 @@ pub(super) fn wrong_covering(
         let Some(kept) = refiner.entailment.consequences(tree[parent].state.label, block, &claims)? else { continue };
         let unproved = Term::all(claims.into_iter().filter(|claim| !kept.contains(claim)));
         if !unproved.is_true() {
-            let [label, covering_label, unproved] =
-                [tree[vertex].state.label, tree[by].state.label, unproved].map(|formula| show(graph, tree[by].node, formula));
+            let [label, covering_label, unproved] = [tree[vertex].state.label, tree[by].state.label, unproved]
+                .map(|formula| show(graph, tree[by].node, formula));
             let trace = alphabet.spell_blocks(&tree.path(ROOT, vertex).1);
-            return Ok(Some(WrongCovering { vertex: vertex.index(), by: by.index(), trace, label, covering_label, unproved }));
+            return Ok(Some(WrongCovering {
+                vertex: vertex.index(),
+                by: by.index(),
+                trace,
+                label,
+                covering_label,
+                unproved,
+            }));
         }
     }
     Ok(None)
@@ -115,7 +125,12 @@ impl<'g> Replay<'g> {
     fn apply(&mut self, event: Event) -> Option<VertexId> {
         match event {
             Event::Added { parent, block, label } => {
-                return Some(self.tree.add(parent, block, self.graph.blocks()[block].to, Vertex { label, covered_by: None }));
+                return Some(self.tree.add(
+                    parent,
+                    block,
+                    self.graph.blocks()[block].to,
+                    Vertex { label, covered_by: None },
+                ));
             }
             Event::Labelled(vertex, label) => {
                 self.tree[vertex].state.label = label;
@@ -131,7 +146,8 @@ impl<'g> Replay<'g> {
     fn automaton(&self, states: &[State]) -> Automaton {
         let edges = (0..self.tree.size()).flat_map(|id| {
             let vertex = &self.tree[VertexId::new(id)];
-            let down = vertex.parent.map(|(parent, block)| Edge { from: parent.index(), letter: Some(block.index()), to: id });
+            let down =
+                vertex.parent.map(|(parent, block)| Edge { from: parent.index(), letter: Some(block.index()), to: id });
             down.into_iter().chain(vertex.state.covered_by.map(|by| Edge { from: id, letter: None, to: by.index() }))
         });
         Automaton { states: states.to_vec(), edges: edges.collect() }

@@ -76,7 +76,13 @@ impl Covering for SameSlot {
         Ok(self.0.add(along(refutation).collect()))
     }
 
-    fn is_covered(&mut self, tree: &Tree, vertex: VertexId, by: VertexId, entailment: &mut Entailment) -> Result<bool, Stop> {
+    fn is_covered(
+        &mut self,
+        tree: &Tree,
+        vertex: VertexId,
+        by: VertexId,
+        entailment: &mut Entailment,
+    ) -> Result<bool, Stop> {
         let shared = self.0.of(vertex).filter_map(|(slot, own)| Some((own, self.0.get(by, slot)?))).collect_vec();
         if shared.is_empty() {
             return Ok(tree[by].state.formula.is_true());
@@ -84,7 +90,13 @@ impl Covering for SameSlot {
         each(shared, |(own, other)| Ok(other.is_true() || entailment.implies(own, other)?))
     }
 
-    fn stays_covered(&mut self, tree: &Tree, vertex: VertexId, (by, _): (VertexId, Term), entailment: &mut Entailment) -> Result<bool, Stop> {
+    fn stays_covered(
+        &mut self,
+        tree: &Tree,
+        vertex: VertexId,
+        (by, _): (VertexId, Term),
+        entailment: &mut Entailment,
+    ) -> Result<bool, Stop> {
         self.is_covered(tree, vertex, by, entailment)
     }
 }
@@ -100,11 +112,23 @@ impl Covering for AnySlot {
         Ok(self.0.add(along(refutation).filter(|(_, interpolant)| !interpolant.is_true()).collect()))
     }
 
-    fn is_covered(&mut self, _: &Tree, vertex: VertexId, by: VertexId, entailment: &mut Entailment) -> Result<bool, Stop> {
+    fn is_covered(
+        &mut self,
+        _: &Tree,
+        vertex: VertexId,
+        by: VertexId,
+        entailment: &mut Entailment,
+    ) -> Result<bool, Stop> {
         each(self.0.of(by), |(_, other)| self.has_premise(vertex, other, entailment))
     }
 
-    fn stays_covered(&mut self, _: &Tree, vertex: VertexId, (_, added): (VertexId, Term), entailment: &mut Entailment) -> Result<bool, Stop> {
+    fn stays_covered(
+        &mut self,
+        _: &Tree,
+        vertex: VertexId,
+        (_, added): (VertexId, Term),
+        entailment: &mut Entailment,
+    ) -> Result<bool, Stop> {
         self.has_premise(vertex, added, entailment)
     }
 }
@@ -120,14 +144,24 @@ impl FilledSlots {
         (Term::all(facts.iter().copied().map(Canonical::formula).unique()), goes_on)
     }
 
-    fn follows(&self, vertex: VertexId, (slot, other): (usize, Term), entailment: &mut Entailment) -> Result<bool, Stop> {
+    fn follows(
+        &self,
+        vertex: VertexId,
+        (slot, other): (usize, Term),
+        entailment: &mut Entailment,
+    ) -> Result<bool, Stop> {
         self.tuples.get(vertex, slot).map_or(Ok(false), |own| entailment.implies(own, other))
     }
 }
 
 impl Covering for FilledSlots {
     /// The refuted path gets its slots from the automaton too, so that each label follows from its parent's.
-    fn additions(&mut self, tree: &Tree, refutation: Refutation, entailment: &mut Entailment) -> Result<Additions, Stop> {
+    fn additions(
+        &mut self,
+        tree: &Tree,
+        refutation: Refutation,
+        entailment: &mut Entailment,
+    ) -> Result<Additions, Stop> {
         let (slot, nodes) = (self.automata.len(), refutation.vertices.iter().map(|&vertex| tree[vertex].node));
         self.automata.push(Canonical::new(slot, nodes, refutation.blocks, refutation.interpolants, entailment)?);
         let (mut additions, mut pending) = (Vec::new(), VecDeque::from([(Tree::ROOT, 0)]));
@@ -141,11 +175,23 @@ impl Covering for FilledSlots {
         Ok(self.tuples.add(additions))
     }
 
-    fn is_covered(&mut self, _: &Tree, vertex: VertexId, by: VertexId, entailment: &mut Entailment) -> Result<bool, Stop> {
+    fn is_covered(
+        &mut self,
+        _: &Tree,
+        vertex: VertexId,
+        by: VertexId,
+        entailment: &mut Entailment,
+    ) -> Result<bool, Stop> {
         each(self.tuples.of(by), |other| self.follows(vertex, other, entailment))
     }
 
-    fn stays_covered(&mut self, _: &Tree, vertex: VertexId, (_, added): (VertexId, Term), entailment: &mut Entailment) -> Result<bool, Stop> {
+    fn stays_covered(
+        &mut self,
+        _: &Tree,
+        vertex: VertexId,
+        (_, added): (VertexId, Term),
+        entailment: &mut Entailment,
+    ) -> Result<bool, Stop> {
         self.follows(vertex, (self.automata.len() - 1, added), entailment)
     }
 

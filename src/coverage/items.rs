@@ -60,12 +60,4 @@ impl Items {
         });
         Self { lines: lines.into_iter().collect(), variables: variables.collect(), locations: locations.collect() }
     }
-
-    pub fn count(&self, domain: Domain) -> usize {
-        match domain {
-            Domain::Lines => self.lines.len(),
-            Domain::Variables => self.variables.len(),
-            Domain::Locations => self.locations.len(),
-        }
-    }
 }

@@ -7,7 +7,7 @@ mod measures;
 mod recorder;
 mod summary;
 
-pub(crate) use items::{Domain, Items, Line};
+pub(crate) use items::{Domain, Items};
 pub(crate) use measures::{MEASURES, Measure};
 pub(crate) use recorder::{Formulas, Recorder};
-pub(crate) use summary::{Coverage, Ratio, Reading, Series, current_ratios};
+pub(crate) use summary::{Coverage, Ratio, Series, current_ratios};

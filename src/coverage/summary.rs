@@ -47,11 +47,6 @@ impl Ratio {
     fn of(weights: &[u64]) -> Self {
         Self { covered: weights.iter().filter(|&&weight| weight > 0).count(), total: weights.len() }
     }
-
-    /// Rounded down, so that 100 means everything. Nothing out of nothing is everything.
-    pub fn percent(self) -> usize {
-        (100 * self.covered).checked_div(self.total).unwrap_or(100)
-    }
 }
 
 impl fmt::Display for Ratio {

@@ -9,7 +9,7 @@ mod value;
 
 pub(crate) use arg::{Arg, VertexId};
 pub(crate) use control::{CallStack, Location};
-pub(crate) use predicate::{Abstraction, PredicateCpa};
+pub(crate) use predicate::PredicateCpa;
 pub(crate) use product::Product;
 pub(crate) use reach::Reachability;
 pub(crate) use value::ValueCpa;

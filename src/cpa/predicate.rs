@@ -11,7 +11,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::Cpa;
-use crate::formula::{BlockId, Graph, NodeId};
+use crate::formula::{BlockId, NodeId};
 use crate::refine::Refiner;
 use crate::task::Stop;
 use crate::term::Term;

@@ -3,15 +3,14 @@
 use index_vec::index_vec;
 
 use super::Step;
-use crate::cfa::{Expr, LocId};
 use crate::evidence::{Evidence, Proof};
 use crate::formula::{Conjuncts, Graph};
-use crate::refine::{Finding, PathProgram, guess_invariants, replay};
+use crate::refine::{Finding, Hints, PathProgram, guess_invariants, prove, replay};
 use crate::smt::MILLISECOND;
 use crate::task::Stop;
-use crate::term::{Contents, Term};
+use crate::term::Term;
 
-pub(super) fn search<'g>(graph: &'g Graph<'g>, candidates: &[(LocId, Expr)]) -> Result<Step<'g>, Stop> {
+pub(super) fn search<'g>(graph: &'g Graph<'g>, hints: &Hints) -> Result<Step<'g>, Stop> {
     let (program, meter) = (PathProgram::whole(graph), graph.encoding.meter);
     let mut invariants: Conjuncts = index_vec![Vec::new(); graph.nodes().len()];
     let (mut steps, mut effort, mut guessing, began) = (1, 250 * MILLISECOND, 0, meter.spent());
@@ -19,14 +18,10 @@ pub(super) fn search<'g>(graph: &'g Graph<'g>, candidates: &[(LocId, Expr)]) -> 
     loop {
         let before = meter.spent();
         if steps > 1 && 2 * guessing <= before - began {
-            if let Some(guessed) = meter.within(4 * effort, || guess_invariants(&program, candidates, effort))? {
-                if let Some(proof) = meter.within(4 * effort, || program.proof_among(&guessed))?.flatten() {
-                    return Ok(Step::of(
-                        graph,
-                        Finding::Safe(proof.iter().map(|conjuncts| Term::all(conjuncts.iter().copied())).collect()),
-                    ));
-                }
-                invariants = guessed;
+            invariants = guess_invariants(&program, hints, effort)?;
+            if let Some(proof) = prove(&program, &invariants, effort)? {
+                let proof = proof.iter().map(|conjuncts| Term::all(conjuncts.iter().copied())).collect();
+                return Ok(Step::of(graph, Finding::Safe(proof)));
             }
             (guessing, effort) = (guessing + (meter.spent() - before).max(effort / 4), 4 * effort);
         }

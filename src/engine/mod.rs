@@ -20,11 +20,13 @@ use itertools::Itertools;
 use crate::analysis::Facts;
 use crate::cfa::{Expr, LocId, Program};
 use crate::coverage::Recorder;
-use crate::evidence::{Invariants, Verdict};
+use crate::evidence::{self, Evidence, Invariants, Proof, Verdict};
 use crate::formula::{Graph, NodeId};
+use crate::refine::Board;
 use crate::smt::Meter;
 use crate::task::{Cancel, Stop};
 use crate::term::Term;
+use search::{Conclusion, Problem};
 use search::{Search, Step};
 pub(crate) use waitlist::Order;
 
@@ -59,6 +61,8 @@ pub(crate) struct Options {
     pub candidates: Vec<(LocId, Expr)>,
     /// The effort for each search. If one uses it up and none decides, the reason is [`Stop::Exhausted`].
     pub budget: Option<u64>,
+    /// Whether fuzzing passes over failing runs that have a signed overflow, which SV-COMP's tasks are meant to lack.
+    pub shuns_overflow: bool,
 }
 
 pub(crate) struct Decision {
@@ -74,22 +78,28 @@ pub(crate) fn decide(
     recorder: &Recorder,
     cancel: &Cancel,
 ) -> Result<Decision, Stop> {
-    let facts = Facts::of(program);
-    let (searches, paces): (Vec<_>, Vec<_>) = portfolio::choose(options.algorithm, &facts).into_iter().unzip();
+    let problem = Problem { program, facts: Facts::of(program), options, board: Board::default() };
+    let (searches, paces): (Vec<_>, Vec<_>) = portfolio::choose(options.algorithm, &problem.facts).into_iter().unzip();
     let run = |lane: usize, cancel: &Cancel, pause: &dyn Fn(u64)| {
         let pause = |effort| {
             pause(effort);
             recorder.start_engine(searches[lane].name());
         };
         let meter = Meter::with_pauses(recorder, cancel, &pause);
-        let search = || searches[lane].run(program, &facts, &options.candidates, &meter);
+        let search = || searches[lane].run(&problem, &meter);
         let result = meter.within(options.budget.unwrap_or(u64::MAX), search);
         let result = result.and_then(|verdict| verdict.ok_or(Stop::Exhausted));
         tracing::info!(engine = searches[lane].name(), effort = meter.spent(), reason = ?result.as_ref().err(), "ended");
         result
     };
     match race::race(&paces, options.threads.max(1), cancel, &run) {
-        Ok((lane, verdict)) => {
+        Ok((_, Conclusion::Obstacle(obstacle))) if options.algorithm != Algorithm::Auto => Err(obstacle),
+        Ok((_, Conclusion::Obstacle(obstacle))) => {
+            // The interpreter knows more than the formulas, which settles a program that reads no input.
+            let only_run = evidence::check(program, Evidence::Proof(Proof::OnlyRun), recorder, cancel);
+            only_run.map(|verdict| Decision { verdict, engine: Search::Fuzz.name() }).map_err(|_| obstacle)
+        }
+        Ok((lane, Conclusion::Verdict(verdict))) => {
             recorder.start_engine(searches[lane].name());
             Ok(Decision { verdict, engine: searches[lane].name() })
         }

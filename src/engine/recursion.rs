@@ -1,10 +1,9 @@
 //! Graphs for programs with recursion: ever deeper inlining, in turn with a search for summaries.
 
 use super::Step;
-use crate::cfa::{Expr, LocId};
 use crate::evidence::{Evidence, Proof};
 use crate::formula::{Cuts, Encoding, Graph, Recursion};
-use crate::refine::{PathProgram, guess_invariants, solve_with_spacer};
+use crate::refine::{Hints, PathProgram, guess_invariants, prove};
 use crate::smt::MILLISECOND;
 use crate::task::Stop;
 use crate::term::Term;
@@ -12,7 +11,7 @@ use crate::term::Term;
 /// Runs a search on graphs that go deep enough, and hands its evidence to `conclude` while the graph is alive.
 pub(super) fn deepening<T>(
     encoding: &Encoding,
-    candidates: &[(LocId, Expr)],
+    hints: &Hints,
     search: &dyn for<'g> Fn(&'g Graph<'g>) -> Result<Step<'g>, Stop>,
     conclude: &dyn Fn(Evidence) -> Result<T, Stop>,
 ) -> Result<T, Stop> {
@@ -34,11 +33,11 @@ pub(super) fn deepening<T>(
             }
             depth += 1 + depth / 3;
         };
-        if let Some(conclusion) = meter.within(budget, deeper)? {
+        if let Some(conclusion) = meter.within(budget / 2, deeper)? {
             return Ok(conclusion);
         }
-        if let Some(conclusion) =
-            meter.within(2 * budget, || by_summaries(encoding, candidates, budget / 2, conclude))?.flatten()
+        if !hints.has_partner
+            && let Some(conclusion) = by_summaries(encoding, hints, budget, conclude)?
         {
             return Ok(conclusion);
         }
@@ -48,17 +47,13 @@ pub(super) fn deepening<T>(
 
 fn by_summaries<T>(
     encoding: &Encoding,
-    candidates: &[(LocId, Expr)],
+    hints: &Hints,
     effort: u64,
     conclude: &dyn Fn(Evidence) -> Result<T, Stop>,
 ) -> Result<Option<T>, Stop> {
     let graph = Graph::new(encoding, Cuts::LoopHeads, Recursion::Summarised)?;
     let program = PathProgram::whole(&graph);
-    let guessed = guess_invariants(&program, candidates, 2 * effort)?;
-    let proof = match program.proof_among(&guessed)? {
-        None => solve_with_spacer(&program, &guessed, effort)?,
-        proof => proof,
-    };
+    let proof = prove(&program, &guess_invariants(&program, hints, effort)?, effort)?;
     let invariants = proof.map(|proof| proof.iter().map(|conjuncts| Term::all(conjuncts.iter().copied())).collect());
     invariants.map(|invariants| conclude(Evidence::Proof(Proof::Invariants(&graph, invariants)))).transpose()
 }

@@ -1,12 +1,12 @@
 //! One search from its start to a checked verdict.
 
 use super::fuzz::{Found, Fuzzer};
-use super::{bmc, impact, k_induction, predicate, recursion, trace_abstraction, value};
+use super::{Algorithm, Options, bmc, impact, k_induction, predicate, recursion, trace_abstraction, value};
 use crate::analysis::Facts;
-use crate::cfa::{Expr, LocId, Program};
+use crate::cfa::Program;
 use crate::evidence::{self, Evidence, Proof, Verdict};
 use crate::formula::{Encoding, Graph, Runs};
-use crate::refine::{Finding, Refiner};
+use crate::refine::{Board, Finding, Hints, Refiner};
 use crate::smt::Meter;
 use crate::task::Stop;
 
@@ -21,6 +21,20 @@ pub(super) enum Search {
     Impact,
     TraceAbstraction,
     Value,
+}
+
+/// What the searches of one race have in common.
+pub(super) struct Problem<'a> {
+    pub program: &'a Program,
+    pub facts: Facts,
+    pub options: &'a Options,
+    pub board: Board,
+}
+
+pub(super) enum Conclusion {
+    Verdict(Verdict),
+    /// No run is a counterexample, and no formula shows that all runs are safe.
+    Obstacle(Stop),
 }
 
 /// What a search of one graph comes to.
@@ -54,47 +68,46 @@ impl Search {
 
     /// If a run comes to an error in a way that no counterexample may, TRUE is out of reach. The search then starts
     /// again among the runs that may be counterexamples.
-    pub fn run(
-        self,
-        program: &Program,
-        facts: &Facts,
-        candidates: &[(LocId, Expr)],
-        meter: &Meter,
-    ) -> Result<Verdict, Stop> {
+    pub fn run(self, problem: &Problem, meter: &Meter) -> Result<Conclusion, Stop> {
         meter.charge(0)?;
-        let check = |evidence: Evidence| evidence::check(program, evidence, meter.recorder, meter.cancel);
-        let obstacle = match self.find(&Encoding::new(program, facts, meter, Runs::All), candidates, &check) {
+        let encoding = |runs| Encoding::new(problem.program, &problem.facts, meter, runs);
+        let check = |evidence: Evidence| {
+            evidence::check(problem.program, evidence, meter.recorder, meter.cancel).map(Conclusion::Verdict)
+        };
+        let obstacle = match self.find(problem, &encoding(Runs::All), &check) {
             Err(obstacle @ (Stop::Unsupported(_) | Stop::Undefined(_))) if !matches!(self, Self::Fuzz) => obstacle,
             result => return result,
         };
         let check_failure = |evidence: Evidence| match evidence {
             Evidence::Counterexample(_) => check(evidence),
-            Evidence::Proof(_) => Err(obstacle.clone()),
+            Evidence::Proof(_) => Ok(Conclusion::Obstacle(obstacle.clone())),
         };
-        self.find(&Encoding::new(program, facts, meter, Runs::Defined), candidates, &check_failure)
+        self.find(problem, &encoding(Runs::Defined), &check_failure)
     }
 
     fn find(
         self,
+        problem: &Problem,
         encoding: &Encoding,
-        candidates: &[(LocId, Expr)],
-        check: &dyn Fn(Evidence) -> Result<Verdict, Stop>,
-    ) -> Result<Verdict, Stop> {
+        check: &dyn Fn(Evidence) -> Result<Conclusion, Stop>,
+    ) -> Result<Conclusion, Stop> {
+        let has_partner = problem.options.algorithm == Algorithm::Auto && !matches!(self, Self::KInduction);
+        let hints = &Hints { conditions: &problem.options.candidates, board: &problem.board, has_partner };
         let refining = |search: fn(&mut Refiner) -> Result<Finding, Stop>| {
             recursion::deepening(
                 encoding,
-                candidates,
-                &|graph| Ok(Step::of(graph, search(&mut Refiner::new(graph, candidates))?)),
+                hints,
+                &|graph| Ok(Step::of(graph, search(&mut Refiner::new(graph, hints))?)),
                 check,
             )
         };
         match self {
-            Self::Fuzz => check(fuzz(encoding.program, encoding.meter)?),
+            Self::Fuzz => check(fuzz(problem, encoding.meter)?),
             Self::Bmc => check(bmc::search(encoding)?),
             Self::KInduction => {
-                recursion::deepening(encoding, candidates, &|graph| k_induction::search(graph, candidates), check)
+                recursion::deepening(encoding, hints, &|graph| k_induction::search(graph, hints), check)
             }
-            Self::Value => recursion::deepening(encoding, candidates, &|graph| value::search(graph), check),
+            Self::Value => recursion::deepening(encoding, hints, &|graph| value::search(graph), check),
             Self::Predicate => refining(predicate::search),
             Self::Impact => refining(impact::search),
             Self::TraceAbstraction => refining(trace_abstraction::search),
@@ -103,8 +116,8 @@ impl Search {
 }
 
 /// A run that has read no input yet may prove the program, so its steps count for less.
-fn fuzz(program: &Program, meter: &Meter) -> Result<Evidence<'static>, Stop> {
-    let mut fuzzer = Fuzzer::new(program);
+fn fuzz(problem: &Problem, meter: &Meter) -> Result<Evidence<'static>, Stop> {
+    let mut fuzzer = Fuzzer::new(problem.program, problem.options.shuns_overflow);
     loop {
         match fuzzer.advance(FUZZING_SLICE, meter.recorder, meter.cancel) {
             Ok(Found::Failure(counterexample)) => return Ok(Evidence::Counterexample(counterexample)),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use index_vec::{IndexVec, index_vec};
 
-use super::{Search, Step};
+use super::Step;
 use crate::cpa::{Arg, Reachability, ValueCpa, in_context};
 use crate::evidence::{Evidence, Proof};
 use crate::formula::{BlockId, Graph, NodeId, Unfolding};

@@ -10,7 +10,6 @@ mod states;
 mod tests;
 
 pub(crate) use counterexample::{CheckedCounterexample, Counterexample};
-pub(crate) use inputs::DescribedInput;
 pub(crate) use invariants::{Invariants, needed_conjuncts};
 pub(crate) use loop_invariants::LoopInvariant;
 pub(crate) use proof::{CheckedProof, Proof};

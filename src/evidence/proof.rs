@@ -1,6 +1,6 @@
 //! Proofs, and their checker.
 
-use index_vec::{IndexVec, index_vec};
+use index_vec::IndexVec;
 
 use super::invariants::{Invariants, needed_conjuncts};
 use super::loop_invariants::{self, LoopInvariant};

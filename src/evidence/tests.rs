@@ -40,7 +40,8 @@ fn needed_conjuncts(x: Term, y: Term) -> [Term; 2] {
 fn a_counterexample_with_one_input_changed_is_rejected() {
     let source = "int main(void) { if (__VERIFIER_nondet_int() == 4 && __VERIFIER_nondet_int() == 9) reach_error(); }";
     with_encoding(&program(source), Runs::All, |encoding| {
-        let fails = |inputs: &[u128]| accepts(encoding, Evidence::Counterexample(Counterexample { inputs: inputs.into() }));
+        let fails =
+            |inputs: &[u128]| accepts(encoding, Evidence::Counterexample(Counterexample { inputs: inputs.into() }));
         assert_eq!([fails(&[4, 9]), fails(&[5, 9]), fails(&[4, 8]), fails(&[4])], [true, false, false, false]);
     });
 }
@@ -97,15 +98,22 @@ fn explicit_states_with_one_left_out_are_rejected() {
 #[test]
 fn a_bound_that_a_run_passes_is_rejected() {
     with_encoding(&program(COUNTING), Runs::All, |encoding| {
-        assert_eq!([2, 3].map(|bound| accepts(encoding, Evidence::Proof(Proof::Bound(encoding, bound)))), [false, true]);
+        assert_eq!(
+            [2, 3].map(|bound| accepts(encoding, Evidence::Proof(Proof::Bound(encoding, bound)))),
+            [false, true]
+        );
     });
 }
 
 #[test]
 fn one_run_proves_only_a_safe_program_without_inputs() {
     for (condition, is_proved) in [("0", true), ("1", false), ("__VERIFIER_nondet_int()", false)] {
-        with_encoding(&program(&format!("int main(void) {{ if ({condition}) reach_error(); }}")), Runs::All, |encoding| {
-            assert_eq!(accepts(encoding, Evidence::Proof(Proof::OnlyRun)), is_proved);
-        });
+        with_encoding(
+            &program(&format!("int main(void) {{ if ({condition}) reach_error(); }}")),
+            Runs::All,
+            |encoding| {
+                assert_eq!(accepts(encoding, Evidence::Proof(Proof::OnlyRun)), is_proved);
+            },
+        );
     }
 }

@@ -107,7 +107,8 @@ impl Inputs {
 
     fn satisfy(&self, formula: Term, choices: &[Choice]) -> bool {
         let scalars = choices.iter().filter(|choice| choice.region.is_none());
-        let values = scalars.map(|choice| (choice.value, choice.value.with_value(self.at(choice.edge)).value().unwrap()));
+        let values =
+            scalars.map(|choice| (choice.value, choice.value.with_value(self.at(choice.edge)).value().unwrap()));
         Model::new(values.collect(), FxHashMap::default()).holds(formula)
     }
 }
@@ -131,11 +132,19 @@ fn formulas_agree_with_the_interpreter() {
                 let (mut unfolding, error, _) = graph.base_case(24);
                 let choices = unfolding.choices();
                 for mut inputs in (0..8).map(Inputs) {
-                    let ending = Interpreter::new(&program).run(&mut inputs, &mut (), 1 << 20, &Cancel::default()).ending;
+                    let ending =
+                        Interpreter::new(&program).run(&mut inputs, &mut (), 1 << 20, &Cancel::default()).ending;
                     let fails = matches!(ending, Ending::Violation { .. });
-                    *(if fails { &mut failing } else if ending.is_safe() { &mut passing } else { &mut undefined }) += 1;
+                    *(if fails {
+                        &mut failing
+                    } else if ending.is_safe() {
+                        &mut passing
+                    } else {
+                        &mut undefined
+                    }) += 1;
                     if fails || ending.is_safe() || runs == Runs::Defined {
-                        let found = [inputs.satisfy(unrolling.error, &unrolling.choices), inputs.satisfy(error, &choices)];
+                        let found =
+                            [inputs.satisfy(unrolling.error, &unrolling.choices), inputs.satisfy(error, &choices)];
                         assert_eq!(found, [fails; 2], "inputs {} end with {ending:?} in\n{source}", inputs.0);
                     }
                 }

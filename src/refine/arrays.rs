@@ -4,130 +4,223 @@
 
 use itertools::Itertools;
 
-use super::{PathProgram, is_about_state};
-use crate::formula::NodeId;
-use crate::term::{Contents, Kind, Substitution, Symbol, Term, subterms};
+use super::candidates::assertions;
+use super::samples::Samples;
+use super::{PathProgram, is_about_state, polynomials};
+use crate::cfa::scalar::sign_extend;
+use crate::formula::{Graph, NodeId};
+use crate::task::Stop;
+use crate::term::{Contents, Kind, Polynomial, Substitution, Symbol, Term, subterms};
 
-const MOST_PROPERTIES: usize = 24;
+const MOST_PROPERTIES: usize = 32;
 const MOST_LIMITS: usize = 6;
+const MOST_FITTED_CELLS: usize = 5;
+const HIGHEST_DEGREE: usize = 4;
 
-/// What may hold of the cell at the bound offset, where `index` steps through the offsets `start + index * stride`.
+/// A cell at an offset that variables move in multiples of `stride`, and `index` in the longest steps.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Property {
-    holds: Term,
-    index: Term,
+struct Access {
+    cell: Term,
     offset: Term,
+    index: Term,
     stride: u128,
 }
 
+/// The offsets from `first` up to but not including `end`, if `is_proper` holds.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Segment {
+    first: Term,
+    end: Term,
+    is_proper: Term,
+}
+
 pub(super) struct ArrayProperties {
-    properties: Vec<Property>,
-    /// Pairs of an index and a term that a loop compares it with.
-    limits: Vec<(Term, Term)>,
+    /// What may hold of the cell at the bound offset, with the access that suggested it.
+    properties: Vec<(Term, Access)>,
+    accesses: Vec<Access>,
+    /// Pairs of terms that a block compares.
+    comparisons: Vec<(Term, Term)>,
 }
 
 impl ArrayProperties {
     pub fn of(program: &PathProgram) -> Self {
-        let (mut properties, mut limits) = (Vec::new(), Vec::new());
+        let (mut claims, mut comparisons) = (Vec::new(), Vec::new());
+        let mut note = |claim: Term| {
+            let reads = subterms([claim], |term| term.contains(Contents::MEMORY)).into_iter();
+            claims.extend(reads.filter_map(Access::of).map(|access| (claim, access)));
+        };
+        for block in program.blocks().filter(|block| Graph::is_sink(block.to)) {
+            assertions(as_if_defined(block.guard)).into_iter().for_each(&mut note);
+        }
         for block in program.blocks() {
-            let mut claims = Vec::new();
             for &map in program.symbols[block.to].iter().filter(|symbol| symbol.is_map()) {
                 for store in subterms([block.update(map)], Term::is_map) {
-                    if let Kind::Store(_, index, value) = store.kind() {
-                        claims.push((index, map.select(index).equals(value)));
-                        claims.extend(value.value().map(|_| (index, !map.select(index).equals(value))));
-                    }
+                    let Kind::Store(_, index, value) = store.kind() else { continue };
+                    let cell = map.select(index);
+                    note(as_if_defined(cell.equals(value)));
+                    note(as_if_defined(cell.equals(block.update(map).select(index))));
+                    value.value().into_iter().for_each(|_| note(!cell.equals(value)));
                 }
             }
-            for atom in subterms([block.guard], |_| true)
-                .into_iter()
-                .filter(|term| matches!(term.kind(), Kind::Eq(..) | Kind::Less { .. }))
-            {
-                let atom = as_if_defined(atom);
-                if let Kind::Less { left, right, .. } | Kind::Eq(left, right) = atom.kind()
-                    && is_about_state(atom)
-                {
-                    limits.extend([(left, right), (right, left)]);
-                }
-                for read in subterms([atom], |term| term.contains(Contents::MEMORY)) {
-                    if let Kind::Select(_, index) = read.kind() {
-                        claims.extend([(index, atom), (index, !atom)]);
-                    }
-                }
-            }
-            properties
-                .extend(claims.into_iter().filter_map(|(index, claim)| Property::of(index, as_if_defined(claim))));
         }
-        Self { properties: properties.into_iter().unique().take(MOST_PROPERTIES).collect(), limits }
+        for atom in subterms(program.blocks().map(|block| as_if_defined(block.guard)), |_| true) {
+            if let Kind::Less { left, right, .. } | Kind::Eq(left, right) = atom.kind() {
+                comparisons.extend([(left, right), (right, left)].into_iter().filter(|_| is_about_state(atom)));
+                [atom, !atom].into_iter().for_each(&mut note);
+            }
+        }
+        let is_usable = |&(claim, _): &(Term, Access)| is_about_state(claim) && claim.size() < 60;
+        let properties =
+            claims.iter().copied().filter(is_usable).map(|(claim, access)| (access.at_bound(claim), access));
+        let properties = properties.unique_by(|&(holds, access)| (holds, access.offset)).take(MOST_PROPERTIES);
+        let accesses = claims.iter().map(|claim| claim.1).unique().collect();
+        Self { properties: properties.collect(), accesses, comparisons }
     }
 
-    /// Each property between each two of the limits that can be named at the node.
-    pub fn candidates(&self, program: &PathProgram, node: NodeId) -> Vec<Term> {
-        let indices = self.properties.iter().map(|property| property.index).unique().collect_vec();
-        let compared = self.limits.iter().filter(|pair| indices.contains(&pair.0)).map(|pair| pair.1);
-        let limits = indices
-            .iter()
-            .copied()
-            .chain(compared)
-            .filter(|&limit| !limit.contains(Contents::MEMORY) && program.speaks_of(node, limit));
-        let limits = limits.unique().take(MOST_LIMITS).collect_vec();
+    pub fn is_empty(&self) -> bool {
+        self.accesses.is_empty()
+    }
+
+    /// Each property on each segment that can be named at the node, and the closed forms that samples suggest.
+    pub fn candidates(&self, program: &PathProgram, node: NodeId, samples: &Samples) -> Result<Vec<Term>, Stop> {
+        let (indices, limits) = self.limits(program, node);
         let mut found = Vec::new();
-        for property in self.properties.iter().filter(|property| program.speaks_of(node, property.holds)) {
-            let limits = limits.iter().copied().filter(|limit| limit.width() == property.index.width());
-            let (one, zero) = (property.index.with_value(1), property.index.with_value(0));
-            let own = Some(property.index + one).filter(|&next| program.speaks_of(node, next));
-            let limits = [zero, one].into_iter().chain(limits).chain(own).unique().collect_vec();
-            for (&from, &to) in
-                limits.iter().cartesian_product(&limits).filter(|&(from, to)| from != to && *to != zero && *to != one)
-            {
-                found.push(property.between(from, to));
+        for &(holds, access) in self.properties.iter().filter(|property| program.speaks_of(node, property.0)) {
+            let segments = access.segments(&indices, &limits).into_iter().chain(self.swept(program, node, access));
+            found.extend(segments.map(|segment| access.is_in(segment).implies(holds)));
+        }
+        let cells = self.accesses.iter().filter(|access| access.offset.scaled() == (access.moving(), access.stride));
+        let cells = cells.filter(|access| program.speaks_of(node, access.at_bound(access.cell)));
+        for access in cells.unique_by(|access| access.at_bound(access.cell)).take(MOST_FITTED_CELLS) {
+            let sizes = limits.iter().copied().filter(|limit| limit.as_symbol().is_some()).take(2).collect_vec();
+            for segment in access.segments(&indices, &limits) {
+                let fitted = access.fit(program, node, samples, segment, &sizes)?;
+                found.extend(fitted.map(|holds| access.is_in(segment).implies(holds)));
             }
         }
-        found
-            .into_iter()
-            .filter(|&candidate| candidate.contains(Contents::BOUND) && program.speaks_of(node, candidate))
-            .unique()
-            .collect()
+        found.retain(|&candidate| candidate.contains(Contents::BOUND) && program.speaks_of(node, candidate));
+        Ok(found)
+    }
+
+    /// The indices that matter at a node, and what any index is compared with.
+    fn limits(&self, program: &PathProgram, node: NodeId) -> (Vec<Term>, Vec<Term>) {
+        let indices = self.accesses.iter().map(|access| access.index).unique().collect_vec();
+        let is_index = |term: Term| indices.contains(&term.unextended().map_or(term, |(narrow, _)| narrow));
+        let compared = self.comparisons.iter().filter(|pair| is_index(pair.0) && !is_index(pair.1)).map(|pair| pair.1);
+        let can_be_named = |limit: &Term| !limit.contains(Contents::MEMORY) && program.speaks_of(node, *limit);
+        let limits = compared.filter(can_be_named).filter(|limit| limit.value().is_none_or(|value| value > 1));
+        (indices.iter().copied().filter(can_be_named).collect(), limits.unique().take(MOST_LIMITS).collect())
+    }
+
+    /// From the array's start to where each access of another shape has got.
+    fn swept(&self, program: &PathProgram, node: NodeId, own: Access) -> Vec<Segment> {
+        let mut at_start =
+            Substitution::new(|_, symbol: Term| (!program.speaks_of(node, symbol)).then(|| symbol.with_value(0)));
+        let others = self.accesses.iter().filter(|other| other.offset.scaled() != (other.moving(), own.stride));
+        let ends = others.map(|other| at_start.apply(other.offset)).filter(|end| end.value().is_none()).unique();
+        let segment = |end: Term| Segment { first: end.with_value(0), end, is_proper: !end.is_negative() };
+        ends.take(MOST_LIMITS).map(segment).collect()
     }
 }
 
 /// Takes the reads that are only defined within an object for granted.
-fn as_if_defined(formula: Term) -> Term {
-    let mut formula = formula;
-    while let Some((guarded, result)) =
-        subterms([formula], |term| term.contains(Contents::INPUT)).into_iter().find_map(|term| match term.kind() {
-            Kind::Ite(_, a, b) if matches!(b.kind(), Kind::Symbol(Symbol::Input { .. })) => Some((term, a)),
-            Kind::Ite(_, a, b) if matches!(a.kind(), Kind::Symbol(Symbol::Input { .. })) => Some((term, b)),
-            _ => None,
-        })
-    {
-        formula = formula.replace(guarded, result);
+pub(super) fn as_if_defined(formula: Term) -> Term {
+    let is_input = |term: Term| matches!(term.kind(), Kind::Symbol(Symbol::Input { .. }));
+    let mut substitution = Substitution::new(|_, _| None);
+    for term in subterms([formula], |term| term.contains(Contents::INPUT)) {
+        if let Kind::Ite(_, a, b) = term.kind()
+            && is_input(a) != is_input(b)
+        {
+            let result = substitution.apply(if is_input(a) { b } else { a });
+            substitution = substitution.with(term, result);
+        }
     }
-    formula
+    substitution.apply(formula)
 }
 
-impl Property {
-    /// From a claim about the cell at an index that one variable moves.
-    fn of(cell: Term, claim: Term) -> Option<Self> {
-        let offset = Some(cell.offset_part()).filter(|_| is_about_state(claim) && claim.size() < 60)?;
-        let (scaled, constant) = offset.shifted();
-        let (moving, stride) = scaled.scaled();
-        let index = moving.unextended().map_or(moving, |(narrow, _)| narrow);
-        if !matches!(index.kind(), Kind::Symbol(Symbol::State(_))) || !stride.is_power_of_two() {
-            return None;
-        }
-        let bound = Term::symbol(Symbol::Bound, offset.width());
-        let (distance, zeros) = (bound - bound.with_value(constant), stride.ilog2() as u8);
-        let counted = distance.extract(zeros, bound.width() - zeros).resize(index.width(), false);
-        let holds = Substitution::new(|_, _| None).with(scaled, distance).with(index, counted).apply(claim);
-        Some(Self { holds, index, offset, stride })
+fn bound(width: u8) -> Term {
+    Term::symbol(Symbol::Bound, width)
+}
+
+impl Access {
+    fn of(cell: Term) -> Option<Self> {
+        let Kind::Select(_, place) = cell.kind() else { return None };
+        let offset = Some(place.offset_part()).filter(|_| is_about_state(place))?;
+        let sum = Polynomial::linear(offset)?;
+        let steps = sum.terms().filter_map(|(monomial, step)| Some((*monomial.factors().first()?, step))).collect_vec();
+        let &(moving, _) = steps.iter().max_by_key(|pair| sign_extend(pair.1, offset.width()).unsigned_abs())?;
+        let index = *moving.symbols(Contents::STATE).last().filter(|_| moving.size() <= 5)?;
+        let stride = 1 << steps.iter().map(|pair| pair.1.trailing_zeros()).min()?;
+        (!index.is_map()).then_some(Self { cell, offset, index, stride })
     }
 
-    /// For the indices from `from` up to but not including `to`.
-    fn between(&self, from: Term, to: Term) -> Term {
-        let bound = Term::symbol(Symbol::Bound, self.offset.width());
-        let (first, end) = (self.offset.replace(self.index, from), self.offset.replace(self.index, to));
+    /// The index, as wide as an offset.
+    fn moving(&self) -> Term {
+        let moving = self.offset.shifted().0.scaled().0;
+        if moving.unextended().is_some_and(|(narrow, _)| narrow == self.index) { moving } else { self.index }
+    }
+
+    /// What a term about this access says about the cell at the bound offset.
+    fn at_bound(&self, term: Term) -> Term {
+        let (bound, (scaled, constant)) = (bound(self.offset.width()), self.offset.shifted());
+        let distance = bound - bound.with_value(constant);
+        let mut substitution = Substitution::new(|_, _| None).with(scaled, distance);
+        if scaled.scaled() == (self.moving(), self.stride) {
+            let zeros = self.stride.ilog2() as u8;
+            let counted = distance.extract(zeros, bound.width() - zeros).resize(self.index.width(), false);
+            substitution = substitution.with(self.index, counted);
+        }
+        substitution.apply(term)
+    }
+
+    /// Between the values that the index starts at, has and is compared with.
+    fn segments(&self, indices: &[Term], limits: &[Term]) -> Vec<Segment> {
+        let number = |value| self.index.with_value(value);
+        let sized = |term: &Term| term.resize(self.index.width(), true);
+        let starts =
+            [number(0), number(1)].into_iter().chain(indices.iter().map(sized)).chain([self.index + number(1)]);
+        let ends = indices.iter().chain(limits).map(sized).chain([self.index + number(1)]).unique().collect_vec();
+        let offset = |index: Term| {
+            let only_index = |_, symbol: Term| Some(if symbol == self.index { index } else { symbol.with_value(0) });
+            Substitution::new(only_index).apply(self.offset)
+        };
+        let pairs = starts.unique().cartesian_product(ends);
+        let pairs = pairs.filter(|&(from, to)| from.value().is_some() || from.shifted().0 != to.shifted().0);
+        pairs
+            .map(|(from, to)| Segment { first: offset(from), end: offset(to), is_proper: from.less(to, true) })
+            .collect()
+    }
+
+    fn is_in(&self, Segment { first, end, is_proper }: Segment) -> Term {
+        let bound = bound(self.offset.width());
         let is_aligned = ((bound - first) & bound.with_value(self.stride - 1)).is_zero();
-        (is_aligned & first.at_most(bound, false) & bound.less(end, false) & from.less(to, true)).implies(self.holds)
+        is_aligned & first.at_most(bound, false) & bound.less(end, false) & is_proper
+    }
+
+    /// An equation that gives the segment's cells by their index and the sizes.
+    fn fit(
+        &self,
+        program: &PathProgram,
+        node: NodeId,
+        samples: &Samples,
+        segment: Segment,
+        sizes: &[Term],
+    ) -> Result<Option<Term>, Stop> {
+        let width = self.cell.width();
+        let unknowns = [self.index].into_iter().chain(sizes.iter().copied()).map(|term| term.resize(width, true));
+        let unknowns = unknowns.chain([self.cell]).map(|term| self.at_bound(term)).collect_vec();
+        let mut points = Vec::new();
+        for sample in samples.some(node, segment.is_proper, 20) {
+            let ends = samples.values(node, sample, &[segment.first, segment.end]);
+            for offset in (ends[0]..ends[1]).step_by(self.stride as usize).take(5) {
+                let bound = bound(self.offset.width());
+                let here = unknowns.iter().map(|term| term.replace(bound, bound.with_value(offset))).collect_vec();
+                let values = samples.values(node, sample, &here).into_iter();
+                points.push(values.map(|value| sign_extend(value, width)).collect_vec());
+            }
+        }
+        let (points, meter) = (points.into_iter().unique().collect_vec(), program.graph.encoding.meter);
+        let equations = polynomials::equations(&unknowns, &points, 1..=HIGHEST_DEGREE, meter)?;
+        Ok(equations.into_iter().find(|equation| equation.contains(Contents::MEMORY)))
     }
 }

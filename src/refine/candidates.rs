@@ -2,14 +2,16 @@
 
 use itertools::Itertools;
 
+use super::arrays::as_if_defined;
 use super::interpolate::Path;
 use super::{PathProgram, facts, is_about_state};
 use crate::cfa::Ty;
 use crate::formula::{BlockId, Graph, NodeId};
-use crate::term::{Contents, FloatOp, Kind, OBJECT_BITS, Range, Term, subterms};
+use crate::term::{Contents, FloatOp, Kind, Term, subterms};
 
 const LARGEST_CONDITION: usize = 120;
 const MOST_CONDITIONS: usize = 300;
+const MOST_SPLITS: usize = 8;
 const MOST_THRESHOLDS: usize = 10;
 /// Beyond this many numbers at a node, only the program's own comparisons relate them.
 const MOST_RELATED: usize = 14;
@@ -21,7 +23,10 @@ pub(super) struct Vocabulary {
     comparisons: Vec<(Term, i128)>,
     /// The terms that are added, multiplied or ordered, and those that get such a result.
     numbers: Vec<Term>,
-    pub has_products: bool,
+    /// The constants that floats are computed or compared with.
+    float_constants: Vec<Term>,
+    /// The tests that decide which way a loop goes, the likeliest to matter first.
+    splits: Vec<Term>,
 }
 
 impl Vocabulary {
@@ -49,31 +54,36 @@ impl Vocabulary {
             let is_computed = |symbol: &&Term| block.update(**symbol).contains(Contents::ARITHMETIC);
             numbers.extend(program.symbols[block.to].iter().filter(is_computed));
         }
-        let failures =
-            program.blocks().filter(|block| Graph::is_sink(block.to)).flat_map(|block| assertions(block.guard));
-        let atoms = terms.iter().filter(|term| {
-            matches!(term.kind(), Kind::Eq(..) | Kind::Less { .. } | Kind::Float(..)) && term.width() == 1
-        });
-        let conditions =
-            failures.chain(atoms.flat_map(|&atom| variations(atom))).filter(|&condition| is_about_state(condition));
-        let conditions = conditions
-            .unique()
-            .take(4 * MOST_CONDITIONS)
-            .filter(|condition| condition.size() <= LARGEST_CONDITION)
-            .collect();
+        let sinks = program.blocks().filter(|block| Graph::is_sink(block.to));
+        let failures = sinks.flat_map(|block| assertions(as_if_defined(block.guard))).collect_vec();
+        let is_atom = |term: &Term| matches!(term.kind(), Kind::Eq(..) | Kind::Less { .. } | Kind::Float(..));
+        let atoms = terms.iter().copied().filter(|term| is_atom(term) && term.width() == 1).map(as_if_defined);
+        let loop_tests = loop_tests(program);
+        let conditions = (failures.iter().copied())
+            .chain(loop_tests.iter().flat_map(|test| test.candidates(&failures)))
+            .chain(atoms.flat_map(variations));
+        let conditions = conditions.filter(|&condition| is_about_state(condition)).unique().take(4 * MOST_CONDITIONS);
+        let conditions = conditions.filter(|condition| condition.size() <= LARGEST_CONDITION).collect();
         numbers.sort_unstable();
         numbers.dedup();
-        Self {
-            conditions,
-            comparisons,
-            numbers,
-            has_products: terms.iter().any(|term| term.contains(Contents::PRODUCT)),
-        }
+        let floats = terms.iter().filter(|term| matches!(term.kind(), Kind::Float(..)));
+        let float_constants = floats.flat_map(|term| term.kind().operands()).filter(|part| part.value().is_some());
+        let float_constants = float_constants.rev().unique().take(MOST_THRESHOLDS).collect();
+        Self { conditions, comparisons, numbers, float_constants, splits: splits(program, &terms, &failures) }
     }
 
-    pub fn is_number(&self, program: &PathProgram, place: Term) -> bool {
-        let is_float = matches!(program.graph.type_of(place), Some(Ty::Float(_)));
-        place.width() > 1 && place.width() <= 64 && !is_float && self.numbers.binary_search(&place).is_ok()
+    /// Those of the places that integer arithmetic is done on.
+    pub fn numbers(&self, program: &PathProgram, places: &[Term]) -> Vec<Term> {
+        let is_number = |place: &Term| {
+            let ty = program.graph.type_of(*place);
+            let is_used = self.numbers.binary_search(place).is_ok() || program.is_summarised();
+            (2..=64).contains(&place.width()) && !matches!(ty, Some(Ty::Float(_))) && is_used
+        };
+        places.iter().copied().filter(is_number).collect()
+    }
+
+    pub fn splits(&self) -> impl Iterator<Item = Term> {
+        self.splits.iter().copied()
     }
 
     pub fn candidates(&self, program: &PathProgram, node: NodeId, places: &[Term], arrival: &[BlockId]) -> Vec<Term> {
@@ -83,12 +93,16 @@ impl Vocabulary {
         );
         if !arrival.is_empty() {
             let mut path = Path::new(program.graph, Term::boolean(true), arrival);
+            found.extend(facts::of_stores(&mut path, arrival.len(), places, &program.symbols[node]));
             for fact in facts::at(&mut path, arrival.len(), places, Term::boolean(true)) {
                 found.push(fact);
                 found.extend(inequalities(fact, |side| program.is_signed(side)));
             }
         }
-        let numbers = places.iter().copied().filter(|&place| self.is_number(program, place)).collect_vec();
+        for &float in places.iter().filter(|&&place| matches!(program.graph.type_of(place), Some(Ty::Float(_)))) {
+            found.extend(self.float_bounds(float));
+        }
+        let numbers = self.numbers(program, places);
         for &number in &numbers {
             found.extend(self.bounds(number, program.is_signed(number)));
         }
@@ -98,6 +112,16 @@ impl Vocabulary {
             found.extend([a.at_most(b, signed), b.at_most(a, signed), a.less(b, signed), b.less(a, signed)]);
         }
         found.into_iter().filter(|candidate| !candidate.is_true()).unique().collect()
+    }
+
+    fn float_bounds(&self, float: Term) -> Vec<Term> {
+        let width = float.width();
+        let converted = |&constant: &Term| Term::float(FloatOp::Convert, constant, constant, width);
+        let limits = self.float_constants.iter().filter(|constant| [32, 64, 80].contains(&constant.width()));
+        let limits = limits.map(converted).chain([Term::zero(width)]);
+        let limits = limits.flat_map(|limit| [limit, limit ^ limit.with_value(1 << (width - 1))]).unique();
+        let at_most = |(a, b)| Term::float(FloatOp::LessOrEqual, a, b, 1);
+        limits.flat_map(|limit| [(float, limit), (limit, float)]).map(at_most).collect()
     }
 
     fn bounds(&self, number: Term, signed: bool) -> Vec<Term> {
@@ -112,8 +136,57 @@ impl Vocabulary {
     }
 }
 
+/// A test that a loop passes before it moves `index` by `step` towards `limit`.
+struct LoopTest {
+    index: Term,
+    limit: Term,
+    step: Term,
+    holds: Term,
+}
+
+fn loop_tests(program: &PathProgram) -> Vec<LoopTest> {
+    let mut tests = Vec::new();
+    for block in program.blocks().filter(|block| block.to <= block.from && !Graph::is_sink(block.to)) {
+        for holds in block.guard.conjuncts() {
+            let ((Kind::Less { left, right, .. }, _) | (_, Kind::Less { left, right, .. })) =
+                (holds.kind(), (!holds).kind())
+            else {
+                continue;
+            };
+            for (index, limit) in [(left, right), (right, left)].into_iter().filter(|pair| pair.0.as_symbol().is_some())
+            {
+                let step = block.update(index) - index;
+                tests.extend(step.value().filter(|&step| step != 0).map(|_| LoopTest { index, limit, step, holds }));
+            }
+        }
+    }
+    tests
+}
+
+impl LoopTest {
+    /// That the test held a step ago, and that what is asserted of the limit holds of the index (Furia and Meyer, 2010).
+    fn candidates(&self, assertions: &[Term]) -> Vec<Term> {
+        let so_far = assertions.iter().map(|&assertion| (assertion, assertion.replace(self.limit, self.index)));
+        let so_far = so_far.filter(|(whole, part)| whole != part).map(|(_, part)| part);
+        so_far.chain([self.holds.replace(self.index, self.index - self.step)]).collect()
+    }
+}
+
+fn splits(program: &PathProgram, terms: &[Term], failures: &[Term]) -> Vec<Term> {
+    let branches =
+        terms.iter().filter_map(|term| if let Kind::Ite(test, ..) = term.kind() { Some(test) } else { None });
+    let inner = program.blocks().filter(|block| block.from != Graph::ENTRY && !Graph::is_sink(block.to));
+    let guards = inner.map(|block| block.guard).collect_vec();
+    let is_branch = |test: &Term| !test.contains(Contents::MEMORY);
+    let atoms = branches.filter(is_branch).chain(failures.iter().copied().filter(|failure| failure.atoms().len() > 1));
+    let atoms = atoms.chain(guards).flat_map(Term::atoms).filter(|&atom| is_about_state(atom) && atom.size() < 12);
+    // A loop that starts past its limit keeps no bound, so having begun is a case of its own.
+    let starts = loop_tests(program).into_iter().map(|test| test.index.is_zero());
+    atoms.unique().take(MOST_SPLITS).interleave(starts).unique().take(MOST_SPLITS).collect()
+}
+
 /// Formulas whose truth keeps a block to a sink from being taken.
-fn assertions(guard: Term) -> Vec<Term> {
+pub(super) fn assertions(guard: Term) -> Vec<Term> {
     let parts = guard.conjuncts();
     let (about_state, about_inputs): (Vec<Term>, Vec<Term>) =
         parts.iter().partition(|&&part| !part.contains(Contents::INPUT));

@@ -1,13 +1,16 @@
 //! The part of a path's strongest postcondition that needs no quantifier: inputs are named by the variables that hold them.
 
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::interpolate::Path;
 use super::{is_about_state, places_in};
-use crate::term::{Contents, Kind, Substitution, Symbol, Term};
+use crate::term::{Contents, Kind, Substitution, Symbol, Term, subterms};
 
 const LARGEST_FACT: usize = 60;
+const MOST_STORES: usize = 8;
 const MOST_CONDITIONS: usize = 200;
 
 /// Formulas that hold at a position, about the given symbols and the cells that `reader` reads.
@@ -29,7 +32,10 @@ pub(super) fn at(path: &mut Path, position: usize, symbols: &[Term], reader: Ter
         }
     }
     // A state symbol here is the state where the path began, which has no name at the position either.
-    let unnamed = |symbol: Term| symbol.symbol_like(Symbol::Input { index: 0, step: 0 });
+    let unnamed = |symbol: Term| match symbol.as_symbol() {
+        Some(Symbol::State(index)) => symbol.symbol_like(Symbol::Input { index, step: u32::MAX }),
+        _ => symbol,
+    };
     let mut naming =
         Substitution::new(|_, symbol| Some(names.get(&symbol).copied().unwrap_or_else(|| unnamed(symbol))));
     facts.extend(values.iter().map(|&(place, value)| place.equals(naming.apply(value))));
@@ -41,4 +47,24 @@ pub(super) fn at(path: &mut Path, position: usize, symbols: &[Term], reader: Ter
         .flat_map(Term::conjuncts)
         .filter(|&fact| is_about_state(fact) && !fact.contains(Contents::BOUND));
     facts.unique().filter(|fact| fact.size() <= LARGEST_FACT).collect()
+}
+
+/// What the latest stores into the maps have left there, in terms of the places that hold their operands.
+pub(super) fn of_stores(path: &mut Path, position: usize, places: &[Term], symbols: &BTreeSet<Term>) -> Vec<Term> {
+    let mut naming = Substitution::new(|_, _| None);
+    for &place in places.iter().rev() {
+        let (base, step) = path.unfolding.at(position, place).shifted();
+        if base.value().is_none() {
+            naming = naming.with(base, place - place.with_value(step));
+        }
+    }
+    let mut facts = Vec::new();
+    for &map in symbols.iter().filter(|symbol| symbol.is_map()) {
+        for store in subterms([path.unfolding.at(position, map)], Term::is_map).into_iter().rev().take(MOST_STORES) {
+            if let Kind::Store(_, index, value) = store.kind() {
+                facts.push(map.select(naming.apply(index)).equals(naming.apply(value)));
+            }
+        }
+    }
+    facts.into_iter().filter(|&fact| is_about_state(fact) && fact.size() <= LARGEST_FACT).collect()
 }

@@ -4,11 +4,9 @@
 
 use std::collections::BTreeSet;
 
-use index_vec::index_vec;
 use rustc_hash::FxHashMap;
 
-use super::{Finding, PathProgram, Refinement, guess_invariants, replay, solve_with_spacer};
-use crate::cfa::{Expr, LocId};
+use super::{Finding, Hints, PathProgram, Refinement, guess_invariants, prove, replay};
 use crate::formula::{BlockId, Conjuncts, Graph, Unfolding};
 use crate::smt::MILLISECOND;
 use crate::task::Stop;
@@ -18,7 +16,7 @@ const LEAST_BUDGET: u64 = 250 * MILLISECOND;
 
 pub(super) struct Generaliser<'g> {
     graph: &'g Graph<'g>,
-    candidates: &'g [(LocId, Expr)],
+    hints: &'g Hints<'g>,
     programs: FxHashMap<BTreeSet<BlockId>, History>,
     began: u64,
     wasted: u64,
@@ -34,18 +32,29 @@ struct History {
 }
 
 impl<'g> Generaliser<'g> {
-    pub fn new(graph: &'g Graph<'g>, candidates: &'g [(LocId, Expr)]) -> Self {
-        Self { graph, candidates, programs: FxHashMap::default(), began: graph.encoding.meter.spent(), wasted: 0 }
+    pub fn new(graph: &'g Graph<'g>, hints: &'g Hints<'g>) -> Self {
+        Self { graph, hints, programs: FxHashMap::default(), began: graph.encoding.meter.spent(), wasted: 0 }
     }
 
     /// Conjuncts that hold all along the path.
     pub fn invariants(&self, path: &[BlockId]) -> Option<&Conjuncts> {
-        Some(&self.programs.get(&path.iter().copied().collect())?.invariants.as_ref()?.0)
+        let of = |blocks| Some(&self.programs.get(&blocks)?.invariants.as_ref()?.0);
+        of(path.iter().copied().collect()).or_else(|| of(self.closure(path)))
+    }
+
+    /// The path's blocks, and all others between its nodes. A proof for those saves one for each set of its loops.
+    fn closure(&self, path: &[BlockId]) -> BTreeSet<BlockId> {
+        let (nodes, blocks) = (self.graph.nodes(), self.graph.blocks());
+        let passed: BTreeSet<_> = path.iter().flat_map(|&block| [blocks[block].from, blocks[block].to]).collect();
+        let outgoing = passed.iter().flat_map(|&node| &nodes[node].outgoing).copied();
+        outgoing.filter(|&block| passed.contains(&blocks[block].to)).collect()
     }
 
     pub fn attempt(&mut self, path: &[BlockId]) -> Result<Option<Refinement>, Stop> {
         let (graph, meter) = (self.graph, self.graph.encoding.meter);
-        let (before, blocks) = (meter.spent(), path.iter().copied().collect::<BTreeSet<_>>());
+        let (before, own, closure) = (meter.spent(), path.iter().copied().collect(), self.closure(path));
+        let budget = |blocks| self.programs.get(blocks).map_or(0, |history| history.budget);
+        let blocks = if self.hints.has_partner || budget(&closure) > budget(&own) { own } else { closure };
         let useful = before - self.began - self.wasted;
         let history = self.programs.entry(blocks.clone()).or_default();
         let credit = if history.budget == 0 { 4 * LEAST_BUDGET } else { 0 };
@@ -53,7 +62,7 @@ impl<'g> Generaliser<'g> {
             return Ok(None);
         }
         history.budget = (2 * history.budget).min(4 * before).max(LEAST_BUDGET).max(useful / 4);
-        let found = history.attempt(&PathProgram::new(graph, blocks), path, self.candidates)?;
+        let found = history.attempt(&PathProgram::new(graph, blocks), path, self.hints)?;
         tracing::debug!(
             length = path.len(),
             history.budget,
@@ -69,31 +78,21 @@ impl<'g> Generaliser<'g> {
 }
 
 impl History {
-    fn attempt(
-        &mut self,
-        program: &PathProgram,
-        path: &[BlockId],
-        candidates: &[(LocId, Expr)],
-    ) -> Result<Option<Refinement>, Stop> {
+    fn attempt(&mut self, program: &PathProgram, path: &[BlockId], hints: &Hints) -> Result<Option<Refinement>, Stop> {
         let (graph, meter, budget) = (program.graph, program.graph.encoding.meter, self.budget);
         let interpolants = |proof: Conjuncts| {
+            hints.share(program, &proof);
             let at_ends = path.iter().map(|&block| Term::all(proof[graph.blocks()[block].to].iter().copied()));
             Some(Refinement::Interpolants([Term::boolean(true)].into_iter().chain(at_ends).collect()))
         };
-        if self.invariants.as_ref().is_none_or(|&(_, earlier)| budget >= 8 * earlier)
-            && let Some(guessed) = meter.within(3 * budget, || guess_invariants(program, candidates, budget))?
-        {
-            if let Some(proof) = meter.within(2 * budget, || program.proof_among(&guessed))?.flatten() {
-                return Ok(interpolants(proof));
-            }
-            self.invariants = Some((guessed, budget));
+        let known = match self.invariants.take() {
+            Some(known) if budget < 4 * known.1 => known,
+            _ => (guess_invariants(program, hints, budget)?, budget),
+        };
+        if let Some(proof) = prove(program, &self.invariants.insert(known).0, budget)? {
+            return Ok(interpolants(proof));
         }
-        if let Some(finding) = meter.within(budget / 2, || self.lengthen(program, path.len()))? {
-            return Ok(Some(Refinement::Feasible(finding)));
-        }
-        let none = index_vec![Vec::new(); graph.nodes().len()];
-        let known = self.invariants.as_ref().map_or(&none, |(invariants, _)| invariants);
-        Ok(meter.within(2 * budget, || solve_with_spacer(program, known, budget))?.flatten().and_then(interpolants))
+        Ok(meter.within(budget / 2, || self.lengthen(program, path.len()))?.map(Refinement::Feasible))
     }
 
     /// Looks at ever longer runs until one fails or the budget ends.

@@ -16,7 +16,6 @@ const MOST_CLAUSES: usize = 3000;
 const MOST_REUSED: usize = 4;
 
 pub(super) struct Path<'g> {
-    graph: &'g Graph<'g>,
     blocks: Vec<BlockId>,
     pub unfolding: Unfolding<'g>,
     /// The start condition, and then each block's guard.
@@ -28,7 +27,7 @@ impl<'g> Path<'g> {
     pub fn new(graph: &'g Graph<'g>, start: Term, blocks: &[BlockId]) -> Self {
         let mut unfolding = Unfolding::from(graph, graph.blocks()[blocks[0]].from);
         let conditions = [start].into_iter().chain(blocks.iter().map(|&block| unfolding.extend(block))).collect();
-        Self { graph, blocks: blocks.to_vec(), unfolding, conditions, solver: Solver::new(graph.encoding.meter) }
+        Self { blocks: blocks.to_vec(), unfolding, conditions, solver: Solver::new(graph.encoding.meter) }
     }
 
     pub fn node(&self, position: usize) -> NodeId {

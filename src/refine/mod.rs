@@ -9,6 +9,8 @@ mod candidates;
 mod entailment;
 mod facts;
 mod generalise;
+mod guess;
+mod hints;
 mod houdini;
 mod interpolate;
 mod path_program;
@@ -21,11 +23,10 @@ use index_vec::index_vec;
 use itertools::Itertools;
 
 pub(crate) use entailment::Entailment;
-pub(crate) use houdini::guess_invariants;
+pub(crate) use guess::guess_invariants;
+pub(crate) use hints::{Board, Hints};
 pub(crate) use path_program::{PathProgram, places_in};
-pub(crate) use spacer::solve_with_spacer;
 
-use crate::cfa::{Expr, LocId};
 use crate::evidence::{Counterexample, Invariants};
 use crate::exec::Ending;
 use crate::formula::{BlockId, Choice, Conjuncts, Encoding, Graph, ModelOracle};
@@ -60,9 +61,8 @@ pub(crate) struct Refiner<'g> {
 }
 
 impl<'g> Refiner<'g> {
-    /// The candidates are conditions that may be invariants.
-    pub fn new(graph: &'g Graph<'g>, candidates: &'g [(LocId, Expr)]) -> Self {
-        Self { generaliser: Some(generalise::Generaliser::new(graph, candidates)), ..Self::path_by_path(graph) }
+    pub fn new(graph: &'g Graph<'g>, hints: &'g Hints<'g>) -> Self {
+        Self { generaliser: Some(generalise::Generaliser::new(graph, hints)), ..Self::path_by_path(graph) }
     }
 
     pub fn path_by_path(graph: &'g Graph<'g>) -> Self {
@@ -108,6 +108,15 @@ impl<'g> Refiner<'g> {
             return Ok(None);
         }
         self.interpolate(&mut path, labels, None, goal).map(Some)
+    }
+}
+
+/// A proof made of the known invariants, if need be with what Spacer adds to them.
+pub(crate) fn prove(program: &PathProgram, known: &Conjuncts, effort: u64) -> Result<Option<Conjuncts>, Stop> {
+    let meter = program.graph.encoding.meter;
+    match meter.within(4 * effort, || program.proof_among(known))?.flatten() {
+        None => Ok(meter.within(4 * effort, || spacer::solve_with_spacer(program, known, effort))?.flatten()),
+        proof => Ok(proof),
     }
 }
 

@@ -6,11 +6,12 @@ use index_vec::{IndexVec, index_vec};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::is_about_state;
 use crate::cfa::Ty;
 use crate::evidence::needed_conjuncts;
 use crate::formula::{Block, BlockId, Conjuncts, Graph, NodeId};
 use crate::task::Stop;
-use crate::term::{Contents, Kind, Symbol, Term, subterms};
+use crate::term::{Contents, Kind, Operator, Symbol, Term, subterms};
 
 pub(crate) struct PathProgram<'g> {
     pub graph: &'g Graph<'g>,
@@ -91,10 +92,17 @@ impl<'g> PathProgram<'g> {
         self.outgoing(node).flat_map(terms).collect()
     }
 
-    /// The scalar symbols at a node, and the cells that any block reads and that can be named there.
+    /// The scalar symbols at a node, and the cells and quotients that any block uses and that can be named there.
     pub fn places(&self) -> IndexVec<NodeId, Vec<Term>> {
-        let read = places_in(self.inner_nodes().into_iter().flat_map(|node| self.terms_from(node)));
-        let cells = read.into_iter().filter(|place| place.as_symbol().is_none() && place.size() < 16).collect_vec();
+        let terms = self.inner_nodes().into_iter().flat_map(|node| self.terms_from(node)).collect_vec();
+        let is_quotient = |term: &Term| match term.unextended().map_or(*term, |(narrow, _)| narrow).kind() {
+            Kind::Binary(Operator::Divide { .. }, dividend, _) => dividend.as_symbol().is_some(),
+            Kind::Extract(whole, 1..) => whole.as_symbol().is_some() && whole.width() == term.width(),
+            _ => false,
+        };
+        let quotients = subterms(terms.iter().copied(), |_| true).into_iter().filter(is_quotient);
+        let read = places_in(terms.clone()).into_iter().chain(quotients.filter(|&term| is_about_state(term)));
+        let cells = read.filter(|place| place.as_symbol().is_none() && place.size() < 16).collect_vec();
         let at = |node: NodeId| {
             let scalars = self.symbols[node].iter().copied().filter(|symbol| !symbol.is_map());
             scalars.chain(cells.iter().copied().filter(|&cell| self.speaks_of(node, cell))).collect()
@@ -105,6 +113,11 @@ impl<'g> PathProgram<'g> {
     /// Whether a term has only the symbols that matter at a node.
     pub fn speaks_of(&self, node: NodeId, term: Term) -> bool {
         term.symbols(Contents::STATE).iter().all(|symbol| self.symbols[node].contains(symbol))
+    }
+
+    /// Whether recursive calls go through summaries.
+    pub fn is_summarised(&self) -> bool {
+        self.graph.nodes().iter().any(|node| !node.summary_uses.is_empty())
     }
 
     pub fn is_signed(&self, place: Term) -> bool {

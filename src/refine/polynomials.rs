@@ -3,6 +3,8 @@
 //! Monomials are taken from the lowest degree up. One whose values depend linearly on those of the earlier ones gives
 //! an equation, and its multiples are passed over. The algebra is done modulo a prime, and fractions are recovered.
 
+use std::ops::RangeInclusive;
+
 use itertools::Itertools;
 
 use crate::smt::Meter;
@@ -10,7 +12,6 @@ use crate::task::Stop;
 use crate::term::{Monomial, Polynomial, Term};
 
 const PRIME: u64 = (1 << 61) - 1;
-const HIGHEST_DEGREE: usize = 6;
 const MOST_MONOMIALS: usize = 160;
 const LARGEST_COEFFICIENT: i128 = 1 << 20;
 /// With fewer samples to spare than this, a dependence is an accident.
@@ -24,11 +25,16 @@ struct Row {
 }
 
 /// Each sample has an integer for each unknown. The equations hold among the unknowns, which have one width.
-pub(super) fn equations(unknowns: &[Term], samples: &[Vec<i128>], meter: &Meter) -> Result<Vec<Term>, Stop> {
+pub(super) fn equations(
+    unknowns: &[Term],
+    samples: &[Vec<i128>],
+    degrees: RangeInclusive<usize>,
+    meter: &Meter,
+) -> Result<Vec<Term>, Stop> {
     let (mut rows, mut independent, mut dependent) =
         (Vec::<Row>::new(), Vec::<Vec<usize>>::new(), Vec::<Vec<usize>>::new());
     let (mut found, mut layer) = (Vec::new(), vec![Vec::new()]);
-    for degree in 0..=HIGHEST_DEGREE {
+    for degree in 0..=*degrees.end() {
         let first_of_layer = independent.len();
         for monomial in layer {
             if rows.len() + SPARE_SAMPLES > samples.len() || rows.len() >= MOST_MONOMIALS {
@@ -49,7 +55,7 @@ pub(super) fn equations(unknowns: &[Term], samples: &[Vec<i128>], meter: &Meter)
                 None => {
                     found.extend(
                         equation(unknowns, independent.iter().chain([&monomial]).zip(combination))
-                            .filter(|_| degree > 1),
+                            .filter(|_| degrees.contains(&degree)),
                     );
                     dependent.push(monomial);
                 }

@@ -10,7 +10,7 @@ use super::PathProgram;
 use crate::formula::{Block, Graph, NodeId};
 use crate::smt::{MILLISECOND, Model, Solver};
 use crate::task::Stop;
-use crate::term::{Contents, Substitution, Symbol, Term};
+use crate::term::{Contents, Substitution, Term};
 
 const TRIES_AT_A_STEP: usize = 6;
 /// How many states one run may leave at one node.
@@ -35,7 +35,7 @@ impl<'p> Samples<'p> {
     pub fn gather(&mut self, wanted: usize, budget: u64) -> Result<(), Stop> {
         let (nodes, meter) = (self.program.inner_nodes(), self.program.graph.encoding.meter);
         // What lies past a summary is no real state.
-        if self.program.graph.nodes().iter().any(|node| !node.summary_uses.is_empty()) {
+        if self.program.is_summarised() {
             return Ok(());
         }
         let mut idle_runs = 0;
@@ -54,6 +54,22 @@ impl<'p> Samples<'p> {
             self.program.symbols[node].iter().copied().zip(sample.iter().copied()).collect();
         let (mut substitution, rest) = (Substitution::new(|_, symbol| known.get(&symbol).copied()), Model::default());
         terms.iter().map(|&term| rest.value(substitution.apply(term))).collect()
+    }
+
+    /// At most so many of the samples at a node in which the guard holds.
+    pub fn some(&self, node: NodeId, guard: Term, most: usize) -> Vec<&Sample> {
+        let holds = |sample: &&Sample| guard.is_true() || self.values(node, sample, &[guard]) == [1];
+        let fitting = self.at[node].iter().filter(holds).collect_vec();
+        fitting.iter().copied().step_by(1 + fitting.len() / most).collect()
+    }
+
+    /// The candidates that seem to hold wherever the guard does.
+    pub fn surviving(&self, node: NodeId, guard: Term, mut candidates: Vec<Term>) -> Vec<Term> {
+        for sample in self.some(node, guard, 24) {
+            let mut values = self.values(node, sample, &candidates).into_iter();
+            candidates.retain(|_| values.next() == Some(1));
+        }
+        candidates
     }
 
     /// Says whether the run found a new sample.

@@ -1,10 +1,10 @@
 //! A path program as Horn clauses. A cell of memory that can be named at a node counts as one more variable there.
 
-use index_vec::{IndexVec, index_vec};
 use itertools::Itertools;
 
 use super::PathProgram;
-use crate::formula::{Conjuncts, Graph, NodeId};
+use super::houdini::{Case, Houdini};
+use crate::formula::{Conjuncts, NodeId};
 use crate::smt::{Application, Clause, Relation, solve_horn};
 use crate::task::Stop;
 use crate::term::{Contents, Term, subterms};
@@ -12,7 +12,7 @@ use crate::term::{Contents, Term, subterms};
 const MOST_TERMS: usize = 6000;
 
 /// The known invariants with what Spacer adds to make them a proof, if it finds one.
-pub(crate) fn solve_with_spacer(
+pub(super) fn solve_with_spacer(
     program: &PathProgram,
     known: &Conjuncts,
     budget: u64,
@@ -49,20 +49,16 @@ pub(crate) fn solve_with_spacer(
         let condition = block.guard & Term::all(known[block.from].iter().copied().filter(is_helpful));
         Clause { premises, condition, conclusion: apply(block.to, &mut |place| backwards.apply(place)) }
     });
-    let Some(solutions) = solve_horn(
-        &relations,
-        &clauses.collect_vec(),
-        &|place| program.is_signed(place),
-        budget,
-        graph.encoding.meter,
-    )?
-    else {
-        return Ok(None);
-    };
-    let mut conjuncts = known.clone();
-    for (node, solution) in nodes.into_iter().zip(solutions) {
-        tracing::debug!(?node, ?solution, "Spacer");
-        conjuncts[node].extend(solution.conjuncts());
+    let (clauses, mut houdini) = (clauses.collect_vec(), Houdini::new(program, known.clone(), 2 * budget));
+    for wraps in [false, true] {
+        let is_signed = |place| program.is_signed(place);
+        let solutions = solve_horn(&relations, &clauses, &is_signed, wraps, budget / 2, graph.encoding.meter)?;
+        tracing::debug!(wraps, ?solutions, "Spacer");
+        let Some(solutions) = solutions else { continue };
+        let lemmas = |node| solutions[nodes.partition_point(|&other| other < node)].conjuncts();
+        if houdini.settle(|node| Ok(vec![Case::always(lemmas(node))]))? && houdini.excludes_sinks()? {
+            return program.proof_among(&houdini.proved);
+        }
     }
-    program.proof_among(&conjuncts)
+    Ok(None)
 }

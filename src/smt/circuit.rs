@@ -63,10 +63,6 @@ impl Bit {
         if value { Self::TRUE } else { Self::FALSE }
     }
 
-    pub fn is_constant(self) -> bool {
-        self.gate() == 0
-    }
-
     pub fn flipped_if(self, flips: bool) -> Self {
         Self(self.0 ^ u32::from(flips))
     }

@@ -28,10 +28,12 @@ pub(crate) struct Clause {
 }
 
 /// A formula for each relation under which the clauses should hold, if one is found within the budget.
+/// Spacer is much faster on numbers that never wrap.
 pub(crate) fn solve_horn(
     relations: &[Relation],
     clauses: &[Clause],
     is_signed: &dyn Fn(Term) -> bool,
+    wraps: bool,
     budget: u64,
     meter: &Meter,
 ) -> Result<Option<Vec<Term>>, Stop> {
@@ -59,6 +61,7 @@ pub(crate) fn solve_horn(
     let mut guarded_count = 0;
     for clause in clauses {
         let mut translation = Translation::new(is_signed);
+        translation.wraps = wraps;
         let arguments = |translation: &mut Translation, application: &Application| {
             let pairs = application.arguments.iter().zip(&relations[application.relation].parameters);
             pairs.map(|(&argument, &parameter)| translation.integer(argument, is_signed(parameter))).collect_vec()

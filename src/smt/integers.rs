@@ -24,6 +24,8 @@ struct Number {
 pub(super) struct Translation<'a> {
     /// Whether a free variable stands for the term read as signed.
     is_signed: &'a dyn Fn(Term) -> bool,
+    /// Without it, formulas only resemble the terms.
+    pub wraps: bool,
     numbers: FxHashMap<Term, Number>,
     formulas: FxHashMap<Term, Bool>,
     pub variables: IndexMap<Term, Int, FxBuildHasher>,
@@ -129,7 +131,7 @@ impl Number {
 impl<'a> Translation<'a> {
     pub fn new(is_signed: &'a dyn Fn(Term) -> bool) -> Self {
         let (numbers, formulas, variables) = Default::default();
-        Self { is_signed, numbers, formulas, variables, constraints: Vec::new() }
+        Self { is_signed, wraps: true, numbers, formulas, variables, constraints: Vec::new() }
     }
 
     pub fn formula(&mut self, term: Term) -> Bool {
@@ -163,7 +165,8 @@ impl<'a> Translation<'a> {
     }
 
     fn exact(&mut self, term: Term, signed: bool) -> Number {
-        self.number(term).wrapped(bounds(term.width(), signed))
+        let number = self.number(term);
+        if self.wraps || term.value().is_some() { number.wrapped(bounds(term.width(), signed)) } else { number }
     }
 
     fn leans_signed(&mut self, term: Term) -> bool {
@@ -201,7 +204,7 @@ impl<'a> Translation<'a> {
             Kind::Binary(Operator::Divide { signed }, a, b) if b.value().is_some() && b.range().low > 0 => {
                 let (a, divisor) = (self.exact(a, signed), b.range().low);
                 let (upward, downward) = (a.clone().times(-1).over(divisor).times(-1), a.clone().over(divisor));
-                if a.range?.low >= 0 {
+                if a.range?.low >= 0 || !self.wraps {
                     return Some(downward);
                 }
                 let value = a.value.lt(Int::from_u64(0)).ite(&upward.value, &downward.value);
@@ -221,7 +224,10 @@ impl<'a> Translation<'a> {
         let is_narrow = term.width() > 1 && term.range() != Range::full(term.width());
         let (value, range) =
             (Int::fresh_const("v"), if is_narrow { term.range() } else { bounds(term.width(), signed) });
-        self.constraints.push(value.ge(Int::from_i128(range.low)) & value.le(Int::from_i128(range.high)));
+        let (low, high) = (value.ge(Int::from_i128(range.low)), value.le(Int::from_i128(range.high)));
+        let is_near = |limit: i128| self.wraps || limit.unsigned_abs() < 1 << 30;
+        self.constraints
+            .extend(is_near(range.low).then_some(low).into_iter().chain(is_near(range.high).then_some(high)));
         self.variables.insert(term, value.clone());
         Number { value, range: Some(range) }
     }

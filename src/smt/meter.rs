@@ -40,7 +40,7 @@ impl<'a> Meter<'a> {
             limit: Cell::new(u64::MAX),
             next_pause: Cell::new(0),
             refuted: RefCell::default(),
-            patience: Cell::new(30 * MILLISECOND),
+            patience: Cell::new(8 * MILLISECOND),
         }
     }
 

@@ -1,14 +1,17 @@
-//! Deciding terms: circuits for CaDiCaL, algebra for polynomial equations, and Z3 for linear arithmetic.
+//! Deciding terms: circuits for CaDiCaL, algebra for polynomial equations, intervals for hard arithmetic on few
+//! unknowns, and Z3 for linear arithmetic.
 //!
 //! This is the only module that names a solver's crate.
 
 mod algebra;
+mod bisection;
 mod blast;
 mod circuit;
 mod float;
 mod horn;
 mod ideal;
 mod integers;
+mod intervals;
 mod meter;
 mod model;
 mod search;

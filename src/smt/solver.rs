@@ -1,5 +1,6 @@
-//! The solver that the rest of the program sees. A query that stays hard goes back and forth between SAT and Z3.
+//! The solver that the rest of the program sees. A query that stays hard goes round SAT, bisection and Z3.
 
+use super::bisection::Bisection;
 use super::search::Search;
 use super::{MILLISECOND, Meter, Model, integers};
 use crate::task::Stop;
@@ -81,21 +82,31 @@ impl<'m> Solver<'m> {
         let before = meter.spent();
         search.prepare(assumptions)?;
         let mut budget = meter.patience.get() + 4 * (meter.spent() - before);
-        loop {
+        if let Some(answer) = meter.within(budget, || search.run(assumptions))? {
+            return Ok(answer);
+        }
+        let mut bisection = Bisection::new(Term::all(search.facts.iter().chain(assumptions).copied()), meter);
+        let suits_integers = integers::suits(&search.facts, assumptions);
+        while suits_integers || bisection.is_some() {
+            if let Some(bisection) = &mut bisection
+                && let Some(model) = meter.within(budget / 2, || bisection.run())?
+            {
+                return Ok(model.map_or_else(|| Answer::Unsat(assumptions.to_vec()), Answer::Sat));
+            }
+            if suits_integers {
+                let answer = integers::check(&search.facts, assumptions, budget.max(40 * MILLISECOND) / 2, meter)?;
+                let patience = if answer.is_some() { meter.patience.get() / 2 } else { meter.patience.get() * 3 / 2 };
+                meter.patience.set(patience.clamp(2 * MILLISECOND, 500 * MILLISECOND));
+                if let Some(answer) = answer {
+                    return Ok(answer);
+                }
+            }
+            budget *= 4;
             if let Some(answer) = meter.within(budget, || search.run(assumptions))? {
                 return Ok(answer);
             }
-            if !integers::suits(&search.facts, assumptions) {
-                return search.run(assumptions);
-            }
-            let answer = integers::check(&search.facts, assumptions, budget.max(40 * MILLISECOND) / 2, meter)?;
-            let patience = if answer.is_some() { meter.patience.get() / 2 } else { meter.patience.get() * 3 / 2 };
-            meter.patience.set(patience.clamp(2 * MILLISECOND, 500 * MILLISECOND));
-            if let Some(answer) = answer {
-                return Ok(answer);
-            }
-            budget *= 4;
         }
+        search.run(assumptions)
     }
 
     /// Each model must assign the circuits of all earlier queries, so the search starts afresh once those dominate.

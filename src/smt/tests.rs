@@ -1,9 +1,11 @@
+use super::bisection::Bisection;
+use super::intervals::Interval;
 use super::{Meter, Solver, float, integers};
 use crate::cfa::Rounding;
 use crate::coverage::Recorder;
 use crate::task::Cancel;
 use crate::term::random::Generator;
-use crate::term::{FloatOp, Operator, Symbol, Term};
+use crate::term::{FloatOp, Kind, Operator, Symbol, Term};
 
 fn with_meter(test: impl for<'m> FnOnce(&'m Meter<'m>)) {
     let (recorder, cancel) = (Recorder::default(), Cancel::default());
@@ -47,6 +49,54 @@ fn integers_never_refute_what_holds() {
         }
         assert!(refuted > 150);
     });
+}
+
+#[test]
+fn bisection_agrees_with_enumeration() {
+    let mut tried = 0;
+    for seed in 0..1500 {
+        let mut generator = Generator::new(seed);
+        let (formula, _) = generator.term(1, 4);
+        // Each symbol keeps to a few values around its own.
+        let near =
+            |&(symbol, value): &(Term, u128)| (symbol - symbol.with_value(value)).less(symbol.with_value(3), false);
+        let query = formula & Term::all(generator.symbols.iter().filter(|known| known.0.width() > 2).map(near));
+        with_meter(|meter| {
+            let Some(mut bisection) = Bisection::new(query, meter) else { return };
+            if let Some(model) = meter.within(2000, || bisection.run()).unwrap() {
+                assert_eq!(model.is_none(), meter.refutes(query).unwrap(), "seed {seed}: {query:?}");
+                tried += 1;
+            }
+        });
+    }
+    assert!(tried > 100, "{tried}");
+}
+
+#[test]
+fn intervals_hold_each_float_result() {
+    use FloatOp::{Add, Convert, Divide, Equal, Less, LessOrEqual, Multiply, Round, Sqrt, Subtract};
+    for seed in 0..4000 {
+        let (mut generator, width) = (Generator::new(seed), [32, 64][seed as usize % 2]);
+        let mut operand = || {
+            let mut three = [(); 3].map(|()| random_float(&mut generator, width));
+            three.sort_by_key(|float| float.range().low);
+            (three[1], (Interval::Bits(three[0].range().hull(three[2].range())), width))
+        };
+        let (a, b) = (operand(), operand());
+        let binary = [Add, Subtract, Multiply, Divide].map(|op| (op, b, width)).into_iter();
+        let unary = [(Sqrt, width), (Round(Rounding::Up), width), (Convert, 96 - width)].into_iter().chain([
+            (FloatOp::FromInteger { signed: true }, 32),
+            (FloatOp::ToInteger { signed: false }, 32),
+            (FloatOp::FitsInteger { bits: 32, signed: true }, 1),
+        ]);
+        let comparisons = [Equal, Less, LessOrEqual].map(|op| (op, b, 1));
+        for (op, b, width) in binary.chain(comparisons).chain(unary.map(|(op, width)| (op, a, width))) {
+            let result = Interval::exactly(Term::float(op, a.0, b.0, width).value().unwrap(), width);
+            let interval = Interval::of(Kind::Float(op, a.1, b.1), width);
+            let may_be_equal = Interval::of(Kind::Eq((result, width), (interval, width)), 1).point(1) != Some(0);
+            assert!(may_be_equal, "seed {seed}: {op:?} gives {result:?} outside {interval:?}");
+        }
+    }
 }
 
 #[test]

@@ -36,7 +36,7 @@ use crate::verify::{self, Task, Verdict, Violation};
 use search::Search;
 use sets::{ARGUMENTS, Set, Sets};
 use skeleton::Skeleton;
-use space::{Region, Space};
+use space::Space;
 use symbolic::{Evaluator, Plan, Values};
 use trial::Bench;
 use validity::Start;

@@ -1,11 +1,10 @@
 //! The loop: pick an instance, run the operation on it, establish the invariant for its class, and remove the class.
 
-use biodivine_lib_bdd::BddVariable;
 use itertools::Itertools;
 
 use super::failure::Failure;
-use super::model::{Role, nth};
-use super::sets::{ARGUMENTS, Point, Set};
+use super::model::nth;
+use super::sets::{Point, Set};
 use super::skeleton::{Digits, Skeleton, Slot};
 use super::space::{Region, sample};
 use super::symbolic::{Evaluation, Evaluator, Guide, Trail, Trouble, Value, pointer};

@@ -10,7 +10,7 @@ use super::sets::Set;
 use super::skeleton::{Digits, Skeleton, Slot};
 use super::space::{Region, Space};
 use super::symbolic::{Cell, Evaluation, Evaluator, Fault, Memory, Object, Operator, Trouble, Value, pointer, target};
-use crate::cfa::{FunctionId, Ty};
+use crate::cfa::FunctionId;
 use crate::frontend::LoadError;
 use crate::task::{Diagnostic, Stop};
 

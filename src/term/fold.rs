@@ -32,7 +32,7 @@ pub(crate) fn fold(kind: Kind, width: u8, mut value: impl FnMut(Term) -> u128) -
     result & ones(width)
 }
 
-pub(crate) fn float_kind(width: u8) -> FloatKind {
+pub(super) fn float_kind(width: u8) -> FloatKind {
     match width {
         32 => FloatKind::Single,
         64 => FloatKind::Double,

@@ -9,9 +9,11 @@ mod bits;
 mod c;
 mod compare;
 mod fold;
+mod kind;
 mod logic;
 mod memory;
 mod polynomial;
+mod portable;
 mod print;
 #[cfg(test)]
 pub(crate) mod random;
@@ -23,16 +25,15 @@ use std::marker::PhantomData;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use smallvec::{SmallVec, smallvec};
 
 pub(crate) use c::{CFormula, CVariable};
-pub(crate) use fold::{float_kind, fold};
+pub(crate) use fold::fold;
+pub(crate) use kind::{FloatOp, Kind, Operator};
 pub(crate) use memory::{FIRST_FREE_RIGID, OBJECT_BITS};
 pub(crate) use polynomial::{Monomial, Polynomial};
+pub(crate) use portable::PortableTerm;
 pub(crate) use range::Range;
 pub(crate) use rewrite::{Substitution, subterms};
-
-use crate::cfa::Rounding;
 
 /// Ordered by creation, so operands come before their users.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -48,92 +49,6 @@ pub(crate) enum Symbol {
     Rigid(u32),
     /// An invariant that holds this one is claimed for each of its values.
     Bound,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Kind {
-    Const(u128),
-    Symbol(Symbol),
-    Not(Term),
-    And(Term, Term),
-    Xor(Term, Term),
-    /// A constant operand of `Add`, `Mul`, `And`, `Xor` or `Eq` comes second.
-    Add(Term, Term),
-    Mul(Term, Term),
-    /// Total, as in SMT-LIB.
-    Binary(Operator, Term, Term),
-    Eq(Term, Term),
-    Less {
-        signed: bool,
-        left: Term,
-        right: Term,
-    },
-    Ite(Term, Term, Term),
-    /// High bits, then low bits.
-    Concat(Term, Term),
-    /// The bits from the given one upwards.
-    Extract(Term, u8),
-    SignExtend(Term),
-    /// A unary operation has its operand twice.
-    Float(FloatOp, Term, Term),
-    /// Only ever of a map symbol: the constructor looks through every other map.
-    Select(Term, Term),
-    MapSymbol(Symbol),
-    /// The map with one value everywhere.
-    Uniform(Term),
-    Store(Term, Term, Term),
-    /// `top` on the `size` bytes from the index `start`, and `base` elsewhere.
-    Overlay {
-        base: Term,
-        top: Term,
-        start: Term,
-        size: Term,
-    },
-    /// What `map` holds around the index `from`, seen around `to`.
-    Shifted {
-        map: Term,
-        from: Term,
-        to: Term,
-    },
-    /// The number that a pointer's object and offset convert to. Different pointers have different ones.
-    Address(Term, Term),
-    /// The two halves of the inverse of `Address`.
-    ObjectAt(Term),
-    OffsetAt(Term),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Operator {
-    Divide { signed: bool },
-    Remainder { signed: bool },
-    ShiftLeft,
-    ShiftRight { signed: bool },
-}
-
-/// Formats follow from widths. The meaning is that of the operators of [`crate::cfa::Expr`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum FloatOp {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Sqrt,
-    Round(Rounding),
-    Equal,
-    Less,
-    LessOrEqual,
-    Convert,
-    FromInteger {
-        signed: bool,
-    },
-    /// Zero where it does not fit.
-    ToInteger {
-        signed: bool,
-    },
-    FitsInteger {
-        bits: u8,
-        signed: bool,
-    },
 }
 
 /// What occurs somewhere in a term.
@@ -192,21 +107,6 @@ impl Contents {
             Kind::Binary(Operator::Divide { .. } | Operator::Remainder { .. }, ..) => Self::ARITHMETIC,
             Kind::Symbol(Symbol::Bound) => Self::BOUND,
             _ => Self::default(),
-        }
-    }
-}
-
-impl Kind {
-    pub fn operands(self) -> SmallVec<[Term; 4]> {
-        match self {
-            Self::Const(_) | Self::Symbol(_) | Self::MapSymbol(_) => SmallVec::new(),
-            Self::Not(a) | Self::Extract(a, _) | Self::SignExtend(a) | Self::Uniform(a) => smallvec![a],
-            Self::ObjectAt(a) | Self::OffsetAt(a) => smallvec![a],
-            Self::And(a, b) | Self::Xor(a, b) | Self::Add(a, b) | Self::Mul(a, b) | Self::Eq(a, b) => smallvec![a, b],
-            Self::Binary(_, a, b) | Self::Float(_, a, b) | Self::Less { left: a, right: b, .. } => smallvec![a, b],
-            Self::Concat(a, b) | Self::Select(a, b) | Self::Address(a, b) => smallvec![a, b],
-            Self::Ite(a, b, c) | Self::Store(a, b, c) | Self::Shifted { map: a, from: b, to: c } => smallvec![a, b, c],
-            Self::Overlay { base, top, start, size } => smallvec![base, top, start, size],
         }
     }
 }
@@ -346,7 +246,12 @@ impl Facts {
             }
             _ => 0,
         };
-        Self { range: Range::of(kind, width), contents, is_map, constant_leaves }
+        Self {
+            range: Range::of(kind.map(|operand| (operand.range(), operand.width())), width),
+            contents,
+            is_map,
+            constant_leaves,
+        }
     }
 }
 

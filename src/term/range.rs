@@ -1,6 +1,6 @@
 //! Intervals that follow from a term's shape alone. They decide comparisons and narrow circuits.
 
-use super::{Kind, Operator, Term};
+use super::{Kind, Operator};
 use crate::cfa::scalar::sign_extend;
 
 /// Inclusive bounds on a vector read as signed.
@@ -44,50 +44,50 @@ impl Range {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 
-    pub(super) fn of(kind: Kind, width: u8) -> Self {
+    pub(super) fn of(kind: Kind<(Self, u8)>, width: u8) -> Self {
         let full = Self::full(width);
         Self::unwrapped(kind, width).filter(|range| range.is_within(full)).unwrap_or(full)
     }
 
-    fn exactly(value: i128) -> Self {
+    pub fn exactly(value: i128) -> Self {
         Self { low: value, high: value }
     }
 
-    /// The bounds of the result before it wraps.
-    fn unwrapped(kind: Kind, width: u8) -> Option<Self> {
+    /// The bounds of the result before it wraps, given the bounds and the width of each operand.
+    pub fn unwrapped(kind: Kind<(Self, u8)>, width: u8) -> Option<Self> {
         match kind {
             Kind::Const(value) => Some(Self::exactly(sign_extend(value, width))),
-            Kind::Not(a) => Some(Self { low: !a.range().high, high: !a.range().low }),
+            Kind::Not(a) => Some(Self { low: !a.0.high, high: !a.0.low }),
             Kind::And(a, b) => {
-                let high = [a.range(), b.range()].iter().filter(|range| range.low >= 0).map(|range| range.high).min();
-                let bitwise = Self::full(a.range().hull(b.range()).signed_bits());
-                let both_negative = a.range().high < 0 && b.range().high < 0;
+                let high = [a.0, b.0].iter().filter(|range| range.low >= 0).map(|range| range.high).min();
+                let bitwise = Self::full(a.0.hull(b.0).signed_bits());
+                let both_negative = a.0.high < 0 && b.0.high < 0;
                 Some(high.map_or(Self { high: if both_negative { -1 } else { bitwise.high }, ..bitwise }, |high| {
                     Self { low: 0, high }
                 }))
             }
             Kind::Xor(a, b) => {
-                let hull = a.range().hull(b.range());
+                let hull = a.0.hull(b.0);
                 let bitwise = Self::full(hull.signed_bits());
                 Some(if hull.low >= 0 { Self { low: 0, ..bitwise } } else { bitwise })
             }
-            Kind::Add(a, b) => a.range().plus(b.range()),
-            Kind::Mul(a, b) => a.range().times(b.range()),
-            Kind::Ite(_, a, b) => Some(a.range().hull(b.range())),
-            Kind::SignExtend(a) | Kind::Extract(a, 0) => Some(a.range()),
-            Kind::Extract(a, lowest) => Some(Self { low: a.range().low >> lowest, high: a.range().high >> lowest }),
+            Kind::Add(a, b) => a.0.plus(b.0),
+            Kind::Mul(a, b) => a.0.times(b.0),
+            Kind::Ite(_, a, b) => Some(a.0.hull(b.0)),
+            Kind::SignExtend(a) | Kind::Extract(a, 0) => Some(a.0),
+            Kind::Extract(a, lowest) => Some(Self { low: a.0.low >> lowest, high: a.0.high >> lowest }),
             Kind::Concat(high, low) => {
-                let scale = 2_i128.checked_pow(low.width().into())?;
-                let unsigned = if low.range().low >= 0 { low.range() } else { Self { low: 0, high: scale - 1 } };
-                high.range().times(Self::exactly(scale))?.plus(unsigned)
+                let scale = 2_i128.checked_pow(low.1.into())?;
+                let unsigned = if low.0.low >= 0 { low.0 } else { Self { low: 0, high: scale - 1 } };
+                high.0.times(Self::exactly(scale))?.plus(unsigned)
             }
-            Kind::Binary(operator, a, b) => Self::of_division(operator, a, b),
+            Kind::Binary(operator, a, b) => Self::of_division(operator, a.0, b.0),
             _ => None,
         }
     }
 
-    fn of_division(operator: Operator, a: Term, b: Term) -> Option<Self> {
-        let (a, b) = (a.range(), Some(b.range()).filter(|divisor| divisor.low > 0)?);
+    fn of_division(operator: Operator, a: Self, b: Self) -> Option<Self> {
+        let b = Some(b).filter(|divisor| divisor.low > 0)?;
         match operator {
             Operator::Divide { signed } if signed || a.low >= 0 => {
                 Some(Self { low: (a.low / b.low).min(a.low / b.high), high: (a.high / b.low).max(a.high / b.high) })

@@ -40,10 +40,18 @@ impl<F: FnMut(Symbol, Term) -> Option<Term>> Substitution<F> {
 
 impl Term {
     /// The same operation on other operands. An operand that cannot matter is not asked for.
-    pub fn rebuild(self, mut new: impl FnMut(Self) -> Self) -> Self {
-        let width = self.width();
+    pub fn rebuild(self, new: impl FnMut(Self) -> Self) -> Self {
         match self.kind() {
             Kind::Const(_) | Kind::Symbol(_) | Kind::MapSymbol(_) => self,
+            kind => Self::build(kind, self.width(), new),
+        }
+    }
+
+    pub(super) fn build<T>(kind: Kind<T>, width: u8, mut new: impl FnMut(T) -> Self) -> Self {
+        match kind {
+            Kind::Const(value) => Self::constant(value, width),
+            Kind::Symbol(symbol) => Self::symbol(symbol, width),
+            Kind::MapSymbol(symbol) => Self::map_symbol(symbol, width),
             Kind::Not(a) => !new(a),
             Kind::And(a, b) => {
                 let first = new(a);

@@ -23,7 +23,7 @@ use crate::coverage::Recorder;
 use crate::engine::{self, Algorithm, Decision};
 use crate::frontend::LoadError;
 use crate::instrument::{self, Faults};
-use crate::task::{Cancel, Diagnostic, Limits, Stop};
+use crate::task::{Cancel, Diagnostic, Label, Limits, Stop};
 
 /// How to verify.
 #[derive(Clone, Debug, Default)]
@@ -73,12 +73,13 @@ pub(crate) fn verify_watching(
     options: &Options,
     watch: &mut dyn FnMut(&Subject),
 ) -> Result<Outcome, Diagnostic> {
-    let settings = options.clone();
+    let shuns_overflow = task.property.entry().is_some() && !task.property.forbids(Label::NoOverflow);
+    let (settings, search) = (options.clone(), engine::Options { shuns_overflow, ..options.search() });
     run(task, options, watch, move |subject, cancel| {
         if settings.keep_going {
             sieve::decide_each_check(subject, &settings, cancel)?;
         } else {
-            subject.settle(engine::decide(&subject.program, &settings.search(), &subject.recorder, cancel)?, cancel)?;
+            subject.settle(engine::decide(&subject.program, &search, &subject.recorder, cancel)?, cancel)?;
         }
         if settings.vacuity { sieve::probe_assertions(subject, &settings, cancel) } else { Ok(()) }
     })

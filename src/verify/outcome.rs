@@ -114,7 +114,8 @@ impl Finding {
         Ok(match verdict {
             evidence::Verdict::True(proof) => Self::Proof(Arc::new(proof)),
             evidence::Verdict::False(counterexample) => {
-                let violation = Violation::explain(&subject.program, &subject.faults, &subject.entry, &counterexample, cancel)?;
+                let violation =
+                    Violation::explain(&subject.program, &subject.faults, &subject.entry, &counterexample, cancel)?;
                 Self::Failure(Arc::new(Failure { counterexample, violation }))
             }
         })

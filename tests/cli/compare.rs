@@ -41,7 +41,10 @@ fn the_textbook_run_has_the_published_counts() {
         assert!(run.stdout.contains(line), "{line} is not in {}", run.stdout);
     }
     let rows = project.json("mc-output/compare.json");
-    assert_eq!([&rows[1]["states"], &rows[1]["refinements"], &rows[5]["refinements"], &rows[6]["refinements"]], [14, 6, 2, 14]);
+    assert_eq!(
+        [&rows[1]["states"], &rows[1]["refinements"], &rows[5]["refinements"], &rows[6]["refinements"]],
+        [14, 6, 2, 14]
+    );
     assert_eq!(rows[1]["separating_traces"].get("trace-abstraction"), Some(&Value::Null));
     assert_eq!(project.read("mc-output/trace-abstraction-canonical.dot").matches("digraph").count(), 15);
     assert!(project.read("mc-output/impact.dot").contains(r#"1 [label="v1 L7\nx >= 0 &amp;&amp; y >= 0"];"#));
@@ -72,8 +75,10 @@ fn each_row_has_the_limit_to_itself() {
 fn what_is_not_modelled_is_unknown_unless_another_run_fails() {
     let project = project();
     let source = |rest| {
-        format!("void reach_error(void); int __VERIFIER_nondet_int(void); void touch(int *);
-            int main(void) {{ int x = __VERIFIER_nondet_int(); if (x > 0) touch(&x); else {{ {rest} }} }}")
+        format!(
+            "void reach_error(void); int __VERIFIER_nondet_int(void); void touch(int *);
+            int main(void) {{ int x = __VERIFIER_nondet_int(); if (x > 0) touch(&x); else {{ {rest} }} }}"
+        )
     };
     project.write("unsupported.c", &source(""));
     project.write("both.c", &source("while (x < 0) x++; reach_error();"));

@@ -32,8 +32,9 @@ fn run_page(page: &str) {
 }
 
 fn claim(line: &str) -> Option<&str> {
-    let remark =
-        [": error:", ": warning:", ": runtime error:"].iter().find_map(|kind| Some(&line[..line.find(kind)? + kind.len()]));
+    let remark = [": error:", ": warning:", ": runtime error:"]
+        .iter()
+        .find_map(|kind| Some(&line[..line.find(kind)? + kind.len()]));
     remark.or(line.starts_with("Verification result").then_some(line))
 }
 

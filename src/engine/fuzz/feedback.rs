@@ -4,7 +4,7 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 use super::values;
-use crate::cfa::{BinaryOp, EdgeId, Program, Ty};
+use crate::cfa::{BinaryOp, EdgeId, Program, Ty, scalar};
 use crate::exec::{Input, Observer, Request, State, Value};
 
 /// How many comparisons of one edge are told apart.
@@ -162,5 +162,24 @@ impl Observer for Feedback {
     #[inline(always)]
     fn has_seen_enough(&self) -> bool {
         self.edges_left == 0
+    }
+}
+
+/// Notices a signed sum, difference or product that wraps.
+#[derive(Default)]
+pub(super) struct Overflow {
+    pub has_happened: bool,
+}
+
+impl Observer for Overflow {
+    fn operands(&mut self, _: EdgeId, op: BinaryOp, left: Value, right: Value) {
+        let test = match op {
+            BinaryOp::Add => BinaryOp::AddOverflows,
+            BinaryOp::Subtract => BinaryOp::SubtractOverflows,
+            BinaryOp::Multiply => BinaryOp::MultiplyOverflows,
+            _ => return,
+        };
+        self.has_happened |=
+            left.ty.is_signed() && scalar::binary(test, left.ty, right.ty, left.bits, right.bits) == Some(1);
     }
 }

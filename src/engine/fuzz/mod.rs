@@ -13,7 +13,7 @@ use fastrand::Rng;
 
 use case::{Case, Player};
 use corpus::Corpus;
-use feedback::Feedback;
+use feedback::{Feedback, Overflow};
 use values::Constants;
 
 use crate::cfa::Program;
@@ -49,6 +49,7 @@ pub(crate) struct Fuzzer<'p> {
     tiers: Vec<Tier>,
     paused: Option<Attempt>,
     rng: Rng,
+    shuns_overflow: bool,
 }
 
 #[derive(Default)]
@@ -71,7 +72,7 @@ struct Attempt {
 }
 
 impl<'p> Fuzzer<'p> {
-    pub fn new(program: &'p Program) -> Self {
+    pub fn new(program: &'p Program, shuns_overflow: bool) -> Self {
         Self {
             interpreter: Interpreter::new(program),
             player: Player::new(program, Constants::of(program)),
@@ -80,6 +81,7 @@ impl<'p> Fuzzer<'p> {
             tiers: Vec::new(),
             paused: None,
             rng: Rng::with_seed(0),
+            shuns_overflow,
         }
     }
 
@@ -97,6 +99,9 @@ impl<'p> Fuzzer<'p> {
             match outcome.ending {
                 Ending::Abandoned if !self.player.has_refused() => {
                     self.paused = Some(Attempt { steps: outcome.steps, ..attempt });
+                }
+                Ending::Violation { .. } if self.is_shunned(outcome.steps, cancel) => {
+                    self.learn(attempt, 2 * outcome.steps + overhead, false);
                 }
                 Ending::Violation { .. } => return Ok(Found::Failure(self.shrink(outcome, cancel))),
                 Ending::Cancelled(stop) => return Err(stop),
@@ -162,6 +167,16 @@ impl<'p> Fuzzer<'p> {
             }
             self.tiers[tier + 1].promoted = Some(self.player.played());
         }
+    }
+
+    /// Of the latest run, which took so many steps.
+    fn is_shunned(&mut self, steps: u64, cancel: &Cancel) -> bool {
+        let mut overflow = Overflow::default();
+        if self.shuns_overflow && !self.is_on_only_run() {
+            self.player.load(&self.player.played());
+            self.interpreter.run(&mut self.player, &mut overflow, steps, cancel);
+        }
+        overflow.has_happened
     }
 
     /// People read the inputs, so each becomes 0 or 1 if the same check then still fails.

@@ -27,7 +27,13 @@ pub(super) fn of(row: &Row) -> Option<String> {
 }
 
 /// `labels` has each state's text, and whether it accepts.
-fn graph(id: &str, title: &str, automaton: &Automaton, labels: impl Iterator<Item = (String, bool)>, alphabet: &Alphabet) -> String {
+fn graph(
+    id: &str,
+    title: &str,
+    automaton: &Automaton,
+    labels: impl Iterator<Item = (String, bool)>,
+    alphabet: &Alphabet,
+) -> String {
     let states = labels.enumerate().map(|(state, (text, accepts))| {
         format!("  {state} [label={}{}];\n", dot_string(&text), if accepts { ", peripheries=2" } else { "" })
     });

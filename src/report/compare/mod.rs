@@ -88,7 +88,8 @@ impl<'a> Report<'a> {
             films: self.comparison.rows.iter().map(Row::film).collect(),
         };
         let scripts = [&GRAPH_SCRIPTS[..], &[include_str!("player.js"), include_str!("compare.js")]].concat();
-        Page { body: include_str!("compare.html"), styles: &[include_str!("compare.css")], scripts: &scripts }.render(&data)
+        Page { body: include_str!("compare.html"), styles: &[include_str!("compare.css")], scripts: &scripts }
+            .render(&data)
     }
 }
 
@@ -102,8 +103,12 @@ impl Forms for Report<'_> {
     }
 
     fn files(&self) -> Vec<(&'static str, String)> {
-        let drawings = DOT_FILES.iter().filter_map(|&(method, name)| Some((name, dot::of(self.comparison.row(method))?)));
-        drawings.chain([("compare.html", self.html()), ("compare.json", self.json())]).chain(self.chief.files()).collect()
+        let drawings =
+            DOT_FILES.iter().filter_map(|&(method, name)| Some((name, dot::of(self.comparison.row(method))?)));
+        drawings
+            .chain([("compare.html", self.html()), ("compare.json", self.json())])
+            .chain(self.chief.files())
+            .collect()
     }
 
     fn terminal(&self) -> String {
@@ -140,7 +145,10 @@ impl<'a> Entry<'a> {
             coverings_made: coverings(|record| record.coverings_made),
             coverings_undone: coverings(|record| record.coverings_undone),
             implication_checks: record.filter(|_| *method != Method::Predicate).map(|record| record.implication_checks),
-            solver_queries: record.map(|record| record.solver_queries).or(recorder.map(|own| own.solver_queries())).unwrap_or(0),
+            solver_queries: record
+                .map(|record| record.solver_queries)
+                .or(recorder.map(|own| own.solver_queries()))
+                .unwrap_or(0),
             seconds: seconds(record.map_or(outcome.elapsed, |record| record.wall_time)),
             cpu_seconds: record.map(|record| seconds(record.cpu_time)),
             language: row.film().and_then(|film| film.last()?.regex.as_deref()),

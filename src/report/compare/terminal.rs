@@ -7,14 +7,20 @@ use crate::compare::{Difference, Film, Method, Row, Step, WrongCovering};
 use crate::report::terminal::{DIM, section};
 use crate::report::witness::table;
 
-const PAIRS: [[Method; 2]; 3] =
-    [[Method::Impact, Method::TraceAbstraction], [Method::Impact, Method::Canonical], [Method::Impact3, Method::Canonical]];
+const PAIRS: [[Method; 2]; 3] = [
+    [Method::Impact, Method::TraceAbstraction],
+    [Method::Impact, Method::Canonical],
+    [Method::Impact3, Method::Canonical],
+];
 
 impl Report<'_> {
     pub(super) fn text(&self) -> String {
         let entries = self.entries();
-        let header = ["method", "verdict", "refinements", "states", "covered", "undone", "checks", "queries", "seconds"];
-        let reasons = entries.iter().filter_map(|entry| Some(format!("  {}: {}\n", entry.algo, entry.reason.as_ref()?.replace(char::is_control, " "))));
+        let header =
+            ["method", "verdict", "refinements", "states", "covered", "undone", "checks", "queries", "seconds"];
+        let reasons = entries.iter().filter_map(|entry| {
+            Some(format!("  {}: {}\n", entry.algo, entry.reason.as_ref()?.replace(char::is_control, " ")))
+        });
         let stepped = self.comparison.rows.iter().filter(|_| self.shows_steps);
         let sections = stepped.filter_map(steps).chain([
             self.letters(),
@@ -24,13 +30,22 @@ impl Report<'_> {
             self.languages(),
         ]);
         let relations = PAIRS.into_iter().filter_map(|pair| self.relations(pair));
-        sections.chain(relations).chain([self.chief.assumptions()]).filter(|section| !section.is_empty()).map(|section| section + "\n").collect()
+        sections
+            .chain(relations)
+            .chain([self.chief.assumptions()])
+            .filter(|section| !section.is_empty())
+            .map(|section| section + "\n")
+            .collect()
     }
 
     fn letters(&self) -> String {
-        let Some(film) = self.comparison.row(Method::Impact).film().filter(|_| self.shows_steps) else { return String::new() };
+        let Some(film) = self.comparison.row(Method::Impact).film().filter(|_| self.shows_steps) else {
+            return String::new();
+        };
         let (letters, places) = (&film.alphabet.letters, &film.alphabet.places);
-        let rows = letters.iter().map(|own| [&own.name, &places[own.from], &places[own.to], &own.text].map(String::clone).into());
+        let rows = letters
+            .iter()
+            .map(|own| [&own.name, &places[own.from], &places[own.to], &own.text].map(String::clone).into());
         table(&["letter", "from", "to", "source"], 0..0, rows.collect())
     }
 
@@ -99,7 +114,8 @@ fn wrong_covering(WrongCovering { vertex, by, trace, label, covering_label, unpr
 fn steps(row: &Row) -> Option<String> {
     let film = row.film()?;
     let lines = film.steps.iter().enumerate().skip(1).zip(&film.steps).map(|((number, step), before)| {
-        let known = (step.language != before.language).then(|| format!("       {DIM}knows{DIM:#} {}\n", language(step)));
+        let known =
+            (step.language != before.language).then(|| format!("       {DIM}knows{DIM:#} {}\n", language(step)));
         let lost = step.lost.as_ref().map(|lost| format!("       {DIM}no longer knows{DIM:#} {lost}\n"));
         format!("  {number:3}  {}\n{}{}", step.action, known.unwrap_or_default(), lost.unwrap_or_default())
     });
