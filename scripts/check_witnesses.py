@@ -80,7 +80,9 @@ def lint(witness: Path, program: bytes) -> Iterator[str]:
             yield "\\result without its function"
         if data.get("control", "condition-true") not in ("condition-true", "condition-false"):
             yield "control"
-        if "originfile" not in data and (int(data.get("endline", 1)) > lines or int(data.get("endoffset", 0)) >= characters):
+        if "originfile" not in data and (
+            int(data.get("endline", 1)) > lines or int(data.get("endoffset", 0)) >= characters
+        ):
             yield "a place outside the program"
 
 

@@ -15,7 +15,6 @@ from typing import Any
 # For each task, the rows of `mc compare --json` by name.
 Results = dict[str, dict[str, Any]]
 
-TASKS = Path(__file__).resolve().parents[1] / "benchmarks/compare-tasks.txt"
 SETTINGS = {
     # Every row gets the same interpolants for the same trace, and nothing but its own way of reusing them.
     "plain": ["--interpolants", "plain"],
@@ -24,15 +23,15 @@ SETTINGS = {
 }
 
 
-def compare(name: str, setting: str, arguments: argparse.Namespace) -> dict[str, Any]:
+def compare(task: Path, setting: str, arguments: argparse.Namespace) -> dict[str, Any]:
     """Rows are kept in the results folder, so that a study can be stopped and taken up again."""
-    kept: Path = arguments.results / setting / f"{name.replace('/', '--')}.json"
+    kept: Path = arguments.results / setting / f"{task.parent.name}--{task.stem}.json"
     if not kept.exists():
-        print(setting, name, file=sys.stderr)
-        command = [arguments.mc, "compare", arguments.benchmarks / name, "--cpu-limit", arguments.cpu_limit]
+        print(setting, task, file=sys.stderr)
+        command = [arguments.mc, "compare", task, "--cpu-limit", arguments.cpu_limit]
         run = subprocess.run([*command, *SETTINGS[setting], "--json", "--no-output"], capture_output=True, text=True)
         if run.returncode not in (0, 10, 20):
-            sys.exit(f"{name}: {run.stderr}")
+            sys.exit(f"{task}: {run.stderr}")
         kept.parent.mkdir(parents=True, exist_ok=True)
         kept.write_text(run.stdout)
     return {row["algo"]: row for row in json.loads(kept.read_text())}
@@ -88,7 +87,10 @@ def print_coverings(results: Results) -> None:
 def print_refutations(results: Results) -> None:
     table = []
     for other in ("trace-abstraction-canonical", "trace-abstraction"):
-        pairs = [(rows[other]["refinements"], rows["impact-3"]["refinements"]) for rows in decided(results, other, "impact-3")]
+        pairs = [
+            (rows[other]["refinements"], rows["impact-3"]["refinements"])
+            for rows in decided(results, other, "impact-3")
+        ]
         pairs = [pair for pair in pairs if all(pair)]
         ratios = [own / theirs for theirs, own in pairs]
         fit = statistics.linear_regression(*([math.log(count) for count in side] for side in zip(*pairs, strict=True)))
@@ -100,14 +102,13 @@ def print_refutations(results: Results) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("benchmarks", type=Path, help="the folder c/ of a checkout of sv-benchmarks")
+    parser.add_argument("tasks", nargs="+", type=Path, metavar="TASK", help="an SV-COMP task definition")
     parser.add_argument("--mc", default="mc")
-    parser.add_argument("--tasks", type=Path, default=TASKS, help="a file with a task on each line")
     parser.add_argument("--cpu-limit", default="1", help="seconds for each row")
     parser.add_argument("--results", type=Path, default=Path("target/compare-study"), help="where rows are kept")
     arguments = parser.parse_args()
     for setting, options in SETTINGS.items():
-        results = {name: compare(name, setting, arguments) for name in arguments.tasks.read_text().split()}
+        results = {task.stem: compare(task, setting, arguments) for task in arguments.tasks}
         print(f"\n## {' '.join(options)}")
         print_engines(results)
         if "--forced-covering" not in options:

@@ -43,14 +43,18 @@ def main() -> None:
     parser.add_argument("--mc", default="mc")
     parser.add_argument("--timeout", default="30", help="seconds for each run")
     arguments = parser.parse_args()
-    print("| Task | Verdict | Lines | Variables | Abstraction variables | Considered locations | Lines, value analysis |")
+    print(
+        "| Task | Verdict | Lines | Variables | Abstraction variables | Considered locations | Lines, value analysis |"
+    )
     print("|---" * 7 + "|")
     for name, published in PUBLISHED.items():
         task = min([*arguments.benchmarks.glob(f"*/{name}.yml"), *arguments.benchmarks.glob(f"*/{name}.cil.yml")])
         result = verify(task, "predicate", arguments)
         ours = [percent(result, measure) for measure in MEASURES]
         ours.append(percent(verify(task, "value", arguments), "visited_lines") if published[-1] else "")
-        cells = [f"{own} ({theirs})" if theirs is not None else own for own, theirs in zip(ours, published, strict=True)]
+        cells = [
+            f"{own} ({theirs})" if theirs is not None else own for own, theirs in zip(ours, published, strict=True)
+        ]
         print(f"| {name} | {result['verdict']} | {' | '.join(cells)} |", flush=True)
 
 

@@ -218,14 +218,12 @@ impl<C: Covering, O: FnMut(Event)> Unwinding<'_, '_, C, O> {
     /// Nothing at or below a closed vertex may cover.
     fn shut_below(&mut self, top: VertexId) -> Result<(), Stop> {
         let children = self.tree[top].children.clone();
-        self.release(top, None)?;
-        for vertex in
-            children.into_iter().flat_map(|child| self.tree.subtree(child, Label::is_open)).collect::<Vec<_>>()
-        {
+        let below: Vec<_> = children.into_iter().flat_map(|child| self.tree.subtree(child, Label::is_open)).collect();
+        // All are shut before any is released, or a release would open a subtree that lies below `top` itself.
+        for &vertex in &below {
             self.tree[vertex].state.is_below_closed = true;
-            self.release(vertex, None)?;
         }
-        Ok(())
+        [top].into_iter().chain(below).try_for_each(|vertex| self.release(vertex, None))
     }
 
     /// Undoes the coverings that a vertex provides, except those that survive what was `added` to its label.

@@ -63,7 +63,9 @@ impl ArrayProperties {
                 }
             }
         }
-        for atom in subterms(program.blocks().map(|block| as_if_defined(block.guard)), |_| true) {
+        let computed =
+            [Graph::ENTRY].into_iter().chain(program.inner_nodes()).flat_map(|node| program.terms_from(node));
+        for atom in subterms(computed.map(as_if_defined), |_| true) {
             if let Kind::Less { left, right, .. } | Kind::Eq(left, right) = atom.kind() {
                 comparisons.extend([(left, right), (right, left)].into_iter().filter(|_| is_about_state(atom)));
                 [atom, !atom].into_iter().for_each(&mut note);

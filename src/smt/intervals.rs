@@ -111,7 +111,9 @@ fn float(op: FloatOp, left: Operand, right: Operand, width: u8) -> Option<Interv
         let range = Some(bits(left)).filter(|range| (signed || range.low >= 0) && range.signed_bits() <= 53)?;
         return between(range.low as f64, range.high as f64);
     }
-    let (a, b) = (floats(left)?, floats(right)?);
+    let Some((a, b)) = floats(left).zip(floats(right)) else {
+        return fails_anyway(op, left, right).then(|| truth(false));
+    };
     let corners = |operation: fn(f64, f64) -> f64| {
         let results = [operation(a.0, b.0), operation(a.0, b.1), operation(a.1, b.0), operation(a.1, b.1)];
         let is_finite = [a.0, a.1, b.0, b.1].iter().all(|end| end.is_finite());
@@ -137,4 +139,22 @@ fn float(op: FloatOp, left: Operand, right: Operand, width: u8) -> Option<Interv
         FloatOp::FitsInteger { bits, signed } => truncated(bits, signed).map(|_| truth(true)),
         FloatOp::Divide | FloatOp::FromInteger { .. } => None,
     }
+}
+
+/// No comparison holds of a NaN, so one that fails for all the numbers among its operands always fails.
+fn fails_anyway(op: FloatOp, left: Operand, right: Operand) -> bool {
+    let numbers = |(interval, width): Operand| match interval {
+        Interval::Bits(range) if range.low >= 0 || range.high < 0 => {
+            let infinity = encode(if range.low >= 0 { f64::INFINITY } else { f64::NEG_INFINITY }, width);
+            (range.low <= infinity)
+                .then_some((Interval::Bits(Range { high: range.high.min(infinity), ..range }), width))
+        }
+        Interval::Bits(_) => Some((Interval::Floats(f64::NEG_INFINITY, f64::INFINITY), width)),
+        floats => Some((floats, width)),
+    };
+    matches!(op, FloatOp::Less | FloatOp::LessOrEqual | FloatOp::Equal)
+        && left.1 <= 64
+        && numbers(left)
+            .zip(numbers(right))
+            .is_none_or(|(a, b)| float(op, a, b, 1).and_then(|it| it.point(1)) == Some(0))
 }

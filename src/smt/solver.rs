@@ -1,5 +1,7 @@
 //! The solver that the rest of the program sees. A query that stays hard goes round SAT, bisection and Z3.
 
+use itertools::Itertools;
+
 use super::bisection::Bisection;
 use super::search::Search;
 use super::{MILLISECOND, Meter, Model, integers};
@@ -130,7 +132,7 @@ impl<'m> Solver<'m> {
         let before = self.meter.spent();
         let Some(core) = self.check(&[required, optional].concat())?.core() else { return Ok(None) };
         let budget = 3 * MILLISECOND + 2 * (self.meter.spent() - before);
-        let mut kept: Vec<Term> = optional.iter().copied().filter(|part| core.contains(part)).collect();
+        let mut kept: Vec<Term> = optional.iter().copied().filter(|part| core.contains(part)).unique().collect();
         for candidate in kept.clone().into_iter().rev() {
             let Some(position) = kept.iter().position(|&part| part == candidate) else { continue };
             let rest = [required, &kept[..position], &kept[position + 1..]].concat();

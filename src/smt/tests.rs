@@ -37,6 +37,21 @@ fn circuits_compute_what_terms_mean() {
 }
 
 #[test]
+fn a_small_core_is_still_a_contradiction() {
+    with_meter(|meter| {
+        let ([x, y], mut random) = (symbols(4), fastrand::Rng::with_seed(1));
+        let atoms = [x.is_zero(), y.is_zero(), x.equals(y), x.less(y, true)];
+        for _ in 0..500 {
+            let mut literal = || atoms[random.usize(..4)] ^ Term::boolean(random.bool());
+            let (required, optional) = ([literal()], [(); 6].map(|()| literal()));
+            if let Some(core) = Solver::new(meter).small_core(&required, &optional).unwrap() {
+                assert!(meter.refutes(required[0] & Term::all(core)).unwrap(), "{required:?} {optional:?}");
+            }
+        }
+    });
+}
+
+#[test]
 fn integers_never_refute_what_holds() {
     with_meter(|meter| {
         let mut refuted = 0;

@@ -1,15 +1,10 @@
-"""report.html in headless Chromium. Needs `chromium` on the path, and MC or else target/debug/mc."""
+"""The report of `mc verify`."""
 
-import os
-import shutil
-import subprocess
 from pathlib import Path
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 ROOT = Path(__file__).resolve().parents[2]
-MC = os.environ.get("MC", ROOT / "target/debug/mc")
 ENDLESS = """void reach_error(void); unsigned long long __VERIFIER_nondet_ulonglong(void);
 int main(void) {
   unsigned long long x = __VERIFIER_nondet_ulonglong() % 1000000000000 + 1;
@@ -18,35 +13,6 @@ int main(void) {
     x = x % 2 ? 3 * x + 1 : x / 2;
   }
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-
-@pytest.fixture
-def report(browser, tmp_path):
-    """Verifies a file and opens its report. The test fails on any message, dialog or request but the page's own."""
-    page = browser.new_page(viewport={"width": 1440, "height": 900})
-    address = (tmp_path / "mc-output/report.html").as_uri()
-    noise = []
-    for event in ("console", "pageerror", "dialog"):
-        page.on(event, lambda what: noise.append(what))
-    page.on("request", lambda request: request.url == address or noise.append(request.url))
-
-    def verify(file, *options, text=None):
-        if text is not None:
-            (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / file).write_text(text)
-        subprocess.run([MC, "verify", file, *options], cwd=tmp_path, capture_output=True)
-        page.goto(address)
-        return page
-
-    yield verify
-    page.close()
-    assert noise == []
 
 
 def test_a_proof_shows_its_invariant_and_each_measure(report):
@@ -114,7 +80,9 @@ def test_source_and_names_stay_text(report):
 
 def test_a_large_function_is_drawn_in_part(report):
     lines = "".join(f"  if (x == {number}) x++;\n" for number in range(5000))
-    page = report("large.c", text=f"void reach_error(void);\nint main(void) {{\n  int x = 0;\n{lines}  reach_error();\n}}")
+    page = report(
+        "large.c", text=f"void reach_error(void);\nint main(void) {{\n  int x = 0;\n{lines}  reach_error();\n}}"
+    )
     expect(page.locator("#source .current")).to_contain_text("reach_error();")
     assert page.locator("#source .row").count() < 200
     first = page.locator("#graph .node").all_text_contents()

@@ -8,6 +8,7 @@ mod layers;
 mod manual;
 mod output;
 mod scoring;
+mod structure;
 mod tasks;
 mod witnesses;
 

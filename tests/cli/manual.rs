@@ -59,6 +59,16 @@ fn unknown() {
 }
 
 #[test]
+fn data_structures() {
+    run_page("docs/data-structures.md");
+}
+
+#[test]
+fn comparison() {
+    run_page("docs/impact-vs-trace-abstraction.md");
+}
+
+#[test]
 fn ci() {
     run_page("docs/ci.md");
 }

@@ -1,0 +1,92 @@
+#!/usr/bin/env python3
+"""Print how time and memory grow with the size of a program, and with the bounds of a data structure."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import re
+import shlex
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+STRUCTURES = Path(__file__).resolve().parents[1] / "benchmarks/structures"
+HEIGHTS = {"queue": (4, 8, 16, 32, 64), "search_tree": (2, 3, 4, 5), "red_black_tree": (2, 3, 4, 5)}
+PRELUDE = "void reach_error(void); int __VERIFIER_nondet_int(void); int locked; unsigned total;\n"
+
+
+def work(number: int) -> str:
+    """Eight lines that leave the lock as it was."""
+    return f"""  {{ unsigned x = __VERIFIER_nondet_int();
+    if (x > {number}) {{
+      locked++;
+      total += x ^ {number};
+      locked--;
+    }} else
+      total -= x;
+  }}
+"""
+
+
+def one_function(lines: int) -> str:
+    body = "".join(work(number) for number in range(lines // 8))
+    return f"{PRELUDE}int main(void) {{\n{body}  if (locked) reach_error();\n}}\n"
+
+
+def functions_in_a_loop(lines: int) -> str:
+    numbers = range(lines // 11)
+    functions = "".join(f"void step{number}(void) {{\n{work(number)}}}\n" for number in numbers)
+    calls = "".join(f"    step{number}();\n" for number in numbers)
+    loop = f"  while (__VERIFIER_nondet_int()) {{\n{calls}    if (locked) reach_error();\n  }}\n"
+    return f"{PRELUDE}{functions}int main(void) {{\n{loop}}}\n"
+
+
+SHAPES: dict[str, Callable[[int], str]] = {"One function": one_function, "Functions in a loop": functions_in_a_loop}
+
+
+def run(mc: str, *arguments: str | Path) -> tuple[Any, str]:
+    """The statistics, and the cells for the verdict, the seconds and the megabytes."""
+    with tempfile.TemporaryDirectory() as output:
+        command = ["taskset", "-c", "0", mc, *arguments, "--json", "--output-dir", output, "--timeout", "120"]
+        start = time.monotonic()
+        result = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)
+        seconds, statistics = time.monotonic() - start, result["statistics"]
+    return statistics, f"{result['verdict']} | {seconds:.2f} | {statistics['peak_memory_bytes'] / 1e6:.0f}"
+
+
+def print_programs(mc: str) -> None:
+    print("| Program | Lines | Verdict | Seconds | MB |", "|---" * 5 + "|", sep="\n")
+    for shape, generate in SHAPES.items():
+        for lines in (1_000, 10_000, 100_000):
+            with tempfile.NamedTemporaryFile("w", suffix=".c") as file:
+                print(generate(lines), file=file, flush=True)
+                print(f"| {shape} | {lines:,} | {run(mc, 'verify', file.name)[1]} |", flush=True)
+
+
+def print_structures(mc: str) -> None:
+    print("| Structure | Height | Values | Instances | Runs | Verdict | Seconds | MB |", "|---" * 8 + "|", sep="\n")
+    for name, heights in HEIGHTS.items():
+        file = STRUCTURES / f"{name}.c"
+        options = shlex.split(" ".join(re.findall(r"^// options: (.*)", file.read_text(), re.MULTILINE)))
+        for height in heights:
+            values = 4 if name == "queue" else 2**height - 1
+            bounds = ["--height", str(height), "--values", f"0..{values - 1}"]
+            statistics, cells = run(mc, "structure", file, *options, *bounds)
+            counts = f"{float(statistics['instances'] or 'nan'):.3g} | {statistics['runs']:,}"
+            print(f"| {name.replace('_', ' ')} | {height} | {values} | {counts} | {cells} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=("programs", "structures"))
+    parser.add_argument("--mc", default="target/release/mc")
+    arguments = parser.parse_args()
+    (print_programs if arguments.what == "programs" else print_structures)(arguments.mc)
+
+
+if __name__ == "__main__":
+    main()
