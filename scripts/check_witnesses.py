@@ -88,7 +88,9 @@ def lint(witness: Path, program: bytes) -> Iterator[str]:
 
 def validate(run: Path, name: str, program: str, arguments: argparse.Namespace) -> str:
     command = [arguments.mc, "witness", "validate", f"mc-output/{name}", "--program", program, "--json", "--no-output"]
-    done = subprocess.run([*command, "--cpu-limit", arguments.cpu_limit], cwd=run, capture_output=True, text=True)
+    done = subprocess.run(
+        [*command, "--cpu-limit", arguments.cpu_limit], cwd=run, check=False, capture_output=True, text=True
+    )
     result = json.loads(done.stdout or "{}")
     validation = result.get("validation", {})
     if validation.get("result") == "confirmed" and not validation["warnings"]:
@@ -107,11 +109,15 @@ def replay(run: Path, result: dict[str, Any]) -> str:
     with tempfile.TemporaryDirectory() as folder:
         for file in (harness, run / program.name):
             shutil.copy(file, folder)
-        built = subprocess.run([*build, "-w"], cwd=folder, capture_output=True, text=True, errors="replace")
+        built = subprocess.run(
+            [*build, "-w"], cwd=folder, check=False, capture_output=True, text=True, errors="replace"
+        )
         if built.returncode != 0:
             return f"gcc fails: {built.stderr[-300:]}"
         try:
-            done = subprocess.run(start, cwd=folder, capture_output=True, text=True, errors="replace", timeout=20)
+            done = subprocess.run(
+                start, cwd=folder, check=False, capture_output=True, text=True, errors="replace", timeout=20
+            )
         except subprocess.TimeoutExpired:
             return "the run does not end"
     symptom = SYMPTOMS.get(result["violation"]["label"])

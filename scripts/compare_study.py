@@ -29,7 +29,9 @@ def compare(task: Path, setting: str, arguments: argparse.Namespace) -> dict[str
     if not kept.exists():
         print(setting, task, file=sys.stderr)
         command = [arguments.mc, "compare", task, "--cpu-limit", arguments.cpu_limit]
-        run = subprocess.run([*command, *SETTINGS[setting], "--json", "--no-output"], capture_output=True, text=True)
+        run = subprocess.run(
+            [*command, *SETTINGS[setting], "--json", "--no-output"], check=False, capture_output=True, text=True
+        )
         if run.returncode not in (0, 10, 20):
             sys.exit(f"{task}: {run.stderr}")
         kept.parent.mkdir(parents=True, exist_ok=True)

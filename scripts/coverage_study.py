@@ -29,7 +29,7 @@ PUBLISHED = {
 
 def verify(task: Path, algo: str, arguments: argparse.Namespace) -> Any:
     command = [arguments.mc, "verify", task, "--algo", algo, "--timeout", arguments.timeout, "--json", "--no-output"]
-    return json.loads(subprocess.run(command, capture_output=True, text=True).stdout)
+    return json.loads(subprocess.run(command, check=False, capture_output=True, text=True).stdout)
 
 
 def percent(result: Any, measure: str) -> str:

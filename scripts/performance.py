@@ -40,7 +40,7 @@ def run_mc(algo: str, arguments: argparse.Namespace, task: Row) -> str | None:
     question = ["--property", folder / f"c/properties/{task['property']}.prp", "--data-model", task["data_model"]]
     options = ["--algo", algo, "--timeout", str(arguments.timeout), "--output-dir", arguments.results / "output"]
     command = [*ONE_CORE, arguments.mc, "verify", folder / task["program"], *question, *options]
-    return {0: "true", 10: "false"}.get(subprocess.run(command, capture_output=True).returncode)
+    return {0: "true", 10: "false"}.get(subprocess.run(command, check=False, capture_output=True).returncode)
 
 
 def run_cbmc(arguments: argparse.Namespace, task: Row) -> str | None:
@@ -51,7 +51,7 @@ def run_cbmc(arguments: argparse.Namespace, task: Row) -> str | None:
     for bound in CBMC_BOUNDS:
         try:
             left = deadline - time.monotonic()
-            run = subprocess.run([*command, "--unwind", str(bound)], capture_output=True, timeout=left)
+            run = subprocess.run([*command, "--unwind", str(bound)], check=False, capture_output=True, timeout=left)
         except subprocess.TimeoutExpired:
             return None
         if re.search(rb"^\[\S+\.assertion\.\d+\].*: FAILURE$", run.stdout, re.MULTILINE):

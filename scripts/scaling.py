@@ -53,7 +53,7 @@ def run(mc: str, *arguments: str | Path) -> tuple[Any, str]:
     with tempfile.TemporaryDirectory() as output:
         command = ["taskset", "-c", "0", mc, *arguments, "--json", "--output-dir", output, "--timeout", "120"]
         start = time.monotonic()
-        result = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)
+        result = json.loads(subprocess.run(command, check=False, stdout=subprocess.PIPE).stdout)
         seconds, statistics = time.monotonic() - start, result["statistics"]
     return statistics, f"{result['verdict']} | {seconds:.2f} | {statistics['peak_memory_bytes'] / 1e6:.0f}"
 

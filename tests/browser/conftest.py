@@ -30,7 +30,7 @@ def report(browser, tmp_path):
         if text is not None:
             (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / file).write_text(text)
-        subprocess.run([MC, command, file, *options], cwd=tmp_path, capture_output=True)
+        subprocess.run([MC, command, file, *options], cwd=tmp_path, check=False, capture_output=True)
         page.goto((tmp_path / "mc-output" / name).as_uri())
         return page
 
