@@ -151,7 +151,8 @@ fn variation_1_misses_an_error_that_every_sound_row_finds() {
 
 #[test]
 fn variation_2_misses_a_covering_that_needs_two_slots() {
-    let third_error = "if (y == -1) reach_error(); else if ((x == -1) | (y == -1)) reach_error();";
+    let third_error =
+        "if (__VERIFIER_nondet_int()) { if (y == -1) reach_error(); } else if ((x == -1) | (y == -1)) reach_error();";
     let source = EXAMPLE.replace("if (y == -1) reach_error();", third_error);
     let [impact, variation] = [Method::Impact, Method::Impact2].map(|method| run(&source, method, &textbook()));
     assert_eq!([impact.outcome.verdict(), variation.outcome.verdict()], [Verdict::True, Verdict::True]);
@@ -174,17 +175,17 @@ fn every_encoding_gives_the_same_verdicts() {
             int depth(int n) {{ return n <= 0 ? 0 : 1 + depth(n - 1); }}
             int main(void) {{
               int cells[2] = {{0, 0}}, n = __VERIFIER_nondet_int();
-              if (n > 2) n = 2;
-              for (int i = 0; i < 2; i++) if (__VERIFIER_nondet_int() == i + 5) cells[i] = 1;
-              if (cells[0] + cells[1] + depth(n) > {bound}) reach_error();
+              if (n > 1) n = 1;
+              if (__VERIFIER_nondet_int() == 5) cells[n > 0] = 1;
+              if (cells[1] + depth(n) > {bound}) reach_error();
             }}"
         )
     };
     for (encoding, method) in
         [Letters::Blocks, Letters::Paths, Letters::Edges].into_iter().cartesian_product(Method::ALL)
     {
-        let settings = Settings { encoding, ..Settings::default() };
-        for (bound, expected) in [(3, Verdict::False(Label::UnreachCall)), (4, Verdict::True)] {
+        let settings = Settings { encoding, ..textbook() };
+        for (bound, expected) in [(1, Verdict::False(Label::UnreachCall)), (2, Verdict::True)] {
             let verdict = run(&source(bound), method, &settings).outcome.verdict();
             let is_excused = !method.is_sound() && verdict.to_string() == "UNKNOWN (unsound covering)";
             assert!(verdict == expected || is_excused, "{method:?} on {encoding:?} with {bound}: {verdict}");

@@ -14,6 +14,8 @@ pub(crate) mod trace_abstraction;
 mod value;
 mod waitlist;
 
+use std::sync::atomic::Ordering;
+
 use index_vec::index_vec;
 use itertools::Itertools;
 
@@ -78,8 +80,9 @@ pub(crate) fn decide(
     recorder: &Recorder,
     cancel: &Cancel,
 ) -> Result<Decision, Stop> {
-    let problem = Problem { program, facts: Facts::of(program), options, board: Board::default() };
-    let (searches, paces): (Vec<_>, Vec<_>) = portfolio::choose(options.algorithm, &problem.facts).into_iter().unzip();
+    let facts = Facts::of(program);
+    let (searches, paces): (Vec<_>, Vec<_>) = portfolio::choose(options.algorithm, &facts).into_iter().unzip();
+    let problem = Problem { program, facts, options, board: Board::default(), running: searches.len().into() };
     let run = |lane: usize, cancel: &Cancel, pause: &dyn Fn(u64)| {
         let pause = |effort| {
             pause(effort);
@@ -89,6 +92,7 @@ pub(crate) fn decide(
         let search = || searches[lane].run(&problem, &meter);
         let result = meter.within(options.budget.unwrap_or(u64::MAX), search);
         let result = result.and_then(|verdict| verdict.ok_or(Stop::Exhausted));
+        problem.running.fetch_sub(1, Ordering::Relaxed);
         tracing::info!(engine = searches[lane].name(), effort = meter.spent(), reason = ?result.as_ref().err(), "ended");
         result
     };

@@ -1,5 +1,7 @@
 //! One search from its start to a checked verdict.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use super::fuzz::{Found, Fuzzer};
 use super::{Algorithm, Options, bmc, impact, k_induction, predicate, recursion, trace_abstraction, value};
 use crate::analysis::Facts;
@@ -11,6 +13,8 @@ use crate::smt::Meter;
 use crate::task::Stop;
 
 const FUZZING_SLICE: u64 = 20_000;
+/// How many slices of runs with inputs are tried once every other search has given up.
+const LAST_SLICES: u32 = 4000;
 
 #[derive(Clone, Copy)]
 pub(super) enum Search {
@@ -29,6 +33,8 @@ pub(super) struct Problem<'a> {
     pub facts: Facts,
     pub options: &'a Options,
     pub board: Board,
+    /// How many of them have not ended.
+    pub running: AtomicUsize,
 }
 
 pub(super) enum Conclusion {
@@ -118,7 +124,9 @@ impl Search {
 /// A run that has read no input yet may prove the program, so its steps count for less.
 fn fuzz(problem: &Problem, meter: &Meter) -> Result<Evidence<'static>, Stop> {
     let mut fuzzer = Fuzzer::new(problem.program, problem.options.shuns_overflow);
-    loop {
+    let mut slices_alone = 0;
+    while slices_alone < LAST_SLICES {
+        slices_alone += u32::from(problem.running.load(Ordering::Relaxed) == 1 && !fuzzer.is_on_only_run());
         match fuzzer.advance(FUZZING_SLICE, meter.recorder, meter.cancel) {
             Ok(Found::Failure(counterexample)) => return Ok(Evidence::Counterexample(counterexample)),
             Ok(Found::OnlyRun) => return Ok(Evidence::Proof(Proof::OnlyRun)),
@@ -126,4 +134,5 @@ fn fuzz(problem: &Problem, meter: &Meter) -> Result<Evidence<'static>, Stop> {
             Err(stop) => return Err(stop),
         }
     }
+    Err(Stop::Exhausted)
 }

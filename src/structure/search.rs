@@ -7,7 +7,7 @@ use super::model::nth;
 use super::sets::{Point, Set};
 use super::skeleton::{Digits, Skeleton, Slot};
 use super::space::{Region, sample};
-use super::symbolic::{Evaluation, Evaluator, Guide, Trail, Trouble, Value, pointer};
+use super::symbolic::{Evaluation, Evaluator, Guide, MOST_STEPS, Trail, Trouble, Value, pointer};
 use super::trial::{Bench, Trial};
 use super::validity::{Doubt, Start, spell};
 use super::{Board, Subject};
@@ -36,8 +36,6 @@ enum Finding {
     /// There is nothing more to learn of the region's instances that meet these conditions.
     Class(Vec<Set>),
     Failure(Found),
-    /// The operation's other runs would only take as long and say as little.
-    GiveUp,
 }
 
 impl Search<'_> {
@@ -102,7 +100,6 @@ impl Search<'_> {
             let conditions = match self.check_class(operation, &region, point)? {
                 Finding::Class(conditions) => conditions,
                 Finding::Failure(found) => return Ok(Some(found)),
-                Finding::GiveUp => return Ok(None),
             };
             let Evaluator { values, space, .. } = &mut self.evaluator;
             let sets = &mut values.sets;
@@ -128,10 +125,14 @@ impl Search<'_> {
             Trial::Failed(failure) => return Ok(Finding::Failure((failure, point))),
             Trial::Undecided(stop) => {
                 self.undecided.get_or_insert(stop);
-                return Ok(Finding::GiveUp);
+                // Its class stays undecided, but another may still fail.
+                self.follow(operation, point, self.subject.step_limit)
+                    .map(drop)
+                    .or_else(|_| self.evaluator.cancel.check())?;
+                return Ok(Finding::Class(self.evaluator.take_conditions()));
             }
         };
-        let Evaluation { returned, mut faults, .. } = self.follow(operation, point)?;
+        let Evaluation { returned, mut faults, .. } = self.follow(operation, point, MOST_STEPS)?;
         let is_same_run = self.evaluator.guide.as_ref().is_some_and(|guide| guide.trail == trail)
             && returned.is_some() == has_returned;
         match faults.pop().filter(|fault| fault.trouble != Trouble::Crash) {
@@ -140,7 +141,7 @@ impl Search<'_> {
             None => {}
         }
         let Some((_, memory)) = returned else {
-            return Ok(Finding::Class(self.evaluator.guide.take().map(|guide| guide.conditions).unwrap_or_default()));
+            return Ok(Finding::Class(self.evaluator.take_conditions()));
         };
         let (conditions, doubts) = self.start.doubts(&mut self.evaluator, memory, region)?;
         for Doubt { set, reason } in doubts {
@@ -161,14 +162,14 @@ impl Search<'_> {
     }
 
     /// Runs the operation on all instances that go the way that the point does.
-    fn follow(&mut self, index: usize, point: Point) -> Result<Evaluation, Stop> {
+    fn follow(&mut self, index: usize, point: Point, steps: u64) -> Result<Evaluation, Stop> {
         let operation = &self.subject.model.operations[index];
         let mut arguments = vec![Value::Known(pointer(self.start.root, 0))];
         for (parameter, &digits) in operation.parameters.iter().zip(&self.skeleton.arguments[index]) {
             arguments.push(spell(&mut self.evaluator, digits, |number| nth(&parameter.range, parameter.ty, number)));
         }
         self.evaluator.guide = Some(Guide { point, conditions: Vec::new(), trail: Trail::default() });
-        self.evaluator.run(operation.callee.id, &arguments, &self.start.memory, Set::ALL, false)
+        self.evaluator.run(operation.callee.id, &arguments, &self.start.memory, Set::ALL, false, steps)
     }
 
     /// Runs every instance with all arguments.
@@ -183,10 +184,7 @@ impl Search<'_> {
         for (done, point) in diagram.sat_valuations().enumerate() {
             match self.run(operation, &point)? {
                 Trial::Failed(failure) => return Ok(Some((failure, point))),
-                Trial::Undecided(stop) => {
-                    self.undecided.get_or_insert(stop);
-                    break;
-                }
+                Trial::Undecided(stop) => _ = self.undecided.get_or_insert(stop),
                 Trial::Passed { guess: Some(edge), .. } => {
                     let place = || self.subject.program.place(edge);
                     self.undecided.get_or_insert_with(|| {

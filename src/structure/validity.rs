@@ -9,7 +9,9 @@ use super::resolve::at_function;
 use super::sets::Set;
 use super::skeleton::{Digits, Skeleton, Slot};
 use super::space::{Region, Space};
-use super::symbolic::{Cell, Evaluation, Evaluator, Fault, Memory, Object, Operator, Trouble, Value, pointer, target};
+use super::symbolic::{
+    Cell, Evaluation, Evaluator, Fault, MOST_STEPS, Memory, Object, Operator, Trouble, Value, pointer, target,
+};
 use crate::cfa::FunctionId;
 use crate::frontend::LoadError;
 use crate::task::{Diagnostic, Stop};
@@ -129,13 +131,11 @@ impl<'a> Start<'a> {
         let outline = if kinds == 0 { Set::ALL } else { sets.project(valid, kinds) };
         let mut sound = sets.diagram(outline).clone();
         for (digits, targets) in links {
-            let condition = |(number, &(place, _)): (usize, &(usize, u64))| {
-                let chosen = digits.equal(sets, number);
-                sets.implies(chosen, self.owners[place].1)
-            };
-            let conditions = (1..).zip(targets).map(condition).collect_vec();
-            let condition = sets.intersection(&conditions);
-            sound = sound.and(sets.diagram(condition));
+            for (number, &(place, _)) in (1..).zip(targets) {
+                let (chosen, absent) = (digits.equal(sets, number), sets.not(self.owners[place].1));
+                let dangling = sets.and(chosen, absent);
+                sound = sound.and_not(sets.diagram(dangling));
+            }
         }
         let sound = sets.intern(sound);
         let valid = if sound == outline { valid } else { sets.and(valid, sound) };
@@ -173,7 +173,7 @@ impl<'a> Start<'a> {
         region: &Region,
     ) -> Result<(Vec<Set>, Vec<Doubt>), Stop> {
         let (members, mut flaws) = self.walk(evaluator, &memory);
-        let conditions = evaluator.guide.take().map(|guide| guide.conditions).unwrap_or_default();
+        let conditions = evaluator.take_conditions();
         let sets = &mut evaluator.values.sets;
         evaluator.class = conditions.iter().fold(region.clone(), |class, &set| class.with(sets, set));
         flaws.extend(self.loose_ends(evaluator, &members, &memory));
@@ -309,7 +309,7 @@ impl<'a> Start<'a> {
         }
         let node = Value::Known(pointer(member.object, duty.offset));
         let Evaluation { returned, faults, reads } =
-            evaluator.run(duty.callee.id, &[node], memory, member.presence, true)?;
+            evaluator.run(duty.callee.id, &[node], memory, member.presence, true, MOST_STEPS)?;
         answers.faults.extend(faults.into_iter().map(|fault| (duty.callee.id, fault)));
         answers.reads.insert(question, reads);
         Ok(returned.map(|(value, _)| value))

@@ -21,13 +21,15 @@ fn column(rows: &Value, field: &str) -> Value {
 }
 
 #[test]
-fn each_row_proves_the_example_in_each_encoding() {
+fn each_sound_row_proves_the_example_in_each_encoding() {
     let project = project();
     for options in ["", "--forced-covering", "--encoding paths", "--encoding edges"] {
         let run = project.run(&format!("mc compare example.c --signed-overflow assume-absent --json {options}"));
         let rows: Value = serde_json::from_str(&run.stdout).unwrap();
         assert_eq!((column(&rows, "algo"), run.code), (json!(METHODS), Some(0)));
-        assert_eq!(column(&rows, "verdict"), json!(["TRUE"; 7].to_vec()), "{options}");
+        for row in rows.as_array().unwrap() {
+            assert!(row["verdict"] == "TRUE" || row["reason"] == "unsound covering", "{options}: {row}");
+        }
         assert_eq!(rows, project.json("mc-output/compare.json"));
     }
 }

@@ -87,7 +87,9 @@ fn each_planted_bug_is_found_and_its_harness_fails_under_gcc() {
             let harness = project.read("mc-output/harness.c");
             let command = harness.lines().find(|line| line.contains("gcc ")).unwrap().trim_start_matches([' ', '*']);
             let (build, start) = command.split_once(" && ").unwrap();
-            assert_eq!(project.run(build).code, Some(0), "{build}");
+            let options = example.notes("// small: ")[0].split(' ').filter(|option| option.starts_with("-D"));
+            let build = format!("cp mc-output/harness.c . && {build} -DBUG={number} {}", options.collect::<String>());
+            assert_eq!(project.run(&build).code, Some(0), "{build}");
             let run = project.run(&format!("timeout 1 env {start}"));
             let has_failed = match label {
                 "termination" => run.code == Some(124),

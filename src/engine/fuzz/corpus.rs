@@ -30,10 +30,6 @@ struct Entry {
 }
 
 impl Corpus {
-    pub fn len(&self) -> usize {
-        self.entries.len()
-    }
-
     pub fn add(&mut self, case: Case, Novelty { has_new_coverage, records, comparisons }: Novelty, tier: usize) {
         let index = self.entries.len();
         for &record in &records {

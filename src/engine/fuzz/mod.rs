@@ -113,7 +113,6 @@ impl<'p> Fuzzer<'p> {
                 ending => self.learn(attempt, outcome.steps + overhead, ending == Ending::OutOfSteps),
             }
         }
-        tracing::debug!(corpus = self.corpus.len(), tiers = self.tiers.len(), "fuzzing pauses");
         Err(Stop::Exhausted)
     }
 

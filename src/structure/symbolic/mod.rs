@@ -12,6 +12,7 @@ mod value;
 
 pub(super) use memory::{Cell, Memory, Object};
 pub(super) use plan::Plan;
+pub(super) use run::MOST_STEPS;
 pub(super) use value::{Operator, Value, Values, pointer, target};
 
 use super::sets::{Point, Set};
@@ -165,6 +166,11 @@ impl<'a> Evaluator<'a> {
         let sets = &mut self.values.sets;
         let is_small = |set| sets.diagram(set).size() <= LARGE;
         if is_small(path.guard) && is_small(self.context) { sets.and(self.context, path.guard) } else { self.context }
+    }
+
+    /// Takes the guide away, and gives what describes its class.
+    pub fn take_conditions(&mut self) -> Vec<Set> {
+        self.guide.take().map(|guide| guide.conditions).unwrap_or_default()
     }
 
     /// The guide's outcome, which becomes a condition of its class.

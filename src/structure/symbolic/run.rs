@@ -12,7 +12,7 @@ use crate::structure::space::Region;
 use crate::task::Stop;
 
 /// Merged paths take the steps of all their instances together, so this is far above what one run may take.
-const MOST_STEPS: u64 = 20_000_000;
+pub(in crate::structure) const MOST_STEPS: u64 = 20_000_000;
 const DEEPEST_CALL: usize = 10_000;
 
 /// The paths that wait, by their turn.
@@ -30,7 +30,8 @@ impl Evaluator<'_> {
                 memory.insert(GLOBALS + 1 + id.index(), object);
             }
         }
-        let Evaluation { returned, mut faults, .. } = self.run(self.program.start, &[], &memory, Set::ALL, false)?;
+        let Evaluation { returned, mut faults, .. } =
+            self.run(self.program.start, &[], &memory, Set::ALL, false, MOST_STEPS)?;
         let stop = |fault: super::Fault| fault.into_stop(self.program);
         returned.map(|(_, memory)| memory).ok_or_else(|| faults.pop().map_or(Stop::Exhausted, stop))
     }
@@ -43,10 +44,11 @@ impl Evaluator<'_> {
         memory: &Memory,
         context: Set,
         is_pure: bool,
+        steps: u64,
     ) -> Result<Evaluation, Stop> {
         self.next_object = memory.len().max(GLOBALS + 1 + self.program.sites.len());
         self.protected = if is_pure { self.next_object } else { 0 };
-        (self.context, self.steps_left) = (context, MOST_STEPS);
+        (self.context, self.steps_left, self.faults, self.reads) = (context, steps, Vec::new(), Vec::new());
         let result = self.program.functions[function].results.first().filter(|_| is_pure);
         let returned = self.activate(function, arguments, memory.clone())?.and_then(|mut path| {
             let value = result.map_or(Value::Known(0), |&result| path.locals[self.plan.slots[result]]);

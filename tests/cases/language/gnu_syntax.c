@@ -35,7 +35,7 @@ int main(void) {
     assert(_Generic(1.0f + 1, float: 1, default: 0) && __builtin_choose_expr(0, 1, 2) == 2 && '\e' == 27);
     assert(_Generic((enum second)0, enum first: 0, enum second: 1) && _Generic((enum first)0, unsigned: 1));
     shared = (struct pair){};
-    assert(shared.b == 0 && sizeof (char[]){ 1, 2, 3 } == 3 && sizeof (short[]){ 1, 2 }[0] == 2);
+    assert((shared.b == 0 && sizeof (char[]){ 1, 2, 3 } == 3 && sizeof (short[]){ 1, 2 }[0] == 2));
     assert(__atomic_add_unless(1) == 2);
 #ifdef __SIZEOF_INT128__
     assert((__int128)(1) << 100 >> 99 == 2);

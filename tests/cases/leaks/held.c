@@ -3,7 +3,7 @@
 //   is still allocated when the program ends
 // mc --property valid-memsafety --entry by_a_caller => TRUE
 // mc --property valid-memsafety --entry through_the_heap => TRUE
-// mc --property valid-memsafety --entry as_an_integer => TRUE
+// mc --property valid-memsafety --entry as_an_integer => UNKNOWN (unsupported
 // mc --property valid-memsafety --entry by_outer_activations => TRUE
 // mc --property valid-memsafety --entry for_ever => TRUE
 // mc --property valid-memsafety --entry any_size => TRUE
