@@ -81,7 +81,7 @@ pub(crate) fn decide(
     cancel: &Cancel,
 ) -> Result<Decision, Stop> {
     let facts = Facts::of(program);
-    let (searches, paces): (Vec<_>, Vec<_>) = portfolio::choose(options.algorithm, &facts).into_iter().unzip();
+    let (searches, paces): (Vec<_>, Vec<_>) = portfolio::choose(options.algorithm, program, &facts).into_iter().unzip();
     let problem = Problem { program, facts, options, board: Board::default(), running: searches.len().into() };
     let run = |lane: usize, cancel: &Cancel, pause: &dyn Fn(u64)| {
         let pause = |effort| {

@@ -3,9 +3,13 @@
 use super::race::Pace;
 use super::{Algorithm, Search};
 use crate::analysis::Facts;
+use crate::cfa::Program;
 use crate::smt::MILLISECOND;
 
-pub(super) fn choose(algorithm: Algorithm, facts: &Facts) -> Vec<(Search, Pace)> {
+/// A program with fewer edges than this is more often hard for its invariants than for its many states.
+const SMALL: usize = 500;
+
+pub(super) fn choose(algorithm: Algorithm, program: &Program, facts: &Facts) -> Vec<(Search, Pace)> {
     let pace = |delay, share| Pace { delay, share };
     let alone = |search| vec![(search, pace(0, 1))];
     match algorithm {
@@ -22,7 +26,7 @@ pub(super) fn choose(algorithm: Algorithm, facts: &Facts) -> Vec<(Search, Pace)>
         Algorithm::Auto => vec![
             (Search::Fuzz, pace(0, 2)),
             (Search::Bmc, pace(MILLISECOND, 6)),
-            (Search::KInduction, pace(2 * MILLISECOND, 3)),
+            (Search::KInduction, pace(2 * MILLISECOND, if program.edges.len() < SMALL { 8 } else { 3 })),
             (Search::Impact, pace(4 * MILLISECOND, 4)),
             (Search::Value, pace(6 * MILLISECOND, 3)),
         ],

@@ -14,7 +14,7 @@ use super::summaries::SummaryUse;
 use super::{Choice, Encoding};
 use crate::cfa::{EdgeId, Expr, LocId, Ty, VarId};
 use crate::task::Stop;
-use crate::term::{Contents, Substitution, Symbol, Term};
+use crate::term::{Contents, Kind, Substitution, Symbol, Term};
 
 define_index_type! { pub(crate) struct NodeId = u32; }
 define_index_type! { pub(crate) struct BlockId = u32; }
@@ -160,6 +160,12 @@ impl<'a> Graph<'a> {
     /// The type of a term that is a variable's symbol.
     pub fn type_of(&self, symbol: Term) -> Option<Ty> {
         self.variable(symbol, Self::ENTRY).map(|(variable, _)| self.encoding.program.variables[variable].ty)
+    }
+
+    /// Whether a term reads the size or the life of an object.
+    pub fn is_about_an_object(&self, place: Term) -> bool {
+        let Kind::Select(map, _) = place.kind() else { return false };
+        matches!(map.as_symbol(), Some(Symbol::State(slot)) if self.encoding.layout.is_about_objects(slot))
     }
 
     fn add_node(&mut self, point: Point) -> NodeId {

@@ -82,6 +82,11 @@ impl Layout {
         (index < self.regions).then(|| RegionId::new(index))
     }
 
+    /// Whether a slot holds the sizes or the lives of objects.
+    pub fn is_about_objects(&self, number: u32) -> bool {
+        (self.sites + 2 * self.regions..self.shared()).contains(&(number as usize))
+    }
+
     pub fn is_memory(&self, number: u32) -> bool {
         (number as usize) < self.shared()
     }

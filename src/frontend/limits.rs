@@ -17,6 +17,8 @@ pub(super) const COPIED_TOKENS: usize = 4_000_000;
 pub(super) const COPIES_PER_TOKEN: usize = 32;
 /// Of type names within type names, which lang-c reads in exponential time.
 pub(super) const TYPE_NAME_DEPTH: usize = 8;
+/// Of `++` and `--` between two operands. lang-c tries each as two signs too.
+pub(super) const STEP_OPERATORS: usize = 10;
 /// Of the functions in one file that the parser cannot read. It reads the file again for each.
 pub(super) const UNREADABLE_FUNCTIONS: usize = 8;
 /// Of the elements that range designators stand for in one initialiser.

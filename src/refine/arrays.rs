@@ -2,6 +2,8 @@
 //!
 //! A loop that writes or tests `a[i]` suggests that the same holds of `a[k]` for each `k` that `i` has passed.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 
 use super::candidates::assertions;
@@ -12,7 +14,8 @@ use crate::formula::{Graph, NodeId};
 use crate::task::Stop;
 use crate::term::{Contents, Kind, Polynomial, Substitution, Symbol, Term, subterms};
 
-const MOST_PROPERTIES: usize = 32;
+const MOST_PROPERTIES: usize = 40;
+const LARGEST_PROPERTY: usize = 60;
 const MOST_LIMITS: usize = 6;
 const MOST_FITTED_CELLS: usize = 5;
 const HIGHEST_DEGREE: usize = 4;
@@ -44,22 +47,17 @@ pub(super) struct ArrayProperties {
 
 impl ArrayProperties {
     pub fn of(program: &PathProgram) -> Self {
-        let (mut claims, mut comparisons) = (Vec::new(), Vec::new());
-        let mut note = |claim: Term| {
-            let reads = subterms([claim], |term| term.contains(Contents::MEMORY)).into_iter();
-            claims.extend(reads.filter_map(Access::of).map(|access| (claim, access)));
-        };
-        for block in program.blocks().filter(|block| Graph::is_sink(block.to)) {
-            assertions(as_if_defined(block.guard)).into_iter().for_each(&mut note);
-        }
+        let sinks = program.blocks().filter(|block| Graph::is_sink(block.to));
+        let goals = sinks.flat_map(|block| assertions(as_if_defined(block.guard))).collect_vec();
+        let (mut claims, mut writes, mut comparisons) = (goals.clone(), Vec::new(), Vec::new());
         for block in program.blocks() {
             for &map in program.symbols[block.to].iter().filter(|symbol| symbol.is_map()) {
                 for store in subterms([block.update(map)], Term::is_map) {
                     let Kind::Store(_, index, value) = store.kind() else { continue };
-                    let cell = map.select(index);
-                    note(as_if_defined(cell.equals(value)));
-                    note(as_if_defined(cell.equals(block.update(map).select(index))));
-                    value.value().into_iter().for_each(|_| note(!cell.equals(value)));
+                    let (cell, last) = (map.select(index), as_if_defined(block.update(map).select(index)));
+                    claims.extend([as_if_defined(cell.equals(value)), cell.equals(last)]);
+                    claims.extend(value.value().map(|_| !cell.equals(value)));
+                    writes.extend(Access::of(cell).zip(Some(last).filter(|last| !last.contains(Contents::INPUT))));
                 }
             }
         }
@@ -68,14 +66,12 @@ impl ArrayProperties {
         for atom in subterms(computed.map(as_if_defined), |_| true) {
             if let Kind::Less { left, right, .. } | Kind::Eq(left, right) = atom.kind() {
                 comparisons.extend([(left, right), (right, left)].into_iter().filter(|_| is_about_state(atom)));
-                [atom, !atom].into_iter().for_each(&mut note);
+                claims.extend([atom, !atom]);
             }
         }
-        let is_usable = |&(claim, _): &(Term, Access)| is_about_state(claim) && claim.size() < 60;
-        let properties =
-            claims.iter().copied().filter(is_usable).map(|(claim, access)| (access.at_bound(claim), access));
+        let properties = pulled_back(about_one_cell(&goals), &writes).into_iter().chain(about_one_cell(&claims));
         let properties = properties.unique_by(|&(holds, access)| (holds, access.offset)).take(MOST_PROPERTIES);
-        let accesses = claims.iter().map(|claim| claim.1).unique().collect();
+        let accesses = claims.iter().flat_map(|&claim| accesses_in(claim)).unique().collect();
         Self { properties: properties.collect(), accesses, comparisons }
     }
 
@@ -89,15 +85,20 @@ impl ArrayProperties {
         let mut found = Vec::new();
         for &(holds, access) in self.properties.iter().filter(|property| program.speaks_of(node, property.0)) {
             let segments = access.segments(&indices, &limits).into_iter().chain(self.swept(program, node, access));
-            found.extend(segments.map(|segment| access.is_in(segment).implies(holds)));
+            let segments = access.likeliest(node, samples, holds, segments.collect());
+            found.extend(segments.into_iter().map(|segment| access.is_in(segment).implies(holds)));
         }
         let cells = self.accesses.iter().filter(|access| access.offset.scaled() == (access.moving(), access.stride));
         let cells = cells.filter(|access| program.speaks_of(node, access.at_bound(access.cell)));
         for access in cells.unique_by(|access| access.at_bound(access.cell)).take(MOST_FITTED_CELLS) {
             let sizes = limits.iter().copied().filter(|limit| limit.as_symbol().is_some()).take(2).collect_vec();
+            let mut fits = Vec::new();
             for segment in access.segments(&indices, &limits) {
-                let fitted = access.fit(program, node, samples, segment, &sizes)?;
-                found.extend(fitted.map(|holds| access.is_in(segment).implies(holds)));
+                fits.extend(access.fit(program, node, samples, segment, &sizes)?);
+            }
+            for holds in fits.into_iter().unique() {
+                let segments = access.likeliest(node, samples, holds, access.segments(&indices, &limits));
+                found.extend(segments.into_iter().map(|segment| access.is_in(segment).implies(holds)));
             }
         }
         found.retain(|&candidate| candidate.contains(Contents::BOUND) && program.speaks_of(node, candidate));
@@ -123,6 +124,31 @@ impl ArrayProperties {
         let segment = |end: Term| Segment { first: end.with_value(0), end, is_proper: !end.is_negative() };
         ends.take(MOST_LIMITS).map(segment).collect()
     }
+}
+
+fn accesses_in(claim: Term) -> impl Iterator<Item = Access> {
+    subterms([claim], |term| term.contains(Contents::MEMORY)).into_iter().filter_map(Access::of)
+}
+
+/// What the claims say of the cell at the bound offset, for each access in them.
+fn about_one_cell(claims: &[Term]) -> Vec<(Term, Access)> {
+    let usable = claims.iter().copied().filter(|&claim| is_about_state(claim) && claim.size() < LARGEST_PROPERTY);
+    usable.flat_map(|claim| accesses_in(claim).map(move |access| (access.at_bound(claim), access))).collect()
+}
+
+/// The goals, and what each write needs of the cells that it reads if a goal is to hold after it.
+fn pulled_back(mut goals: Vec<(Term, Access)>, writes: &[(Access, Term)]) -> Vec<(Term, Access)> {
+    let mut latest = goals.iter().map(|goal| goal.0).unique().collect_vec();
+    for &(access, value) in writes.iter().rev().unique() {
+        for goal in &mut latest {
+            let before = goal.replace(access.at_bound(access.cell), access.at_bound(value));
+            if before != *goal && accesses_in(value).next().is_some() && before.size() < LARGEST_PROPERTY {
+                goals.push((before, access));
+                *goal = before;
+            }
+        }
+    }
+    goals
 }
 
 /// Takes the reads that are only defined within an object for granted.
@@ -159,7 +185,11 @@ impl Access {
     /// The index, as wide as an offset.
     fn moving(&self) -> Term {
         let moving = self.offset.shifted().0.scaled().0;
-        if moving.unextended().is_some_and(|(narrow, _)| narrow == self.index) { moving } else { self.index }
+        if [false, true].map(|signed| self.index.resize(moving.width(), signed)).contains(&moving) {
+            moving
+        } else {
+            self.index
+        }
     }
 
     /// What a term about this access says about the cell at the bound offset.
@@ -197,6 +227,31 @@ impl Access {
         let bound = bound(self.offset.width());
         let is_aligned = ((bound - first) & bound.with_value(self.stride - 1)).is_zero();
         is_aligned & first.at_most(bound, false) & bound.less(end, false) & is_proper
+    }
+
+    /// The segments at whose ends the property holds in the samples, less those that always lie within another.
+    fn likeliest(&self, node: NodeId, samples: &Samples, holds: Term, segments: Vec<Segment>) -> Vec<Segment> {
+        let (chosen, bound) = (samples.some(node, Term::boolean(true), 12), bound(self.offset.width()));
+        let extents = |segment: Segment| {
+            let extent = |sample| {
+                let values = samples.values(node, sample, &[segment.first, segment.end, segment.is_proper]);
+                let extent = if values[2] == 1 { values[0]..values[1] } else { 0..0 };
+                let last = extent.start + extent.end.saturating_sub(extent.start + 1) / self.stride * self.stride;
+                let offsets = [extent.start, extent.start + self.stride, last].into_iter();
+                let cells = offsets.filter(|offset| extent.contains(offset));
+                let claims = cells.map(|offset| holds.replace(bound, bound.with_value(offset))).collect_vec();
+                (!samples.values(node, sample, &claims).contains(&0)).then_some(extent)
+            };
+            Some((segment, chosen.iter().copied().map(extent).collect::<Option<Vec<_>>>()?))
+        };
+        let surviving = segments.into_iter().unique().filter_map(extents).collect_vec();
+        let is_within = |inner: &[Range<u128>], outer: &[Range<u128>]| {
+            inner.iter().zip(outer).all(|(a, b)| a.is_empty() || b.start <= a.start && a.end <= b.end)
+        };
+        let is_weaker = |own: &[Range<u128>]| {
+            chosen.len() > 5 && surviving.iter().any(|(_, other)| is_within(own, other) && !is_within(other, own))
+        };
+        surviving.iter().filter(|(_, own)| !is_weaker(own)).map(|&(segment, _)| segment).collect()
     }
 
     /// An equation that gives the segment's cells by their index and the sizes.

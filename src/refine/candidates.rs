@@ -15,6 +15,7 @@ const MOST_SPLITS: usize = 8;
 const MOST_THRESHOLDS: usize = 10;
 /// Beyond this many numbers at a node, only the program's own comparisons relate them.
 const MOST_RELATED: usize = 14;
+const MOST_SUBTRACTED: usize = 5;
 
 /// What the blocks of a program test and compute.
 pub(super) struct Vocabulary {
@@ -102,7 +103,9 @@ impl Vocabulary {
         for &float in places.iter().filter(|&&place| matches!(program.graph.type_of(place), Some(Ty::Float(_)))) {
             found.extend(self.float_bounds(float));
         }
-        let numbers = self.numbers(program, places);
+        let mut numbers = self.numbers(program, places);
+        // The checks of accesses already say what matters about sizes.
+        numbers.retain(|&number| !program.graph.is_about_an_object(number));
         for &number in &numbers {
             found.extend(self.bounds(number, program.is_signed(number)));
         }
@@ -112,6 +115,19 @@ impl Vocabulary {
             found.extend([a.at_most(b, signed), b.at_most(a, signed), a.less(b, signed), b.less(a, signed)]);
         }
         found.into_iter().filter(|candidate| !candidate.is_true()).unique().collect()
+    }
+
+    /// That two variables differ by no more than a constant of the program.
+    pub fn differences(&self, numbers: &[Term]) -> Vec<Term> {
+        let variables = numbers.iter().copied().filter(|number| number.as_symbol().is_some()).collect_vec();
+        let pairs = variables.iter().permutations(2).filter(|pair| pair[0].width() == pair[1].width());
+        let bounds = |difference: Term| {
+            let constants =
+                self.comparisons.iter().filter(move |pair| pair.0.width() == difference.width()).map(|pair| pair.1);
+            let limits = [2, 3].into_iter().chain(constants.filter(|&constant| constant > 3)).unique().take(6);
+            limits.map(move |limit| difference.less(difference.with_value(limit as u128), true))
+        };
+        pairs.filter(|_| variables.len() <= MOST_SUBTRACTED).map(|pair| *pair[0] - *pair[1]).flat_map(bounds).collect()
     }
 
     fn float_bounds(&self, float: Term) -> Vec<Term> {

@@ -47,12 +47,30 @@ pub(crate) fn guess_invariants(program: &PathProgram, hints: &Hints, effort: u64
     guesser.samples.gather(260, effort / 6)?;
     houdini.settle(|node| Ok(vec![guesser.nonlinear_case(node)?]))?;
     let arrays = ArrayProperties::of(program);
-    if !arrays.is_empty() && !houdini.excludes_sinks()? {
-        let cells = |node| Ok(vec![Case::always(arrays.candidates(program, node, &guesser.samples)?)]);
-        if houdini.settle(cells)? && !houdini.excludes_sinks()? {
-            // Facts about sums and counts may rest on those about the cells.
-            houdini.settle(|node| Ok(vec![guesser.linear_case(node, always), guesser.nonlinear_case(node)?]))?;
+    let mut cells = index_vec![None; program.symbols.len()];
+    // Facts about sums and counts may rest on those about the cells, and the other way round.
+    while !arrays.is_empty() && !houdini.excludes_sinks()? {
+        let has_new_cells = houdini.extends(|node| {
+            if cells[node].is_none() {
+                cells[node] = Some(arrays.candidates(program, node, &guesser.samples)?);
+            }
+            Ok(vec![Case::always(cells[node].clone().unwrap_or_default())])
+        })?;
+        let numbers = |node| Ok(vec![guesser.linear_case(node, always), guesser.nonlinear_case(node)?]);
+        if !has_new_cells || houdini.excludes_sinks()? || !houdini.extends(numbers)? {
+            break;
         }
+    }
+    if arrays.is_empty() && !houdini.excludes_sinks()? {
+        houdini.settle(|node| {
+            let mut case = guesser.linear_case(node, always);
+            case.guesses.extend(guesser.samples.surviving(
+                node,
+                always,
+                vocabulary.differences(&guesser.numbers[node]),
+            ));
+            Ok(vec![case])
+        })?;
     }
     for split in vocabulary.splits() {
         if meter.spent() > began + 2 * effort || houdini.excludes_sinks()? {

@@ -81,12 +81,22 @@ impl<'p> Houdini<'p> {
                     case.guesses.retain(|&guess| seen.insert(case.guard.implies(guess)));
                 }
                 round.believe(node);
+                tracing::trace!(?node, guesses = ?round.claims(node));
             }
             round.run()
         };
-        let Some(proved) = self.program.graph.encoding.meter.within(self.effort, work)? else { return Ok(false) };
+        let (meter, began) = (self.program.graph.encoding.meter, self.program.graph.encoding.meter.spent());
+        let proved = meter.within(self.effort, work)?;
+        tracing::debug!(effort = meter.spent() - began, is_settled = proved.is_some(), "candidates");
+        let Some(proved) = proved else { return Ok(false) };
         self.proved = proved;
         Ok(true)
+    }
+
+    /// Settles the cases, and says whether that proved anything new.
+    pub fn extends(&mut self, cases_at: impl FnMut(NodeId) -> Result<Vec<Case>, Stop>) -> Result<bool, Stop> {
+        let before = self.proved.clone();
+        self.settle(cases_at).map(|_| self.proved != before)
     }
 
     pub fn excludes_sinks(&self) -> Result<bool, Stop> {

@@ -48,11 +48,12 @@ impl<'p> Samples<'p> {
         meter.within(budget, runs).map(drop)
     }
 
-    /// The value of each term in a sample. What is left open, such as memory that was never written, is zero.
+    /// The value of each term in a sample.
     pub fn values(&self, node: NodeId, sample: &Sample, terms: &[Term]) -> Vec<u128> {
         let known: FxHashMap<Term, Term> =
             self.program.symbols[node].iter().copied().zip(sample.iter().copied()).collect();
-        let (mut substitution, rest) = (Substitution::new(|_, symbol| known.get(&symbol).copied()), Model::default());
+        let (mut substitution, rest) =
+            (Substitution::new(|_, symbol| known.get(&symbol).copied()), Model::noisy(FxHashMap::default()));
         terms.iter().map(|&term| rest.value(substitution.apply(term))).collect()
     }
 
@@ -120,7 +121,7 @@ impl<'p> Samples<'p> {
         let mut wishes = Vec::new();
         for _ in 0..TRIES_AT_A_STEP {
             wishes = inputs.iter().map(|&input| (input, self.small_value(input))).collect();
-            let model = Model::new(wishes.iter().copied().collect(), FxHashMap::default());
+            let model = Model::noisy(wishes.iter().copied().collect());
             if model.holds(guard) {
                 return Ok(Some(model));
             }

@@ -1,23 +1,30 @@
 //! Values for symbols, and for any term over them.
 
 use std::cell::RefCell;
+use std::hash::BuildHasher;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::term::{Kind, Term, fold};
+use crate::term::{Kind, Term, fold, ones};
 
 /// What the model does not mention is zero.
 #[derive(Clone, Default)]
 pub(crate) struct Model {
     values: RefCell<FxHashMap<Term, u128>>,
     cells: FxHashMap<(Term, u128), u128>,
+    is_noisy: bool,
 }
 
 impl Model {
     /// `cells` has the value of a map symbol at an index.
     pub fn new(symbols: FxHashMap<Term, u128>, cells: FxHashMap<(Term, u128), u128>) -> Self {
-        Self { values: symbols.into(), cells }
+        Self { values: symbols.into(), cells, is_noisy: false }
+    }
+
+    /// Each cell has a small value of its own, so that memory which was never written agrees with no guess.
+    pub fn noisy(symbols: FxHashMap<Term, u128>) -> Self {
+        Self { values: symbols.into(), cells: FxHashMap::default(), is_noisy: true }
     }
 
     pub fn value(&self, term: Term) -> u128 {
@@ -31,6 +38,9 @@ impl Model {
         let value = match kind {
             Kind::Symbol(_) => 0,
             Kind::And(a, _) if self.value(a) == 0 => 0,
+            Kind::Select(map, index) if self.is_noisy => {
+                u128::from(FxBuildHasher.hash_one((map, self.value(index))) % 61) & ones(term.width())
+            }
             Kind::Select(map, index) => self.cells.get(&(map, self.value(index))).copied().unwrap_or(0),
             _ if let Some(definition) = term.definition() => self.value(definition),
             _ => fold(kind, term.width(), |operand| self.value(operand)),

@@ -129,6 +129,7 @@ impl<'m> Search<'m> {
                 Kind::Select(map, index) => Kind::Select(map, constant(index)),
                 Kind::Float(op, a, b) if is_deferred => Kind::Float(op, constant(a), constant(b)),
                 Kind::Binary(operator, a, b) if is_deferred => Kind::Binary(operator, constant(a), constant(b)),
+                Kind::Mul(a, b) if is_deferred => Kind::Mul(constant(a), constant(b)),
                 _ => continue,
             };
             let first: Term = *first_of.entry(application).or_insert(term);

@@ -131,9 +131,10 @@ impl<'m> Solver<'m> {
     pub fn small_core(&mut self, required: &[Term], optional: &[Term]) -> Result<Option<Vec<Term>>, Stop> {
         let before = self.meter.spent();
         let Some(core) = self.check(&[required, optional].concat())?.core() else { return Ok(None) };
-        let budget = 3 * MILLISECOND + 2 * (self.meter.spent() - before);
+        let first = self.meter.spent() - before;
+        let (budget, end) = (3 * MILLISECOND + 2 * first, self.meter.spent() + 25 * MILLISECOND + first);
         let mut kept: Vec<Term> = optional.iter().copied().filter(|part| core.contains(part)).unique().collect();
-        for candidate in kept.clone().into_iter().rev() {
+        for candidate in kept.clone().into_iter().rev().take_while(|_| self.meter.spent() < end) {
             let Some(position) = kept.iter().position(|&part| part == candidate) else { continue };
             let rest = [required, &kept[..position], &kept[position + 1..]].concat();
             if let Some(Answer::Unsat(core)) = self.meter.within(budget, || self.check(&rest))? {

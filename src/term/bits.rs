@@ -34,6 +34,7 @@ impl Term {
                 high.extract(0, end - low.width()).concat(low.extract(lowest, low.width() - lowest))
             }
             Kind::SignExtend(a) if lowest == 0 => a.sign_extend(width),
+            Kind::Add(a, step) if lowest == 0 && step.value().is_some() => cut(a) + cut(step),
             Kind::Mul(_, factor) if factor.value().is_some_and(|factor| factor & ones(end) == 0) => Self::zero(width),
             _ if self.constant_leaves() > 0 || (lowest == 0 && self.is_promoted_from(width, 4)) => {
                 self.rebuild_narrow(cut)

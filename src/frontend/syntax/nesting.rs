@@ -18,7 +18,7 @@ struct Level {
 /// The first token that is nested too deeply, and the limit that it passes.
 pub(super) fn excess(pieces: &[Piece]) -> Option<(usize, String)> {
     let mut outer = Vec::new();
-    let (mut level, mut copies) = (Level::default(), 0);
+    let (mut level, mut copies, mut steps) = (Level::default(), 0, 0);
     for (at, piece) in pieces.iter().enumerate() {
         let next = pieces.get(at + 1).map_or("", |next| next.word);
         match piece.word {
@@ -43,6 +43,11 @@ pub(super) fn excess(pieces: &[Piece]) -> Option<(usize, String)> {
         if matches!(piece.word, ";" | "}") && next != "else" {
             level.chain = 0;
         }
+        steps = match piece.word {
+            "++" | "--" => steps + 1,
+            word if piece.kind == Kind::Symbol || word == "sizeof" || is_type_keyword(word) => steps,
+            _ => 0,
+        };
         copies += level.parentheses;
         if copies > limits::COPIED_TOKENS + limits::COPIES_PER_TOKEN * at {
             return Some((at, format!("too much text within {} levels of parentheses", level.parentheses)));
@@ -52,6 +57,8 @@ pub(super) fn excess(pieces: &[Piece]) -> Option<(usize, String)> {
             return Some((at, format!("a chain of more than {} operators or statements", limits::TREE_DEPTH)));
         } else if level.type_names > limits::TYPE_NAME_DEPTH {
             return Some((at, format!("type names nested more than {} deep", limits::TYPE_NAME_DEPTH)));
+        } else if steps > limits::STEP_OPERATORS {
+            return Some((at, format!("more than {} of `++` and `--` between two operands", limits::STEP_OPERATORS)));
         }
     }
     None
