@@ -5,6 +5,7 @@ pub(crate) mod covering;
 mod fuzz;
 pub(crate) mod impact;
 mod k_induction;
+mod paths;
 mod portfolio;
 pub(crate) mod predicate;
 mod race;
@@ -69,7 +70,7 @@ pub(crate) struct Options {
 
 pub(crate) struct Decision {
     pub verdict: Verdict,
-    /// The search that found the evidence: a value of `--algo`, or `fuzz`.
+    /// The search that found the evidence: a value of `--algo`, `fuzz` or `paths`.
     pub engine: &'static str,
 }
 

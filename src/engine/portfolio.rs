@@ -28,6 +28,7 @@ pub(super) fn choose(algorithm: Algorithm, program: &Program, facts: &Facts) -> 
             (Search::Bmc, pace(MILLISECOND, 6)),
             (Search::KInduction, pace(2 * MILLISECOND, if program.edges.len() < SMALL { 8 } else { 3 })),
             (Search::Impact, pace(4 * MILLISECOND, 4)),
+            (Search::Paths, pace(5 * MILLISECOND, 12)),
             (Search::Value, pace(6 * MILLISECOND, 3)),
         ],
     }

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::fuzz::{Found, Fuzzer};
-use super::{Algorithm, Options, bmc, impact, k_induction, predicate, recursion, trace_abstraction, value};
+use super::{Algorithm, Options, bmc, impact, k_induction, paths, predicate, recursion, trace_abstraction, value};
 use crate::analysis::Facts;
 use crate::cfa::Program;
 use crate::evidence::{self, Evidence, Proof, Verdict};
@@ -20,6 +20,7 @@ const LAST_SLICES: u32 = 4000;
 pub(super) enum Search {
     Fuzz,
     Bmc,
+    Paths,
     KInduction,
     Predicate,
     Impact,
@@ -64,6 +65,7 @@ impl Search {
         match self {
             Self::Fuzz => "fuzz",
             Self::Bmc => "bmc",
+            Self::Paths => "paths",
             Self::KInduction => "k-induction",
             Self::Predicate => "predicate",
             Self::Impact => "impact",
@@ -110,6 +112,7 @@ impl Search {
         match self {
             Self::Fuzz => check(fuzz(problem, encoding.meter)?),
             Self::Bmc => check(bmc::search(encoding)?),
+            Self::Paths => check(paths::search(encoding)?),
             Self::KInduction => {
                 recursion::deepening(encoding, hints, &|graph| k_induction::search(graph, hints), check)
             }

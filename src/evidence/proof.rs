@@ -9,8 +9,8 @@ use crate::analysis::Facts;
 use crate::cfa::{Expr, LocId, Program};
 use crate::coverage::Recorder;
 use crate::exec::{Interpreter, Oracle, Request};
-use crate::formula::{Conjuncts, Cuts, Encoding, Graph, NodeId, Recursion, Runs, Valuation};
-use crate::smt::Meter;
+use crate::formula::{Conjuncts, Cuts, Encoding, Graph, NodeId, Recursion, Runs, Valuation, Walk};
+use crate::smt::{Meter, Model};
 use crate::task::{Cancel, Stop};
 use crate::term::Term;
 
@@ -28,6 +28,8 @@ pub(crate) enum Proof<'a> {
     States(&'a Graph<'a>, IndexVec<NodeId, Vec<Valuation>>),
     /// No run errs within this bound, and none goes past it.
     Bound(&'a Encoding<'a>, u32),
+    /// Each path ends safely, or takes a branch that no run takes.
+    Paths(&'a Encoding<'a>),
     /// The program reads no input, and its run ends safely.
     OnlyRun,
 }
@@ -55,7 +57,7 @@ impl Proof<'_> {
             Self::Invariants(graph, _) | Self::KInduction { graph, .. } | Self::States(graph, _) => {
                 Some(graph.encoding)
             }
-            Self::Bound(encoding, _) => Some(encoding),
+            Self::Bound(encoding, _) | Self::Paths(encoding) => Some(encoding),
             Self::Conditions(_) | Self::OnlyRun => None,
         };
         let is_of_all_runs =
@@ -86,6 +88,7 @@ impl Proof<'_> {
                 require(encoding.meter.refutes(unrolling.beyond)?, "a run goes past the bound")?;
                 Ok(plain("an exhausted bound"))
             }
+            Self::Paths(encoding) => check_paths(encoding).map(|count| plain(&format!("all {count} paths"))),
             Self::OnlyRun => {
                 let outcome = Interpreter::new(program).run(&mut NoInputs, &mut (), u64::MAX, cancel);
                 cancel.check()?;
@@ -114,6 +117,20 @@ fn check_conditions(program: &Program, conditions: &[(LocId, Expr)], meter: &Met
         &graph,
         &graph.nodes().indices().map(|node| Term::all(graph.conditions(node, conditions))).collect(),
     )
+}
+
+/// Gives their number. Only the branches that the solver has refuted are left out.
+fn check_paths<'a>(encoding: &'a Encoding<'a>) -> Result<usize, Stop> {
+    let meter = encoding.meter;
+    let judge = |guard| Ok((!meter.has_refuted(guard)).then(Model::default));
+    let (mut rest, mut count) = (Some(Walk::new(&judge)), 0);
+    while let Some(walk) = rest {
+        let path;
+        (path, rest) = walk.advance(encoding)?;
+        require(meter.refutes(path.error)? && meter.refutes(path.beyond)?, "a path does not end safely")?;
+        count += 1;
+    }
+    Ok(count)
 }
 
 fn check_induction(graph: &Graph, invariants: &Conjuncts, steps: usize) -> Result<CheckedProof, Stop> {

@@ -106,6 +106,22 @@ fn a_bound_that_a_run_passes_is_rejected() {
 }
 
 #[test]
+fn paths_are_rejected_if_one_of_them_fails() {
+    for (last, is_proved) in [(3, true), (2, false)] {
+        let source = format!(
+            "int main(void) {{
+              int taken = 0;
+              for (int i = 0; i < 3; i++) if (__VERIFIER_nondet_int()) taken++;
+              if (taken > {last}) reach_error();
+            }}"
+        );
+        with_encoding(&program(&source), Runs::All, |encoding| {
+            assert_eq!(accepts(encoding, Evidence::Proof(Proof::Paths(encoding))), is_proved);
+        });
+    }
+}
+
+#[test]
 fn one_run_proves_only_a_safe_program_without_inputs() {
     for (condition, is_proved) in [("0", true), ("1", false), ("__VERIFIER_nondet_int()", false)] {
         with_encoding(

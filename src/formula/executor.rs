@@ -11,7 +11,7 @@ use super::routes::Route;
 use super::state::State;
 use super::summaries::SummaryUse;
 use super::unrolling::{Limiter, Loops};
-use super::{Choice, ContextId, Encoding, Runs};
+use super::{Choice, ContextId, Encoding, Runs, Walk};
 use crate::analysis::{Place, RegionId};
 use crate::cfa::{EdgeId, LocId, Op, Program};
 use crate::task::Stop;
@@ -62,8 +62,9 @@ pub(super) struct Executor<'e> {
     pub visited: Vec<EdgeId>,
     exits: IndexMap<Point, Vec<Flow>, FxBuildHasher>,
     pub inputs: u32,
-    /// `None` if all paths are followed at once.
+    /// With neither, all paths are followed at once.
     pub route: Option<Route>,
+    pub walk: Option<Walk<'e>>,
 }
 
 /// The flows that wait at each position of one activation.
@@ -86,6 +87,7 @@ impl<'e> Executor<'e> {
             exits,
             inputs: 0,
             route: None,
+            walk: None,
         }
     }
 
@@ -181,6 +183,7 @@ impl<'e> Executor<'e> {
         });
         let mut ways = ways.collect();
         self.route.iter_mut().for_each(|route| route.choose(&mut ways));
+        self.walk.iter_mut().try_for_each(|walk| walk.choose(&mut ways, &self.guards))?;
         Ok(ways.into_iter().map(|(edge, flow)| (self.program.edges[edge].to, flow)).collect())
     }
 

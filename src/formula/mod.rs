@@ -22,6 +22,7 @@ pub(crate) mod tests;
 mod unfolding;
 mod unrolling;
 mod valuation;
+mod walk;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -34,6 +35,7 @@ pub(crate) use induction::{Conjuncts, Premise, instances};
 pub(crate) use unfolding::Unfolding;
 pub(crate) use unrolling::{SYMBOLIC_STEP, Unrolling};
 pub(crate) use valuation::Valuation;
+pub(crate) use walk::Walk;
 
 use crate::analysis::Facts;
 use crate::cfa::Program;

@@ -53,26 +53,23 @@ impl<'a> Encoding<'a> {
         if let Some(last) = self.last_unrolling.take().filter(|last| last.bound == bound) {
             return Ok(last);
         }
-        let allowance = u64::from(bound) * 2 * MILLISECOND;
-        let limiter =
-            Limiter { bound, descent: Vec::new(), meter: self.meter, solver: Solver::new(self.meter), allowance };
-        let mut executor = Executor::new(self, Policy::Unroll(limiter));
-        let exits = executor.run(self.enter(self.program.start, None), self.program.entry(), self.initial_state());
-        self.meter.recorder.visit(&executor.visited);
-        let exits = exits?;
-        let guard = |wanted| Term::any(exits.iter().filter(|(point, ..)| *point == wanted).map(|&(_, guard, _)| guard));
-        let unrolling = Rc::new(Unrolling {
-            bound,
-            error: guard(Point::Error),
-            beyond: guard(Point::Beyond),
-            choices: executor.choices,
-        });
+        let limiter = Limiter::new(self.meter, bound, u64::from(bound) * 2 * MILLISECOND);
+        let unrolling = Rc::new(Executor::new(self, Policy::Unroll(limiter)).unroll(bound)?);
         self.last_unrolling.replace(Some(unrolling.clone()));
         Ok(unrolling)
     }
 }
 
 impl Executor<'_> {
+    pub(super) fn unroll(&mut self, bound: u32) -> Result<Unrolling, Stop> {
+        let (encoding, program) = (self.encoding, self.program);
+        let exits = self.run(encoding.enter(program.start, None), program.entry(), encoding.initial_state());
+        encoding.meter.recorder.visit(&self.visited);
+        let (exits, choices) = (exits?, std::mem::take(&mut self.choices));
+        let guard = |wanted| Term::any(exits.iter().filter(|(point, ..)| *point == wanted).map(|&(_, guard, _)| guard));
+        Ok(Unrolling { bound, error: guard(Point::Error), beyond: guard(Point::Beyond), choices })
+    }
+
     /// Whether the flow at a latch goes round again.
     pub(super) fn repeats(&mut self, loops: &mut Loops, head: LocId, guard: GuardId) -> Result<bool, Stop> {
         let Policy::Unroll(limiter) = &mut self.policy else { unreachable!("blocks end at loop heads") };
@@ -89,7 +86,11 @@ impl Executor<'_> {
     }
 }
 
-impl Limiter<'_> {
+impl<'e> Limiter<'e> {
+    pub fn new(meter: &'e Meter<'e>, bound: u32, allowance: u64) -> Self {
+        Self { bound, descent: Vec::new(), meter, solver: Solver::new(meter), allowance }
+    }
+
     /// Whether a call with this many activations below it is within the bound. [`Limiter::ascend`] follows either way.
     pub fn descend(&mut self, activation: u32, guard: GuardId, guards: &Guards) -> Result<bool, Stop> {
         if activation == 0 {

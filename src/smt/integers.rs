@@ -39,7 +39,8 @@ pub(super) fn suits(facts: &[Term], assumptions: &[Term]) -> bool {
         |is_counted: fn(Kind) -> bool| terms.iter().filter(|term| term.width() > 1 && is_counted(term.kind())).count();
     let sums = count(|kind| matches!(kind, Kind::Add(..)));
     let others = count(|kind| matches!(kind, Kind::And(..) | Kind::Xor(..) | Kind::Float(..)));
-    terms.len() <= MOST_TERMS && sums > 4 * others
+    let orders = terms.iter().filter(|term| matches!(term.kind(), Kind::Less { right, .. } if right.value().is_none()));
+    terms.len() <= MOST_TERMS && sums + orders.count() > 4 * others
 }
 
 /// `None` if the budget runs out or the model is none of the vectors'.

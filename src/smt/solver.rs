@@ -44,7 +44,7 @@ impl Answer {
 impl<'m> Meter<'m> {
     /// Answers a query that has nothing in common with others.
     pub fn model_of(&'m self, formula: Term) -> Result<Option<Model>, Stop> {
-        if formula.is_false() || self.refuted.borrow().contains(&formula) {
+        if self.has_refuted(formula) {
             return Ok(None);
         }
         let model = Solver::with(self, formula).check(&[])?.model();
@@ -52,6 +52,11 @@ impl<'m> Meter<'m> {
             self.refuted.borrow_mut().insert(formula);
         }
         Ok(model)
+    }
+
+    /// Whether [`Meter::model_of`] has found that the formula has no model.
+    pub fn has_refuted(&self, formula: Term) -> bool {
+        formula.is_false() || self.refuted.borrow().contains(&formula)
     }
 
     pub fn refutes(&'m self, formula: Term) -> Result<bool, Stop> {
