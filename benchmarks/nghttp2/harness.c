@@ -22,7 +22,8 @@ int main(void) {
     nghttp2_pq queue;
     nghttp2_pq_init(&queue, less, nghttp2_mem_default());
     for (int i = 0; i < COUNT; i++) {
-        items[i].key = __VERIFIER_nondet_int();
+        /* The queue only compares keys, and eight values give every order of five. */
+        items[i].key = __VERIFIER_nondet_int() & 7;
         items[i].is_queued = 1;
         assert(nghttp2_pq_push(&queue, &items[i].entry) == 0);
     }

@@ -28,8 +28,9 @@ pub(super) fn choose(algorithm: Algorithm, program: &Program, facts: &Facts) -> 
             (Search::Bmc, pace(MILLISECOND, 6)),
             (Search::KInduction, pace(2 * MILLISECOND, if program.edges.len() < SMALL { 8 } else { 3 })),
             (Search::Impact, pace(4 * MILLISECOND, 4)),
-            (Search::Paths, pace(5 * MILLISECOND, 12)),
             (Search::Value, pace(6 * MILLISECOND, 3)),
+            // It soon gives up unless it is on its way to the end.
+            (Search::Paths, pace(10 * MILLISECOND, 24)),
         ],
     }
 }

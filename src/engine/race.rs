@@ -32,13 +32,15 @@ struct Lane {
     is_running: bool,
 }
 
-/// Gives the first result with its lane, or else each lane's reason. `search` gets a lane's number, a flag that tells
-/// it to stop, and a function to call now and then with its effort so far.
+/// Gets a lane's number, a flag that tells it to stop, and a function to call now and then with its effort so far.
+type Runner<'a, T> = dyn Fn(usize, &Cancel, &dyn Fn(u64)) -> Result<T, Stop> + Sync + 'a;
+
+/// Gives the first result with its lane, or else each lane's reason.
 pub(super) fn race<T: Send>(
     paces: &[Pace],
     at_once: usize,
     cancel: &Cancel,
-    search: &(dyn Fn(usize, &Cancel, &dyn Fn(u64)) -> Result<T, Stop> + Sync),
+    search: &Runner<T>,
 ) -> Result<(usize, T), Vec<Stop>> {
     let lanes =
         paces.iter().enumerate().map(|(index, pace)| Lane { clock: Some(pace.delay), is_running: index < at_once });

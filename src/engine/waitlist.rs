@@ -6,6 +6,7 @@ use crate::cpa::{Arg, VertexId};
 use crate::formula::{BlockId, Graph};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[expect(clippy::enum_variant_names, reason = "they are the values of --order")]
 pub(crate) enum Order {
     /// Error vertices, and then the oldest vertex
     #[default]

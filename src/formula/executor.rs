@@ -45,7 +45,7 @@ pub(crate) enum Recursion {
 
 pub(super) enum Policy<'e> {
     Cut(Cuts, Recursion),
-    Unroll(Limiter<'e>),
+    Unroll(Box<Limiter<'e>>),
 }
 
 pub(super) struct Executor<'e> {
@@ -134,7 +134,7 @@ impl<'e> Executor<'e> {
         }
         while let Some((position, mut flows)) = pending.pop_first() {
             let Some(flow) = (if flows.len() == 1 { flows.pop() } else { self.guards.merge(flows) }) else { continue };
-            self.encoding.meter.charge((self.visited.len() % 4 == 0).into())?;
+            self.encoding.meter.charge(self.visited.len().is_multiple_of(4).into())?;
             let location = match order.place(position) {
                 Place::Latch(head) if self.repeats(&mut loops, head, flow.guard)? => head,
                 Place::Latch(_) => continue,

@@ -54,7 +54,7 @@ impl<'a> Encoding<'a> {
             return Ok(last);
         }
         let limiter = Limiter::new(self.meter, bound, u64::from(bound) * 2 * MILLISECOND);
-        let unrolling = Rc::new(Executor::new(self, Policy::Unroll(limiter)).unroll(bound)?);
+        let unrolling = Rc::new(Executor::new(self, Policy::Unroll(limiter.into())).unroll(bound)?);
         self.last_unrolling.replace(Some(unrolling.clone()));
         Ok(unrolling)
     }

@@ -47,7 +47,7 @@ impl<'a> Walk<'a> {
 
     /// Gives the next path, and the rest of the walk unless it was the last.
     pub fn advance(self, encoding: &'a Encoding<'a>) -> Result<(Unrolling, Option<Self>), Stop> {
-        let mut executor = Executor::new(encoding, Policy::Unroll(Limiter::new(encoding.meter, BOUND, 0)));
+        let mut executor = Executor::new(encoding, Policy::Unroll(Limiter::new(encoding.meter, BOUND, 0).into()));
         executor.walk = Some(self);
         let path = executor.unroll(BOUND)?;
         Ok((path, executor.walk.and_then(Self::turn_back)))

@@ -161,7 +161,7 @@ impl Number {
     fn constant(value: u128, width: u8) -> Self {
         let (text, form) = match (i32::try_from(value), i32::try_from(sign_extend(value, width))) {
             (Ok(natural), _) => (natural.to_string(), Form::Natural),
-            (_, Ok(negative @ -0xffff..0)) if width % 32 == 0 => (negative.to_string(), Form::Congruent),
+            (_, Ok(negative @ -0xffff..0)) if width.is_multiple_of(32) => (negative.to_string(), Form::Congruent),
             _ => (format!("{value}{}", if width <= 32 { "u" } else { "ull" }), Form::Typed),
         };
         Self { text: tight(text), width, form }
@@ -170,7 +170,7 @@ impl Number {
     /// Clears the bits of the own type that lie beyond the vector's.
     fn wrapped(self) -> Self {
         let width = self.width;
-        if width % 32 == 0 {
+        if width.is_multiple_of(32) {
             return self;
         }
         let mask = Self { width, form: Form::Natural, text: tight(ones(width)) };

@@ -94,7 +94,7 @@ pub(crate) fn structure_harness(outcome: &Outcome) -> Option<String> {
 fn inclusions(program: &Program, model: &Model, files: &[FileId]) -> String {
     let weak = model.externals.iter().filter(|_| !files.is_empty()).map(|name| format!("#pragma weak {name}\n"));
     let paths = files.iter().filter_map(|&file| std::path::absolute(&program.files[file].name).ok());
-    let paths = paths.map(|path| path.display().to_string().replace(|letter| matches!(letter, '"' | '\n' | '\r'), "?"));
+    let paths = paths.map(|path| path.display().to_string().replace(['"', '\n', '\r'], "?"));
     let uses = model.callees().filter(|callee| callee.is_static).map(|callee| &callee.name).unique();
     let uses = uses.map(|name| format!("__attribute__((used)) static void *mc_keep_{name} = {name};\n"));
     weak.chain(paths.map(|path| format!("#include \"{path}\"\n"))).chain(uses).collect()
