@@ -24,7 +24,7 @@ pub(super) fn choose(algorithm: Algorithm, program: &Program, facts: &Facts) -> 
             vec![(Search::Fuzz, pace(0, 1)), (Search::Bmc, pace(MILLISECOND, 12))]
         }
         Algorithm::Auto => vec![
-            (Search::Fuzz, pace(0, 2)),
+            (Search::Fuzz, pace(0, 3)),
             (Search::Bmc, pace(MILLISECOND, 6)),
             (Search::KInduction, pace(2 * MILLISECOND, if program.edges.len() < SMALL { 8 } else { 3 })),
             (Search::Impact, pace(4 * MILLISECOND, 4)),

@@ -107,7 +107,7 @@ impl<'p> Interpreter<'p> {
         (self.location, self.steps, self.inputs_read) = (location, 0, 0);
     }
 
-    /// Goes on with a run whose observer had seen enough. The steps count from the run's start.
+    /// Goes on with a run whose observer had seen enough, or that ran out of steps. The steps count from the run's start.
     pub fn resume(
         &mut self,
         oracle: &mut dyn Oracle,
@@ -166,7 +166,7 @@ impl<'p, O: Observer> Run<'_, 'p, O> {
         while !self.observer.has_seen_enough() {
             location = match exits[location] {
                 Exit::Do { edge, to, op } => {
-                    self.count_step()?;
+                    self.count_step().inspect_err(|_| *bookmark = location)?;
                     self.edge = edge;
                     let (next, written) = match op {
                         Op::Violation(Label::ValidMemtrack) if !self.has_lost_a_block(location)? => {
@@ -180,7 +180,7 @@ impl<'p, O: Observer> Run<'_, 'p, O> {
                     next
                 }
                 Exit::Branch { condition, ways } => {
-                    self.count_step()?;
+                    self.count_step().inspect_err(|_| *bookmark = location)?;
                     self.edge = ways[1].0;
                     let (edge, to) = if self.evaluate(condition)? == 0 { ways[0] } else { ways[1] };
                     self.observer.edge(edge, None, self.state);
