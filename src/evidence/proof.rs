@@ -142,7 +142,7 @@ fn check_induction(graph: &Graph, invariants: &Conjuncts, steps: usize) -> Resul
     let (meter, (_, error, beyond)) = (graph.encoding.meter, graph.base_case(steps));
     require(steps > 0 && meter.refutes(error)? && meter.refutes(beyond)?, "the base case fails")?;
     require(meter.refutes(graph.step_case(steps, invariants))?, "the step case fails")?;
-    Ok(checked_with_formulas(graph, invariants, format!("induction over {steps} blocks")))
+    Ok(checked_with_formulas(graph, invariants, format!("k-induction with k = {steps}")))
 }
 
 fn checked_with_formulas(graph: &Graph, conjuncts: &Conjuncts, method: String) -> CheckedProof {

@@ -61,7 +61,8 @@ class Graph {
     dagre.layout(graph);
     this.size = graph.graph();
     const outline = ({ x, y, width, height }) => Graph.shape("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: 10 });
-    const curve = ({ points }) => Graph.shape("path", { d: Graph.smooth(points), "marker-end": "url(#arrow)" });
+    const route = (edge) => (edge.from === edge.to ? Graph.loop(graph.node(edge.from), edge) : edge.points);
+    const curve = (edge) => Graph.shape("path", { d: Graph.smooth(route(edge)), "marker-end": "url(#arrow)" });
     const shapes = [...edges.map((edge) => Graph.group(edge, "edge", curve(edge))), ...nodes.map((node) => Graph.group(node, "node", outline(node)))];
     this.canvas.replaceChildren(...shapes);
   }
@@ -72,6 +73,13 @@ class Graph {
     item.shape = Graph.shape("g", { class: `${kind} ${item.classes ?? ""}` }, outline, ...texts, Graph.shape("title", {}, item.title ?? ""));
     item.shape.onclick = item.onclick ?? null;
     return item.shape;
+  }
+
+  /** dagre leaves room for the label of a self-loop, but the points that it gives miss the node. */
+  static loop(node, label) {
+    const side = node.x + node.width / 2;
+    const turn = Math.max(side + 14, label.x - label.width / 2 - 3);
+    return [[side, -4], [turn, -12], [turn, 12], [side, 4]].map(([x, down]) => ({ x, y: node.y + down }));
   }
 
   static smooth([first, ...rest]) {
