@@ -18,6 +18,8 @@ import time
 from pathlib import Path
 from xml.etree import ElementTree
 
+from benchexec import tablegenerator
+
 SCRIPTS = Path(__file__).resolve().parent
 
 
@@ -74,8 +76,8 @@ def main() -> int:
     if status:
         print(f"some runs failed; the table holds the rest, and the logs are in {arguments.results}", file=sys.stderr)
     definition = write_table_definition(arguments.results)
-    generator = [sys.executable, "-m", "benchexec.tablegenerator", "--no-diff", "-x", str(definition)]
-    return subprocess.run([*generator, "-o", str(arguments.results)], check=False).returncode or status
+    tablegenerator.main(["table-generator", "--no-diff", "-x", str(definition), "-o", str(arguments.results)])
+    return status
 
 
 if __name__ == "__main__":
