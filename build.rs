@@ -3,9 +3,10 @@
 //! The system's Z3 is never used: old ones link without a warning and then crash.
 
 use std::env;
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{self, Command};
+use std::time::UNIX_EPOCH;
 
 const Z3_WHEEL: &str = "z3-solver==5.5.0.0";
 const Z3_FOLDER: &str = "z3-5.5.0";
@@ -19,7 +20,7 @@ fn main() {
         process::exit(1);
     });
     let libraries = libraries.display();
-    println!("cargo::rerun-if-changed={libraries}");
+    println!("cargo::rerun-if-changed={libraries}/libz3.so");
     println!("cargo::rustc-link-search=native={libraries}");
     println!("cargo::rustc-link-arg=-Wl,-rpath,$ORIGIN/../lib:{libraries}");
     // An rpath does not pass on to dependent crates; they read DEP_MC_Z3_LIB_DIR.
@@ -58,6 +59,8 @@ fn install_wheel(folder: &Path) -> Result<(), String> {
         .arg(Z3_WHEEL)
         .status()
         .map_err(|error| format!("cannot run python3: {error}"))?;
+    // Cargo would take a library that is newer than this script's start for a change, and build everything twice.
+    File::open(staging.join("z3/lib/libz3.so")).and_then(|library| library.set_modified(UNIX_EPOCH)).ok();
     let installed = status.success() && (fs::rename(&staging, folder).is_ok() || folder.exists());
     fs::remove_dir_all(&staging).ok();
     if installed { Ok(()) } else { Err(format!("pip could not install {Z3_WHEEL} into {}", folder.display())) }

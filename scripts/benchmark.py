@@ -58,13 +58,14 @@ def write_table_definition(results: Path) -> Path:
         # With several task sets, BenchExec writes each set's runs to a file of its own as well as to the whole.
         name = header.get("name", "").removesuffix(f".{header.get('block')}")
         if name not in unions:
-            unions[name] = ElementTree.SubElement(table, "union", name=name)
+            unions[name] = ElementTree.SubElement(table, "union", title=name)
         if header.get("block") is None or not file.with_name(file.name.replace(f".{header.get('block')}", "")).exists():
             ElementTree.SubElement(unions[name], "result", filename=str(file.relative_to(results)))
     if not unions:
         sys.exit(f"no results in {results}")
-    ElementTree.ElementTree(table).write(results / "table.xml")
-    return results / "table.xml"
+    definition = results / "runs.xml"
+    ElementTree.ElementTree(table).write(definition)
+    return definition
 
 
 def main() -> int:
