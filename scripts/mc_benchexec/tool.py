@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from benchexec import result
-from benchexec.tools.template import BaseTool2
+from benchexec.tools.template import BaseTool2, ToolNotFoundException
 
 # mc is asked to stop a little before BenchExec would kill it, so that it still writes its result.
 SPARE_SECONDS = 1
@@ -31,7 +31,11 @@ class Tool(BaseTool2):  # type: ignore[misc]
         return "mc"
 
     def executable(self, tool_locator: BaseTool2.ToolLocator) -> str:
-        return str(tool_locator.find_executable("mc", subdir="bin"))
+        """The tool directory is the archive, which has mc in `bin`, or Cargo's output folder."""
+        try:
+            return str(tool_locator.find_executable("mc", subdir="bin"))
+        except ToolNotFoundException:
+            return str(tool_locator.find_executable("mc"))
 
     def version(self, executable: str) -> str:
         return str(self._version_from_tool(executable, line_prefix="mc "))
