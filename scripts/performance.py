@@ -87,7 +87,7 @@ def print_table(tasks: list[Row], runs: dict[str, list[Row]], times: dict[str, T
     print("|---" * (len(runs) + 2) + "|")
     for category in sorted({task["category"] for task in tasks}):
         names = {task["yml"] for task in tasks if task["category"] == category}
-        line(category.split("-")[-1], len(names), *(len(names & own.keys()) for own in times.values()))
+        line(category.split("-")[1], len(names), *(len(names & own.keys()) for own in times.values()))
     line("**Decided**", len(tasks), *(f"**{len(own)}**" for own in times.values()))
     line("Wrong", "", *(sum(row["outcome"] in ("wrong", "crash") for row in rows) for rows in runs.values()))
     line("Median seconds", "", *(f"{statistics.median(own.values()):.2f}" for own in times.values()))
