@@ -9,6 +9,7 @@ pub(crate) mod fuzzing;
 mod library;
 mod limits;
 mod lower;
+mod options;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -19,44 +20,11 @@ use std::path::{Path, PathBuf};
 
 use check::Checker;
 pub(crate) use check::catalog::{CType, Catalog, Prototype};
+pub use options::{FrontendOptions, UndefinedFunctions};
 use syntax::{Compiler, Extent, SourceMap};
 
 use crate::cfa::{Expr, FileId, Program, Ty, VarId};
-use crate::task::{Cancel, Diagnostic, Machine, Stop};
-
-/// How to read a program.
-#[derive(Clone, Debug, Default)]
-pub struct FrontendOptions {
-    pub machine: Machine,
-    /// The function that runs begin in; `main` if none.
-    pub entry: Option<String>,
-    /// If there are any, these are lowered in place of an entry function, and the start function calls none of them.
-    pub exported: Vec<String>,
-    /// Calls of these leave a `Mark::Call`, whether or not they have a body.
-    pub watched_functions: Vec<String>,
-    /// `-I`, `-D`, `-U`, `-include` and `-std=` arguments, in the user's order.
-    pub preprocessor_arguments: Vec<String>,
-    /// The preprocessor's command; `cc -E` if none.
-    pub preprocessor: Option<String>,
-    pub compile_commands: Option<PathBuf>,
-    pub volatile_arbitrary: bool,
-    pub malloc_may_fail: bool,
-    pub undefined_functions: UndefinedFunctions,
-}
-
-/// What a call of a function without a body means.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum UndefinedFunctions {
-    /// It is not modelled
-    Strict,
-    /// An arbitrary result, if it gets no writable pointer; otherwise it is not modelled
-    #[default]
-    Harmless,
-    /// An arbitrary result and no other effect
-    Pure,
-    /// An arbitrary result, and it overwrites what its arguments point to
-    Havoc,
-}
+use crate::task::{Cancel, Diagnostic, Stop};
 
 #[derive(Debug)]
 pub(crate) enum LoadError {

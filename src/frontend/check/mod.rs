@@ -18,6 +18,7 @@ mod literals;
 mod operators;
 mod records;
 mod statements;
+mod variadic;
 
 use std::rc::Rc;
 

@@ -1,0 +1,39 @@
+//! How to read a program.
+
+use std::path::PathBuf;
+
+use crate::task::Machine;
+
+/// How to read a program.
+#[derive(Clone, Debug, Default)]
+pub struct FrontendOptions {
+    pub machine: Machine,
+    /// The function that runs begin in; `main` if none.
+    pub entry: Option<String>,
+    /// If there are any, these are lowered in place of an entry function, and the start function calls none of them.
+    pub exported: Vec<String>,
+    /// Calls of these leave a `Mark::Call`, whether or not they have a body.
+    pub watched_functions: Vec<String>,
+    /// `-I`, `-D`, `-U`, `-include` and `-std=` arguments, in the user's order.
+    pub preprocessor_arguments: Vec<String>,
+    /// The preprocessor's command; `cc -E` if none.
+    pub preprocessor: Option<String>,
+    pub compile_commands: Option<PathBuf>,
+    pub volatile_arbitrary: bool,
+    pub malloc_may_fail: bool,
+    pub undefined_functions: UndefinedFunctions,
+}
+
+/// What a call of a function without a body means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum UndefinedFunctions {
+    /// It is not modelled
+    Strict,
+    /// An arbitrary result, if it gets no writable pointer; otherwise it is not modelled
+    #[default]
+    Harmless,
+    /// An arbitrary result and no other effect
+    Pure,
+    /// An arbitrary result, and it overwrites what its arguments point to
+    Havoc,
+}
