@@ -106,6 +106,8 @@ pub(crate) struct Site {
     pub name: String,
     pub storage: Storage,
     pub alignment: u64,
+    /// Whether the arbitrary bytes of a new object are inputs, such as `argv`'s, and so count as initialised.
+    pub holds_inputs: bool,
     pub declaration: Option<DeclarationId>,
 }
 

@@ -62,8 +62,9 @@ pub(crate) enum Op {
     Call(Box<Call>),
     /// Does nothing; says that the run has come to something that a property may be about.
     Mark(Mark),
-    /// Undefined behaviour other than an operator's. A proof carries on; a counterexample must not pass here.
-    Undefined(String),
+    /// Undefined behaviour other than an operator's. It is a violation if the property has the label. Otherwise a proof
+    /// carries on, and a counterexample must not pass here.
+    Undefined(Label, String),
     /// Ends the run. As for the next two, the edge's target has no outgoing edge.
     Halt(Halt),
     /// Something that is not modelled. If a run can get here, the verdict cannot be TRUE.
@@ -104,6 +105,15 @@ pub(crate) enum Mark {
     /// One of the functions that the frontend was asked to watch is called; its arguments are evaluated.
     Call(String),
     Label(String),
+    /// An allocation has failed, after which `abort` is a proper end.
+    AllocationFailure,
+    /// The constant or variable leaves the program, so it must be initialised.
+    Output(Expr),
+    /// So do the bytes of a block, which is known to be readable. Padding need not be initialised.
+    OutputBytes {
+        block: Expr,
+        size: Expr,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,6 +121,8 @@ pub(crate) enum Halt {
     /// `exit`, or the return of the entry function.
     Exit,
     Abort,
+    /// `__builtin_trap`, or a function without a body that never returns.
+    Trap,
     AssertionFailed,
 }
 
@@ -143,7 +155,7 @@ impl Op {
             | Self::Havoc { .. }
             | Self::Release { .. }
             | Self::Mark(_)
-            | Self::Undefined(_)
+            | Self::Undefined(..)
             | Self::Halt(_)
             | Self::Unsupported(_)
             | Self::Violation(_) => SmallVec::new(),

@@ -104,7 +104,11 @@ impl Program {
             }
             Op::Mark(Mark::Call(function)) => format!("calling {function}"),
             Op::Mark(Mark::Label(label)) => format!("{label}:"),
-            Op::Undefined(what) => format!("undefined: {what}"),
+            Op::Mark(Mark::AllocationFailure) => "allocation fails".into(),
+            Op::Mark(Mark::Output(value)) => format!("output {}", show(value)),
+            Op::Mark(Mark::OutputBytes { block, size }) => format!("output {} bytes at {}", show(size), show(block)),
+            Op::Halt(Halt::Trap) => "trap".into(),
+            Op::Undefined(_, what) => format!("undefined: {what}"),
             Op::Halt(Halt::Exit) => "exit".into(),
             Op::Halt(Halt::Abort) => "abort".into(),
             Op::Halt(Halt::AssertionFailed) => "assertion failed".into(),

@@ -8,25 +8,31 @@ use itertools::Itertools;
 
 use crate::frontend::UndefinedFunctions;
 use crate::instrument::SignedOverflow;
-use crate::task::{DataModel, Diagnostic, Limits, Property};
+use crate::task::{DataModel, Diagnostic, Label, Limits, Property};
 use crate::verify::Task;
+
+/// What one name of `--skip` stands for.
+type Labels = Vec<Label>;
 
 /// How to read a program, and what to ask of it.
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Program")]
 pub(super) struct ProgramArguments {
-    /// A .prp file, or unreach-call, unreach-label, no-overflow, valid-memsafety, valid-memcleanup or all
+    /// A .prp file, or a list of: default, all, assertions, valid-memsafety, and labels such as no-overflow
     ///
-    /// By default: no call of reach_error or __VERIFIER_error, and no failing assert. `all` adds overflow, division by
-    /// zero, bad shifts and memory safety to that.
+    /// `default` is no failing assertion, no abnormal end and no undefined behaviour. `all` adds leaks. `assertions`
+    /// is no failing assert and no call of reach_error or __VERIFIER_error.
     #[arg(long, value_name = "PROPERTY")]
     pub property: Option<PathBuf>,
+    /// Labels to take out of the property, such as initialised,alignment
+    #[arg(long, value_name = "LABEL", value_delimiter = ',', value_parser = Property::labels_of)]
+    skip: Vec<Labels>,
     /// The widths of long and of pointers [default: the task's, else LP64]
     #[arg(long, value_name = "MODEL", ignore_case = true)]
     pub data_model: Option<DataModel>,
-    /// What a signed overflow means when the property is not about it
-    #[arg(long, value_name = "MEANING", value_enum, default_value_t)]
-    signed_overflow: SignedOverflow,
+    /// What a signed overflow means; it takes no-overflow out of default and all [default: wrap, where it is not checked]
+    #[arg(long, value_name = "MEANING")]
+    signed_overflow: Option<SignedOverflow>,
     /// The function that runs begin in; its scalar parameters are arbitrary [default: the property's, else main]
     #[arg(long, value_name = "FUNCTION")]
     entry: Option<String>,
@@ -44,10 +50,13 @@ pub(super) struct ProgramArguments {
     /// Each read of a volatile object gives any value
     #[arg(long)]
     volatile_arbitrary: bool,
-    /// malloc, calloc and realloc may return NULL
+    /// malloc, calloc and realloc may return NULL, as they may under default and all
     #[arg(long)]
     malloc_may_fail: bool,
-    /// What a call of a function without a body means [default: harmless; pure for a .prp or .yml]
+    /// malloc, calloc and realloc never return NULL
+    #[arg(long, conflicts_with = "malloc_may_fail")]
+    malloc_never_fails: bool,
+    /// What a call of a function without a body means [default: any; harmless under SV-COMP's names; pure for a .prp or .yml]
     #[arg(long, value_name = "MEANING")]
     undefined_functions: Option<UndefinedFunctions>,
 }
@@ -92,7 +101,11 @@ impl ProgramArguments {
     pub fn task_with(&self, files: &[PathBuf], fallback: Option<Property>) -> Result<Task, Diagnostic> {
         let property = self.property.as_deref().map(Property::from_argument).transpose()?;
         let mut task = Task::new(files, property.or(fallback))?.preprocessor_arguments(&self.preprocessor_arguments.0);
-        task.signed_overflow = self.signed_overflow;
+        task = self.skip.iter().flatten().copied().fold(task, Task::skip);
+        if let Some(meaning) = self.signed_overflow {
+            task.signed_overflow = meaning;
+            task.property = task.property.without_implied(Label::NoOverflow);
+        }
         let frontend = &mut task.frontend;
         frontend.machine.data_model = self.data_model.unwrap_or(frontend.machine.data_model);
         frontend.machine.unsigned_char = self.unsigned_char;
@@ -100,7 +113,7 @@ impl ProgramArguments {
         frontend.preprocessor = self.cpp.clone();
         frontend.compile_commands = self.compile_commands.clone();
         frontend.volatile_arbitrary = self.volatile_arbitrary;
-        frontend.malloc_may_fail = self.malloc_may_fail;
+        frontend.malloc_may_fail = self.malloc_may_fail || (frontend.malloc_may_fail && !self.malloc_never_fails);
         frontend.undefined_functions = self.undefined_functions.unwrap_or(frontend.undefined_functions);
         Ok(task)
     }

@@ -243,7 +243,7 @@ impl<'p, O: Observer> Run<'_, 'p, O> {
                 let pointer = self.evaluate(pointer)?;
                 self.free(pointer)?;
             }
-            Op::Undefined(what) => return Err(self.undefined(what)),
+            Op::Undefined(_, what) => return Err(self.undefined(what)),
             Op::Unsupported(what) => return Err(Ending::Unsupported { edge, what: what.clone() }.into()),
             Op::Halt(_) => return Err(self.end_here(Ending::Finished)),
             Op::Violation(label) => return Err(self.end_here(Ending::Violation { edge, label: *label })),

@@ -44,7 +44,7 @@ impl Executor<'_> {
             Op::Release { pointer } => self.release(state, *pointer),
             Op::Free { pointer } => self.free(state, pointer),
             Op::Call(call) => return self.call(context, edge, call, flow),
-            Op::Undefined(_) => drop(self.require(Term::boolean(false))),
+            Op::Undefined(..) => drop(self.require(Term::boolean(false))),
             Op::Halt(_) => return Ok(None),
             Op::Unsupported(_) if self.encoding.runs == Runs::Defined => return Ok(None),
             Op::Unsupported(_) | Op::Violation(_) => {

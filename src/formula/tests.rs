@@ -36,7 +36,7 @@ const OPERATORS: [&str; 15] = ["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>
 pub(crate) fn program(source: &str) -> Program {
     let file = tempfile::Builder::new().suffix(".i").tempfile().unwrap();
     std::fs::write(&file, format!("void reach_error(void); int __VERIFIER_nondet_int(void);\n{source}")).unwrap();
-    let property = Property::default();
+    let property = Property::named("assertions").unwrap();
     let watched_functions = property.error_functions().map(str::to_owned).collect();
     let options = FrontendOptions { watched_functions, ..Default::default() };
     let mut program = frontend::load(&[file.path().into()], &options, &Cancel::default()).unwrap();

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use crate::task::Machine;
+use crate::task::{Machine, Rules};
 
 /// How to read a program.
 #[derive(Clone, Debug, Default)]
 pub struct FrontendOptions {
     pub machine: Machine,
+    pub(crate) rules: Rules,
     /// The function that runs begin in; `main` if none.
     pub entry: Option<String>,
     /// If there are any, these are lowered in place of an entry function, and the start function calls none of them.
@@ -27,10 +28,12 @@ pub struct FrontendOptions {
 /// What a call of a function without a body means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum UndefinedFunctions {
+    /// It returns any value and overwrites what its arguments lead to; a proof also allows for writes to globals
+    #[default]
+    Any,
     /// It is not modelled
     Strict,
     /// An arbitrary result, if it gets no writable pointer; otherwise it is not modelled
-    #[default]
     Harmless,
     /// An arbitrary result and no other effect
     Pure,

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::audit::audit;
 use super::*;
 use crate::cfa::{Op, Role, Span, print};
-use crate::task::DataModel;
+use crate::task::{DataModel, Machine};
 
 fn load_file(
     name: &str,

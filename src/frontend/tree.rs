@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::syntax::Extent;
 use super::types::{BitField, Field, Signature, Type, Types};
 use crate::cfa::{BinaryOp, UnaryOp};
+use crate::task::Label;
 
 define_index_type! { pub(super) struct ObjectId = u32; }
 define_index_type! { pub(super) struct RoutineId = u32; }
@@ -170,6 +171,13 @@ pub(super) enum ExprKind {
     Call(Box<Call>),
     /// A statement expression. Its last statement assigns its value to a hidden object.
     Block(Block),
+    /// Has no value. The run is undefined if the scalar `fails` is not zero. The competition's rules skip it whole.
+    #[allow(dead_code)]
+    Check {
+        label: Label,
+        what: String,
+        fails: Box<Expr>,
+    },
     Unsupported(String),
 }
 
@@ -311,7 +319,13 @@ impl Expr {
                 condition.has_effects || then.has_effects || otherwise.has_effects
             }
             K::Sequence(parts) => parts.iter().any(|part| part.has_effects),
-            K::Literal(..) | K::Assign { .. } | K::Update { .. } | K::Call(_) | K::Block(_) | K::Unsupported(_) => true,
+            K::Literal(..)
+            | K::Assign { .. }
+            | K::Update { .. }
+            | K::Call(_)
+            | K::Block(_)
+            | K::Check { .. }
+            | K::Unsupported(_) => true,
         };
         Self { ty, kind, at, has_effects }
     }

@@ -1,5 +1,6 @@
 //! Properties as edges to error locations, so that every engine checks every property.
 
+mod aborts;
 mod anchors;
 mod arithmetic;
 pub(crate) mod build;
@@ -38,8 +39,14 @@ pub(crate) enum Fault {
     Call(String),
     Label(String),
     Assertion,
+    /// It needs no values to explain it.
+    Described(String),
     Operation(Expr),
-    Access { pointer: Expr, size: Expr, is_write: bool },
+    Access {
+        pointer: Expr,
+        size: Expr,
+        is_write: bool,
+    },
     Free(Expr),
     Leak,
     Loss,
@@ -78,6 +85,7 @@ pub(crate) fn instrument(program: &mut Program, property: &Property, overflow: S
             faults.insert(edge, fault);
         }
     }
+    aborts::instrument(program, property, &mut faults);
     leaks::instrument(program, property, &mut faults);
     faults
 }
@@ -117,6 +125,9 @@ fn forbidden(op: &Op, property: &Property) -> Option<(Label, Fault)> {
         }
         (Op::Halt(Halt::AssertionFailed), Requirement::No(Label::Assertion)) => {
             Some((Label::Assertion, Fault::Assertion))
+        }
+        (Op::Undefined(label, what), Requirement::No(forbidden)) if label == forbidden => {
+            Some((*label, Fault::Described(what.clone())))
         }
         _ => None,
     })

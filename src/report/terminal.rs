@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::witness::{one_line, thoroughness};
 use super::{Report, show};
 use crate::cfa::Program;
-use crate::task::{Diagnostic, Excerpt, Property};
+use crate::task::{Diagnostic, Excerpt};
 use crate::verify::{Check, Failure, Place, Verdict};
 use crate::witness::Trace;
 
@@ -142,7 +142,7 @@ impl Report<'_> {
         let outcome = self.outcome;
         let (engine, seconds) = (&outcome.engine, outcome.elapsed.as_secs_f64());
         match (outcome.proof(), outcome.failure()) {
-            (Some(proof), _) if outcome.task.property == Property::default() => format!(
+            (Some(proof), _) if outcome.task.property.name() == "assertions" => format!(
                 "Proved by {engine} ({}) in {seconds:.2} s.\n\
                  Overflow, division, shifts and memory safety were not checked: use --property all.\n",
                 proof.method()

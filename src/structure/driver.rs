@@ -124,7 +124,13 @@ fn variable(program: &mut Program, ty: Ty) -> VarId {
 }
 
 fn allocation(program: &mut Program, target: VarId, name: String, size: u64) -> Op {
-    let site = program.sites.push(Site { name, storage: Storage::Heap, alignment: 16, declaration: None });
+    let site = program.sites.push(Site {
+        name,
+        storage: Storage::Heap,
+        alignment: 16,
+        holds_inputs: false,
+        declaration: None,
+    });
     let size = literal(Ty::Int { bits: program.machine.pointer_bits(), signed: false }, size.into());
     Op::Allocate { target, site, size, zeroed: false }
 }

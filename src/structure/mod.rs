@@ -190,11 +190,12 @@ impl Subject {
             Requirement::NoCall(function) => !request.error_functions.contains(function),
             _ => true,
         };
-        let default = Property::default();
+        let default = Property::named("assertions").expect("it is one of the names");
         let explicit = default.requirements().iter().chain(task.property.requirements()).filter(is_explicit).cloned();
         let (some, all) =
-            (Property::of(explicit.clone()), Property::of(explicit.chain(undefined.map(Requirement::No))));
+            (task.property.with(explicit.clone()), task.property.with(explicit.chain(undefined.map(Requirement::No))));
         let mut options = task.frontend.clone();
+        options.malloc_may_fail = false;
         options.exported = request.functions();
         options.watched_functions =
             some.error_functions().map(str::to_owned).chain(request.error_functions.clone()).collect();

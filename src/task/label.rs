@@ -26,10 +26,51 @@ pub enum Label {
     ValidMemtrack,
     /// A heap block is still allocated when the program ends.
     ValidMemcleanup,
+    /// An uninitialised value decides a branch or an address, or leaves the program.
+    Initialised,
+    /// Arithmetic takes a pointer out of its object, or pointers into different objects are ordered or subtracted.
+    ValidPointer,
+    /// An access is not aligned as its type requires.
+    Alignment,
+    /// A value does not fit the type that it is converted to or read as.
+    ValidConversion,
+    /// A function is called through a type that does not fit, or a library function's precondition fails.
+    ValidCall,
+    /// Undefined behaviour that has no label of its own.
+    UndefinedBehaviour,
+    /// The run ends abnormally.
+    Abort,
     /// An operation leaves a data structure invalid.
     Invariant,
     /// An operation on a data structure never returns.
     Termination,
+}
+
+impl Label {
+    /// Those that `--property` and `--skip` take.
+    pub(crate) const CHECKABLE: [Self; 17] = [
+        Self::UnreachCall,
+        Self::UnreachLabel,
+        Self::Assertion,
+        Self::Abort,
+        Self::NoOverflow,
+        Self::DivisionByZero,
+        Self::ValidShift,
+        Self::ValidDeref,
+        Self::ValidFree,
+        Self::Initialised,
+        Self::ValidPointer,
+        Self::Alignment,
+        Self::ValidConversion,
+        Self::ValidCall,
+        Self::UndefinedBehaviour,
+        Self::ValidMemtrack,
+        Self::ValidMemcleanup,
+    ];
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::CHECKABLE.into_iter().find(|label| label.to_string() == name)
+    }
 }
 
 impl fmt::Display for Label {
@@ -45,6 +86,13 @@ impl fmt::Display for Label {
             Self::ValidFree => "valid-free",
             Self::ValidMemtrack => "valid-memtrack",
             Self::ValidMemcleanup => "valid-memcleanup",
+            Self::Initialised => "initialised",
+            Self::ValidPointer => "valid-pointer",
+            Self::Alignment => "alignment",
+            Self::ValidConversion => "valid-conversion",
+            Self::ValidCall => "valid-call",
+            Self::UndefinedBehaviour => "undefined-behaviour",
+            Self::Abort => "abort",
             Self::Invariant => "invariant",
             Self::Termination => "termination",
         })

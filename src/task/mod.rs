@@ -17,5 +17,5 @@ pub use limits::Limits;
 pub(crate) use limits::affordable_stack;
 pub use machine::{DataModel, Machine};
 pub use property::Property;
-pub(crate) use property::Requirement;
+pub(crate) use property::{Requirement, Rules};
 pub use stop::{Cancel, Stop};

@@ -6,11 +6,21 @@ use itertools::Itertools;
 
 use super::{Diagnostic, Label, read_text, specification};
 
-/// The names that [`Property::named`] knows.
-const NAMES: [&str; 7] =
-    ["default", "unreach-call", "unreach-label", "no-overflow", "valid-memsafety", "valid-memcleanup", "all"];
+/// The names that stand for more than a label, or that SV-COMP uses.
+const NAMES: [&str; 8] = [
+    "default",
+    "all",
+    "assertions",
+    "unreach-call",
+    "unreach-label",
+    "no-overflow",
+    "valid-memsafety",
+    "valid-memcleanup",
+];
+/// The names of what `mc` does not check.
+const UNCHECKED_NAMES: [&str; 3] = ["termination", "no-data-race", "no-deadlock"];
 
-/// What must hold of every run. By default: no call of `reach_error` or `__VERIFIER_error`, and no failing `assert`.
+/// What must hold of every run. By default: no failing assertion, no abnormal end, and no undefined behaviour.
 ///
 /// ```
 /// let property = mc::Property::parse("CHECK( init(main()), LTL(G ! overflow) )")?;
@@ -20,12 +30,27 @@ const NAMES: [&str; 7] =
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Property {
     requirements: Vec<Requirement>,
+    rules: Rules,
+    /// The names that it was asked for by; none for a property that was read.
+    names: Vec<String>,
     /// The entry function and the exact text, for a property that was read in SV-COMP's notation.
     written: Option<(String, String)>,
 }
 
+/// What a run may do. Each allows the runs of those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Rules {
+    /// SV-COMP's: allocation succeeds, and operands are evaluated in gcc's order.
+    Competition,
+    /// As [`Rules::Standard`], except that allocation succeeds.
+    Assertions,
+    /// All that C, POSIX and the target allow.
+    #[default]
+    Standard,
+}
+
 /// One line of a property file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Requirement {
     NoCall(String),
     NoLabel(String),
@@ -37,29 +62,47 @@ pub(crate) enum Requirement {
 
 impl Default for Property {
     fn default() -> Self {
-        let mut requirements = error_functions();
-        requirements.push(Requirement::No(Label::Assertion));
-        Self { requirements, written: None }
+        Self::named("default").expect("it is one of the names")
     }
 }
 
 impl Property {
-    /// One of `default`, `unreach-call`, `unreach-label`, `no-overflow`, `valid-memsafety`, `valid-memcleanup`
-    /// and `all`.
-    pub fn named(name: &str) -> Option<Self> {
-        let memory_safety = [Label::ValidFree, Label::ValidDeref, Label::ValidMemtrack].map(Requirement::No);
-        let arithmetic = [Label::NoOverflow, Label::DivisionByZero, Label::ValidShift].map(Requirement::No);
-        let requirements = match name {
-            "default" => Self::default().requirements,
-            "unreach-call" => error_functions(),
-            "unreach-label" => vec![Requirement::NoLabel("ERROR".into())],
-            "no-overflow" => vec![Requirement::No(Label::NoOverflow)],
-            "valid-memsafety" => memory_safety.into(),
-            "valid-memcleanup" => vec![Requirement::No(Label::ValidMemcleanup)],
-            "all" => [&Self::default().requirements[..], &arithmetic, &memory_safety].concat(),
-            _ => return None,
-        };
-        Some(Self { requirements, written: None })
+    /// One of `default`, `all`, `assertions`, `unreach-call`, `unreach-label`, `no-overflow`, `valid-memsafety` and
+    /// `valid-memcleanup`, the name of a [`Label`], or several of these with commas between them.
+    pub fn named(names: &str) -> Option<Self> {
+        let names = names.split(',').map(|name| name.trim().to_owned()).collect_vec();
+        let lists = names.iter().map(|name| requirements_of(name)).collect::<Option<Vec<_>>>()?;
+        let rules = names.iter().map(|name| match name.as_str() {
+            "default" | "all" => Rules::Standard,
+            name if name != "assertions" && NAMES.contains(&name) => Rules::Competition,
+            _ => Rules::Assertions,
+        });
+        let (rules, requirements) = (rules.max()?, lists.into_iter().flatten().unique().collect());
+        Some(Self { requirements, rules, names, written: None })
+    }
+
+    /// The same property, except that nothing violates the label.
+    pub fn without(mut self, label: Label) -> Self {
+        if self.forbids(label) {
+            self.requirements.retain(|requirement| requirement.label() != Some(label));
+            if let Some((entry, text)) = &mut self.written {
+                *text = self.requirements.iter().map(|requirement| specification::line(entry, requirement)).join("\n");
+            }
+        }
+        self
+    }
+
+    /// Takes the label out unless it was asked for by name or in a file.
+    pub(crate) fn without_implied(self, label: Label) -> Self {
+        let is_explicit = self.names.is_empty() || self.names.contains(&label.to_string());
+        if is_explicit { self } else { self.without(label) }
+    }
+
+    /// The labels that a name stands for.
+    pub(crate) fn labels_of(name: &str) -> Result<Vec<Label>, String> {
+        let requirements =
+            requirements_of(name).ok_or_else(|| format!("expected {}", Label::CHECKABLE.iter().join(", ")))?;
+        Ok(requirements.iter().filter_map(Requirement::label).collect())
     }
 
     /// Reads the text of an SV-COMP property file.
@@ -78,17 +121,36 @@ impl Property {
             Some(property) => Ok(property),
             None if argument.exists() => Self::read(argument),
             None => Err(Diagnostic::new(format!("{} is neither a property nor a file", argument.display()))
-                .with_help(format!("give a .prp file, or one of {}", NAMES.join(", ")))),
+                .with_help(format!("give a .prp file, or a list of labels and of {}", NAMES.join(", ")))),
         }
     }
 
     fn parse_file(name: &str, text: &str) -> Result<Self, Diagnostic> {
         let (entry, requirements) = specification::parse(name, text)?;
-        Ok(Self { requirements, written: Some((entry, text.trim().to_owned())) })
+        // Only the notation of `default` and `all` has these two.
+        let is_standard =
+            [Label::Abort, Label::UndefinedBehaviour].map(Requirement::No).iter().any(|own| requirements.contains(own));
+        let is_foreign =
+            [Label::Initialised, Label::ValidPointer, Label::Alignment, Label::ValidConversion, Label::ValidCall]
+                .map(Requirement::No)
+                .iter()
+                .any(|own| requirements.contains(own));
+        let rules = if is_standard {
+            Rules::Standard
+        } else if is_foreign {
+            Rules::Assertions
+        } else {
+            Rules::Competition
+        };
+        Ok(Self { requirements, rules, names: Vec::new(), written: Some((entry, text.trim().to_owned())) })
     }
 
-    /// A name that [`Property::named`] knows if the kinds of violation are the same, and otherwise a list of them.
+    /// The names that it was asked for by. For a property that was read, a name that [`Property::named`] knows if the
+    /// kinds of violation are the same, and otherwise a list of them.
     pub fn name(&self) -> String {
+        if !self.names.is_empty() {
+            return self.names.join(", ");
+        }
         let kinds = |property: &Self| property.requirements.iter().map(Requirement::name).sorted().dedup().join(", ");
         let own = kinds(self);
         let known = NAMES.into_iter().find(|name| Self::named(name).is_some_and(|named| kinds(&named) == own));
@@ -108,8 +170,13 @@ impl Property {
         self.written.as_ref().map(|(entry, _)| entry.as_str())
     }
 
-    pub(crate) fn of(requirements: impl IntoIterator<Item = Requirement>) -> Self {
-        Self { requirements: requirements.into_iter().collect(), written: None }
+    /// Other requirements under the same rules.
+    pub(crate) fn with(&self, requirements: impl IntoIterator<Item = Requirement>) -> Self {
+        Self { requirements: requirements.into_iter().collect(), rules: self.rules, names: Vec::new(), written: None }
+    }
+
+    pub(crate) fn rules(&self) -> Rules {
+        self.rules
     }
 
     pub(crate) fn requirements(&self) -> &[Requirement] {
@@ -151,8 +218,23 @@ impl Requirement {
     }
 }
 
-fn error_functions() -> Vec<Requirement> {
-    ["reach_error", "__VERIFIER_error"].map(|name| Requirement::NoCall(name.into())).into()
+fn requirements_of(name: &str) -> Option<Vec<Requirement>> {
+    let is_leak = |label: &Label| matches!(label, Label::ValidMemtrack | Label::ValidMemcleanup);
+    let default = Label::CHECKABLE.into_iter().filter(|label| *label != Label::UnreachLabel && !is_leak(label));
+    let labels = match name {
+        "default" => default.collect(),
+        "all" => default.chain([Label::ValidMemtrack]).collect(),
+        "assertions" => vec![Label::UnreachCall, Label::Assertion],
+        "valid-memsafety" => vec![Label::ValidFree, Label::ValidDeref, Label::ValidMemtrack],
+        _ if UNCHECKED_NAMES.contains(&name) => return Some(vec![Requirement::Unchecked(name.into())]),
+        _ => vec![Label::named(name)?],
+    };
+    let requirements = |label| match label {
+        Label::UnreachCall => ["reach_error", "__VERIFIER_error"].map(|name| Requirement::NoCall(name.into())).into(),
+        Label::UnreachLabel => vec![Requirement::NoLabel("ERROR".into())],
+        _ => vec![Requirement::No(label)],
+    };
+    Some(labels.into_iter().flat_map(requirements).collect())
 }
 
 #[cfg(test)]
@@ -167,6 +249,19 @@ mod tests {
             assert_eq!((read.name().as_str(), read.entry()), (name, Some("start")));
             assert_eq!(read.requirements, named.requirements);
         }
+    }
+
+    #[test]
+    fn a_list_has_the_widest_rules_of_its_names() {
+        for (names, rules) in [
+            ("no-overflow,valid-memsafety", Rules::Competition),
+            ("assertions, no-overflow", Rules::Assertions),
+            ("initialised", Rules::Assertions),
+            ("default,valid-memcleanup", Rules::Standard),
+        ] {
+            assert_eq!(Property::named(names).unwrap().rules(), rules, "{names}");
+        }
+        assert_eq!(Property::named("default,"), None);
     }
 
     #[test]

@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::{Diagnostic, Label, Requirement};
 
-/// The formulas without a parameter. Those for assertions, division and shifts are not SV-COMP's.
-const FORMULAS: [(&str, Label); 8] = [
+/// The formulas without a parameter. Only those for overflow and memory safety are SV-COMP's.
+const FORMULAS: [(&str, Label); 15] = [
     ("G assert", Label::Assertion),
     ("G ! overflow", Label::NoOverflow),
     ("G ! division-by-zero", Label::DivisionByZero),
@@ -14,6 +14,13 @@ const FORMULAS: [(&str, Label); 8] = [
     ("G valid-free", Label::ValidFree),
     ("G valid-memtrack", Label::ValidMemtrack),
     ("G valid-memcleanup", Label::ValidMemcleanup),
+    ("G initialised", Label::Initialised),
+    ("G valid-pointer", Label::ValidPointer),
+    ("G alignment", Label::Alignment),
+    ("G valid-conversion", Label::ValidConversion),
+    ("G valid-call", Label::ValidCall),
+    ("G ! undefined-behaviour", Label::UndefinedBehaviour),
+    ("G ! abort", Label::Abort),
 ];
 const UNCHECKED_FORMULAS: [(&str, &str); 3] =
     [("F end", "termination"), ("G ! data-race", "no-data-race"), ("G def-behavior", "def-behavior")];

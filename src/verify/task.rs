@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::cfa::Program;
 use crate::frontend::{self, FrontendOptions, LoadError, UndefinedFunctions};
 use crate::instrument::SignedOverflow;
-use crate::task::{Cancel, DataModel, Definition, Diagnostic, Property};
+use crate::task::{Cancel, DataModel, Definition, Diagnostic, Label, Property, Rules};
 
 /// C files, how to read them, and a property.
 #[derive(Clone, Debug)]
@@ -25,6 +25,7 @@ impl Task {
     ) -> Result<Self, Diagnostic> {
         let mut files: Vec<PathBuf> = files.into_iter().map(Into::into).collect();
         let mut frontend = FrontendOptions::default();
+        let is_task_file = files.iter().any(|file| Definition::is_task_file(file));
         let property = match &files[..] {
             [] => return Err(Diagnostic::new("there is no file to verify")),
             [file] if Definition::is_task_file(file) => {
@@ -34,7 +35,6 @@ impl Task {
                     None => definition.default_property()?,
                 };
                 frontend.machine.data_model = definition.data_model.unwrap_or_default();
-                frontend.undefined_functions = UndefinedFunctions::Pure;
                 files = definition.files;
                 property
             }
@@ -43,10 +43,15 @@ impl Task {
             }
             _ => property.unwrap_or_default(),
         };
-        if let Some(entry) = property.entry() {
-            frontend.entry = Some(entry.to_owned());
-            frontend.undefined_functions = UndefinedFunctions::Pure;
-        }
+        frontend.entry = property.entry().map(str::to_owned);
+        frontend.rules = property.rules();
+        frontend.malloc_may_fail = frontend.rules == Rules::Standard;
+        frontend.undefined_functions = match frontend.rules {
+            Rules::Competition | Rules::Assertions if is_task_file => UndefinedFunctions::Pure,
+            Rules::Competition if frontend.entry.is_some() => UndefinedFunctions::Pure,
+            Rules::Competition => UndefinedFunctions::Harmless,
+            Rules::Assertions | Rules::Standard => UndefinedFunctions::Any,
+        };
         frontend.watched_functions = property.error_functions().map(str::to_owned).collect();
         Ok(Self { files, property, frontend, signed_overflow: SignedOverflow::default() })
     }
@@ -60,6 +65,18 @@ impl Task {
     /// Overrides the property's entry function, or `main`.
     pub fn entry(mut self, function: impl Into<String>) -> Self {
         self.frontend.entry = Some(function.into());
+        self
+    }
+
+    /// Takes the label out of the property.
+    pub fn skip(mut self, label: Label) -> Self {
+        self.property = self.property.without(label);
+        self
+    }
+
+    /// Says whether allocation may fail. It may under `default` and `all`.
+    pub fn malloc_may_fail(mut self, may_fail: bool) -> Self {
+        self.frontend.malloc_may_fail = may_fail;
         self
     }
 

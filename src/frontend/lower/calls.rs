@@ -9,6 +9,7 @@ use crate::frontend::library;
 use crate::frontend::syntax::Extent;
 use crate::frontend::tree::{self, Callee, Entity, RoutineId, Use};
 use crate::frontend::types::Type;
+use crate::task::Label;
 
 #[derive(Clone)]
 pub(super) struct Argument<'t> {
@@ -123,7 +124,7 @@ impl<'t> Lowering<'t> {
             });
         }
         self.discard(build::load(pointer, build::BYTE), site.at);
-        self.emit(Op::Undefined("a call through an invalid pointer".into()), site.at);
+        self.emit(Op::Undefined(Label::ValidDeref, "a call through an invalid pointer".into()), site.at);
         self.forget_result(site, &Choice::Uninitialised);
         self.graph.enter(after);
     }

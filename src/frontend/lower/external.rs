@@ -18,7 +18,7 @@ impl<'t> Lowering<'t> {
                 return self.unsupported(what, site.at);
             } else if routine.never_returns {
                 self.discard_arguments(&site.arguments, site.at);
-                return self.emit(Op::Halt(Halt::Abort), site.at);
+                return self.emit(Op::Halt(Halt::Trap), site.at);
             }
         }
         self.discard_arguments(&site.arguments, site.at);
@@ -41,7 +41,7 @@ impl<'t> Lowering<'t> {
         let effects = match self.options.undefined_functions {
             UndefinedFunctions::Strict => return Err(format!("a call of `{name}`, which has no body")),
             _ if routine.never_returns => "ends the run",
-            UndefinedFunctions::Harmless if !writable.is_empty() => {
+            UndefinedFunctions::Any | UndefinedFunctions::Harmless if !writable.is_empty() => {
                 return Err(format!(
                     "a call of `{name}`, which has no body and gets a writable pointer (see --undefined-functions)"
                 ));

@@ -4,6 +4,7 @@
 
 mod build;
 mod calls;
+mod checks;
 mod conditions;
 mod external;
 mod graph;

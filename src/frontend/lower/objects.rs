@@ -37,6 +37,7 @@ impl<'t> Lowering<'t> {
                     name,
                     storage,
                     alignment: object.alignment.max(self.tree.types.alignment(&object.ty)),
+                    holds_inputs: false,
                     declaration,
                 });
                 Place::Memory(address_of(site))
@@ -84,6 +85,7 @@ impl<'t> Lowering<'t> {
                 name: self.tree.routines[routine].name.clone(),
                 storage,
                 alignment: 1,
+                holds_inputs: false,
                 declaration: None,
             })
         }))
@@ -101,7 +103,7 @@ impl<'t> Lowering<'t> {
     pub(super) fn anonymous_site(&mut self, name: &str, storage: Storage, at: Extent) -> SiteId {
         let place = self.sources.span(at).map(|span| format!("line {}", span.start.line));
         let name = format!("{name}@{}", place.as_ref().unwrap_or(&self.program.functions[self.frame.function].name));
-        self.program.sites.push(Site { name, storage, alignment: 16, declaration: None })
+        self.program.sites.push(Site { name, storage, alignment: 16, holds_inputs: false, declaration: None })
     }
 
     /// Starts a local's life, with no value unless it is zeroed. Unnamed variables are always assigned before a read.
@@ -120,6 +122,7 @@ impl<'t> Lowering<'t> {
                 name: object.name.clone(),
                 storage: Storage::Local,
                 alignment: object.alignment,
+                holds_inputs: false,
                 declaration,
             })
         });

@@ -7,6 +7,7 @@ use crate::cfa::{BinaryOp, Choice, Expr, ExprKind, Halt, Mark, Op, Storage, Ty};
 use crate::frontend::constant;
 use crate::frontend::library::{self, Conversion};
 use crate::frontend::tree::Routine;
+use crate::task::Label;
 
 impl<'t> Lowering<'t> {
     pub(super) fn primitive(&mut self, routine: &Routine, site: &CallSite<'t>) {
@@ -84,9 +85,9 @@ impl<'t> Lowering<'t> {
                     this.emit(Op::Halt(Halt::AssertionFailed), at);
                 });
             }
-            ("__mc_undefined", _) => Op::Undefined(text),
+            ("__mc_undefined", _) => Op::Undefined(Label::UndefinedBehaviour, text),
             ("__builtin_unreachable", _) => {
-                self.emit(Op::Undefined("a call of __builtin_unreachable".into()), at);
+                self.emit(Op::Undefined(Label::UndefinedBehaviour, "a call of __builtin_unreachable".into()), at);
                 Op::Halt(Halt::Abort)
             }
             _ if let Some(printer) = library::printer(name) => return self.print(name, printer, site),
@@ -95,7 +96,8 @@ impl<'t> Lowering<'t> {
                 match name {
                     "exit" => return self.exit(at),
                     "_exit" | "_Exit" => Op::Halt(Halt::Exit),
-                    "abort" | "__builtin_trap" | "reach_error" | "__VERIFIER_error" => Op::Halt(Halt::Abort),
+                    "__builtin_trap" => Op::Halt(Halt::Trap),
+                    "abort" | "reach_error" | "__VERIFIER_error" => Op::Halt(Halt::Abort),
                     "__assert_fail" | "__assert_perror_fail" | "__assert" | "__assert_func" => {
                         Op::Halt(Halt::AssertionFailed)
                     }
@@ -113,6 +115,7 @@ impl<'t> Lowering<'t> {
             self.emit(Op::Havoc { target: fails, choice: Choice::Library(name.into()) }, call.at);
             self.when(self.variable(fails), call.at, Some(after), |this| {
                 this.discard(size.clone(), call.at);
+                this.emit(Op::Mark(Mark::AllocationFailure), call.at);
                 this.call_helper(library::OUT_OF_MEMORY, &CallSite::new([], None, call.at));
                 this.deliver(call, literal(0, Ty::Pointer));
             });
@@ -120,6 +123,7 @@ impl<'t> Lowering<'t> {
             self.assume_that("malloc never fails".into());
         }
         let site = self.anonymous_site(name, storage, call.at);
+        self.program.sites[site].holds_inputs = name == "block";
         self.produce(call, Ty::Pointer, |target| Op::Allocate { target, site, size, zeroed: name == "calloc" });
         self.graph.enter(after);
     }
@@ -167,7 +171,7 @@ impl<'t> Lowering<'t> {
         };
         let length = self.simple(length, site.at);
         if length.ty.is_signed() {
-            let undefined = Op::Undefined("an array of negative length".into());
+            let undefined = Op::Undefined(Label::UndefinedBehaviour, "an array of negative length".into());
             self.when(with(BinaryOp::Less, length.clone(), 0), site.at, None, |this| this.emit(undefined, site.at));
         }
         let largest = constant::mask(length.ty.bits(self.program.machine) - u8::from(length.ty.is_signed()));

@@ -69,6 +69,7 @@ impl<'t> Lowering<'t> {
             | Kind::Deref(_)
             | Kind::Member(..)
             | Kind::Literal(..)
+            | Kind::Check { .. }
             | Kind::Block(_) => {
                 unreachable!("a place or a block is no scalar value")
             }
@@ -125,6 +126,11 @@ impl<'t> Lowering<'t> {
             Kind::Sequence(parts) => parts.iter().for_each(|part| self.effects(part)),
             Kind::Call(call) if call.buffer.is_none() => self.call(call, &expr.ty, None, Role::Plain),
             Kind::Block(block) => self.block(block),
+            Kind::Check { label, what, fails } if self.is_strict() => {
+                let fails = build::is_nonzero(self.scalar(fails));
+                self.require(*label, what, fails, expr.at);
+            }
+            Kind::Check { .. } => {}
             Kind::Conditional { .. } | Kind::Logical { .. } => self.choose(expr, None, expr.at, Role::Plain),
             Kind::Unsupported(what) => self.unsupported(what, expr.at),
             _ if expr.ty.scalar().is_some() => {

@@ -194,7 +194,7 @@ impl Evaluator<'_> {
             Op::Free { pointer } => self.free(path, pointer),
             Op::Call(call) => self.call(path, call),
             Op::Unsupported(what) => Err(self.fail(path, Trouble::Unsupported(what.clone()))),
-            Op::Undefined(_) | Op::Halt(_) | Op::Violation(_) => Err(self.fail(path, Trouble::Crash)),
+            Op::Undefined(..) | Op::Halt(_) | Op::Violation(_) => Err(self.fail(path, Trouble::Crash)),
             Op::Assume { .. } => unreachable!("a condition is a branch"),
         }
     }

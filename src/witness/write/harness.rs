@@ -62,7 +62,17 @@ pub(super) fn instructions(program: &Program, files: &[FileId], label: Label, re
     ];
     let options: String = options.into_iter().filter(|&(_, applies)| applies).map(|(option, _)| option).collect();
     let (checks, runner) = match label {
-        Label::UnreachCall | Label::UnreachLabel | Label::Assertion | Label::Termination => ("-fwrapv", ""),
+        Label::UnreachCall | Label::UnreachLabel | Label::Assertion | Label::Abort | Label::Termination => {
+            ("-fwrapv", "")
+        }
+        Label::Initialised => ("-fwrapv", "valgrind "),
+        Label::ValidPointer
+        | Label::Alignment
+        | Label::ValidConversion
+        | Label::ValidCall
+        | Label::UndefinedBehaviour => {
+            ("-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover -static-libasan", "")
+        }
         Label::NoOverflow => ("-fsanitize=signed-integer-overflow,shift-base -fno-sanitize-recover", ""),
         Label::DivisionByZero => ("-fwrapv -fsanitize=integer-divide-by-zero", ""),
         Label::ValidShift => ("-fwrapv -fsanitize=shift-exponent -fno-sanitize-recover", ""),
