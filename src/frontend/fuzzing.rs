@@ -24,7 +24,7 @@ pub(crate) fn lowering(bytes: &[u8]) {
     let mut options = FrontendOptions::default();
     options.machine.data_model = if bytes.len().is_multiple_of(2) { DataModel::Lp64 } else { DataModel::Ilp32 };
     with_large_stack(|| {
-        let mut checker = Checker::new(options.machine);
+        let mut checker = Checker::new(&options);
         let file = checker.sources.add_file("input.i".into(), bytes.into(), false);
         if syntax::parse_as_written(file, &mut checker.sources)?.and_then(|unit| checker.add_unit(&unit)).is_ok() {
             audit::audit(&lower::lower(checker.link(&options, &[])?, &options, &Cancel::default())?.0);

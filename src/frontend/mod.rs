@@ -118,7 +118,7 @@ pub(crate) fn load_library(
 }
 
 fn check_files(files: &[PathBuf], options: &FrontendOptions, cancel: &Cancel) -> Result<Checker, LoadError> {
-    let mut checker = Checker::new(options.machine);
+    let mut checker = Checker::new(options);
     for path in files {
         cancel.check()?;
         add_file(path, &mut checker, options, cancel)?;

@@ -116,7 +116,7 @@ fn dot_keeps_text_as_text() {
 #[test]
 fn every_model_is_valid_and_lowers() {
     for options in both_models() {
-        let mut checker = Checker::new(options.machine);
+        let mut checker = Checker::new(&options);
         let calls = library::names().unique().filter_map(|name| {
             let tree::Entity::Routine(model) = checker.model(&name)? else { return None };
             let count = checker.tree.routines[model].signature.parameters.as_ref().map_or(0, Vec::len);

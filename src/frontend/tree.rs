@@ -6,7 +6,7 @@ use index_vec::{IndexVec, define_index_type};
 use rustc_hash::FxHashMap;
 
 use super::syntax::Extent;
-use super::types::{BitField, Field, Signature, Type, Types};
+use super::types::{BitField, Field, Promises, Signature, Type, Types};
 use crate::cfa::{BinaryOp, UnaryOp};
 use crate::task::Label;
 
@@ -21,6 +21,8 @@ pub(super) struct Tree {
     /// Functions that run before the entry function, with their priorities.
     pub constructors: Vec<(i128, RoutineId)>,
     pub destructors: Vec<(i128, RoutineId)>,
+    /// What is not modelled and concerns every run, such as code that the loader calls.
+    pub unsupported: Vec<(String, Extent)>,
     /// The library's definitions that have been read.
     pub models: FxHashMap<String, Entity>,
 }
@@ -78,8 +80,10 @@ pub(super) struct Routine {
     pub body: Option<Body>,
     /// What a call runs instead when there is no body: the target of an alias, or the library's model.
     pub substitute: Option<RoutineId>,
-    /// The name that an `alias` attribute or an `asm` label gives it.
-    pub alias: Option<String>,
+    /// Of the body or the alias that defines it.
+    pub binding: Option<Binding>,
+    /// Those of all its declarations.
+    pub promises: Promises,
     pub is_model: bool,
     pub is_in_system_header: bool,
     pub never_returns: bool,
@@ -94,8 +98,14 @@ pub(super) struct Body {
     pub block: Block,
     pub uses: Vec<Use>,
     pub at: Extent,
-    /// Whether another definition takes its place, as for weak and inline ones.
-    pub is_replaceable: bool,
+}
+
+/// How a definition of a function fares against another. The greater one is taken, and of equals the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Binding {
+    Inline,
+    Weak,
+    Strong,
 }
 
 /// What a body or an initialiser refers to.
@@ -172,7 +182,6 @@ pub(super) enum ExprKind {
     /// A statement expression. Its last statement assigns its value to a hidden object.
     Block(Block),
     /// Has no value. The run is undefined if the scalar `fails` is not zero. The competition's rules skip it whole.
-    #[allow(dead_code)]
     Check {
         label: Label,
         what: String,

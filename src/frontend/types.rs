@@ -19,7 +19,8 @@ pub(super) struct Type {
     pub kind: TypeKind,
     pub is_const: bool,
     pub is_volatile: bool,
-    /// What an attribute of a `typedef` asks for.
+    pub is_atomic: bool,
+    /// What `_Atomic` or an attribute of a `typedef` asks for.
     pub alignment: Option<u32>,
 }
 
@@ -40,7 +41,7 @@ pub(super) enum TypeKind {
     },
 }
 
-/// `bits` is less than the rank's only for the value of a bit-field wider than `int`, which gcc computes with as it is.
+/// `bits` is less than the rank's only for the value of a bit-field. gcc computes with one wider than `int` as it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Integer {
     pub rank: Rank,
@@ -76,12 +77,34 @@ pub(super) struct Signature {
     /// `None` without a prototype.
     pub parameters: Option<Vec<Type>>,
     pub is_variadic: bool,
+    pub promises: Promises,
+}
+
+/// What attributes promise of each call. The compiler relies on them, so a run that breaks one is undefined.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Promises {
+    /// The indices of the arguments that are not null.
+    pub nonnull: Vec<usize>,
+    /// Whether no pointer among the arguments is null.
+    pub all_nonnull: bool,
+    pub returns_nonnull: bool,
+    /// The result's alignment, and its offset from an address so aligned.
+    pub result_alignment: Option<(u64, u64)>,
+    /// The index of the argument that gives the result's alignment.
+    pub alignment_argument: Option<usize>,
+    pub never_returns: bool,
+    /// `pure` or `const`: a call writes nothing that outlives it.
+    pub writes_nothing: bool,
+    /// `const`: a call reads nothing that may change.
+    pub reads_nothing: bool,
 }
 
 #[derive(Debug)]
 pub(super) struct Record {
     pub is_union: bool,
     pub is_transparent: bool,
+    /// Why the type is not modelled. It then stays incomplete, so that nothing can depend on its layout.
+    pub unsupported: Option<String>,
     /// `None` while the type is incomplete.
     pub layout: Option<Layout>,
 }
@@ -128,7 +151,7 @@ pub(super) struct Types {
 
 impl From<TypeKind> for Type {
     fn from(kind: TypeKind) -> Self {
-        Self { kind, is_const: false, is_volatile: false, alignment: None }
+        Self { kind, is_const: false, is_volatile: false, is_atomic: false, alignment: None }
     }
 }
 
@@ -147,7 +170,7 @@ impl Integer {
     }
 
     pub fn promoted(self) -> Self {
-        if self.rank < Rank::Int { Self::INT } else { Self { enumeration: None, ..self } }
+        if self.bits < Self::INT.bits { Self::INT } else { Self { enumeration: None, ..self } }
     }
 
     /// The type of the usual arithmetic conversions.
@@ -270,7 +293,8 @@ impl Type {
                 (name, size) == (other, other_size)
             }
             (TypeKind::Pointer(first), TypeKind::Pointer(second)) => {
-                (first.is_const, first.is_volatile) == (second.is_const, second.is_volatile) && first.matches(second)
+                let qualifiers = |ty: &Self| (ty.is_const, ty.is_volatile, ty.is_atomic);
+                qualifiers(first) == qualifiers(second) && first.matches(second)
             }
             (TypeKind::Array(first, length), TypeKind::Array(second, other_length)) => {
                 first.matches(second)
@@ -300,6 +324,19 @@ impl Signature {
                 && first.iter().zip(second).all(|(first, second)| first.matches(second))
         });
         parameters_match && self.result.matches(&other.result)
+    }
+}
+
+impl Promises {
+    pub fn add(&mut self, other: &Self) {
+        self.nonnull.extend(&other.nonnull);
+        self.all_nonnull |= other.all_nonnull;
+        self.returns_nonnull |= other.returns_nonnull;
+        self.result_alignment = self.result_alignment.max(other.result_alignment);
+        self.alignment_argument = self.alignment_argument.or(other.alignment_argument);
+        self.never_returns |= other.never_returns;
+        self.writes_nothing |= other.writes_nothing;
+        self.reads_nothing |= other.reads_nothing;
     }
 }
 
@@ -354,6 +391,27 @@ impl Types {
 
     pub fn layout(&self, ty: &Type) -> Option<&Layout> {
         if let TypeKind::Record(record) = ty.kind { self.records[record].layout.as_ref() } else { None }
+    }
+
+    /// A new type that stands for one that is not modelled.
+    pub fn unsupported(&mut self, what: String) -> Type {
+        let record = Record { is_union: false, is_transparent: false, unsupported: Some(what), layout: None };
+        TypeKind::Record(self.records.push(record)).into()
+    }
+
+    /// Why objects of the type are not modelled, if they are not.
+    pub fn why_unsupported(&self, ty: &Type) -> Option<&String> {
+        match &ty.kind {
+            TypeKind::Record(record) => self.records[*record].unsupported.as_ref(),
+            TypeKind::Array(element, _) => self.why_unsupported(element),
+            _ => None,
+        }
+    }
+
+    /// As in gcc, an atomic type is aligned to its size if one instruction can move it.
+    pub fn atomic(&self, ty: Type) -> Type {
+        let size = self.size(&ty).filter(|size| matches!(size, 2 | 4 | 8 | 16) && *size > self.alignment(&ty));
+        Type { is_atomic: true, alignment: size.map(|size| size as u32).or(ty.alignment), ..ty }
     }
 
     pub fn is_union(&self, ty: &Type) -> bool {

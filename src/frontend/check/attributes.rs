@@ -1,4 +1,6 @@
-//! The GNU attributes that change what a program does.
+//! The GNU attributes that change what a program does. The harmless ones never get here, so any other is unsupported.
+
+use std::rc::Rc;
 
 use lang_c::ast::{Attribute, Expression, Extension};
 use lang_c::span::Node;
@@ -7,7 +9,8 @@ use super::{Checked, Checker};
 use crate::cfa::FloatKind;
 use crate::frontend::Fault;
 use crate::frontend::syntax::{Extent, literal, marker};
-use crate::frontend::types::{Type, TypeKind};
+use crate::frontend::types::{Promises, Type, TypeKind};
+use crate::task::Rules;
 
 const DEFAULT_PRIORITY: i128 = 65_535;
 const LARGEST_ALIGNMENT: u64 = 1 << 28;
@@ -19,9 +22,15 @@ pub(super) struct Attributes {
     /// The `#pragma pack` in force.
     pub pack: Option<u64>,
     pub is_transparent: bool,
-    pub never_returns: bool,
+    pub promises: Promises,
     pub is_weak: bool,
+    /// Whether it only refers to the symbol in `alias`, which need not exist.
+    pub is_weak_reference: bool,
+    pub is_gnu_inline: bool,
     pub alias: Option<String>,
+    /// The symbol or the register that `asm` names.
+    pub label: Option<String>,
+    pub section: Option<String>,
     pub cleanup: Option<Node<Expression>>,
     pub constructor: Option<i128>,
     pub destructor: Option<i128>,
@@ -35,7 +44,7 @@ impl Checker {
         for extension in extensions {
             match &extension.node {
                 Extension::Attribute(attribute) => self.read_attribute(attribute, self.at(extension.span), into)?,
-                Extension::AsmLabel(name) => into.alias = Some(literal::text(&name.node)),
+                Extension::AsmLabel(name) => into.label = Some(literal::symbol(&name.node)),
                 Extension::AvailabilityAttribute(_) => {}
             }
         }
@@ -43,6 +52,10 @@ impl Checker {
     }
 
     fn read_attribute(&mut self, attribute: &Attribute, at: Extent, into: &mut Attributes) -> Checked<()> {
+        if self.read_promise(attribute, &mut into.promises)? {
+            return Ok(());
+        }
+        let ignores_conventions = self.types().is_lp64() || self.rules == Rules::Competition;
         let argument = attribute.arguments.first();
         let mut number = |default| argument.map_or(Ok(default), |argument| self.integer_constant(argument));
         let mut align = |alignment: i128| match u64::try_from(alignment) {
@@ -64,11 +77,16 @@ impl Checker {
                 ("aligned", _) => align(number(16)?)?,
                 ("packed", _) => into.is_packed = true,
                 ("transparent_union", _) => into.is_transparent = true,
-                ("noreturn", _) => into.never_returns = true,
-                ("weak", _) | ("weakref", None) => into.is_weak = true,
-                ("alias" | "weakref", Some(Expression::StringLiteral(name))) => {
-                    into.alias = Some(literal::text(&name.node))
+                ("weak", _) => into.is_weak = true,
+                ("weakref", None) => into.is_weak_reference = true,
+                (name @ ("alias" | "weakref"), Some(Expression::StringLiteral(target))) => {
+                    into.is_weak_reference |= name == "weakref";
+                    into.alias = Some(literal::symbol(&target.node));
                 }
+                ("gnu_inline", _) => into.is_gnu_inline = true,
+                ("section", Some(Expression::StringLiteral(name))) => into.section = Some(literal::text(&name.node)),
+                // x86-64 ignores these conventions, and the competition takes each call to fit its callee.
+                ("regparm" | "stdcall" | "fastcall" | "thiscall" | "selectany", _) if ignores_conventions => {}
                 ("cleanup", _) => into.cleanup = argument.cloned(),
                 ("constructor", _) => into.constructor = Some(number(DEFAULT_PRIORITY)?),
                 ("destructor", _) => into.destructor = Some(number(DEFAULT_PRIORITY)?),
@@ -82,14 +100,59 @@ impl Checker {
         Ok(())
     }
 
-    /// The type as `mode` and `vector_size` change it.
-    pub(super) fn with_attributes(&self, ty: Type, attributes: &Attributes, at: Extent) -> Checked<Type> {
-        if let Some(size) = attributes.vector_size.map(|size| size as u32) {
-            return Ok(
-                TypeKind::Opaque { name: "a vector type", size, alignment: size.next_power_of_two().min(16) }.into()
-            );
+    /// Returns whether the attribute is a promise.
+    fn read_promise(&mut self, attribute: &Attribute, into: &mut Promises) -> Checked<bool> {
+        let mut numbers = || -> Checked<Vec<u64>> {
+            attribute.arguments.iter().map(|argument| Ok(self.integer_constant(argument)? as u64)).collect()
+        };
+        let index = |position: &u64| (*position as usize).wrapping_sub(1);
+        match attribute.name.node.trim_matches('_') {
+            "noreturn" => into.never_returns = true,
+            "nonnull" if attribute.arguments.is_empty() => into.all_nonnull = true,
+            "nonnull" => into.nonnull.extend(numbers()?.iter().map(index)),
+            "returns_nonnull" => into.returns_nonnull = true,
+            "alloc_align" => into.alignment_argument = numbers()?.first().map(index),
+            "assume_aligned" => match numbers()?[..] {
+                [alignment] => into.result_alignment = Some((alignment, 0)),
+                [alignment, offset] => into.result_alignment = Some((alignment, offset)),
+                _ => return Ok(false),
+            },
+            "pure" => into.writes_nothing = true,
+            "const" => (into.writes_nothing, into.reads_nothing) = (true, true),
+            _ => return Ok(false),
         }
-        let Some(mode) = &attributes.mode else { return Ok(ty) };
+        Ok(true)
+    }
+
+    /// Why a function or an object in the section is not modelled. A section of the user's own only moves it.
+    pub(super) fn judge_section(&mut self, name: &str, ty: &Type, at: Extent) -> Option<String> {
+        let what = format!("the section `{}`", name.escape_debug());
+        let is_plain = name.chars().all(|character| character.is_ascii_alphanumeric() || "_.+-$".contains(character));
+        if runs_unasked(name) || !is_plain {
+            self.tree.unsupported.push((what, at));
+            return None;
+        }
+        let is_among = |stems: &str| stems.split(' ').any(|stem| is_part_of(name, stem));
+        let is_misplaced = match ty.signature() {
+            Some(_) => is_among(".data .bss .rodata"),
+            None => !ty.is_const && is_among(".text .rodata .data.rel.ro"),
+        };
+        let is_special = name.starts_with(".debug") || is_among(".noinit .persistent .tdata .tbss .comment .got .plt");
+        (is_misplaced || is_special).then_some(what)
+    }
+
+    /// The type as the attributes change it.
+    pub(super) fn with_attributes(&mut self, ty: Type, attributes: &Attributes) -> Type {
+        let ty = with_promises(ty, &attributes.promises);
+        match attributes.vector_size.map(|size| size as u32) {
+            Some(size @ ..=16) if ty.is_arithmetic() => {
+                return TypeKind::Opaque { name: "a vector type", size, alignment: size.next_power_of_two() }.into();
+            }
+            // The alignment of a larger one depends on the processor.
+            Some(_) => return self.tree.types.unsupported("a vector type".into()),
+            None => {}
+        }
+        let Some(mode) = &attributes.mode else { return ty };
         let integer =
             |bits| TypeKind::Integer(self.types().integer_of_width(bits, ty.integer().is_some_and(|own| own.signed)));
         let kind = match (mode.as_str(), &ty.kind) {
@@ -104,8 +167,34 @@ impl Checker {
             ("XF", TypeKind::Float(_)) => TypeKind::Float(FloatKind::Extended),
             ("TF", _) => TypeKind::Opaque { name: "a 128-bit float", size: 16, alignment: 16 },
             ("TC", _) => TypeKind::Opaque { name: "a complex number", size: 32, alignment: 16 },
-            _ => return Err(Fault::new(format!("the machine mode `{mode}`"), at)),
+            _ => return self.tree.types.unsupported(format!("the machine mode `{mode}`")),
         };
-        Ok(Type { kind, ..ty })
+        Type { kind, ..ty }
     }
+}
+
+/// Promises belong to the type of a function, also where a pointer to one is declared.
+fn with_promises(ty: Type, promises: &Promises) -> Type {
+    let kind = match &ty.kind {
+        _ if *promises == Promises::default() => return ty,
+        TypeKind::Function(signature) => {
+            let mut signature = (**signature).clone();
+            signature.promises.add(promises);
+            TypeKind::Function(Rc::new(signature))
+        }
+        TypeKind::Pointer(pointee) => TypeKind::Pointer(Rc::new(with_promises((**pointee).clone(), promises))),
+        _ => return ty,
+    };
+    Type { kind, ..ty }
+}
+
+/// Whether the loader runs what the section holds, though nothing in the program refers to it.
+pub(super) fn runs_unasked(section: &str) -> bool {
+    let tables = [".preinit_array", ".init_array", ".fini_array", ".ctors", ".dtors"];
+    matches!(section, ".init" | ".fini" | ".interp" | ".dynamic") || tables.iter().any(|stem| is_part_of(section, stem))
+}
+
+/// The linker puts `.data.x` into `.data`.
+fn is_part_of(section: &str, whole: &str) -> bool {
+    section.strip_prefix(whole).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }

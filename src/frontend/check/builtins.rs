@@ -33,19 +33,15 @@ impl Checker {
         }
     }
 
-    fn values(&mut self, arguments: Arguments) -> Checked<Vec<Expr>> {
+    pub(super) fn values(&mut self, arguments: Arguments) -> Checked<Vec<Expr>> {
         arguments.iter().map(|argument| self.value(argument)).collect()
     }
 
     fn gnu_builtin(&mut self, name: &str, arguments: Arguments, at: Extent) -> Checked<Option<Expr>> {
         let truth = |holds: bool| Expr::constant(holds.into(), Type::int(), at);
         Ok(Some(match (name, arguments) {
-            ("expect" | "expect_with_probability" | "assume_aligned", [value, hints @ ..]) => {
-                let ty = if name == "assume_aligned" {
-                    Type::void().pointer()
-                } else {
-                    self.types().integer(Rank::Long, true).into()
-                };
+            ("expect" | "expect_with_probability", [value, hints @ ..]) => {
+                let ty = self.types().integer(Rank::Long, true).into();
                 let effects = self.values(hints)?.into_iter().filter(|hint| hint.has_effects).collect();
                 let value = self.value(value)?;
                 sequence(effects, self.convert(value, &ty)?)
@@ -55,10 +51,7 @@ impl Checker {
                 self.size_constant(length as u64, at)
             }
             ("prefetch", _) => sequence(self.values(arguments)?, nothing(at)),
-            ("constant_p", [value]) => {
-                let value = self.unevaluated(|this| this.value(value))?;
-                truth(constant::evaluate(&value, self.types().machine).is_some() || self.tree.text(&value).is_some())
-            }
+            ("constant_p", [value]) => self.is_constant(value, at)?,
             ("choose_expr", [choice, first, second]) => {
                 let chosen = if self.integer_constant(choice)? != 0 { first } else { second };
                 self.expr(chosen)?
@@ -66,12 +59,8 @@ impl Checker {
             ("types_compatible_p", [first, second]) => {
                 truth(self.operand_type(first)?.matches(&self.operand_type(second)?))
             }
-            // The answer that says that the size is not known.
-            ("object_size" | "dynamic_object_size", [_, kind]) => {
-                let largest = constant::mask(self.types().machine.pointer_bits()) as u64;
-                let size = if self.integer_constant(kind)? < 2 { largest } else { 0 };
-                self.size_constant(size, at)
-            }
+            ("object_size" | "dynamic_object_size", [pointer, kind]) => self.object_size(pointer, kind, at)?,
+            ("assume_aligned", [_, _, ..]) => self.assume_aligned(arguments, at)?,
             ("va_start", [list, ..]) => {
                 let hidden = self.unit.function.as_ref().and_then(|function| function.variadic);
                 let hidden = hidden.ok_or_else(|| Fault::new("`va_start` in a function with fixed arguments", at))?;
@@ -144,7 +133,7 @@ impl Checker {
             (left, right) = (self.convert(left, &ty)?, self.convert(right, &ty)?);
         }
         let widest = [&left.ty, &right.ty, &ty].map(|ty| ty.integer().map_or(u8::MAX, |integer| integer.bits));
-        let wide: Type = match widest.into_iter().max() {
+        let wide: Type = match widest.into_iter().max().filter(|_| widest[2] > 1) {
             Some(..=32) => self.types().integer_of_width(64, false).into(),
             Some(..=64) => self.types().integer_of_width(128, false).into(),
             _ => return Err(Fault::gap(format!("`__builtin_{name}` on this type"), at)),

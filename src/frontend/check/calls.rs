@@ -5,10 +5,10 @@ use std::rc::Rc;
 use lang_c::ast::{self, Expression};
 
 use super::{Checked, Checker, Symbol};
-use crate::frontend::Fault;
 use crate::frontend::syntax::Extent;
 use crate::frontend::tree::{Call, Callee, Entity, Expr, ExprKind, Use};
-use crate::frontend::types::{Signature, Type, TypeKind};
+use crate::frontend::types::{Promises, Signature, Type, TypeKind};
+use crate::frontend::{Fault, library};
 
 impl Checker {
     pub(super) fn call(&mut self, call: &ast::CallExpression, at: Extent) -> Checked<Expr> {
@@ -25,14 +25,24 @@ impl Checker {
         self.call_with(callee, arguments, at)
     }
 
-    /// Like gcc, gives a library function its real type.
+    /// As in gcc, a built-in function has its real type and any other returns `int`. The verifiers' functions count as
+    /// built in.
     fn declare_implicitly(&mut self, name: &str, at: Extent) -> Checked<Expr> {
-        let signature =
-            match (self.unit.linked.get(name).copied().or_else(|| self.model(name)), name.starts_with("__builtin_")) {
-                (Some(Entity::Routine(known)), _) => self.tree.routines[known].signature.clone(),
-                (_, true) => return Err(Fault::gap(format!("a call of `{name}`"), at)),
-                _ => Rc::new(Signature { result: Type::int(), parameters: None, is_variadic: false }),
-            };
+        let is_built_in = name.starts_with("__builtin_")
+            || name.starts_with("__CPROVER_")
+            || library::is_for_verification(name)
+            || is_gcc_builtin(name);
+        let known = is_built_in.then(|| self.unit.linked.get(name).copied().or_else(|| self.model(name))).flatten();
+        let signature = match known {
+            Some(Entity::Routine(known)) => self.tree.routines[known].signature.clone(),
+            _ if name.starts_with("__builtin_") => return Err(Fault::gap(format!("a call of `{name}`"), at)),
+            _ => Rc::new(Signature {
+                result: Type::int(),
+                parameters: None,
+                is_variadic: false,
+                promises: Promises::default(),
+            }),
+        };
         let routine = self.routine_named(name, &signature, false, at)?;
         self.designator(Symbol::Routine(routine, signature), at)
     }
@@ -61,6 +71,7 @@ impl Checker {
             arguments.into_iter().enumerate().map(|(index, argument)| self.argument(argument, parameters.get(index)));
         let arguments = passed.collect::<Checked<_>>()?;
         let ty = signature.result.clone();
+        self.require_modelled(&ty, at)?;
         match ty.kind {
             TypeKind::Opaque { name, .. } => return Err(Fault::gap(name, at)),
             TypeKind::Array(..) | TypeKind::Function(_) => {
@@ -86,4 +97,12 @@ impl Checker {
             Some(ty) => self.convert(value, ty),
         }
     }
+}
+
+fn is_gcc_builtin(name: &str) -> bool {
+    let lines = include_str!("gcc_builtins.txt").lines().filter(|line| !line.starts_with('#'));
+    lines.flat_map(str::split_whitespace).any(|known| match known.strip_suffix('$') {
+        Some(stem) => name.strip_prefix(stem).and_then(library::float_of_suffix).is_some(),
+        None => known == name,
+    })
 }

@@ -137,15 +137,18 @@ pub(super) fn promoted(value: Expr) -> Expr {
     }
 }
 
-/// A bit-field's value has the type that its width calls for, whatever it was declared with.
+/// As in gcc, a bit-field's value has a type of exactly its width, whatever it was declared with.
 pub(super) fn bit_field_value(value: Expr, bits: Option<BitField>) -> Expr {
     let Some((declared, BitField { width, .. })) = value.ty.integer().zip(bits) else { return value };
-    let integer = match width {
-        ..32 => Integer::INT,
-        32 => Integer { signed: declared.signed, ..Integer::INT },
-        _ => Integer { bits: width, ..declared },
+    let rank = match width {
+        _ if width == declared.bits => return value,
+        ..=8 => Rank::Char,
+        9..=16 => Rank::Short,
+        17..=32 => Rank::Int,
+        33..=64 if declared.rank == Rank::Int128 => Rank::Long,
+        _ => declared.rank,
     };
-    converted(value, &integer.into())
+    converted(value, &Integer { rank, bits: width, signed: declared.signed, enumeration: None }.into())
 }
 
 /// The type of the usual arithmetic conversions.

@@ -7,12 +7,13 @@ use lang_c::span::Node;
 
 use super::declarators::{Declared, Parameters, Specifiers};
 use super::{Checked, Checker, Symbol};
-use crate::frontend::Fault;
-use crate::frontend::syntax::{Extent, literal};
+use crate::frontend::syntax::{Extent, Pragma, literal, marker};
 use crate::frontend::tree::{
-    Body, Duration, Entity, Initializer, Local, ObjectId, Routine, RoutineId, Statement, StatementKind, Use,
+    Binding, Duration, Entity, Expr, ExprKind, Initializer, Local, ObjectId, Routine, RoutineId, Statement,
+    StatementKind, Use,
 };
-use crate::frontend::types::{Length, Signature, Type, TypeKind};
+use crate::frontend::types::{Length, Promises, Signature, Type, TypeKind};
+use crate::frontend::{Fault, library};
 
 type Init<'a> = Option<&'a Node<ast::Initializer>>;
 
@@ -31,15 +32,23 @@ impl Checker {
         }
         let earlier = self.unit.lengths.len();
         let specifiers = self.specifiers(&node.specifiers, at)?;
+        if let (Some(what), []) = (&specifiers.attributes.unsupported, &node.declarators[..]) {
+            return Err(Fault::gap(what, at));
+        }
         for item in &node.declarators {
             let mut declared = self.declarator(&specifiers, Some(&item.node.declarator), at)?;
+            if declared.name == marker::ASSEMBLY {
+                self.note_assembly(&literal::decode_name(&declared.attributes.label.unwrap_or_default()), at);
+                continue;
+            }
             declared.at = self.at(item.span);
             let initializer = item.node.initializer.as_ref();
             if specifiers.is_inferred {
                 let Some(Node { node: ast::Initializer::Expression(value), .. }) = initializer else {
                     return Err(Fault::new("`__auto_type` without a value", at));
                 };
-                declared.ty = self.for_its_type(|this| this.value(value))?.ty;
+                let inferred = self.for_its_type(|this| this.value(value))?.ty;
+                declared.ty = self.inferred_type(inferred).qualified(declared.ty.is_const, declared.ty.is_volatile);
             }
             if let Some(function) = self.unit.function.as_mut().filter(|_| declared.ty.last_variable_length().is_some())
             {
@@ -55,7 +64,7 @@ impl Checker {
                 _ if self.is_file_scope() => self.linked_object(&declared, &specifiers, initializer, at)?,
                 Some(Class::Static) => {
                     let object = self.declare_unlinked(&declared, Duration::External, at);
-                    self.define_static(object, &declared, initializer);
+                    self.define_static(object, &declared, initializer, false);
                 }
                 _ => out.push(Statement {
                     kind: StatementKind::Declare(Box::new(self.local(&declared, initializer, at)?)),
@@ -73,11 +82,9 @@ impl Checker {
         }
     }
 
-    fn define_type(&mut self, Declared { name, mut ty, attributes, at, .. }: Declared) -> Checked<()> {
-        if let Some(what) = attributes.unsupported {
-            return Err(Fault::new(what, at));
-        }
-        ty.alignment = attributes.aligned.map(|alignment| alignment as u32).or(ty.alignment);
+    fn define_type(&mut self, declared: Declared) -> Checked<()> {
+        let ty = self.declared_type(&declared);
+        let Declared { name, attributes, at, .. } = declared;
         if let TypeKind::Record(record) = ty.kind {
             self.tree.types.records[record].is_transparent |= attributes.is_transparent;
         }
@@ -89,18 +96,29 @@ impl Checker {
         Ok(())
     }
 
-    /// What an earlier declaration made of the name, or else a new entity.
-    fn entity(&mut self, name: &str, is_internal: bool, create: impl FnOnce(&mut Self) -> Entity) -> Entity {
-        let is_external = !is_internal && !self.unit.is_model;
-        let earlier = self.unit.linked.get(name).or_else(|| self.externals.get(name).filter(|_| is_external)).copied();
-        let entity = earlier.unwrap_or_else(|| create(self));
-        if earlier.is_none() && self.unit.is_model {
-            self.tree.models.insert(name.to_owned(), entity);
-        } else if earlier.is_none() && is_external {
-            self.externals.insert(name.to_owned(), entity);
+    /// What a declaration says of the symbol that its name stands for.
+    fn declare_symbol(&mut self, Declared { name, attributes, name_at, .. }: &Declared) -> Checked<()> {
+        match (&attributes.alias, &attributes.label) {
+            (Some(target), _) if attributes.is_weak_reference => self.label_symbol(name, target, *name_at)?,
+            (Some(target), _) => self.unit.symbols.aliases.push((name.clone(), target.clone(), *name_at)),
+            (None, Some(label)) => self.label_symbol(name, label, *name_at)?,
+            (None, None) => {}
         }
-        self.unit.linked.insert(name.to_owned(), entity);
-        entity
+        self.unit.symbols.weak.extend((attributes.is_weak || attributes.is_weak_reference).then(|| name.clone()));
+        Ok(())
+    }
+
+    /// Applies the attributes that any declaration of a function or an object may add.
+    pub(super) fn apply_attributes(&mut self, entity: Entity, Declared { attributes, ty, at, .. }: &Declared) {
+        let section = attributes.section.as_ref().and_then(|name| self.judge_section(name, ty, *at));
+        if let Some(what) = attributes.unsupported.clone().or(section).or(self.types().why_unsupported(ty).cloned()) {
+            self.refuse(entity, what);
+        }
+        if let Entity::Object(id) = entity {
+            let alignment = attributes.aligned.unwrap_or(self.types().preferred_alignment(ty));
+            let object = &mut self.tree.objects[id];
+            object.alignment = object.alignment.max(alignment);
+        }
     }
 
     pub(super) fn routine_named(
@@ -110,13 +128,14 @@ impl Checker {
         is_internal: bool,
         at: Extent,
     ) -> Checked<RoutineId> {
-        let entity = self.entity(name, is_internal, |this| {
+        let entity = self.entity(name, is_internal, |this, symbol| {
             Entity::Routine(this.tree.routines.push(Routine {
-                name: literal::decode_name(name),
+                name: symbol,
                 signature: signature.clone(),
                 body: None,
                 substitute: None,
-                alias: None,
+                binding: None,
+                promises: Promises::default(),
                 is_model: this.unit.is_model,
                 is_in_system_header: false,
                 never_returns: false,
@@ -124,7 +143,9 @@ impl Checker {
                 unsupported: None,
             }))
         });
-        if let Entity::Routine(routine) = entity { Ok(routine) } else { Err(two_kinds(name, at)) }
+        let Entity::Routine(routine) = entity else { return Err(two_kinds(name, at)) };
+        self.tree.routines[routine].is_weak |= self.binding(name) == Binding::Weak;
+        Ok(routine)
     }
 
     fn declare_routine(&mut self, declared: &Declared, specifiers: &Specifiers) -> Checked<RoutineId> {
@@ -134,7 +155,11 @@ impl Checker {
             .signature()
             .ok_or_else(|| Fault::new("a body for something other than a function", *name_at))?
             .clone();
-        let id = self.routine_named(name, &signature, specifiers.storage == Some(Class::Static), *name_at)?;
+        self.declare_symbol(declared)?;
+        let is_internal = specifiers.storage == Some(Class::Static) && !attributes.is_weak_reference;
+        let id = self.routine_named(name, &signature, is_internal, *name_at)?;
+        self.apply_attributes(Entity::Routine(id), declared);
+        self.tree.routines[id].promises.add(&signature.promises);
         if let Some(Symbol::Routine(_, earlier)) = self.lookup(name).cloned() {
             if !declared.ty.matches(&TypeKind::Function(earlier.clone()).into()) {
                 self.complain(format!("conflicting types for `{name}`"), *name_at);
@@ -148,17 +173,7 @@ impl Checker {
             routine.signature = signature.clone();
         }
         routine.is_in_system_header |= is_in_system_header;
-        routine.never_returns |= attributes.never_returns;
-        routine.is_weak |= attributes.is_weak;
-        self.unit.weak.extend(attributes.is_weak.then(|| name.clone()));
-        routine.unsupported = routine.unsupported.take().or(attributes.unsupported.clone());
-        routine.alias = routine.alias.take().or(attributes.alias.clone());
-        if let Some(&Entity::Routine(target)) = attributes.alias.as_ref().and_then(|alias| self.unit.linked.get(alias))
-            && routine.body.is_none()
-            && self.tree.routines[target].body.is_some()
-        {
-            self.tree.routines[id].substitute = Some(target);
-        }
+        routine.never_returns = routine.promises.never_returns;
         for (list, priority) in
             [(&mut self.tree.constructors, attributes.constructor), (&mut self.tree.destructors, attributes.destructor)]
         {
@@ -178,16 +193,47 @@ impl Checker {
         let id = self.declare_routine(&declared, &specifiers)?;
         let mut parameters = declared.parameters.take().unwrap_or_default();
         self.old_style_parameters(&mut parameters, &node.declarations)?;
-        let signature = declared.ty.signature().cloned().unwrap_or_else(|| self.tree.routines[id].signature.clone());
-        let mut body = self.function_body(id, &signature, parameters, &node.statement);
+        let Some(Symbol::Routine(_, signature)) = self.lookup(&declared.name).cloned() else {
+            unreachable!("the function has just been declared");
+        };
+        let mut body = self.function_body(id, &declared.name, &signature, parameters, &node.statement);
         body.at = at;
-        body.is_replaceable = specifiers.is_inline || self.unit.weak.contains(&declared.name);
-        match &self.tree.routines[id].body {
-            Some(_) if body.is_replaceable => {}
-            Some(Body { is_replaceable: false, .. }) => self.defined_twice(&declared),
-            _ => (self.tree.routines[id].signature, self.tree.routines[id].body) = (signature, Some(body)),
+        if let Some((what, at)) = self.unmodelled_pragma(at) {
+            let kind = StatementKind::Expr(Expr::new(ExprKind::Unsupported(what), Type::int(), at));
+            body.block.statements.insert(0, Statement { kind, at });
+        }
+        let is_external_inline = specifiers.is_inline && specifiers.storage != Some(Class::Static);
+        let is_from_header = declared.attributes.is_gnu_inline || self.sources.is_system(declared.name_at);
+        // A header's inline version of a library function does what the function does, and gives way to the model.
+        if is_external_inline && is_from_header && library::source(&self.tree.routines[id].name).is_some() {
+            return Ok(());
+        }
+        let binding = match self.binding(&declared.name) {
+            Binding::Strong if specifiers.is_inline => Binding::Inline,
+            binding => binding,
+        };
+        self.compare_bodies(id, node.statement.span, binding == Binding::Inline);
+        if self.takes_over(id, binding, declared.name_at) {
+            (self.tree.routines[id].signature, self.tree.routines[id].body) = (signature, Some(body));
         }
         Ok(())
+    }
+
+    /// A pragma within the function, or an option in force at its start, that is not modelled.
+    fn unmodelled_pragma(&mut self, function: Extent) -> Option<(String, Extent)> {
+        let is_own = |(pragma, at): &mut (Pragma, Extent)| {
+            matches!(pragma, Pragma::Unknown(_)) && (function.start..function.end).contains(&at.start)
+        };
+        let own: Vec<_> = self.unit.pragmas.extract_if(.., is_own).collect();
+        let options = self
+            .unit
+            .pragmas
+            .iter()
+            .rfind(|(pragma, at)| matches!(pragma, Pragma::Options(_)) && at.start < function.start);
+        match own.first().or(options)? {
+            (Pragma::Unknown(what) | Pragma::Options(Some(what)), at) => Some((what.clone(), *at)),
+            _ => None,
+        }
     }
 
     fn old_style_parameters(
@@ -219,11 +265,6 @@ impl Checker {
         Ok(())
     }
 
-    fn defined_twice(&mut self, declared: &Declared) {
-        let message = format!("`{}` is defined twice", literal::decode_name(&declared.name));
-        self.link_error.get_or_insert(self.sources.diagnostic(&message, declared.name_at));
-    }
-
     fn linked_object(
         &mut self,
         declared: &Declared,
@@ -232,9 +273,15 @@ impl Checker {
         at: Extent,
     ) -> Checked<()> {
         let Declared { name, attributes, .. } = declared;
-        let entity = self.entity(name, specifiers.storage == Some(Class::Static), |this| {
-            Entity::Object(this.add_object(literal::decode_name(name), declared.ty.clone(), Duration::External))
+        self.declare_symbol(declared)?;
+        let is_internal = specifiers.storage == Some(Class::Static) && !attributes.is_weak_reference;
+        let entity = self.entity(name, is_internal, |this, symbol| {
+            Entity::Object(this.add_object(symbol, declared.ty.clone(), Duration::External))
         });
+        self.apply_attributes(entity, declared);
+        if specifiers.storage == Some(Class::Register) {
+            self.refuse(entity, format!("`{name}`, which is a register"));
+        }
         let Entity::Object(id) = entity else { return Err(two_kinds(name, declared.name_at)) };
         let mut ty = declared.ty.clone();
         if let Some(Symbol::Object(_, earlier)) =
@@ -248,48 +295,55 @@ impl Checker {
         }
         self.scope().names.insert(name.clone(), Symbol::Object(id, ty.clone()));
 
-        let defines = specifiers.storage != Some(Class::Extern) || initializer.is_some();
+        let defines =
+            (specifiers.storage != Some(Class::Extern) || initializer.is_some()) && attributes.alias.is_none();
+        let is_weak = self.binding(name) == Binding::Weak;
         let own = &self.tree.objects[id];
-        let disagrees = !ty.matches(&own.ty) && !self.types().have_same_leaves(&ty, &own.ty);
+        // Only memory shows what a use through another type does.
+        let disagrees =
+            (!ty.matches(&own.ty) && !self.types().have_same_leaves(&ty, &own.ty)) || ty.is_const != own.ty.is_const;
         let is_larger = self.types().size(&ty) >= self.types().size(&own.ty);
-        let (is_valued, is_weak) = match &own.duration {
-            Duration::Static { initializer, is_weak, .. } => (initializer.is_some(), *is_weak),
-            _ => (false, true),
+        let is_defined_here = self.unit.symbols.defined.contains(&id);
+        let (takes_over, sets_type) = match &own.duration {
+            Duration::Static { initializer: earlier, is_weak: was_weak, .. } => {
+                // Tentative definitions merge, in one file or in several.
+                let merges = earlier.is_none() && (is_defined_here || !(is_weak || *was_weak));
+                let takes_over = defines && (merges || (*was_weak && !is_weak));
+                let completes = is_defined_here && self.types().size(&own.ty).is_none();
+                (takes_over, completes || (takes_over && (!merges || initializer.is_some() || is_larger)))
+            }
+            _ => (defines, defines || is_larger),
         };
-        let takes_over = defines && (is_weak || (!is_valued && !attributes.is_weak));
         if (takes_over || own.naming.is_none()) && self.is_file_scope() {
             self.name_object(id, declared, at);
         }
         let object = &mut self.tree.objects[id];
         object.needs_memory |= disagrees;
-        object.is_weak |= attributes.is_weak;
-        if (takes_over && initializer.is_some()) || (!is_valued && is_larger) {
+        object.is_weak |= is_weak;
+        if sets_type {
             object.ty = ty;
         }
-        if attributes.alias.as_ref().is_some_and(|alias| alias != name) {
-            object.unsupported = Some(format!("`{name}`, which is another name of an object or a register"));
-        }
         if takes_over {
-            self.define_static(id, declared, initializer);
-        } else if initializer.is_some() && !attributes.is_weak {
-            self.defined_twice(declared);
+            self.unit.symbols.defined.insert(id);
+            self.define_static(id, declared, initializer, is_weak);
+        } else if initializer.is_some() && !is_weak {
+            self.defined_twice(name, declared.name_at);
         }
         Ok(())
     }
 
-    fn define_static(&mut self, object: ObjectId, declared: &Declared, initializer: Init) {
+    fn define_static(&mut self, object: ObjectId, declared: &Declared, initializer: Init, is_weak: bool) {
         let outer = (std::mem::take(&mut self.unit.uses), std::mem::replace(&mut self.unit.is_static, true));
         let checked =
             initializer.map(|initializer| self.initialize_declared(object, declared, initializer)).transpose();
         self.unit.is_static = outer.1;
         let uses = std::mem::replace(&mut self.unit.uses, outer.0);
         let initializer = checked.unwrap_or_else(|fault| {
-            self.tree.objects[object].unsupported = Some(fault.message.clone());
+            self.refuse(Entity::Object(object), fault.message.clone());
             self.survive(fault);
             None
         });
-        self.tree.objects[object].duration =
-            Duration::Static { initializer, uses, is_weak: declared.attributes.is_weak };
+        self.tree.objects[object].duration = Duration::Static { initializer, uses, is_weak };
     }
 
     /// The initialiser may complete the object's type.
@@ -306,6 +360,7 @@ impl Checker {
     }
 
     fn local(&mut self, declared: &Declared, initializer: Init, at: Extent) -> Checked<Local> {
+        self.require_modelled(&declared.ty, declared.name_at)?;
         let object = self.declare_unlinked(declared, Duration::Automatic, at);
         let earlier_uses = self.unit.uses.len();
         let initializer = initializer.map(|initializer| {

@@ -9,12 +9,13 @@ use lang_c::ast::{
 use lang_c::span::Node;
 
 use super::attributes::Attributes;
+use super::conversions::converted;
 use super::{Checked, Checker, Scope, Symbol};
 use crate::cfa::FloatKind;
 use crate::frontend::Fault;
 use crate::frontend::syntax::{Extent, literal, marker};
-use crate::frontend::tree::{Duration, Expr, Naming, ObjectId};
-use crate::frontend::types::{Length, Rank, Signature, Type, TypeKind};
+use crate::frontend::tree::{Duration, Entity, Expr, ExprKind, Naming, ObjectId};
+use crate::frontend::types::{Length, Promises, Rank, Signature, Type, TypeKind};
 
 pub(super) struct Specifiers {
     pub ty: Type,
@@ -57,7 +58,7 @@ impl Checker {
                 DeclarationSpecifier::TypeSpecifier(word) => words.push(&word.node),
                 DeclarationSpecifier::TypeQualifier(qualifier) => qualifiers.push(&qualifier.node),
                 DeclarationSpecifier::Function(word) if word.node == ast::FunctionSpecifier::Inline => is_inline = true,
-                DeclarationSpecifier::Function(_) => attributes.never_returns = true,
+                DeclarationSpecifier::Function(_) => attributes.promises.never_returns = true,
                 DeclarationSpecifier::Alignment(_) => return Err(Fault::new("this form of `_Alignas`", at)),
                 DeclarationSpecifier::Extension(extensions) => self.read_attributes(extensions, &mut attributes)?,
             }
@@ -66,7 +67,8 @@ impl Checker {
             words[..],
             [TypeSpecifier::TS18661Float(ast::TS18661FloatType { format: marker::TYPE_FORMAT, width: 32 })]
         );
-        let ty = qualify(self.base_type(&words, at)?, qualifiers);
+        let ty = self.base_type(&words, at)?;
+        let ty = self.qualify(ty, &qualifiers);
         Ok(Specifiers { ty, storage, is_inline, is_inferred, attributes })
     }
 
@@ -79,14 +81,26 @@ impl Checker {
                 SpecifierQualifier::Extension(extensions) => self.read_attributes(extensions, &mut attributes)?,
             }
         }
-        let ty = qualify(self.base_type(&words, at)?, qualifiers);
+        let ty = self.base_type(&words, at)?;
+        let ty = self.qualify(ty, &qualifiers);
         Ok(Specifiers { ty, storage: None, is_inline: false, is_inferred: false, attributes })
     }
 
     pub(super) fn type_name(&mut self, name: &Node<ast::TypeName>) -> Checked<Type> {
         let at = self.at(name.span);
         let specifiers = self.member_specifiers(&name.node.specifiers, at)?;
-        Ok(self.declarator(&specifiers, name.node.declarator.as_ref(), at)?.ty)
+        let declared = self.declarator(&specifiers, name.node.declarator.as_ref(), at)?;
+        let ty = self.declared_type(&declared);
+        self.require_modelled(&ty, at)?;
+        Ok(ty)
+    }
+
+    /// The type of a `typedef` or a type name, to which the attributes of the declaration belong.
+    pub(super) fn declared_type(&mut self, Declared { ty, attributes, .. }: &Declared) -> Type {
+        match &attributes.unsupported {
+            Some(what) => self.tree.types.unsupported(what.clone()),
+            None => Type { alignment: attributes.aligned.map(|bytes| bytes as u32).or(ty.alignment), ..ty.clone() },
+        }
     }
 
     fn base_type(&mut self, words: &[&TypeSpecifier], at: Extent) -> Checked<Type> {
@@ -112,12 +126,12 @@ impl Checker {
             }
             Some(Word::TS18661Float(float)) if float.format == marker::TYPE_FORMAT => integer(Rank::Int128),
             Some(Word::TS18661Float(float)) => interchange_float(float),
-            Some(Word::Atomic(name)) => self.type_name(name)?,
+            Some(Word::Atomic(name)) => self.type_name(name).map(|ty| self.types().atomic(ty))?,
             Some(Word::Struct(record)) => self.record(record)?,
             Some(Word::Enum(enumeration)) => self.enumeration(enumeration)?,
             Some(Word::TypedefName(name)) => self.typedef(&name.node.name, at)?,
             Some(Word::TypeOf(operand)) => match &operand.node {
-                ast::TypeOf::Expression(wrapped) => self.operand_type(wrapped)?,
+                ast::TypeOf::Expression(wrapped) => self.operand_type(wrapped).map(|ty| self.inferred_type(ty))?,
                 ast::TypeOf::Type(name) => self.type_name(name)?,
             },
             None if has(Word::Complex) && words.len() == 1 => TypeKind::Float(FloatKind::Double).into(),
@@ -129,6 +143,22 @@ impl Checker {
         }
         let (size, alignment) = (2 * self.types().size(&ty).unwrap_or(0) as u32, self.types().alignment(&ty) as u32);
         Ok(TypeKind::Opaque { name: "a complex number", size, alignment }.into())
+    }
+
+    fn qualify(&self, ty: Type, qualifiers: &[&TypeQualifier]) -> Type {
+        let has = |qualifier| qualifiers.contains(&&qualifier);
+        let ty = if has(TypeQualifier::Atomic) { self.types().atomic(ty) } else { ty };
+        ty.qualified(has(TypeQualifier::Const), has(TypeQualifier::Volatile))
+    }
+
+    /// `typeof` and `__auto_type` can name the type of a bit-field's value, which no object here can have.
+    pub(super) fn inferred_type(&mut self, ty: Type) -> Type {
+        match ty.integer() {
+            Some(integer) if integer.bits != self.types().integer(integer.rank, false).bits => {
+                self.tree.types.unsupported("an object with the type of a bit-field's value".into())
+            }
+            _ => ty,
+        }
     }
 
     fn typedef(&mut self, name: &str, at: Extent) -> Checked<Type> {
@@ -163,27 +193,41 @@ impl Checker {
                 DeclaratorKind::Declarator(inner) => declarator = Some(inner),
             }
         }
-        declared.ty = self.with_attributes(declared.ty, &declared.attributes, at)?;
+        declared.ty = self.with_attributes(declared.ty, &declared.attributes);
         Ok(declared)
     }
 
     fn derive(&mut self, part: &DerivedDeclarator, declared: &mut Declared) -> Checked<()> {
         let inner = std::mem::replace(&mut declared.ty, Type::void());
         let function = |result: Type, parameters, is_variadic| {
-            Type::from(TypeKind::Function(Rc::new(Signature { result: result.unqualified(), parameters, is_variadic })))
+            Type::from(TypeKind::Function(Rc::new(Signature {
+                result: result.unqualified(),
+                parameters,
+                is_variadic,
+                promises: Promises::default(),
+            })))
         };
         (declared.ty, declared.parameters) = match part {
             DerivedDeclarator::Pointer(list) | DerivedDeclarator::Block(list) => {
                 let mut qualifiers = Vec::new();
+                let outer = declared.attributes.aligned.take();
                 for qualifier in list {
                     match &qualifier.node {
                         PointerQualifier::TypeQualifier(qualifier) => qualifiers.push(&qualifier.node),
                         PointerQualifier::Extension(list) => self.read_attributes(list, &mut declared.attributes)?,
                     }
                 }
-                (qualify(inner.pointer(), qualifiers), None)
+                // An alignment after the star is that of the pointer's type.
+                let alignment = std::mem::replace(&mut declared.attributes.aligned, outer).map(|bytes| bytes as u32);
+                (self.qualify(Type { alignment, ..inner.pointer() }, &qualifiers), None)
             }
-            DerivedDeclarator::Array(array) => (self.array_type(inner, &array.node.size, declared.at)?, None),
+            DerivedDeclarator::Array(array) => {
+                // gcc aligns an array of atomic structs as one of plain structs.
+                let plain =
+                    (inner.is_atomic && inner.is_record()).then(|| self.types().alignment(&inner.unqualified()));
+                let ty = self.array_type(inner, &array.node.size, declared.at)?;
+                (Type { alignment: plain.map(|bytes| bytes as u32), ..ty }, None)
+            }
             DerivedDeclarator::KRFunction(names) => {
                 (function(inner, None, false), Some(Parameters { names: names.clone(), ..Parameters::default() }))
             }
@@ -199,7 +243,9 @@ impl Checker {
 
     fn array_type(&mut self, element: Type, size: &ArraySize, at: Extent) -> Checked<Type> {
         let element_size = self.types().size(&element);
-        if element.is_void()
+        if self.types().why_unsupported(&element).is_some() {
+            return Ok(element.array(Length::Unknown));
+        } else if element.is_void()
             || element.signature().is_some()
             || (element_size.is_none() && !element.has_variable_size())
         {
@@ -214,16 +260,18 @@ impl Checker {
             Some(Ok(length)) if length <= longest => Ok(element.array(Length::Fixed(length))),
             Some(_) => Err(Fault::new("an array whose size is negative or too large", at)),
             None if self.is_file_scope() => Err(Fault::new("an array of variable length outside a function", at)),
-            None => Ok(element.array(Length::Variable(self.variable_length(length, longest)?))),
+            None => {
+                let length = self.variable_length(length, &element)?;
+                Ok(element.array(Length::Variable(length)))
+            }
         }
     }
 
-    fn variable_length(&mut self, length: Expr, longest: u64) -> Checked<ObjectId> {
+    fn variable_length(&mut self, length: Expr, element: &Type) -> Checked<ObjectId> {
         let at = length.at;
         let size_t = self.types().size_t();
         let object = self.add_object(String::new(), size_t.into(), Duration::Automatic);
-        let checked =
-            self.call_model("__mc_array_length", vec![length, Expr::constant(longest.into(), size_t, at)], at)?;
+        let checked = self.call_model("__mc_array_length", vec![length, self.size_of(element, at)?], at)?;
         let assignment = self.assign(self.object_place(object, at), checked, at)?;
         self.unit.lengths.push(assignment);
         Ok(object)
@@ -250,6 +298,14 @@ impl Checker {
     }
 
     pub(super) fn parameter(&mut self, mut declared: Declared, declaration: Extent) -> ObjectId {
+        // A parameter is no array, so its length is only evaluated, and may be zero.
+        if let TypeKind::Array(_, Length::Variable(length)) = declared.ty.kind
+            && let Some(last) = self.unit.lengths.last_mut()
+            && let ExprKind::Assign { target, value } = &last.kind
+            && let (ExprKind::Call(call), true) = (&value.kind, target.root() == Some(length))
+        {
+            *last = converted(call.arguments[0].clone(), &Type::void());
+        }
         declared.ty = match &declared.ty.kind {
             TypeKind::Array(element, _) => TypeKind::Pointer(element.clone()).into(),
             TypeKind::Function(_) => declared.ty.pointer(),
@@ -267,6 +323,10 @@ impl Checker {
     ) -> ObjectId {
         let object = self.add_object(literal::decode_name(&declared.name), declared.ty.clone(), duration);
         self.name_object(object, declared, declaration);
+        self.apply_attributes(Entity::Object(object), declared);
+        if declared.attributes.label.is_some() {
+            self.refuse(Entity::Object(object), format!("`{}`, which is a register or has a symbol", declared.name));
+        }
         if !declared.name.is_empty()
             && self.scope().names.insert(declared.name.clone(), Symbol::Object(object, declared.ty.clone())).is_some()
         {
@@ -278,16 +338,11 @@ impl Checker {
     pub(super) fn name_object(&mut self, id: ObjectId, declared: &Declared, declaration: Extent) {
         let (block, routine) = (self.scope().block, self.unit.function.as_ref().map(|function| function.routine));
         let object = &mut self.tree.objects[id];
-        object.alignment = object.alignment.max(declared.attributes.aligned.unwrap_or(1));
         if !declared.name.is_empty() {
             object.naming =
                 Some(Naming { name: declared.name_at, declarator: declared.at, declaration, block, routine });
         }
     }
-}
-
-fn qualify(ty: Type, qualifiers: Vec<&TypeQualifier>) -> Type {
-    ty.qualified(qualifiers.contains(&&TypeQualifier::Const), qualifiers.contains(&&TypeQualifier::Volatile))
 }
 
 /// `_Float32` and its kin.

@@ -53,6 +53,7 @@ impl Checker {
             Expression::VaArg(argument) => self.next_argument(&argument.node, at)?,
             Expression::Statement(statement) => self.statement_expression(statement, at)?,
         };
+        self.require_modelled(&expr.ty, at)?;
         Ok(Expr { at, ..expr })
     }
 
@@ -76,7 +77,10 @@ impl Checker {
     }
 
     pub(super) fn integer_constant(&mut self, expression: &Node<Expression>) -> Checked<i128> {
-        let value = self.value(expression)?;
+        let outer = std::mem::replace(&mut self.unit.needs_constant, true);
+        let value = self.value(expression);
+        self.unit.needs_constant = outer;
+        let value = value?;
         self.number(&value).ok_or_else(|| Fault::new("a value that is not an integer constant", value.at))
     }
 
@@ -125,7 +129,7 @@ impl Checker {
             (None, marker::COMPUTED_GOTO, _) => return Err(Fault::gap("a computed goto", at)),
             (None, marker::UNREADABLE, _) => return Err(Fault::unreadable(at)),
             (None, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__", function) => {
-                let name = function.as_ref().map(|function| self.tree.routines[function.routine].name.clone());
+                let name = function.as_ref().map(|function| function.name.clone());
                 return Ok(self.text_object(name.unwrap_or_default().into_bytes(), self.types().char(), at));
             }
             _ => {
@@ -158,6 +162,7 @@ impl Checker {
     }
 
     fn member(&self, whole: Expr, name: &Node<ast::Identifier>, at: Extent) -> Checked<Expr> {
+        self.require_modelled(&whole.ty, at)?;
         let text = literal::decode_name(&name.node.name);
         let path = self.types().member(&whole.ty, &text);
         let path = path.ok_or_else(|| Fault::new(format!("there is no member `{text}`"), self.at(name.span)))?;
@@ -204,7 +209,7 @@ impl Checker {
                 ast::GenericAssociation::Default(expression) => chosen = chosen.or(Some(expression)),
                 ast::GenericAssociation::Type(Node { node, .. }) => {
                     let named = self.type_name(&node.type_name)?;
-                    if named.matches(&ty) && !named.is_const && !named.is_volatile {
+                    if named.matches(&ty) && !named.is_const && !named.is_volatile && !named.is_atomic {
                         return self.expr(&node.expression);
                     }
                 }
@@ -235,6 +240,7 @@ impl Checker {
     }
 
     pub(super) fn size_of(&self, ty: &Type, at: Extent) -> Checked<Expr> {
+        self.require_modelled(ty, at)?;
         let (element, length) = match (self.types().size(ty), &ty.kind) {
             (Some(size), _) => return Ok(self.size_constant(size, at)),
             (None, TypeKind::Array(element, Length::Fixed(length))) => (element, self.size_constant(*length, at)),

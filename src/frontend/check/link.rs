@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 use super::{Checker, TypedCondition};
 use crate::cfa::Undefined;
 use crate::frontend::syntax::{self, SourceMap};
-use crate::frontend::tree::{Duration, Entity, ObjectId, RoutineId, Tree, Use};
+use crate::frontend::tree::{Duration, Entity, Object, ObjectId, RoutineId, Tree, Use};
 use crate::frontend::{Condition, FrontendOptions, LoadError, UndefinedFunctions, library};
 use crate::task::Diagnostic;
 
@@ -27,11 +27,15 @@ impl Checker {
         if let Some(error) = self.link_error {
             return Err(error.into());
         }
+        self.finish_symbols();
         let exported: Vec<_> = options.exported.iter().filter_map(|name| self.entry(name).ok()).collect();
         let entry =
             options.exported.is_empty().then(|| self.entry(options.entry.as_deref().unwrap_or("main"))).transpose()?;
-        self.tree.constructors.sort_by_key(|&(priority, _)| priority);
-        self.tree.destructors.sort_by_key(|&(priority, _)| priority);
+        // The attribute acts where the function is defined.
+        for list in [&mut self.tree.constructors, &mut self.tree.destructors] {
+            let defined_at = |routine: RoutineId| self.tree.routines[routine].body.as_ref().map(|body| body.at.start);
+            list.sort_by_key(|&(priority, routine)| (priority, defined_at(routine)));
+        }
         let constructors = self.tree.constructors.iter().map(|&(_, routine)| routine);
         let mut uses: IndexSet<_, _> =
             constructors.chain(entry).chain(exported.iter().copied()).map(Use::Call).collect();
@@ -77,7 +81,7 @@ impl Checker {
             }
             Use::Call(routine) | Use::RoutineAddress(routine) => {
                 let routine = &self.tree.routines[routine];
-                let is_supplied = routine.is_model || routine.alias.is_some() || routine.body.is_some();
+                let is_supplied = routine.is_model || routine.binding.is_some();
                 let is_wanted = !routine.is_in_system_header || library::is_for_verification(&routine.name);
                 (is_wanted && !is_supplied).then_some((&routine.name, true))
             }
@@ -125,6 +129,10 @@ impl Checker {
     }
 
     fn link_object(&mut self, id: ObjectId) -> Vec<Use> {
+        let Object { name, duration, .. } = &self.tree.objects[id];
+        if matches!(duration, Duration::External) && is_defined_by_linker(name) {
+            self.refuse(Entity::Object(id), format!("`{name}`, which the linker defines"));
+        }
         if let Duration::External = self.tree.objects[id].duration
             && self.tree.objects[id].ty.pointee().is_some()
             && let Some(Entity::Object(model)) = self.model(&self.tree.objects[id].name.clone())
@@ -145,7 +153,7 @@ impl Checker {
             let reads_strings = library::printer(&name).is_some();
             return reads_strings.then(|| self.helper(library::READ_STRING)).flatten().into_iter().collect();
         }
-        let other_name = routine.alias.as_deref().or(name.strip_prefix("__builtin_"));
+        let other_name = name.strip_prefix("__builtin_");
         let defined = other_name.and_then(|name| self.externals.get(name)).and_then(|&entity| match entity {
             Entity::Routine(target) => self.tree.routines[target].body.as_ref().map(|_| target),
             Entity::Object(_) => None,
@@ -155,6 +163,17 @@ impl Checker {
             _ => None,
         });
         self.tree.routines[id].substitute = substitute;
+        if substitute.is_none() && self.tree.routines[id].is_weak {
+            self.refuse(Entity::Routine(id), format!("a call of `{name}`, which is weak and not defined"));
+        }
         substitute.map(Use::Call).into_iter().collect()
     }
+}
+
+/// These mark the ends of sections, and so lie within other objects.
+fn is_defined_by_linker(name: &str) -> bool {
+    ["__start_", "__stop_", "__init_array_", "__fini_array_", "__preinit_array_"]
+        .iter()
+        .any(|stem| name.starts_with(stem))
+        || matches!(name, "etext" | "_etext" | "edata" | "_edata" | "_end" | "__bss_start" | "__executable_start")
 }

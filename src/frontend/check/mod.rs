@@ -16,33 +16,43 @@ mod initializers;
 mod link;
 mod literals;
 mod operators;
+mod optimiser;
 mod records;
 mod statements;
+mod symbols;
 mod variadic;
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use index_vec::IndexVec;
 use lang_c::ast;
 use lang_c::span::Span;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 pub(super) use conditions::TypedCondition;
 pub(super) use link::Linked;
 
-use super::Fault;
-use super::syntax::{Extent, SourceMap, Unit};
+use super::syntax::{Extent, Pragma, SourceMap, Unit};
 use super::tree::{Duration, Entity, Expr, ExprKind, LabelId, Object, ObjectId, RoutineId, Tree, Use};
 use super::types::{Signature, Type, Types};
-use crate::task::{Diagnostic, Machine};
+use super::{Fault, FrontendOptions};
+use crate::task::{Diagnostic, Rules};
 
 type Checked<T> = Result<T, Fault>;
 
 pub(super) struct Checker {
     pub sources: SourceMap,
     pub tree: Tree,
-    /// The names with external linkage.
+    rules: Rules,
+    /// The symbols with external linkage.
     externals: FxHashMap<String, Entity>,
+    /// The functions that an alias defines, each with the extent of that unit.
+    aliases: Vec<(RoutineId, Range<u32>)>,
+    /// A hash of each body that a function was given, and whether that was inline.
+    bodies: FxHashMap<RoutineId, Vec<(u64, bool)>>,
+    /// The words of assembly that may define symbols.
+    assembly_symbols: Vec<String>,
     /// Equal string literals are one object, as with gcc.
     texts: FxHashMap<(Vec<u8>, u64), ObjectId>,
     /// The file scopes of the units so far.
@@ -60,10 +70,12 @@ struct UnitState {
     base: u32,
     is_model: bool,
     scopes: Vec<Scope>,
-    /// The names with linkage that the unit has declared, in any scope.
+    /// The symbols that the unit has declared, in any scope.
     linked: FxHashMap<String, Entity>,
-    /// The functions that the unit has declared weak.
-    weak: FxHashSet<String>,
+    symbols: symbols::Symbols,
+    text: Rc<str>,
+    /// Those that no function has taken as its own yet.
+    pragmas: Vec<(Pragma, Extent)>,
     function: Option<statements::FunctionState>,
     /// What the body or initialiser under way refers to.
     uses: Vec<Use>,
@@ -71,6 +83,8 @@ struct UnitState {
     lengths: Vec<Expr>,
     /// Whether a static's initialiser is under way.
     is_static: bool,
+    /// Whether an integer constant expression is under way.
+    needs_constant: bool,
 }
 
 #[derive(Default)]
@@ -95,19 +109,24 @@ enum Symbol {
 }
 
 impl Checker {
-    pub fn new(machine: Machine) -> Self {
+    pub fn new(options: &FrontendOptions) -> Self {
         let tree = Tree {
-            types: Types { machine, records: IndexVec::new() },
+            types: Types { machine: options.machine, records: IndexVec::new() },
             objects: IndexVec::new(),
             routines: IndexVec::new(),
             constructors: Vec::new(),
             destructors: Vec::new(),
+            unsupported: Vec::new(),
             models: FxHashMap::default(),
         };
         Self {
             sources: SourceMap::default(),
             tree,
+            rules: options.rules,
             externals: FxHashMap::default(),
+            aliases: Vec::new(),
+            bodies: FxHashMap::default(),
+            assembly_symbols: Vec::new(),
             texts: FxHashMap::default(),
             file_scopes: Vec::new(),
             va_list: None,
@@ -128,14 +147,28 @@ impl Checker {
     }
 
     fn check_unit(&mut self, unit: &Unit, is_model: bool) -> Checked<()> {
-        let state = UnitState { base: unit.base, is_model, scopes: vec![Scope::default()], ..UnitState::default() };
+        let state = UnitState {
+            base: unit.base,
+            is_model,
+            scopes: vec![Scope::default()],
+            symbols: symbols::Symbols::of(unit),
+            text: unit.text.clone(),
+            pragmas: unit.pragmas.clone(),
+            ..UnitState::default()
+        };
         let interrupted = std::mem::replace(&mut self.unit, state);
         let outcome = unit.tree.0.iter().try_for_each(|item| match &item.node {
             ast::ExternalDeclaration::Declaration(declaration) => self.declaration(declaration, &mut Vec::new()),
             ast::ExternalDeclaration::StaticAssert(assertion) => self.static_assertion(assertion),
             ast::ExternalDeclaration::FunctionDefinition(definition) => self.function_definition(definition),
         });
+        let outcome = outcome.and_then(|()| self.define_aliases());
         let finished = std::mem::replace(&mut self.unit, interrupted);
+        for (pragma, at) in finished.pragmas {
+            if let Pragma::Unknown(what) | Pragma::Unsupported(what) = pragma {
+                self.tree.unsupported.push((what, at));
+            }
+        }
         self.file_scopes.extend(finished.scopes.into_iter().filter(|_| !is_model));
         outcome
     }
@@ -146,6 +179,10 @@ impl Checker {
 
     fn types(&self) -> &Types {
         &self.tree.types
+    }
+
+    fn require_modelled(&self, ty: &Type, at: Extent) -> Checked<()> {
+        self.types().why_unsupported(ty).map_or(Ok(()), |what| Err(Fault::gap(what, at)))
     }
 
     /// Notes something that is probably invalid, but has a meaning if the compiler accepts it.

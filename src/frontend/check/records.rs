@@ -34,8 +34,13 @@ impl Checker {
             let (members, attributes) = self.members(declarations)?;
             if self.types().records[id].layout.is_some() {
                 return Err(Fault::new("a second definition of a struct or union", at));
-            } else if let Some(what) = attributes.unsupported {
-                return Err(Fault::new(what, at));
+            }
+            let of_member = |member: &Member| {
+                member.attributes.unsupported.clone().or(self.types().why_unsupported(&member.ty).cloned())
+            };
+            if let Some(what) = attributes.unsupported.clone().or_else(|| members.iter().find_map(of_member)) {
+                self.tree.types.records[id].unsupported = Some(what);
+                return Ok(TypeKind::Record(id).into());
             }
             let layout = lay_out(self.types(), is_union, members, &attributes);
             let record = &mut self.tree.types.records[id];
@@ -47,7 +52,8 @@ impl Checker {
     }
 
     fn new_record(&mut self, tag: Option<&str>, is_union: bool) -> RecordId {
-        let id = self.tree.types.records.push(Record { is_union, is_transparent: false, layout: None });
+        let id =
+            self.tree.types.records.push(Record { is_union, is_transparent: false, unsupported: None, layout: None });
         self.scope().tags.extend(tag.map(|tag| (tag.to_owned(), TypeKind::Record(id).into())));
         id
     }
@@ -119,6 +125,9 @@ impl Checker {
                 self.read_attributes(&node.extensions, &mut attributes)?;
                 continue;
             }
+            if !node.extensions.is_empty() {
+                return Err(Fault::gap("this attribute of an enumerator", self.at(*span)));
+            }
             let value = node.expression.as_ref().map_or(Ok(next), |value| self.integer_constant(value))?;
             if self.define_enumerator(name, value, self.types().integer_of_width(64, value < 0)) {
                 self.complain(format!("`{name}` is declared twice"), self.at(*span));
@@ -135,7 +144,10 @@ impl Checker {
         for (name, value) in values {
             self.define_enumerator(name, value, integer);
         }
-        let ty = self.with_attributes(Integer { enumeration: Some(at), ..integer }.into(), &attributes, at)?;
+        let ty = match attributes.unsupported.clone().or(attributes.aligned.map(|_| "an aligned enum".into())) {
+            Some(what) => self.tree.types.unsupported(what),
+            None => self.with_attributes(Integer { enumeration: Some(at), ..integer }.into(), &attributes),
+        };
         self.scope().tags.extend(tag.map(|tag| (tag, ty.clone())));
         Ok(ty)
     }

@@ -17,6 +17,8 @@ use crate::frontend::{Fault, constant};
 
 pub(super) struct FunctionState {
     pub routine: RoutineId,
+    /// As it is written, whatever its symbol.
+    pub name: String,
     pub variadic: Option<ObjectId>,
     pub named_labels: usize,
     result: Type,
@@ -48,6 +50,7 @@ impl Checker {
     pub(super) fn function_body(
         &mut self,
         routine: RoutineId,
+        name: &str,
         signature: &Signature,
         parameters: Parameters,
         body: &Node<ast::Statement>,
@@ -62,6 +65,7 @@ impl Checker {
         }
         self.unit.function = Some(FunctionState {
             routine,
+            name: literal::decode_name(name),
             variadic,
             named_labels: 0,
             result: signature.result.clone(),
@@ -95,7 +99,7 @@ impl Checker {
         self.unit.function = None;
         self.unit.lengths.clear();
         let uses = std::mem::take(&mut self.unit.uses);
-        Body { parameters: parameters.objects, variadic, block, uses, at, is_replaceable: false }
+        Body { parameters: parameters.objects, variadic, block, uses, at }
     }
 
     fn function(&mut self, at: Extent) -> Checked<&mut FunctionState> {
@@ -337,8 +341,9 @@ impl Checker {
                 (&extended.template, &extended.inputs[..], !extended.outputs.is_empty())
             }
         };
-        let is_idle =
-            matches!(literal::text(&template.node).trim(), "" | "nop" | "pause" | "mfence" | "lfence" | "sfence");
+        let text = literal::text(&template.node);
+        self.note_assembly(&text, at);
+        let is_idle = matches!(text.trim(), "" | "nop" | "pause" | "mfence" | "lfence" | "sfence");
         if has_outputs || !is_idle {
             return Err(Fault::gap("inline assembly", at));
         }

@@ -10,6 +10,16 @@ unsigned short ntohs(unsigned short x) { return __builtin_bswap16(x); }
 unsigned htonl(unsigned x) { return __builtin_bswap32(x); }
 unsigned ntohl(unsigned x) { return __builtin_bswap32(x); }
 
+// What the optimiser may find out. Without it gcc says that it does not know.
+int __builtin_constant_p(void) { return __mc_choose() && __mc_approximate_int(); }
+size_t __builtin_object_size(const void *pointer, int kind, int is_visible) {
+    if (!is_visible && !__mc_choose()) return kind < 2 ? -1 : 0;
+    size_t size = (size_t)__mc_approximate_int() << 16 << 16 | (unsigned)__mc_approximate_int();
+    if (size == (kind < 2 ? -1 : 0) || kind == 1) return size;
+    size_t room = __mc_object_size(pointer) - __mc_object_offset(pointer);
+    return (kind == 0 ? size < room : size > room) ? room : size;
+}
+
 int __builtin_popcount(unsigned x) {
     x -= x >> 1 & 0x55555555;
     x = (x & 0x33333333) + (x >> 2 & 0x33333333);

@@ -64,7 +64,7 @@ void __mc_undefined(const char *what);
 void __mc_assuming(const char *sentence);
 // A block that is never freed and is no leak.
 void *__mc_allocate(size_t);
-size_t __mc_array_length(long long length, size_t longest);
+size_t __mc_array_length(long long length, size_t element_size);
 
 // Any string that Linux can pass to a process.
 char *__mc_string(void) {

@@ -63,7 +63,9 @@ impl<'t> Lowering<'t> {
                 let site = CallSite { arguments: self.arguments(&call.arguments), result, role, at: call.at };
                 let signature = pointer.ty.pointee().and_then(Type::signature);
                 let has_prototype = signature.is_some_and(|signature| signature.parameters.is_some());
-                self.call_through(callee, has_prototype, ty, &call.arguments, &site);
+                self.keeping_promises_of(pointer, &site, |this, site| {
+                    this.call_through(callee, has_prototype, ty, &call.arguments, site)
+                });
             }
         }
     }
@@ -137,12 +139,15 @@ impl<'t> Lowering<'t> {
         {
             self.emit(Op::Mark(Mark::Call(name.clone())), site.at);
         }
-        match &own.unsupported {
-            Some(what) => self.unsupported(what, site.at),
-            None if routine.body.is_some() => self.call_body(id, site),
-            None if routine.is_model && !library::is_nondet(&routine.name) => self.primitive(routine, site),
-            None => self.call_undefined(routine, site),
+        if let Some(what) = &own.unsupported {
+            return self.unsupported(what, site.at);
         }
+        self.refuse_mismatch(routine, site);
+        self.keeping_promises(called, site, |this, site| match routine.body {
+            Some(_) => this.call_body(id, site),
+            None if routine.is_model && !library::is_nondet(&routine.name) => this.primitive(routine, site),
+            None => this.call_undefined(routine, site),
+        });
     }
 
     /// Calls one of the models that linking has read for the lowering's sake.

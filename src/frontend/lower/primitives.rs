@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::build::{self, BYTE, binary, cast, literal, with};
 use super::calls::{CallSite, Value};
-use crate::cfa::{BinaryOp, Choice, Expr, ExprKind, Halt, Mark, Op, Storage, Ty};
+use crate::cfa::{BinaryOp, Choice, Expr, Halt, Mark, Op, Storage, Ty};
 use crate::frontend::constant;
 use crate::frontend::library::{self, Conversion};
 use crate::frontend::tree::Routine;
@@ -52,7 +52,7 @@ impl<'t> Lowering<'t> {
                     size: size.clone(),
                 });
             }
-            ("__mc_array_length", [length, longest]) => self.array_length(length.clone(), longest.clone(), site),
+            ("__mc_array_length", [length, element]) => self.array_length(length.clone(), element.clone(), site),
             ("__mc_choose", _) => self.forget_result(site, &Choice::Library(caller())),
             _ if name.starts_with("__mc_approximate") => self.forget_result(site, &Choice::Approximation(caller())),
             ("__mc_unsupported", _) => self.unsupported(text(), at),
@@ -161,28 +161,6 @@ impl<'t> Lowering<'t> {
         destination = self.pinned(destination, site.at);
         self.emit(op(destination.clone()), site.at);
         self.deliver(site, destination);
-    }
-
-    /// The stack is taken to have room for any array that the address space has room for.
-    fn array_length(&mut self, length: Expr, longest: Expr, site: &CallSite<'t>) {
-        let length = match length.kind {
-            ExprKind::Cast(narrow) if build::is_widening(narrow.ty, length.ty) => *narrow,
-            _ => length,
-        };
-        let length = self.simple(length, site.at);
-        if length.ty.is_signed() {
-            let undefined = Op::Undefined(Label::UndefinedBehaviour, "an array of negative length".into());
-            self.when(with(BinaryOp::Less, length.clone(), 0), site.at, None, |this| this.emit(undefined, site.at));
-        }
-        let largest = constant::mask(length.ty.bits(self.program.machine) - u8::from(length.ty.is_signed()));
-        if let Some(longest) = build::bits_of(&longest).filter(|&longest| longest < largest) {
-            self.assume_that("arrays of variable length fit in the address space".into());
-            self.emit(
-                Op::Assume { condition: with(BinaryOp::LessOrEqual, length.clone(), longest), holds: true },
-                site.at,
-            );
-        }
-        self.deliver(site, length);
     }
 
     /// Output changes nothing that the program can see, but it reads the strings that it prints.

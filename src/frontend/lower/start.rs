@@ -23,6 +23,9 @@ impl<'t> Lowering<'t> {
         self.graph.here = initialised;
         let nowhere = Extent::default();
         let arguments = entry.map(|entry| self.entry_arguments(entry)).transpose()?;
+        if let Some((what, at)) = self.tree.unsupported.first() {
+            self.unsupported(what, *at);
+        }
         for &(_, constructor) in &self.tree.constructors {
             self.invoke(constructor, &CallSite::new([], None, nowhere));
         }

@@ -78,6 +78,11 @@ pub(in crate::frontend) fn text(parts: &[String]) -> String {
     String::from_utf8_lossy(&decode(parts).1.iter().map(|&unit| unit as u8).collect::<Vec<_>>()).into_owned()
 }
 
+/// The symbol that adjacent literals name, as the parser would spell it.
+pub(in crate::frontend) fn symbol(parts: &[String]) -> String {
+    encode_name(text(parts).trim_start_matches('*').as_bytes()).into_owned()
+}
+
 /// The path that a quoted name in a line marker stands for.
 pub(super) fn file_name(quoted: &[u8]) -> String {
     let bytes: Vec<u8> = units(&quoted[1..quoted.len() - 1], Encoding::Narrow).iter().map(|&unit| unit as u8).collect();

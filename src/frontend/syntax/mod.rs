@@ -2,9 +2,11 @@
 
 mod align;
 mod compile_commands;
+mod harmless;
 mod lexer;
 pub(super) mod literal;
 mod nesting;
+mod pragma;
 mod preprocess;
 mod process;
 mod rewrite;
@@ -12,12 +14,14 @@ mod source_map;
 
 use std::io::Read;
 use std::path::Path;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use lang_c::ast::{DeclaratorKind, Expression, ExternalDeclaration, Initializer, TranslationUnit};
-use lang_c::driver::{Config, parse_preprocessed};
+use lang_c::driver::{Config, Parse, parse_preprocessed};
 use lang_c::span::Node;
 
+pub(super) use pragma::Pragma;
 pub(super) use preprocess::Compiler;
 pub(super) use rewrite::marker;
 pub(super) use source_map::{Extent, SourceMap};
@@ -31,6 +35,9 @@ use rewrite::Piece;
 pub(super) struct Unit {
     pub tree: TranslationUnit,
     pub base: u32,
+    /// What the parser read.
+    pub text: Rc<str>,
+    pub pragmas: Vec<(Pragma, Extent)>,
 }
 
 /// The outer error is final. The inner one is lang-c's, and the C may be valid all the same.
@@ -99,7 +106,7 @@ pub(super) fn parse_expression(
     let unit =
         types.map(|name| format!("typedef int {name};")).collect::<String>() + &format!("int __mc_value = ({text}\n);");
     let pieces = rewrite::rewrite(&lexer::tokens(unit.as_bytes()), |_| None);
-    let Unit { mut tree, base } = parse_within_limits(pieces, sources).ok()?.ok()?;
+    let Unit { mut tree, base, .. } = parse_within_limits(pieces, sources).ok()?.ok()?;
     let ExternalDeclaration::Declaration(mut declaration) = tree.0.pop()?.node else { return None };
     let item = declaration.node.declarators.pop()?.node;
     let is_whole =
@@ -148,20 +155,23 @@ fn parse(mut pieces: Vec<Piece>, sources: &mut SourceMap) -> Result<Unit, Fault>
         }
     }
     let base = sources.length();
-    let mut place = Extent::default();
-    for (at, piece) in pieces.iter().enumerate() {
+    let (mut place, mut pragmas) = (Extent::default(), Vec::new());
+    for (at, piece) in pieces.into_iter().enumerate() {
+        let here = Extent { start: sources.length(), end: sources.length() + 1 };
         if parsed.as_ref().err() == Some(&at) {
-            place = Extent { start: sources.length(), end: sources.length() + 1 };
+            place = here;
         }
+        pragmas.extend(piece.pragma.map(|pragma| (*pragma, here)));
         sources.add_token(piece.text.len() + 1, piece.written);
     }
-    parsed.map(|tree| Unit { tree, base }).map_err(|_| Fault::unreadable(place))
+    let parsed = parsed.map_err(|_| Fault::unreadable(place))?;
+    Ok(Unit { tree: parsed.unit, base, text: parsed.source.into(), pragmas })
 }
 
 /// The error is the index of the piece at which the parser stopped.
-fn parse_pieces(pieces: &[Piece]) -> Result<TranslationUnit, usize> {
+fn parse_pieces(pieces: &[Piece]) -> Result<Parse, usize> {
     let text = pieces.iter().flat_map(|piece| [&*piece.text, " "]).collect();
-    parse_preprocessed(&Config::with_gcc(), text).map(|parsed| parsed.unit).map_err(|error| {
+    parse_preprocessed(&Config::with_gcc(), text).map_err(|error| {
         let mut end = 0;
         let holds_error = |piece: &Piece| {
             end += piece.text.len() + 1;

@@ -38,14 +38,14 @@ pub(super) fn excess(pieces: &[Piece]) -> Option<(usize, String)> {
             ")" | "]" | "}" => level = outer.pop().unwrap_or_default(),
             "," => level.chain = 0,
             "if" | "while" | "for" | "do" | "switch" | "sizeof" => level.chain += 1,
-            _ => level.chain += usize::from(piece.kind == Kind::Symbol),
+            _ => level.chain += usize::from(piece.token.kind == Kind::Symbol),
         }
         if matches!(piece.word, ";" | "}") && next != "else" {
             level.chain = 0;
         }
         steps = match piece.word {
             "++" | "--" => steps + 1,
-            word if piece.kind == Kind::Symbol || word == "sizeof" || is_type_keyword(word) => steps,
+            word if piece.token.kind == Kind::Symbol || word == "sizeof" || is_type_keyword(word) => steps,
             _ => 0,
         };
         copies += level.parentheses;

@@ -9,8 +9,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::lexer::{Kind, Token};
-use super::literal;
+use super::pragma::{Pragma, Settings};
 use super::source_map::Written;
+use super::{harmless, literal};
 
 pub(in crate::frontend) mod marker {
     /// A first member or enumerator that carries the attributes of the type itself.
@@ -29,37 +30,23 @@ pub(in crate::frontend) mod marker {
     pub const COMPUTED_GOTO: &str = "__mc_computed_goto";
     /// An expression for the body of a function that the parser cannot read.
     pub const UNREADABLE: &str = "__mc_unreadable";
+    /// A declaration for assembly outside functions, which has the text as its label.
+    pub const ASSEMBLY: &str = "__mc_assembly";
     /// A type whose width is 128 stands for `__int128`, and one whose width is 32 for `__auto_type`.
     pub const TYPE_FORMAT: lang_c::ast::TS18661FloatFormat = lang_c::ast::TS18661FloatFormat::DecimalExtended;
 }
 
-/// The attributes that change what a program does.
-const MEANINGFUL_ATTRIBUTES: &[&str] = &[
-    "alias",
-    "aligned",
-    "cleanup",
-    "constructor",
-    "destructor",
-    "ifunc",
-    "mode",
-    "ms_struct",
-    "noreturn",
-    "packed",
-    "scalar_storage_order",
-    "transparent_union",
-    "vector_size",
-    "weak",
-    "weakref",
-];
 const ATTRIBUTE: &str = "__attribute__";
 
 pub(super) struct Piece<'a> {
     /// The token as it was, in its usual spelling. Empty for a literal.
     pub word: &'a str,
-    pub kind: Kind,
     /// What the parser reads.
     pub text: Cow<'a, str>,
     pub written: Option<Written>,
+    /// Set for a piece without text, which only gives the pragma its place.
+    pub pragma: Option<Box<Pragma>>,
+    pub token: Token<'a>,
     pack: Option<u8>,
 }
 
@@ -72,33 +59,48 @@ enum Nest {
 }
 
 pub(super) fn rewrite<'a>(tokens: &[Token<'a>], written: impl Fn(usize) -> Option<Written>) -> Vec<Piece<'a>> {
-    let mut pieces = pieces(tokens, written);
+    let (mut pieces, pragmas) = pieces(tokens, written);
     Rewriter::new(&mut pieces).operators();
     pieces.retain(|piece| !piece.text.is_empty());
     Rewriter::new(&mut pieces).attributes();
     pieces.retain(|piece| !piece.text.is_empty());
     Rewriter::new(&mut pieces).structure();
     pieces.retain(|piece| !piece.text.is_empty());
-    pieces
+    if pragmas.is_empty() {
+        return pieces;
+    }
+    pieces.into_iter().merge_by(pragmas, |piece, pragma| piece.token.start < pragma.token.start).collect()
 }
 
-fn pieces<'a>(tokens: &[Token<'a>], written: impl Fn(usize) -> Option<Written>) -> Vec<Piece<'a>> {
-    let mut packing = Packing::default();
-    let mut pieces = Vec::with_capacity(tokens.len());
-    for (index, token) in tokens.iter().enumerate() {
+/// The pieces of the parser's text, and those of the pragmas that matter.
+fn pieces<'a>(tokens: &[Token<'a>], written: impl Fn(usize) -> Option<Written>) -> (Vec<Piece<'a>>, Vec<Piece<'a>>) {
+    let mut settings = Settings::default();
+    let (mut pieces, mut pragmas) = (Vec::with_capacity(tokens.len()), Vec::new());
+    for (index, &token) in tokens.iter().enumerate() {
         let word = usual_spelling(std::str::from_utf8(token.bytes).unwrap_or("@"));
+        let mut pragma = None;
         let (word, text) = match token.kind {
-            Kind::Directive if packing.read(token) => continue,
-            Kind::Directive => ("@", "@".into()),
+            Kind::Directive => match &token.operands()[..] {
+                [Token { bytes: b"pragma", .. }, operands @ ..] => {
+                    let Some(read) = settings.read(operands) else { continue };
+                    pragma = Some(Box::new(read));
+                    ("", "".into())
+                }
+                [] | [Token { bytes: b"line" | b"ident" | b"define" | b"undef" | [b'0'..=b'9', ..], .. }, ..] => {
+                    continue;
+                }
+                _ => ("@", "@".into()),
+            },
             Kind::Quoted => ("", literal::encode(token.bytes).into()),
             Kind::Word if word.as_bytes() == token.bytes => (word, literal::encode_name(token.bytes)),
             _ => (word, word.into()),
         };
         if token.bytes != b"__extension__" {
-            pieces.push(Piece { word, kind: token.kind, text, written: written(index), pack: packing.current });
+            let list = if pragma.is_some() { &mut pragmas } else { &mut pieces };
+            list.push(Piece { word, text, written: written(index), pragma, token, pack: settings.pack });
         }
     }
-    pieces
+    (pieces, pragmas)
 }
 
 fn usual_spelling(word: &str) -> &str {
@@ -124,51 +126,6 @@ fn usual_spelling(word: &str) -> &str {
         "__auto_type" => "_Decimal32x",
         "__real" | "__real__" | "__imag" | "__imag__" => "* (_Complex double)",
         _ => word,
-    }
-}
-
-/// The state of `#pragma pack`.
-#[derive(Default)]
-struct Packing {
-    current: Option<u8>,
-    saved: Vec<(Vec<u8>, Option<u8>)>,
-}
-
-impl Packing {
-    /// Takes note of a directive. Returns whether it is one that may be left out of the parser's text.
-    fn read(&mut self, directive: &Token) -> bool {
-        let operands = directive.operands();
-        match operands.iter().map(|token| token.bytes).collect_vec()[..] {
-            [b"pragma", b"pack", b"(", ref arguments @ .., b")"] => self.pack(arguments),
-            [b"pragma", b"scalar_storage_order" | b"redefine_extname", ..] | [b"pragma", b"weak", _, b"=", ..] => {
-                return false;
-            }
-            [] | [b"pragma" | b"line" | b"ident" | b"define" | b"undef" | [b'0'..=b'9', ..], ..] => {}
-            _ => return false,
-        }
-        true
-    }
-
-    fn pack(&mut self, arguments: &[&[u8]]) {
-        let number = arguments.iter().find_map(|word| std::str::from_utf8(word).ok()?.parse::<u8>().ok());
-        let name = arguments.iter().skip(1).find(|word| !matches!(word, [b',' | b'0'..=b'9', ..])).copied();
-        if number.is_some_and(|number| !matches!(number, 0 | 1 | 2 | 4 | 8 | 16)) {
-            return;
-        }
-        match arguments {
-            [] => self.current = None,
-            [b"push", ..] => self.saved.push((name.unwrap_or_default().to_vec(), self.current)),
-            [b"pop", ..] => {
-                if let Some(named) = self.saved.iter().rposition(|(saved, _)| Some(&saved[..]) == name) {
-                    self.saved.truncate(named + 1);
-                }
-                self.current = self.saved.pop().map_or(self.current, |(_, saved)| saved);
-            }
-            _ => {}
-        }
-        if let Some(number) = number {
-            self.current = (number != 0).then_some(number);
-        }
     }
 }
 
@@ -201,7 +158,7 @@ impl<'p, 'a> Rewriter<'p, 'a> {
     }
 
     fn is_name(&self, at: usize) -> bool {
-        self.pieces.get(at).is_some_and(|piece| piece.kind == Kind::Word)
+        self.pieces.get(at).is_some_and(|piece| piece.token.kind == Kind::Word)
     }
 
     /// The closing parenthesis, if a pair opens here.
@@ -292,16 +249,41 @@ impl<'p, 'a> Rewriter<'p, 'a> {
             && (!follows_declarator || self.before(open) == "return")
     }
 
-    fn is_meaningful_attribute(&self, at: usize) -> bool {
-        MEANINGFUL_ATTRIBUTES.contains(&self.word(at).trim_matches('_'))
+    fn is_harmless_attribute(&self, name: usize) -> bool {
+        let word = self.word(name).trim_matches('_');
+        match (word, self.parentheses(name + 1)) {
+            ("optimize" | "target" | "target_clones", Some(close)) => {
+                let arguments = self.pieces[name + 2..close].iter().map(|piece| piece.token).collect_vec();
+                harmless::are_options(word.trim_end_matches("_clones"), &arguments)
+            }
+            _ => harmless::is_attribute(word),
+        }
     }
 
-    /// Drops `[[…]]` unless it matters, in which case the parser refuses it.
+    /// Drops the harmless attributes in `[[…]]`, and respells those of GNU C. The parser refuses the others, and those
+    /// that change a type, for which the two spellings have different rules.
     fn standard_attribute(&mut self, at: usize) {
         let close = self.closers[at];
-        if !(at..close).any(|name| self.is_meaningful_attribute(name) && !self.word(name).contains("noreturn")) {
+        let is_name = |&name: &usize| self.is_name(name) && self.word(name + 1) != ":";
+        let kept = self.outermost(at + 2, close - 1).filter(is_name).filter(|&name| !self.is_harmless_attribute(name));
+        let kept = kept.collect_vec();
+        let can_respell = |&name: &usize| match self.word(name).trim_matches('_') {
+            "noreturn" | "Noreturn" => true,
+            "aligned" | "packed" | "mode" | "vector_size" | "transparent_union" => false,
+            _ => self.before(name) == ":" && self.before(name - 2).trim_matches('_') == "gnu",
+        };
+        if close > at + 2 && kept.iter().all(can_respell) {
+            let text = self.take_list(kept).replace("_Noreturn", "noreturn");
             self.take(at, close);
+            self.set(at, text);
+            self.pieces[at].word = ATTRIBUTE;
         }
+    }
+
+    /// Removes the attributes with these names, and returns them as one list.
+    fn take_list(&mut self, names: Vec<usize>) -> String {
+        let list = names.into_iter().map(|name| self.take(name, self.parentheses(name + 1).unwrap_or(name))).join(",");
+        if list.is_empty() { list } else { format!("{ATTRIBUTE} (( {list} ))") }
     }
 
     /// Drops the qualifiers of `asm`. Of `asm goto` it is enough to know that it does something.
@@ -318,20 +300,17 @@ impl<'p, 'a> Rewriter<'p, 'a> {
         }
     }
 
-    /// Makes one token of each list of attributes, and drops those that do not matter.
+    /// Makes one token of each list of attributes, and drops the harmless ones.
     fn attributes(&mut self) {
         for at in 0..self.pieces.len() {
             if self.word(at) != ATTRIBUTE || self.pieces[at].text.is_empty() {
                 continue;
             }
             let (Some(close), Some(inner)) = (self.parentheses(at + 1), self.parentheses(at + 2)) else { continue };
-            let names = self.outermost(at + 3, inner).filter(|&name| self.is_meaningful_attribute(name)).collect_vec();
-            let kept =
-                names.into_iter().map(|name| self.take(name, self.parentheses(name + 1).unwrap_or(name))).join(",");
+            let names = self.outermost(at + 3, inner).filter(|&name| self.is_name(name));
+            let kept = self.take_list(names.filter(|&name| !self.is_harmless_attribute(name)).collect());
             self.take(at, close);
-            if !kept.is_empty() {
-                self.set(at, format!("{ATTRIBUTE} (( {kept} ))"));
-            }
+            self.set(at, kept);
         }
     }
 
@@ -381,13 +360,13 @@ impl<'p, 'a> Rewriter<'p, 'a> {
         }
     }
 
-    /// Supplies an implicit `int`, and drops assembly outside functions.
+    /// Supplies an implicit `int`, and makes a declaration of assembly outside functions.
     fn start_of_item(&mut self, at: usize, nest: Nest, type_names: &FxHashSet<&str>) {
         if nest == Nest::File
             && self.word(at) == "__asm__"
-            && let Some(close) = self.parentheses(at + 1).filter(|&close| self.word(close + 1) == ";")
+            && self.parentheses(at + 1).is_some_and(|close| self.word(close + 1) == ";")
         {
-            self.take(at, close + 1);
+            self.set(at, format!("int {} __asm__", marker::ASSEMBLY));
             return;
         }
         let is_specifier =

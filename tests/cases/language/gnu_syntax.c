@@ -2,7 +2,7 @@
 // mc --data-model ILP32 => TRUE
 #include <assert.h>
 #include <stddef.h>
-  #pragma indented
+  #pragma region indented
 __asm__(".text");
 static counter;
 twice(x) { return 2 * x; }
