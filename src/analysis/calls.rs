@@ -44,7 +44,12 @@ impl Calls {
                     routine.changes_memory = true;
                     routine.allocas.extend(Some(*site).filter(|&site| program.sites[site].storage == Storage::Alloca));
                 }
-                Op::Store { .. } | Op::Copy { .. } | Op::Fill { .. } | Op::Release { .. } | Op::Free { .. } => {
+                Op::Store { .. }
+                | Op::Copy { .. }
+                | Op::Fill { .. }
+                | Op::SetShadow { .. }
+                | Op::Release { .. }
+                | Op::Free { .. } => {
                     routine.changes_memory = true;
                 }
                 _ => {}

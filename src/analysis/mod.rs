@@ -1,6 +1,7 @@
 //! Facts about the automata that hold on every run: the order of locations, the call graph and the shape of memory.
 
 mod calls;
+mod escapes;
 mod jumps;
 mod offsets;
 mod order;
@@ -9,11 +10,12 @@ mod regions;
 mod reuse;
 
 pub(crate) use calls::Calls;
+pub(crate) use escapes::Escapes;
 pub(crate) use jumps::mark_jump_loops;
 pub(crate) use order::{Order, Place};
-pub(crate) use points_to::ClassId;
+pub(crate) use points_to::{ClassId, flows};
 pub(crate) use regions::{Content, RegionId, Regions};
-pub(crate) use reuse::note_assumption_on_reuse;
+pub(crate) use reuse::{Reuse, note_assumption_on_reuse};
 
 use crate::cfa::Program;
 
@@ -21,14 +23,13 @@ pub(crate) struct Facts {
     pub order: Order,
     pub calls: Calls,
     pub regions: Regions,
-    /// Whether proofs must let two objects have one address.
-    pub reuses_addresses: bool,
+    pub reuse: Reuse,
 }
 
 impl Facts {
     pub fn of(program: &Program) -> Self {
         let regions = Regions::of(program);
-        let reuses_addresses = !regions.converts_back() && reuse::is_observable(program, &regions);
-        Self { order: Order::of(program), calls: Calls::of(program), regions, reuses_addresses }
+        let reuse = Reuse::of(program, &regions);
+        Self { order: Order::of(program), calls: Calls::of(program), regions, reuse }
     }
 }

@@ -42,7 +42,7 @@ pub(super) fn constant(expression: &Expr) -> Option<u128> {
 
 impl Congruence {
     const ANY: Self = Self { stride: 1, residue: 0 };
-    const ZERO: Self = Self { stride: 0, residue: 0 };
+    pub const ZERO: Self = Self { stride: 0, residue: 0 };
 
     pub fn plus(self, other: Self) -> Self {
         Self::new(gcd(self.stride, other.stride), self.residue.wrapping_add(other.residue))

@@ -18,12 +18,14 @@ pub(super) struct PointsTo {
     /// What the pointers that become integers point to. They join one class only if an integer can lead back.
     exposed: Vec<ClassId>,
     pub converts_back: bool,
+    /// Whether an integer may be the address of an object that the program never converted.
+    guesses_addresses: bool,
 }
 
 const EXPOSED: ClassId = ClassId::from_raw_unchecked(0);
 
 /// Each flow of a value into a variable: an assignment, an argument or a result.
-pub(super) fn flows<'p>(program: &'p Program, op: &'p Op, mut flow: impl FnMut(VarId, &Expr)) {
+pub(crate) fn flows<'p>(program: &'p Program, op: &'p Op, mut flow: impl FnMut(VarId, &Expr)) {
     match op {
         Op::Assign { target, value } => flow(*target, value),
         Op::Call(call) => {
@@ -51,8 +53,14 @@ impl PointsTo {
     pub fn of(program: &Program) -> Self {
         let first_site = 1 + program.variables.len();
         let classes = UnionFind::new(first_site + program.sites.len());
-        let mut this =
-            Self { classes, first_site, contents: FxHashMap::default(), exposed: Vec::new(), converts_back: false };
+        let mut this = Self {
+            classes,
+            first_site,
+            contents: FxHashMap::default(),
+            exposed: Vec::new(),
+            converts_back: false,
+            guesses_addresses: program.is_strict(),
+        };
         for edge in &program.edges {
             this.note(program, &edge.op);
         }
@@ -84,7 +92,7 @@ impl PointsTo {
     }
 
     pub fn exposes_objects(&self) -> bool {
-        !self.exposed.is_empty()
+        !self.exposed.is_empty() || (self.guesses_addresses && self.converts_back)
     }
 
     /// The pointers in this class are read or written as numbers too.

@@ -1,13 +1,14 @@
 //! Splits memory into regions that no access crosses, each with the widest cell that every access covers whole.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use index_vec::{IndexVec, define_index_type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::offsets::{Congruence, Offsets, gcd};
+use super::offsets::{Congruence, Offsets, constant, gcd};
 use super::points_to::{ClassId, PointsTo};
-use crate::cfa::{BinaryOp, Expr, ExprKind, Op, Program, SiteId, Ty, VarId};
+use crate::cfa::{BinaryOp, Expr, ExprKind, Op, Program, SiteId, Ty, UnaryOp, VarId};
 
 define_index_type! { pub(crate) struct RegionId = u32; }
 
@@ -25,6 +26,8 @@ pub(crate) enum Content {
 pub(crate) struct Region {
     pub class: ClassId,
     pub content: Content,
+    /// Whether the program asks which of its bits are uninitialised.
+    pub has_shadow: bool,
     start: i128,
     end: i128,
     period: i128,
@@ -47,6 +50,7 @@ struct Usage {
     /// Where copies and fills begin and end.
     cuts: FxHashSet<Congruence>,
     is_filled_arbitrarily: bool,
+    has_shadow: bool,
 }
 
 impl Region {
@@ -79,8 +83,11 @@ impl Regions {
             let offsets = Offsets::of(program, &points_to, &mixed);
             let mut this = Self { points_to, offsets, all: IndexVec::new(), by_class: FxHashMap::default() };
             for (class, usage) in this.usage(program) {
-                let regions =
-                    usage.regions(class, Ty::Pointer.bytes(program.machine).into(), this.points_to.exposes_objects());
+                let regions = usage.regions(
+                    class,
+                    Ty::Pointer.bytes(program.machine).into(),
+                    program.is_strict() || this.points_to.exposes_objects(),
+                );
                 this.by_class.insert(class, regions.into_iter().map(|region| this.all.push(region)).collect());
             }
             let found = this.all.iter().filter(|region| region.content == Content::Mixed).map(|region| region.class);
@@ -96,6 +103,32 @@ impl Regions {
     /// `None` if the pointer never has an object.
     pub fn class_of(&self, pointer: &Expr) -> Option<ClassId> {
         self.target(pointer).map(|(class, _)| class)
+    }
+
+    /// Whether the pointer is always the start of its object, if it has one.
+    pub fn is_at_start(&self, pointer: &Expr) -> bool {
+        self.target(pointer).is_none_or(|(_, offset)| offset == Congruence::ZERO)
+    }
+
+    /// Whether the pointer's offset is always a multiple of this, if it has an object.
+    pub fn is_offset_multiple(&self, pointer: &Expr, of: u64) -> bool {
+        self.target(pointer).is_none_or(|(_, offset)| gcd(offset.stride, offset.residue) % i128::from(of) == 0)
+    }
+
+    /// Whether the program may access a byte at one of these distances from the address.
+    pub fn is_accessed(&self, address: &Expr, distances: Range<u64>) -> bool {
+        let Some((class, offset)) = self.target(address) else { return false };
+        self.in_class(class).iter().map(|&id| &self.all[id]).any(|region| {
+            gcd(region.period, offset.stride) != region.period
+                || distances
+                    .clone()
+                    .any(|distance| region.place_in_cell(offset.residue + i128::from(distance)).is_some())
+        })
+    }
+
+    /// The class that the pointers which are stored at the address point to.
+    pub fn class_of_content(&self, address: &Expr) -> Option<ClassId> {
+        self.points_to.of_pointer(&Expr { ty: Ty::Pointer, kind: ExprKind::Load(Box::new(address.clone())) })
     }
 
     pub fn class_of_site(&self, site: SiteId) -> ClassId {
@@ -131,14 +164,18 @@ impl Regions {
         self.points_to.converts_back
     }
 
-    /// Whether a run may depend on where objects lie: by a conversion, or by ordering or subtracting pointers.
+    /// Whether a run may depend on where objects lie: by a conversion, or by comparing or subtracting pointers.
     pub fn looks_at_addresses(&self, program: &Program) -> bool {
         let mut relates_pointers = false;
         for expression in program.edges.iter().flat_map(|edge| edge.op.expressions()) {
             expression.walk(&mut |part| {
-                if let ExprKind::Binary(op, left, _) = &part.kind {
-                    relates_pointers |= left.ty == Ty::Pointer && !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual);
-                }
+                relates_pointers |= match &part.kind {
+                    ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, left, right) => {
+                        program.is_strict() && self.class_of(left).and(self.class_of(right)).is_some()
+                    }
+                    ExprKind::Binary(_, left, _) => left.ty == Ty::Pointer,
+                    kind => matches!(kind, ExprKind::Unary(UnaryOp::IsAligned(_), _)),
+                };
             });
         }
         relates_pointers || self.exposes_objects()
@@ -164,8 +201,26 @@ impl Regions {
                     }
                 });
             }
+            if let Op::Store { address, value } = &edge.op {
+                access(address, value.ty);
+            }
+            for expression in edge.op.expressions() {
+                expression.walk(&mut |part| {
+                    if let ExprKind::Unary(UnaryOp::Shadow, address) = &part.kind
+                        && let Some((class, _)) = self.target(address)
+                    {
+                        usages.entry(class).or_default().has_shadow = true;
+                    }
+                });
+            }
             match &edge.op {
-                Op::Store { address, value } => access(address, value.ty),
+                Op::SetShadow { address, size, .. } => {
+                    let Some((class, start)) = self.target(address) else { continue };
+                    // A new object is marked whole, and no cell that reaches past its end is ever read.
+                    let end = (start != Congruence::ZERO || constant(size).is_some())
+                        .then(|| start.plus(self.offsets.of_integer(size)));
+                    usages.entry(class).or_default().cuts.extend(end.into_iter().chain([start]));
+                }
                 Op::Copy { destination, size, .. } | Op::Fill { destination, size, .. } => {
                     let Some((class, start)) = self.target(destination) else { continue };
                     let usage = usages.entry(class).or_default();
@@ -188,7 +243,7 @@ impl Regions {
 
 impl Usage {
     fn regions(mut self, class: ClassId, pointer_size: i128, exposes_objects: bool) -> Vec<Region> {
-        let period = self.period;
+        let (period, has_shadow) = (self.period, self.has_shadow);
         self.accesses.iter_mut().for_each(|(start, ..)| *start = start.checked_rem_euclid(period).unwrap_or(*start));
         self.accesses.sort_unstable();
         let wraps = period > 0 && self.accesses.iter().any(|&(start, size, _)| start + size > period);
@@ -205,13 +260,22 @@ impl Usage {
                     regions.push(Region {
                         class,
                         content,
+                        has_shadow,
                         start,
                         end: start + period,
                         period,
                         cell_size: gcd(size, period),
                     });
                 }
-                None => regions.push(Region { class, content, start, end: start + size, period, cell_size: size }),
+                None => regions.push(Region {
+                    class,
+                    content,
+                    has_shadow,
+                    start,
+                    end: start + size,
+                    period,
+                    cell_size: size,
+                }),
             }
         }
         for region in &mut regions {

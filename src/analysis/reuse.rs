@@ -3,68 +3,158 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{ClassId, Regions};
-use crate::cfa::{Expr, ExprKind, LocId, Op, Program, Storage, Ty};
+use super::points_to::flows;
+use super::{ClassId, Content, Regions};
+use crate::cfa::{Expr, ExprKind, LocId, Op, Program, Storage, Ty, VarId};
 
-/// It must keep an object's address as a number, end that object and then make another.
-pub(super) fn is_observable(program: &Program, regions: &Regions) -> bool {
-    let mut kept = FxHashSet::default();
-    for expression in program.edges.iter().flat_map(|edge| edge.op.expressions()) {
-        note_kept(expression, regions, &mut kept);
-    }
-    let deaths = program.edges.iter().filter(|edge| {
-        let class = match &edge.op {
-            Op::Free { pointer } => regions.class_of(pointer),
-            Op::Release { pointer } => Some(regions.class_of_variable(*pointer)),
-            Op::Allocate { site, .. } if program.sites[*site].storage == Storage::Alloca => {
+pub(crate) struct Reuse {
+    /// The classes in which an object may die before another is made in the same kind of storage.
+    followed: FxHashSet<ClassId>,
+    /// Whether proofs must let two objects have one address.
+    pub is_observable: bool,
+}
+
+/// The numbers that may be computed from the address of an object which another may follow.
+struct Addresses<'a> {
+    program: &'a Program,
+    regions: &'a Regions,
+    reuse: &'a Reuse,
+    variables: FxHashSet<VarId>,
+    stored: FxHashSet<ClassId>,
+}
+
+impl Reuse {
+    pub fn of(program: &Program, regions: &Regions) -> Self {
+        let mut this = Self { followed: FxHashSet::default(), is_observable: false };
+        if !program.is_strict() && !regions.exposes_objects() {
+            return this;
+        }
+        let [before_heap, before_stack] = [true, false].map(|is_heap| before_allocation(program, is_heap));
+        let followed = program.edges.iter().filter_map(|edge| match &edge.op {
+            Op::Free { pointer } if before_heap.contains(&edge.to) => regions.class_of(pointer),
+            Op::Release { pointer } if before_stack.contains(&edge.to) => Some(regions.class_of_variable(*pointer)),
+            Op::Allocate { site, .. }
+                if program.sites[*site].storage == Storage::Alloca && before_stack.contains(&edge.to) =>
+            {
                 Some(regions.class_of_site(*site))
             }
             _ => None,
-        };
-        class.is_some_and(|class| kept.contains(&class))
-    });
-    allocates_after(program, deaths.map(|edge| edge.to).collect())
-}
+        });
+        this.followed = followed.collect();
+        this.is_observable = regions.exposes_objects()
+            && (program.is_strict() || !regions.converts_back())
+            && this.relates_addresses(program, regions);
+        this
+    }
 
-/// A number that goes straight into a test is not kept.
-fn note_kept(expression: &Expr, regions: &Regions, kept: &mut FxHashSet<ClassId>) {
-    match &expression.kind {
-        _ if expression.ty == Ty::BOOL => {}
-        ExprKind::Cast(pointer) if pointer.ty == Ty::Pointer && expression.ty != Ty::Pointer => {
-            kept.extend(regions.class_of(pointer));
+    /// Whether a new object may lie where one of the class lay.
+    pub fn may_follow(&self, class: ClassId) -> bool {
+        self.followed.contains(&class)
+    }
+
+    /// It must keep an object's address as a number, and compute with that and another address.
+    fn relates_addresses(&self, program: &Program, regions: &Regions) -> bool {
+        let (variables, stored) = Default::default();
+        let mut addresses = Addresses { program, regions, reuse: self, variables, stored };
+        while program.edges.iter().filter(|edge| addresses.note(&edge.op)).count() > 0 {}
+        let mut relates = false;
+        for expression in program.edges.iter().flat_map(|edge| edge.op.expressions()) {
+            expression.walk(&mut |part| {
+                if let ExprKind::Binary(_, left, right) = &part.kind {
+                    let is_related = |kept, other| addresses.is_in(kept, false) && addresses.is_in(other, true);
+                    relates |= is_related(left, right) || is_related(right, left);
+                }
+            });
         }
-        _ => expression.operands().for_each(|operand| note_kept(operand, regions, kept)),
+        relates
     }
 }
 
-fn allocates_after(program: &Program, mut pending: Vec<LocId>) -> bool {
-    let calls = program.edges.iter().filter_map(|edge| match &edge.op {
-        Op::Call(call) => Some((program.functions[call.callee].exit, edge.to)),
-        _ => None,
-    });
-    let (mut returns, mut seen) = (calls.into_group_map(), FxHashSet::default());
-    while let Some(location) = pending.pop() {
-        pending.extend(returns.remove(&location).into_iter().flatten());
-        for (_, edge) in program.outgoing(location).filter(|&(id, _)| seen.insert(id)) {
-            match &edge.op {
-                Op::Allocate { .. } => return true,
-                Op::Call(call) => pending.extend([program.functions[call.callee].entry, edge.to]),
-                _ => pending.push(edge.to),
+impl Addresses<'_> {
+    /// Whether the value may come from one that was kept, or else from a conversion if those count.
+    fn is_in(&self, value: &Expr, counts_conversions: bool) -> bool {
+        let is_followed = |class: Option<ClassId>| class.is_some_and(|class| self.reuse.may_follow(class));
+        match &value.kind {
+            _ if value.ty == Ty::Pointer || value.ty == Ty::BOOL => false,
+            ExprKind::Var(variable) => self.variables.contains(variable),
+            ExprKind::Cast(pointer) if pointer.ty == Ty::Pointer => {
+                counts_conversions && self.regions.class_of(pointer).is_some()
             }
+            ExprKind::Load(address) => {
+                let region = self
+                    .regions
+                    .accessed_by(address, value.ty.bytes(self.program.machine))
+                    .map(|id| &self.regions.all[id]);
+                region.is_some_and(|region| {
+                    let is_pun = region.content == Content::Mixed && region.cell_size() > 1;
+                    self.stored.contains(&region.class)
+                        || (is_pun && is_followed(self.regions.class_of_content(address)))
+                })
+            }
+            _ => value.operands().any(|operand| self.is_in(operand, counts_conversions)),
         }
     }
-    false
+
+    fn is_kept(&self, value: &Expr) -> bool {
+        let mut converts = false;
+        value.walk(&mut |part| {
+            if let ExprKind::Cast(pointer) = &part.kind {
+                converts |= part.ty != Ty::Pointer
+                    && self.regions.class_of(pointer).is_some_and(|class| self.reuse.may_follow(class));
+            }
+        });
+        self.is_in(value, converts)
+    }
+
+    /// Says whether that changed anything.
+    fn note(&mut self, op: &Op) -> bool {
+        let mut changed = false;
+        flows(self.program, op, |target, value| changed |= self.is_kept(value) && self.variables.insert(target));
+        if let Op::Store { address, value } = op
+            && let Some(class) = self.regions.class_of(address).filter(|_| self.is_kept(value))
+        {
+            changed |= self.stored.insert(class);
+        }
+        changed
+    }
 }
 
-/// Formulas follow an address back to its object only if no two objects share one, so the result has to say so.
+/// The locations from which a run may come to an allocation on the heap, or else on the stack.
+fn before_allocation(program: &Program, is_heap: bool) -> FxHashSet<LocId> {
+    let (mut steps, mut pending) = (Vec::new(), Vec::new());
+    for edge in &program.edges {
+        steps.push((edge.to, edge.from));
+        match &edge.op {
+            Op::Allocate { site, .. } if (program.sites[*site].storage == Storage::Heap) == is_heap => {
+                pending.push(edge.from)
+            }
+            Op::Call(call) => {
+                let callee = &program.functions[call.callee];
+                steps.extend([(callee.entry, edge.from), (edge.to, callee.exit)]);
+            }
+            _ => {}
+        }
+    }
+    let (earlier, mut seen) = (steps.into_iter().into_group_map(), FxHashSet::default());
+    while let Some(location) = pending.pop() {
+        if seen.insert(location) {
+            pending.extend(earlier.get(&location).into_iter().flatten());
+        }
+    }
+    seen
+}
+
+/// Under the competition's rules, formulas follow an address back to its object by taking it to be that object's alone.
 pub(crate) fn note_assumption_on_reuse(program: &mut Program) {
     let mut converts = false;
-    for expression in program.edges.iter().flat_map(|edge| edge.op.expressions()) {
+    for expression in program.edges.iter().flat_map(|edge| edge.op.expressions()).filter(|_| !program.is_strict()) {
         expression.walk(&mut |part| {
             converts |= matches!(&part.kind, ExprKind::Cast(from) if from.ty == Ty::Pointer && part.ty != Ty::Pointer);
         });
     }
-    if converts.then(|| Regions::of(program)).is_some_and(|all| all.converts_back() && is_observable(program, &all)) {
+    let is_assumed =
+        |regions: Regions| regions.converts_back() && Reuse::of(program, &regions).relates_addresses(program, &regions);
+    if converts.then(|| Regions::of(program)).is_some_and(is_assumed) {
         program.assumptions.push("no new object gets the address of a dead one".into());
     }
 }

@@ -74,6 +74,11 @@ pub(crate) enum UnaryOp {
     IsReadOnly,
     /// Whether a pointer is the start of a live heap object, even one of size 0. Gives [`Ty::BOOL`].
     IsHeapBlock,
+    /// Whether a pointer's address is a multiple of 2 to this power. Gives [`Ty::BOOL`].
+    IsAligned(u8),
+    /// The shadow of the bytes at a pointer, as an unsigned integer of whole bytes: a bit is set where theirs is
+    /// uninitialised. It is 0 unless they lie within a live object. The program also accesses the same bytes.
+    Shadow,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -104,7 +109,9 @@ pub(crate) enum BinaryOp {
     /// The count has any integer type. Undefined if it is negative or not below the left operand's width.
     ShiftLeft,
     ShiftRight,
-    /// Comparisons give [`Ty::BOOL`]. Pointers are equal if object and offset are.
+    /// Comparisons give [`Ty::BOOL`]. Pointers are equal if object and offset are. Outside the competition's rules, they
+    /// compare by address if one is the end of an object and the other the start of another, or if the lives of
+    /// their objects do not overlap.
     Equal,
     NotEqual,
     /// Pointers into one object are ordered by signed offset, others by address.
@@ -114,6 +121,8 @@ pub(crate) enum BinaryOp {
     GreaterOrEqual,
     /// Bytes from the right pointer to the left one, as a signed integer as wide as a pointer.
     Distance,
+    /// Whether two pointers have the same object, or both none. Gives [`Ty::BOOL`].
+    SameObject,
     /// Whether the exact result of the signed operation does not fit the operands' type. Gives [`Ty::BOOL`].
     AddOverflows,
     SubtractOverflows,

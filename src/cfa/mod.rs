@@ -11,6 +11,7 @@
 //!   overflow or trap at run time is folded away.
 
 mod expr;
+mod mark;
 mod op;
 pub(crate) mod print;
 pub(crate) mod scalar;
@@ -20,10 +21,11 @@ use index_vec::{IndexVec, define_index_type};
 use smallvec::SmallVec;
 
 pub(crate) use expr::{BinaryOp, Expr, ExprKind, FloatKind, Rounding, Ty, UnaryOp};
-pub(crate) use op::{Call, Choice, Halt, Mark, Op, Storage};
-pub(crate) use source::{Declaration, FileId, Origin, Position, Role, SourceFile, Span};
+pub(crate) use mark::{Boundary, Mark};
+pub(crate) use op::{Call, Choice, Halt, Op, Storage};
+pub(crate) use source::{Declaration, FileId, Origin, Position, Role, SourceFile, Span, Waiver};
 
-use crate::task::Machine;
+use crate::task::{Machine, Rules};
 
 define_index_type! { pub(crate) struct FunctionId = u32; }
 define_index_type! { pub(crate) struct LocId = u32; }
@@ -35,6 +37,7 @@ define_index_type! { pub(crate) struct SiteId = u32; }
 #[derive(Clone, Debug)]
 pub(crate) struct Program {
     pub machine: Machine,
+    pub rules: Rules,
     /// Initialises the statics, calls the entry function and halts. It has no source and is never called.
     pub start: FunctionId,
     pub functions: IndexVec<FunctionId, Function>,
@@ -46,6 +49,7 @@ pub(crate) struct Program {
     pub files: IndexVec<FileId, SourceFile>,
     /// What the lowering took for granted, as sentences for the result: "malloc never fails".
     pub assumptions: Vec<String>,
+    pub waivers: Vec<Waiver>,
     /// What a harness must define for the files to link.
     pub undefined: Vec<Undefined>,
 }
@@ -65,6 +69,9 @@ pub(crate) struct Function {
     pub parameters: Vec<VarId>,
     /// The variables that hold the returned value at the exit.
     pub results: Vec<VarId>,
+    /// How many of the last parameters and results `instrument` has added. A caller from outside passes 0 for those.
+    pub ghost_parameters: usize,
+    pub ghost_results: usize,
     /// The whole definition. `None` for the start function and for models of library functions.
     pub span: Option<Span>,
 }
@@ -111,9 +118,46 @@ pub(crate) struct Site {
     pub declaration: Option<DeclarationId>,
 }
 
+impl Function {
+    pub fn own_parameters(&self) -> &[VarId] {
+        &self.parameters[..self.parameters.len() - self.ghost_parameters]
+    }
+
+    /// The variable that holds the result, if that is one scalar.
+    pub fn result(&self) -> Option<VarId> {
+        (self.results.len() == 1 + self.ghost_results).then(|| self.results[0])
+    }
+}
+
 impl Program {
+    pub fn add_function(&mut self, name: String, span: Option<Span>) -> FunctionId {
+        let function = self.functions.next_idx();
+        let (entry, exit) = (self.add_location(function), self.add_location(function));
+        let (parameters, results) = Default::default();
+        self.functions.push(Function {
+            name,
+            entry,
+            exit,
+            parameters,
+            results,
+            ghost_parameters: 0,
+            ghost_results: 0,
+            span,
+        })
+    }
+
+    /// The variable that receives the call's result, if that is one scalar.
+    pub fn result_of(&self, call: &Call) -> Option<VarId> {
+        self.functions[call.callee].result().and(call.results.first().copied())
+    }
+
     pub fn entry(&self) -> LocId {
         self.functions[self.start].entry
+    }
+
+    /// Whether runs may do more than the competition's rules allow.
+    pub fn is_strict(&self) -> bool {
+        self.rules != Rules::Competition
     }
 
     pub fn add_location(&mut self, function: FunctionId) -> LocId {

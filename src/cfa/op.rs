@@ -5,7 +5,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Expr, FunctionId, SiteId, VarId};
+use super::{Expr, FunctionId, Mark, SiteId, VarId};
 use crate::task::Label;
 
 #[derive(Clone, Debug)]
@@ -41,6 +41,13 @@ pub(crate) enum Op {
     Fill {
         destination: Expr,
         byte: Option<Expr>,
+        size: Expr,
+    },
+    /// Sets the shadow of the bytes that an operation has just written or made: to `bits` if that is as wide, and else
+    /// each to that byte. A `Copy` carries the shadow along, and a `Store` or a `Fill` clears it.
+    SetShadow {
+        address: Expr,
+        bits: Expr,
         size: Expr,
     },
     /// Makes a new object and points `target` at its start. It never fails. Unless zeroed, each byte is an input.
@@ -98,22 +105,8 @@ pub(crate) enum Choice {
     Library(String),
     /// Stands for the named function's result, which is not modelled exactly. A counterexample must not read it.
     Approximation(String),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Mark {
-    /// One of the functions that the frontend was asked to watch is called; its arguments are evaluated.
-    Call(String),
-    Label(String),
-    /// An allocation has failed, after which `abort` is a proper end.
-    AllocationFailure,
-    /// The constant or variable leaves the program, so it must be initialised.
-    Output(Expr),
-    /// So do the bytes of a block, which is known to be readable. Padding need not be initialised.
-    OutputBytes {
-        block: Expr,
-        size: Expr,
-    },
+    /// Whether something happens that a proof must allow for and a counterexample must not rest on. The text says what.
+    Interference(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,6 +143,7 @@ impl Op {
             Self::Store { address, value } => smallvec![address, value],
             Self::Copy { destination, source, size } => smallvec![destination, source, size],
             Self::Fill { destination, byte, size } => [destination, size].into_iter().chain(byte).collect(),
+            Self::SetShadow { address, bits, size } => smallvec![address, bits, size],
             Self::Call(call) => call.arguments.iter().collect(),
             Self::Skip
             | Self::Havoc { .. }

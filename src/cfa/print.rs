@@ -7,8 +7,8 @@ use rustc_apfloat::Float;
 use rustc_apfloat::ieee::X87DoubleExtended;
 
 use super::{
-    BinaryOp, Choice, EdgeId, Expr, ExprKind, FloatKind, FunctionId, Halt, Mark, Op, Program, Storage, Ty, UnaryOp,
-    VarId,
+    BinaryOp, Boundary, Choice, EdgeId, Expr, ExprKind, FloatKind, FunctionId, Halt, Mark, Op, Program, Storage, Ty,
+    UnaryOp, VarId,
 };
 
 pub(crate) fn text(program: &Program) -> String {
@@ -83,6 +83,7 @@ impl Program {
                 Choice::Uninitialised => format!("{} = uninitialised", name(target)),
                 Choice::Parameter | Choice::External => format!("{} = input", name(target)),
                 Choice::Library(function) => format!("{} = choice of {function}", name(target)),
+                Choice::Interference(what) => format!("{} = whether there is {what}", name(target)),
                 Choice::Approximation(function) => format!("{} = approximation of {function}", name(target)),
             },
             Op::Store { address, value } => format!("{}[{}] = {}", value.ty, show(address), show(value)),
@@ -102,11 +103,10 @@ impl Program {
                     call.results.iter().map(name).join(", ") + if call.results.is_empty() { "" } else { " = " };
                 format!("{results}{}({})", self.functions[call.callee].name, call.arguments.iter().map(show).join(", "))
             }
-            Op::Mark(Mark::Call(function)) => format!("calling {function}"),
-            Op::Mark(Mark::Label(label)) => format!("{label}:"),
-            Op::Mark(Mark::AllocationFailure) => "allocation fails".into(),
-            Op::Mark(Mark::Output(value)) => format!("output {}", show(value)),
-            Op::Mark(Mark::OutputBytes { block, size }) => format!("output {} bytes at {}", show(size), show(block)),
+            Op::SetShadow { address, bits, size } => {
+                format!("set_shadow({}, {}, {})", show(address), show(bits), show(size))
+            }
+            Op::Mark(mark) => self.show_mark(mark),
             Op::Halt(Halt::Trap) => "trap".into(),
             Op::Undefined(_, what) => format!("undefined: {what}"),
             Op::Halt(Halt::Exit) => "exit".into(),
@@ -114,6 +114,28 @@ impl Program {
             Op::Halt(Halt::AssertionFailed) => "assertion failed".into(),
             Op::Unsupported(what) => format!("unsupported: {what}"),
             Op::Violation(label) => format!("violation of {label}"),
+        }
+    }
+
+    fn show_mark(&self, mark: &Mark) -> String {
+        let operands = mark.expressions().into_iter().map(|expr| self.show(expr)).join(", ");
+        match mark {
+            Mark::Call(function) => format!("calling {function}"),
+            Mark::Label(label) => format!("{label}:"),
+            Mark::AllocationFailure => "allocation fails".into(),
+            Mark::Output(_) | Mark::OutputBytes { .. } => format!("output({operands})"),
+            Mark::Uninitialised { address, size } => format!("uninitialised({}, {size})", self.show(address)),
+            Mark::Padding { address, gaps, .. } => format!("padding({}, {gaps:?})", self.show(address)),
+            Mark::Access { size, .. } => format!("access({operands}, {size})"),
+            Mark::Aligned { alignment, .. } => format!("aligned({operands}, {alignment})"),
+            Mark::Boolean(_) => format!("boolean({operands})"),
+            Mark::Index { .. } => format!("index({operands})"),
+            Mark::Bounds { pointer, .. } => format!("bounds({}, {operands})", self.variables[*pointer].name),
+            Mark::Arithmetic(_) => format!("in_object({operands})"),
+            Mark::Escape { function, .. } => format!("escape to {function}"),
+            Mark::Operands(_, Boundary::Begin { .. }) => "first operand".into(),
+            Mark::Operands(_, Boundary::Between) => "next operand".into(),
+            Mark::Operands(_, Boundary::End) => "end of operands".into(),
         }
     }
 
@@ -173,6 +195,7 @@ impl BinaryOp {
         match self {
             Self::Add => "+",
             Self::Subtract | Self::Distance => "-",
+            Self::SameObject => "same object as",
             Self::Multiply => "*",
             Self::Divide => "/",
             Self::Remainder => "%",

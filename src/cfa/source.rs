@@ -6,6 +6,7 @@ use std::sync::Arc;
 use index_vec::define_index_type;
 
 use super::FunctionId;
+use crate::task::Label;
 
 define_index_type! { pub(crate) struct FileId = u32; }
 
@@ -61,6 +62,8 @@ pub(crate) enum Role {
     Case { keyword: Span, value: Option<i128> },
     /// The last edge of a `return` statement.
     Return,
+    /// Part of what a function without a body is assumed to do. It is never at fault.
+    Assumed,
 }
 
 /// A variable or parameter that the user declared.
@@ -73,6 +76,17 @@ pub(crate) struct Declaration {
     pub span: Span,
     /// The offsets in `span.file` at which the name is in scope, unless an inner declaration hides it.
     pub scope: Range<u32>,
+    /// Whether other files can name it.
+    pub is_external: bool,
+    pub is_const: bool,
+}
+
+/// A comment or a pragma that takes a label out of the property for one line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Waiver {
+    pub label: Label,
+    pub file: FileId,
+    pub line: u32,
 }
 
 impl SourceFile {

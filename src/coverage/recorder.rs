@@ -112,6 +112,10 @@ impl Recorder {
         }
     }
 
+    pub fn has_visited(&self, edge: EdgeId) -> bool {
+        self.edges[edge].count.load(Relaxed) > 0
+    }
+
     pub fn count_query(&self) {
         self.solver_queries.fetch_add(1, Relaxed);
     }

@@ -29,6 +29,7 @@ use crate::refine::Board;
 use crate::smt::Meter;
 use crate::task::{Cancel, Stop};
 use crate::term::Term;
+pub(crate) use fuzz::{Found, Fuzzer};
 use search::{Conclusion, Problem};
 use search::{Search, Step};
 pub(crate) use waitlist::Order;

@@ -111,4 +111,8 @@ impl<O: Oracle> Oracle for Recording<'_, O> {
     fn answer(&mut self, request: Request) -> Option<u128> {
         self.oracle.answer(request).inspect(|&answer| self.answers.push(answer))
     }
+
+    fn interferes(&mut self, edge: EdgeId, occurrence: u64) -> Option<bool> {
+        self.oracle.interferes(edge, occurrence)
+    }
 }

@@ -48,7 +48,7 @@ impl<'p> Describer<'p> {
                 self.carrier = Some(*target);
                 format!("{function}()")
             }
-            Choice::Library(function) => format!("a choice of {function}"),
+            Choice::Library(function) | Choice::Interference(function) => format!("a choice of {function}"),
             Choice::Uninitialised => format!("uninitialised {name}"),
             Choice::Parameter => format!("parameter {name}"),
             Choice::External => format!("external {name}"),

@@ -6,7 +6,7 @@ use super::invariants::{Invariants, needed_conjuncts};
 use super::loop_invariants::{self, LoopInvariant};
 use super::states;
 use crate::analysis::Facts;
-use crate::cfa::{Expr, LocId, Program};
+use crate::cfa::{EdgeId, Expr, LocId, Program};
 use crate::coverage::Recorder;
 use crate::exec::{Interpreter, Oracle, Request};
 use crate::formula::{Conjuncts, Cuts, Encoding, Graph, NodeId, Recursion, Runs, Valuation, Walk};
@@ -167,6 +167,10 @@ struct NoInputs;
 
 impl Oracle for NoInputs {
     fn answer(&mut self, _: Request) -> Option<u128> {
+        None
+    }
+
+    fn interferes(&mut self, _: EdgeId, _: u64) -> Option<bool> {
         None
     }
 }

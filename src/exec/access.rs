@@ -5,7 +5,7 @@ use super::observer::{Access, Observer};
 use super::run::{Flow, Run};
 use super::scalar::{sign_extend, truncate};
 use super::value::Pointer;
-use super::{Ending, ObjectId, Request, Value};
+use super::{Ending, ObjectId, Request, State, Value};
 use crate::cfa::{Storage, Ty};
 
 const BYTE: Ty = Ty::Int { bits: 8, signed: false };
@@ -44,6 +44,7 @@ impl<O: Observer> Run<'_, '_, O> {
         let size = value.ty.bytes(self.program.machine);
         let (slot, offset) = self.locate(address, size, Access::Write)?;
         self.cut_out(slot, offset, size)?;
+        self.state.memory.set_shadow(slot, offset..offset + size, 0);
         if value.as_pointer().is_some_and(|pointer| pointer.object.is_some()) {
             self.state.memory.set_target(slot, offset, (value.bits >> 64) as u64);
             self.write_cells(slot, offset, size, value.bits, Cell::PointerRest);
@@ -62,6 +63,7 @@ impl<O: Observer> Run<'_, '_, O> {
         let (to, to_offset) = self.locate(destination, size, Access::Write)?;
         self.cut_out(from, from_offset, size)?;
         self.cut_out(to, to_offset, size)?;
+        self.copy_shadow((to, to_offset), (from, from_offset), size);
         for done in 0..size {
             self.count_byte(done)?;
             let index = if to_offset <= from_offset { done } else { size - 1 - done };
@@ -79,6 +81,27 @@ impl<O: Observer> Run<'_, '_, O> {
         Ok(())
     }
 
+    fn copy_shadow(&mut self, (to, to_offset): (Slot, u64), (from, start): (Slot, u64), size: u64) {
+        let memory = &mut self.state.memory;
+        let moved = |offset: u64| offset.clamp(start, start + size) - start + to_offset;
+        let parts = memory.object(from).shadow.overlapping(start..start + size);
+        let parts: Vec<_> = parts.map(|(range, &bits)| (moved(range.start)..moved(range.end), bits)).collect();
+        memory.set_shadow(to, to_offset..to_offset + size, 0);
+        parts.into_iter().for_each(|(range, bits)| memory.set_shadow(to, range, bits));
+    }
+
+    pub(super) fn set_shadow(&mut self, address: u128, bits: Value, size: u64) {
+        let (Pointer { object, offset }, memory) = (Pointer::unpack(address), &mut self.state.memory);
+        let Some(slot) = object.and_then(|object| memory.slot(object)) else { return };
+        if bits.ty == BYTE {
+            return memory.set_shadow(slot, offset..offset.saturating_add(size), bits.bits as u8);
+        }
+        for index in 0..size {
+            let at = offset.saturating_add(index);
+            memory.set_shadow(slot, at..at.saturating_add(1), (bits.bits >> (8 * index)) as u8);
+        }
+    }
+
     /// Without a byte, each cell becomes an input of the current edge.
     pub(super) fn fill(&mut self, destination: u128, byte: Option<u8>, size: u64) -> Flow<()> {
         let occurrence = self.count_occurrence();
@@ -87,6 +110,7 @@ impl<O: Observer> Run<'_, '_, O> {
         }
         let (slot, offset) = self.locate(destination, size, Access::Write)?;
         self.cut_out(slot, offset, size)?;
+        self.state.memory.set_shadow(slot, offset..offset + size, 0);
         if byte.is_none() {
             self.state.memory.note_fill(slot, offset..offset + size, self.edge, occurrence);
         }
@@ -141,8 +165,10 @@ impl<O: Observer> Run<'_, '_, O> {
     fn place(&mut self, object: ObjectId) -> Flow<u64> {
         let request = Request::Address(object);
         let wish = self.consult(request, Ty::Pointer)? as u64;
-        let (size, alignment) = (self.state.size_of(object).unwrap_or(0), self.program.sites[object.site].alignment);
-        let base = self.state.addresses.place(object, size, alignment, wish).ok_or(Ending::OutOfMemory)?;
+        let State { memory, addresses, .. } = &mut *self.state;
+        let (size, alignment) = (memory.size_in_life(object), self.program.sites[object.site].alignment);
+        let may_share = |other| self.program.is_strict() && memory.may_share_address(object, other);
+        let base = addresses.place(object, size, alignment, wish, may_share).ok_or(Ending::OutOfMemory)?;
         self.report(request, Value { ty: Ty::Pointer, bits: base.into() });
         Ok(base)
     }

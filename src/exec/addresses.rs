@@ -1,6 +1,7 @@
-//! Where objects lie. An object has an address only once the run has looked at it, and no address is used twice.
+//! Where objects lie. An object has an address only once the run has looked at it.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,6 +17,8 @@ pub(super) struct Addresses {
     bases: FxHashMap<ObjectId, u64>,
     /// For each base, the object and the address just past it.
     extents: BTreeMap<u64, (ObjectId, u64)>,
+    /// The objects that have made way for another, which lives at another time.
+    displaced: Vec<(ObjectId, Range<u64>)>,
     /// The objects that an integer may lead back to.
     exposed: FxHashSet<ObjectId>,
     next_choice: u64,
@@ -27,6 +30,7 @@ impl Addresses {
             largest: u64::MAX >> (64 - machine.pointer_bits()),
             bases: FxHashMap::default(),
             extents: BTreeMap::new(),
+            displaced: Vec::new(),
             exposed: FxHashSet::default(),
             next_choice: FIRST_CHOSEN_ADDRESS,
         }
@@ -37,12 +41,25 @@ impl Addresses {
     }
 
     /// Puts the object at `wish` if it can lie there. `None` if it fits nowhere.
-    pub fn place(&mut self, object: ObjectId, size: u64, alignment: u64, wish: u64) -> Option<u64> {
+    pub fn place(
+        &mut self,
+        object: ObjectId,
+        size: u64,
+        alignment: u64,
+        wish: u64,
+        may_share: impl Fn(ObjectId) -> bool,
+    ) -> Option<u64> {
         let (size, alignment) = (size.max(1), alignment.max(1));
         let suits = wish != 0
             && wish.is_multiple_of(alignment)
-            && self.end(wish, size).is_some_and(|end| self.obstacle(wish, end).is_none());
+            && self.end(wish, size).is_some_and(|end| self.obstacles(wish, end).all(|(other, _)| may_share(other)));
         let base = if suits { wish } else { self.choose(size, alignment)? };
+        while let Some((&start, &(other, end))) =
+            self.extents.range(..base + size).next_back().filter(|(_, (_, end))| *end > base)
+        {
+            self.extents.remove(&start);
+            self.displaced.push((other, start..end));
+        }
         self.bases.insert(object, base);
         self.extents.insert(base, (object, base + size));
         Some(base)
@@ -70,7 +87,7 @@ impl Addresses {
         loop {
             let base = self.next_choice.checked_next_multiple_of(alignment.max(16))?;
             let end = self.end(base, size)?;
-            let obstacle = self.obstacle(base, end);
+            let obstacle = self.obstacles(base, end).map(|(_, end)| end).max();
             self.next_choice = obstacle.unwrap_or(end).checked_add(1)?;
             if obstacle.is_none() {
                 return Some(base);
@@ -82,8 +99,11 @@ impl Addresses {
         base.checked_add(size).filter(|&end| end <= self.largest)
     }
 
-    /// The end of the last object that overlaps `base..end`.
-    fn obstacle(&self, base: u64, end: u64) -> Option<u64> {
-        self.extents.range(..end).next_back().map(|(_, &(_, end))| end).filter(|&end| end > base)
+    /// The objects that overlap `base..end`, each with its end.
+    fn obstacles(&self, base: u64, end: u64) -> impl Iterator<Item = (ObjectId, u64)> {
+        let current =
+            self.extents.range(..end).rev().map(|(_, &extent)| extent).take_while(move |&(_, end)| end > base);
+        let displaced = self.displaced.iter().filter(move |(_, range)| range.start < end && range.end > base);
+        current.chain(displaced.map(|(object, range)| (*object, range.end)))
     }
 }

@@ -6,7 +6,7 @@ use super::scalar;
 use super::state::Register;
 use super::value::Pointer;
 use super::{Ending, ObjectId, Request, Value};
-use crate::cfa::{BinaryOp, Choice, EdgeId, Expr, ExprKind, Op, Ty, VarId};
+use crate::cfa::{BinaryOp, Choice, EdgeId, Expr, ExprKind, Op, Ty, UnaryOp, VarId};
 
 impl<O: Observer> Run<'_, '_, O> {
     #[inline(always)]
@@ -75,7 +75,12 @@ impl<O: Observer> Run<'_, '_, O> {
             }
             ExprKind::Unary(op, pointer) if pointer.ty == Ty::Pointer => {
                 let pointer = Pointer::unpack(self.evaluate(pointer)?);
-                Ok(self.state.inspect(*op, pointer))
+                match (self.state.inspect(*op, pointer, expr.ty), op) {
+                    (None, UnaryOp::IsAligned(power)) => {
+                        Ok((self.address(pointer)?.trailing_zeros() >= (*power).into()).into())
+                    }
+                    (answer, _) => Ok(answer.expect("only alignment needs an address")),
+                }
             }
             ExprKind::Unary(op, operand) => Ok(scalar::unary(*op, operand.ty, self.evaluate(operand)?)),
             ExprKind::Address(site) => Ok(Pointer::to(ObjectId { site: *site, serial: 0 }).pack()),
@@ -84,7 +89,7 @@ impl<O: Observer> Run<'_, '_, O> {
     }
 
     fn relate_pointers(&mut self, op: BinaryOp, left: Pointer, right: Pointer) -> Flow<u128> {
-        if let Some(result) = left.relate(op, right, self.pointer_bits) {
+        if let Some(result) = self.state.relate(op, left, right) {
             return Ok(result);
         }
         let left = Pointer { object: None, offset: self.address(left)? as u64 };

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use index_vec::{IndexVec, define_index_type, index_vec};
 use itertools::Itertools;
+use rangemap::RangeMap;
 use rustc_hash::FxHashMap;
 
 use super::{ObjectId, Pointer, Request};
@@ -36,6 +37,9 @@ pub(super) struct Memory<'p> {
     program: &'p Program,
     /// For each site, by serial: the object's slot, or [`Memory::DEAD`].
     directory: IndexVec<SiteId, Vec<Slot>>,
+    /// In the same way, when each object lives. The clock counts allocations and releases.
+    lives: IndexVec<SiteId, Vec<Life>>,
+    clock: u32,
     objects: IndexVec<Slot, Object<'p>>,
     free_slots: Vec<Slot>,
     /// The inputs that have been copied unread, so that all their copies come out the same.
@@ -43,11 +47,20 @@ pub(super) struct Memory<'p> {
     footprint: usize,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Life {
+    pub size: u64,
+    birth: u32,
+    death: u32,
+}
+
 pub(super) struct Object<'p> {
     pub id: ObjectId,
     pub size: u64,
     pub is_read_only: bool,
     pub may_hold_pointers: bool,
+    /// For each byte with uninitialised bits, which those are.
+    pub shadow: RangeMap<u64, u8>,
     /// What an untouched page holds: these bytes, and then `background`.
     initial_bytes: &'p [u8],
     background: Cell,
@@ -74,6 +87,8 @@ impl<'p> Memory<'p> {
         Self {
             program,
             directory: index_vec![Vec::new(); program.sites.len()],
+            lives: index_vec![Vec::new(); program.sites.len()],
+            clock: 0,
             objects: IndexVec::new(),
             free_slots: Vec::new(),
             copied_inputs: FxHashMap::default(),
@@ -83,6 +98,8 @@ impl<'p> Memory<'p> {
 
     pub fn reset(&mut self) {
         self.directory.iter_mut().for_each(Vec::clear);
+        self.lives.iter_mut().for_each(Vec::clear);
+        self.clock = 0;
         self.objects.clear();
         self.free_slots.clear();
         self.copied_inputs.clear();
@@ -100,6 +117,7 @@ impl<'p> Memory<'p> {
             size,
             is_read_only: matches!(self.program.sites[site].storage, Storage::Static { read_only: true, .. }),
             may_hold_pointers: false,
+            shadow: RangeMap::new(),
             initial_bytes: self.initial_bytes(site),
             background,
             first_page: Page::default(),
@@ -116,7 +134,9 @@ impl<'p> Memory<'p> {
             None => self.objects.push(object),
         };
         self.directory[site].push(slot);
-        self.footprint += size_of::<Slot>();
+        let birth = self.tick();
+        self.lives[site].push(Life { size, birth, death: u32::MAX });
+        self.footprint += size_of::<(Slot, Life)>();
         id
     }
 
@@ -125,8 +145,52 @@ impl<'p> Memory<'p> {
         if let Some(slot) = self.slot(id) {
             self.clear(slot, Cell::Initial);
             self.directory[id.site][id.serial as usize] = Self::DEAD;
+            self.lives[id.site][id.serial as usize].death = self.tick();
             self.free_slots.push(slot);
         }
+    }
+
+    fn tick(&mut self) -> u32 {
+        self.clock = self.clock.saturating_add(1);
+        self.clock
+    }
+
+    /// The size that the object has, or had.
+    pub fn size_in_life(&self, id: ObjectId) -> u64 {
+        self.lives[id.site].get(id.serial as usize).map_or_else(|| self.peek_size(id).unwrap_or(0), |life| life.size)
+    }
+
+    /// Whether the objects can lie at one address: both on the heap or both on the stack, one after the other.
+    pub fn may_share_address(&self, first: ObjectId, second: ObjectId) -> bool {
+        let life = |id: ObjectId| match self.program.sites[id.site].storage {
+            Storage::Static { .. } => None,
+            ref storage => Some((*storage == Storage::Heap, self.lives[id.site][id.serial as usize])),
+        };
+        life(first).zip(life(second)).is_some_and(|((is_heap, first), (is_heap_too, second))| {
+            is_heap == is_heap_too && (first.death < second.birth || second.death < first.birth)
+        })
+    }
+
+    /// Gives each byte of the range this shadow.
+    #[inline]
+    pub fn set_shadow(&mut self, slot: Slot, range: Range<u64>, bits: u8) {
+        let shadow = &mut self.objects[slot].shadow;
+        if bits != 0 && !range.is_empty() {
+            shadow.insert(range, bits);
+        } else if !shadow.is_empty() && !range.is_empty() {
+            shadow.remove(range);
+        }
+    }
+
+    /// 0 unless the bytes lie within a live object.
+    pub fn peek_shadow(&self, Pointer { object, offset }: Pointer, size: u64) -> u128 {
+        let object = object.and_then(|id| self.objects.get(*self.directory[id.site].get(id.serial as usize)?));
+        let Some(object) = object.filter(|object| object.size.checked_sub(size).is_some_and(|last| offset <= last))
+        else {
+            return 0;
+        };
+        (offset..offset + size)
+            .rfold(0, |bits, at| bits << 8 | u128::from(object.shadow.get(&at).copied().unwrap_or(0)))
     }
 
     /// `None` if the object is dead.

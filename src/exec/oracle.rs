@@ -28,6 +28,11 @@ pub(crate) trait Oracle {
     /// The bits of the choice; the interpreter drops those that do not fit. `None` ends the run.
     fn answer(&mut self, request: Request) -> Option<u128>;
 
+    /// Whether the interference at the edge takes place. No run is followed through one. `None` ends the run.
+    fn interferes(&mut self, _edge: EdgeId, _occurrence: u64) -> Option<bool> {
+        Some(false)
+    }
+
     /// The bytes that are asked for next make up one value of this type, lowest first.
     fn expect_load(&mut self, _ty: Ty) {}
 }

@@ -3,7 +3,7 @@
 use super::memory::Cell;
 use super::scalar::{self, truncate};
 use super::{ObjectId, Pointer, State, Value};
-use crate::cfa::{Expr, ExprKind, Storage, Ty, UnaryOp};
+use crate::cfa::{BinaryOp, Expr, ExprKind, Storage, Ty, UnaryOp};
 
 impl State<'_> {
     /// `None` if the expression is undefined, or needs an unread input or an object's address.
@@ -22,11 +22,11 @@ impl State<'_> {
                 (from, to) => scalar::cast(from, to, bits(operand)?)?,
             },
             ExprKind::Unary(op, pointer) if pointer.ty == Ty::Pointer => {
-                self.inspect(*op, Pointer::unpack(bits(pointer)?))
+                self.inspect(*op, Pointer::unpack(bits(pointer)?), expr.ty)?
             }
             ExprKind::Unary(op, operand) => scalar::unary(*op, operand.ty, bits(operand)?),
             ExprKind::Binary(op, left, right) if left.ty == Ty::Pointer => {
-                Pointer::unpack(bits(left)?).relate(*op, Pointer::unpack(bits(right)?), pointer_bits)?
+                self.relate(*op, Pointer::unpack(bits(left)?), Pointer::unpack(bits(right)?))?
             }
             ExprKind::Binary(op, left, right) => scalar::binary(*op, left.ty, right.ty, bits(left)?, bits(right)?)?,
             ExprKind::Offset { pointer, index, scale } => {
@@ -36,11 +36,42 @@ impl State<'_> {
         Some(Value { ty: expr.ty, bits })
     }
 
-    /// Applies one of the operators that ask about a pointer's object.
-    pub(super) fn inspect(&self, op: UnaryOp, Pointer { object, offset }: Pointer) -> u128 {
+    /// Compares or subtracts. `None` if that takes the objects' addresses.
+    #[inline]
+    pub(super) fn relate(&self, op: BinaryOp, left: Pointer, right: Pointer) -> Option<u128> {
+        if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual)
+            && left.object != right.object
+            && self.program.is_strict()
+            && (self.may_coincide(left, right) || self.may_coincide(right, left))
+        {
+            return None;
+        }
+        left.relate(op, right, self.program.machine.pointer_bits())
+    }
+
+    /// No object lies in the first page or in the last, where programs keep their sentinels.
+    fn may_coincide(&self, first: Pointer, second: Pointer) -> bool {
+        match (first.object, second.object) {
+            (Some(object), Some(other)) => {
+                let meets = second.offset == 0 && first.offset != 0 && self.size_of(object) == Some(first.offset);
+                meets || self.memory.may_share_address(object, other)
+            }
+            (None, _) => scalar::sign_extend(first.offset.into(), self.program.machine.pointer_bits()).abs() >= 4096,
+            (_, None) => false,
+        }
+    }
+
+    /// Applies one of the operators that ask about a pointer's object. `None` if that takes its address.
+    pub(super) fn inspect(&self, op: UnaryOp, pointer: Pointer, ty: Ty) -> Option<u128> {
+        let Pointer { object, offset } = pointer;
         let size = || self.size_of(object?);
         let storage = || object.map(|object| &self.program.sites[object.site].storage);
-        match op {
+        Some(match op {
+            UnaryOp::Shadow => self.memory.peek_shadow(pointer, ty.bytes(self.program.machine)),
+            UnaryOp::IsAligned(power) => {
+                let is_known = object.is_none_or(|object| self.program.sites[object.site].alignment >> power != 0);
+                is_known.then_some(offset.trailing_zeros() >= power.into())?.into()
+            }
             UnaryOp::ObjectSize => size().unwrap_or(0).into(),
             UnaryOp::ObjectOffset => offset.into(),
             UnaryOp::IsReadOnly => matches!(storage(), Some(Storage::Static { read_only: true, .. })).into(),
@@ -48,7 +79,7 @@ impl State<'_> {
                 (offset == 0 && matches!(storage(), Some(Storage::Heap)) && size().is_some()).into()
             }
             _ => unreachable!("{op:?} takes no pointer"),
-        }
+        })
     }
 
     /// `None` if the object is dead.

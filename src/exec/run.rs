@@ -234,6 +234,11 @@ impl<'p, O: Observer> Run<'_, 'p, O> {
                 let size = self.evaluate(size)? as u64;
                 self.fill(destination, byte.map(|byte| byte as u8), size)?;
             }
+            Op::SetShadow { address, bits, size } => {
+                let (address, bits) = (self.evaluate(address)?, Value { ty: bits.ty, bits: self.evaluate(bits)? });
+                let size = self.evaluate(size)? as u64;
+                self.set_shadow(address, bits, size);
+            }
             Op::Allocate { target, site, size, zeroed } => {
                 let size = self.evaluate(size)? as u64;
                 return Ok(Some(self.allocate(*target, *site, size, *zeroed)));
@@ -266,7 +271,12 @@ impl<'p, O: Observer> Run<'_, 'p, O> {
 
     fn havoc(&mut self, target: VarId, choice: &Choice) -> Flow<Option<Value>> {
         let occurrence = self.count_occurrence();
-        if let Choice::Result(_) | Choice::Library(_) = choice {
+        if let Choice::Interference(what) = choice {
+            if self.oracle.interferes(self.edge, occurrence).ok_or(Ending::Abandoned)? {
+                return Err(Ending::Unsupported { edge: self.edge, what: what.clone() }.into());
+            }
+            self.state.registers[target] = Register::Holds(0);
+        } else if let Choice::Result(_) | Choice::Library(_) = choice {
             self.choose(target, self.edge, occurrence)?;
         } else {
             self.state.registers[target] = Register::Arbitrary { edge: self.edge, occurrence };

@@ -43,6 +43,7 @@ impl Pointer {
         match op {
             BinaryOp::Equal => Some((self == other).into()),
             BinaryOp::NotEqual => Some((self != other).into()),
+            BinaryOp::SameObject => Some((self.object == other.object).into()),
             _ if self.object != other.object => None,
             BinaryOp::Distance => Some(truncate((position(self) - position(other)) as u128, pointer_bits)),
             _ => Some(compares(op, Some(position(self).cmp(&position(other)))).into()),

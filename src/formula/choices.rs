@@ -69,4 +69,8 @@ impl Oracle for ModelOracle<'_> {
         };
         Some(term.map_or(0, |term| self.model.value(term)))
     }
+
+    fn interferes(&mut self, edge: EdgeId, occurrence: u64) -> Option<bool> {
+        Some(self.input(edge, None, occurrence).is_some_and(|term| self.model.holds(term)))
+    }
 }

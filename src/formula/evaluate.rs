@@ -1,6 +1,5 @@
 //! Expressions as terms.
 
-use super::Runs;
 use super::executor::Executor;
 use super::layout::{ObjectKind, Slot, object};
 use super::state::State;
@@ -62,14 +61,6 @@ impl Executor<'_> {
         ty.bits(self.program.machine)
     }
 
-    pub(super) fn pointer_at(&self, address: Term) -> Value {
-        if self.encoding.facts.regions.exposes_objects() {
-            Value { bits: address.offset_at(), object: Some(address.object_at()) }
-        } else {
-            address.into()
-        }
-    }
-
     pub(super) fn evaluate(&mut self, state: &State, expression: &Expr) -> Value {
         let width = self.width(expression.ty);
         match &expression.kind {
@@ -81,19 +72,24 @@ impl Executor<'_> {
             ExprKind::Load(address) => self.load(state, address, expression.ty),
             ExprKind::Cast(operand) => {
                 let value = self.evaluate(state, operand);
-                self.convert(value, operand.ty, expression.ty)
+                match (operand.ty, expression.ty) {
+                    (Ty::Pointer, Ty::Pointer) => value,
+                    (Ty::Pointer, _) => self.address_of(state, operand, value).into(),
+                    (_, Ty::Pointer) => self.computed_pointer(state, expression, value.bits),
+                    (from, to) => self.convert(value, from, to),
+                }
             }
             ExprKind::Offset { pointer, index, scale } => {
                 let (pointer, index) = (self.evaluate(state, pointer), self.evaluate(state, index).bits);
                 Value { bits: pointer.bits + index * index.with_value((*scale).into()), ..pointer }
             }
-            ExprKind::Unary(op, operand) => self.unary(state, *op, operand).into(),
+            ExprKind::Unary(op, operand) => self.unary(state, *op, operand, expression.ty).into(),
             ExprKind::Binary(op, left, right) => {
                 let (a, b) = (self.evaluate(state, left), self.evaluate(state, right));
                 Value::from(match left.ty {
                     Ty::Int { signed, .. } => self.integer_operation(*op, signed, a.bits, b.bits),
                     Ty::Float(_) => float_operation(*op, a.bits, b.bits),
-                    Ty::Pointer => self.pointer_operation(*op, a, b),
+                    Ty::Pointer => self.pointer_operation(state, *op, (left, a), (right, b)),
                 })
             }
         }
@@ -108,12 +104,7 @@ impl Executor<'_> {
         let float = |op, width| Term::float(op, value.bits, value.bits, width);
         let width = self.width(to);
         match (from, to) {
-            (Ty::Pointer, Ty::Pointer) => value,
-            (Ty::Pointer, _) if self.encoding.facts.reuses_addresses && self.encoding.runs == Runs::All => {
-                Term::shared_address(value.object(), value.bits).into()
-            }
-            (Ty::Pointer, _) => value.address().into(),
-            (_, Ty::Pointer) => self.pointer_at(value.bits),
+            (Ty::Pointer, _) | (_, Ty::Pointer) => unreachable!("a pointer is no number"),
             (Ty::Int { signed, .. }, Ty::Int { .. }) => value.bits.resize(width, signed).into(),
             (Ty::Int { signed, .. }, Ty::Float(_)) => float(FloatOp::FromInteger { signed }, width).into(),
             (Ty::Float(_), Ty::Float(_)) => float(FloatOp::Convert, width).into(),
@@ -126,7 +117,7 @@ impl Executor<'_> {
         }
     }
 
-    fn unary(&mut self, state: &State, op: UnaryOp, operand: &Expr) -> Term {
+    fn unary(&mut self, state: &State, op: UnaryOp, operand: &Expr, ty: Ty) -> Term {
         let value = self.evaluate(state, operand);
         let (bits, class) = (value.bits, || self.encoding.facts.regions.class_of(operand));
         match op {
@@ -139,10 +130,14 @@ impl Executor<'_> {
             UnaryOp::ObjectSize => self.size_of(state, class(), value.object()),
             UnaryOp::IsReadOnly => ObjectKind::ReadOnly.is_of(value.object()),
             UnaryOp::IsHeapBlock => self.is_heap_block(state, class(), value),
+            UnaryOp::IsAligned(power) => {
+                (value.object().base(bits.width()).extract(0, power) + bits.extract(0, power)).is_zero()
+            }
+            UnaryOp::Shadow => self.shadow(state, operand, value, ty),
         }
     }
 
-    fn integer_operation(&mut self, op: BinaryOp, signed: bool, a: Term, b: Term) -> Term {
+    pub(super) fn integer_operation(&mut self, op: BinaryOp, signed: bool, a: Term, b: Term) -> Term {
         match op {
             BinaryOp::Add => a + b,
             BinaryOp::Subtract => a - b,
@@ -174,17 +169,8 @@ impl Executor<'_> {
             BinaryOp::SubtractOverflows => a.subtract_overflows(b),
             BinaryOp::MultiplyOverflows => a.multiply_overflows(b),
             BinaryOp::Distance => a - b,
+            BinaryOp::SameObject => unreachable!("a number has no object"),
         }
-    }
-
-    fn pointer_operation(&mut self, op: BinaryOp, a: Value, b: Value) -> Term {
-        let is_same_object = a.object().equals(b.object());
-        if let BinaryOp::Equal | BinaryOp::NotEqual = op {
-            return (is_same_object & a.bits.equals(b.bits)).negated_unless(op == BinaryOp::Equal);
-        }
-        let by_offset = self.integer_operation(op, true, a.bits, b.bits);
-        (is_same_object & !a.object().is_zero())
-            .ite(by_offset, self.integer_operation(op, false, a.address(), b.address()))
     }
 }
 

@@ -20,6 +20,8 @@ pub(super) enum Slot {
     Count(SiteId),
     Cells(RegionId),
     CellObjects(RegionId),
+    /// Which bits of the cells are uninitialised.
+    Shadow(RegionId),
     /// For each object of the class, its size while it lives and then 0.
     Sizes(usize),
     /// Which heap objects of the class live, since one may have size 0.
@@ -42,6 +44,7 @@ pub(super) struct Layout {
     variables: usize,
     sites: usize,
     regions: usize,
+    shadows: usize,
 }
 
 impl Layout {
@@ -51,6 +54,7 @@ impl Layout {
             variables: program.variables.len(),
             sites: program.sites.len(),
             regions: facts.regions.all.len(),
+            shadows: facts.regions.all.iter().rposition(|region| region.has_shadow).map_or(0, |last| last + 1),
         }
     }
 
@@ -62,6 +66,7 @@ impl Layout {
             Slot::CellObjects(region) => self.sites + 2 * region.index() + 1,
             Slot::Sizes(class) => self.sites + 2 * (self.regions + class),
             Slot::Blocks(class) => self.sites + 2 * (self.regions + class) + 1,
+            Slot::Shadow(region) => self.first_shadow() + region.index(),
             Slot::Bits(variable, activation) => frame(activation) + variable.index(),
             Slot::Object(variable, activation) => frame(activation) + self.variables + variable.index(),
             Slot::Mark(site, activation) => frame(activation) + 2 * self.variables + site.index(),
@@ -84,7 +89,7 @@ impl Layout {
 
     /// Whether a slot holds the sizes or the lives of objects.
     pub fn is_about_objects(&self, number: u32) -> bool {
-        (self.sites + 2 * self.regions..self.shared()).contains(&(number as usize))
+        (self.sites + 2 * self.regions..self.first_shadow()).contains(&(number as usize))
     }
 
     pub fn is_memory(&self, number: u32) -> bool {
@@ -96,8 +101,12 @@ impl Layout {
         ((u32::MAX as usize - self.shared()) / self.frame_size() - 1) as u32
     }
 
-    fn shared(&self) -> usize {
+    fn first_shadow(&self) -> usize {
         self.sites + 2 * (self.regions + self.classes.len())
+    }
+
+    fn shared(&self) -> usize {
+        self.first_shadow() + self.shadows
     }
 
     fn frame_size(&self) -> usize {

@@ -66,6 +66,9 @@ impl Encoding<'_> {
                     }
                 }
                 set(Slot::Cells(id), cells);
+                if region.has_shadow {
+                    set(Slot::Shadow(id), zeros);
+                }
                 set(Slot::CellObjects(id), Term::uniform(Term::zero(OBJECT_BITS)));
             }
         }
@@ -85,9 +88,7 @@ impl Executor<'_> {
             return bits.into();
         };
         let (cells, content) = (self.map(state, Slot::Cells(region)), self.encoding.facts.regions.all[region].content);
-        let parts = self.cell_indices(region, pointer, ty).map(|index| cells.select(index));
-        let bits = parts.reduce(|low, high| high.concat(low)).expect("an access has a cell").extract(0, width);
-        let bits = self.if_defined(is_inside, bits);
+        let bits = self.if_defined(is_inside, self.read_cells(cells, region, pointer, ty));
         match content {
             _ if ty != Ty::Pointer => bits.into(),
             Content::Pointers => {
@@ -109,12 +110,51 @@ impl Executor<'_> {
             self.update(state, Slot::CellObjects(region), |map| map.store(pointer.index(), value.object()));
             value.bits
         } else {
-            value.address().zero_extend(self.width(source.ty).next_multiple_of(8))
+            self.stored_address(value).zero_extend(self.width(source.ty).next_multiple_of(8))
         };
-        let width = self.encoding.cell_width(region);
-        for (number, index) in self.cell_indices(region, pointer, source.ty).enumerate() {
-            self.update(state, Slot::Cells(region), |map| map.store(index, bits.extract(number as u8 * width, width)));
+        self.write_cells(state, Slot::Cells(region), region, pointer, bits);
+        if self.encoding.facts.regions.all[region].has_shadow {
+            self.write_cells(state, Slot::Shadow(region), region, pointer, bits.with_value(0));
         }
+    }
+
+    pub(super) fn shadow(&self, state: &State, address: &Expr, pointer: Value, ty: Ty) -> Term {
+        let none = Term::zero(self.width(ty));
+        let Some((region, is_inside)) = self.access(state, address, pointer, ty) else { return none };
+        is_inside.ite(self.read_cells(self.map(state, Slot::Shadow(region)), region, pointer, ty), none)
+    }
+
+    pub(super) fn set_shadow(&mut self, state: &mut State, address: &Expr, source: &Expr, size: &Expr) {
+        let [pointer, bits, size] = [address, source, size].map(|operand| self.evaluate(state, operand));
+        let regions = &self.encoding.facts.regions;
+        let has_shadow = |region: &RegionId| regions.all[*region].has_shadow;
+        if size.bits.value() == Some(source.ty.bytes(self.program.machine).into())
+            && let Some(region) = regions.accessed_by(address, source.ty.bytes(self.program.machine)).filter(has_shadow)
+        {
+            return self.write_cells(state, Slot::Shadow(region), region, pointer, bits.bits);
+        }
+        let in_class = regions.class_of(address).map_or(&[][..], |class| regions.in_class(class));
+        for region in in_class.iter().copied().filter(has_shadow).filter(|_| bits.bits.width() == 8) {
+            let filling = self.repeated(bits.bits, region);
+            self.update(state, Slot::Shadow(region), |map| map.overlay(filling, pointer.index(), size.bits));
+        }
+    }
+
+    fn read_cells(&self, cells: Term, region: RegionId, pointer: Value, ty: Ty) -> Term {
+        let parts = self.cell_indices(region, pointer, ty.bytes(self.program.machine)).map(|index| cells.select(index));
+        parts.reduce(|low, high| high.concat(low)).expect("an access has a cell").extract(0, self.width(ty))
+    }
+
+    fn write_cells(&self, state: &mut State, slot: Slot, region: RegionId, pointer: Value, bits: Term) {
+        let width = self.encoding.cell_width(region);
+        for (number, index) in self.cell_indices(region, pointer, (bits.width() / 8).into()).enumerate() {
+            self.update(state, slot, |map| map.store(index, bits.extract(number as u8 * width, width)));
+        }
+    }
+
+    /// A map whose every cell consists of the byte.
+    fn repeated(&self, byte: Term, region: RegionId) -> Term {
+        Term::uniform((1..self.encoding.cell_width(region) / 8).fold(byte, |cell, _| cell.concat(byte)))
     }
 
     pub(super) fn copy(&mut self, state: &mut State, destination: &Expr, source: &Expr, size: &Expr) {
@@ -134,9 +174,8 @@ impl Executor<'_> {
         let byte = byte.map(|byte| self.evaluate(&flow.state, byte).bits);
         for slot in self.written_maps(&flow.state, destination, to, size) {
             let filling = match (slot, byte) {
-                (Slot::Cells(region), Some(byte)) => {
-                    Term::uniform((1..self.encoding.cell_width(region) / 8).fold(byte, |cell, _| cell.concat(byte)))
-                }
+                (Slot::Cells(region), Some(byte)) => self.repeated(byte, region),
+                (Slot::Shadow(region), _) => self.repeated(Term::zero(8), region),
                 (Slot::Cells(region), None) => {
                     let cells = Term::map_symbol(self.fresh(), self.encoding.cell_width(region));
                     self.choose(flow.guard, edge, Some(region), cells)
@@ -232,9 +271,8 @@ impl Executor<'_> {
         size.at_most(room, false) & pointer.bits.at_most(room - size, false)
     }
 
-    fn cell_indices(&self, region: RegionId, pointer: Value, ty: Ty) -> impl Iterator<Item = Term> + use<> {
-        let offsets =
-            (0..ty.bytes(self.program.machine)).step_by(self.encoding.facts.regions.all[region].cell_size() as usize);
+    fn cell_indices(&self, region: RegionId, pointer: Value, size: u64) -> impl Iterator<Item = Term> + use<> {
+        let offsets = (0..size).step_by(self.encoding.facts.regions.all[region].cell_size() as usize);
         offsets.map(move |offset| pointer.object().concat(pointer.bits + pointer.bits.with_value(offset.into())))
     }
 
@@ -248,6 +286,7 @@ impl Executor<'_> {
 
     fn maps_of(&self, class: ClassId) -> Vec<Slot> {
         let regions = &self.encoding.facts.regions;
+        let with_shadow = regions.in_class(class).iter().filter(|&&region| regions.all[region].has_shadow);
         let with_objects =
             regions.in_class(class).iter().filter(|&&region| regions.all[region].content == Content::Pointers);
         regions
@@ -256,6 +295,7 @@ impl Executor<'_> {
             .copied()
             .map(Slot::Cells)
             .chain(with_objects.copied().map(Slot::CellObjects))
+            .chain(with_shadow.copied().map(Slot::Shadow))
             .collect()
     }
 
@@ -274,7 +314,7 @@ impl Executor<'_> {
     fn map(&self, state: &State, slot: Slot) -> Term {
         let number = self.encoding.layout.number(slot);
         let width = match slot {
-            Slot::Cells(region) => self.encoding.cell_width(region),
+            Slot::Cells(region) | Slot::Shadow(region) => self.encoding.cell_width(region),
             Slot::CellObjects(_) => OBJECT_BITS,
             Slot::Sizes(_) => self.width(Ty::Pointer),
             _ => 1,

@@ -3,6 +3,7 @@
 //! One symbolic executor serves every engine. Stopped at loop heads it gives a [`Graph`] of large blocks (Beyer et al.,
 //! 2009); let round the loops it gives an [`Unrolling`] (Clarke, Kroening and Lerda, 2004).
 
+mod addresses;
 mod choices;
 mod contexts;
 mod coverage;

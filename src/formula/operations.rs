@@ -20,6 +20,9 @@ impl Executor<'_> {
                 let value = self.evaluate(state, value);
                 self.assign(state, *target, value);
             }
+            Op::Havoc { target, choice: Choice::Interference(_) } if self.encoding.runs == Runs::Defined => {
+                self.assign(state, *target, Term::boolean(false).into());
+            }
             Op::Havoc { target, choice } => {
                 let ty = self.program.variables[*target].ty;
                 let input = Term::symbol(self.fresh(), self.width(ty));
@@ -36,6 +39,7 @@ impl Executor<'_> {
             Op::Store { address, value } => self.store(state, address, value),
             Op::Copy { destination, source, size } => self.copy(state, destination, source, size),
             Op::Fill { destination, byte, size } => self.fill(&mut flow, edge, destination, byte.as_ref(), size),
+            Op::SetShadow { address, bits, size } => self.set_shadow(state, address, bits, size),
             Op::Allocate { target, site, size, zeroed } => {
                 let size = self.evaluate(state, size).bits;
                 let start = self.allocate(state, *site, size, *zeroed);

@@ -15,6 +15,7 @@ mod syntax;
 mod tests;
 mod tree;
 mod types;
+mod waivers;
 
 use std::path::{Path, PathBuf};
 

@@ -115,6 +115,8 @@ pub(super) enum Use {
     ObjectAddress(ObjectId),
     Call(RoutineId),
     RoutineAddress(RoutineId),
+    /// A volatile object is assigned: the named one, or else one through a pointer.
+    VolatileWrite(Option<ObjectId>),
     /// A conversion that lets a function be called through a pointer of another type.
     FunctionCast,
 }
@@ -171,6 +173,8 @@ pub(super) enum ExprKind {
     /// An assignment whose value, which has no effects, mentions [`ExprKind::Old`].
     Update {
         target: Box<Expr>,
+        /// Evaluates the right operand, if that has effects, into a hidden object.
+        saving: Option<Box<Expr>>,
         value: Box<Expr>,
         yields_old: bool,
     },
@@ -365,6 +369,54 @@ impl Expr {
 
     pub fn bit_field(&self) -> Option<BitField> {
         if let ExprKind::Member(_, field) = &self.kind { field.bits } else { None }
+    }
+
+    /// The array that a pointer is the decayed value of.
+    pub fn decayed_array(&self) -> Option<&Self> {
+        let ExprKind::Address(array) = &self.kind else { return None };
+        array.ty.element()?.matches(self.ty.pointee()?).then_some(array)
+    }
+
+    /// For an element of an array, that array and the index unless it is the first.
+    pub fn element_of(&self) -> Option<(&Self, Option<&Self>)> {
+        let ExprKind::Deref(pointer) = &self.kind else { return None };
+        match &pointer.kind {
+            ExprKind::Offset { pointer, index, .. } => Some((pointer.decayed_array()?, Some(index))),
+            _ => Some((pointer.decayed_array()?, None)),
+        }
+    }
+
+    /// As [`Expr::root`], and through the indexing of arrays too.
+    pub fn container(&self) -> Option<ObjectId> {
+        match &self.kind {
+            ExprKind::Member(whole, _) => whole.container(),
+            _ if let Some((array, _)) = self.element_of() => array.container(),
+            _ => self.root(),
+        }
+    }
+
+    /// The expressions within this one, other than those in statements.
+    pub fn operands(&self) -> Vec<&Self> {
+        use ExprKind as K;
+        match &self.kind {
+            K::Const(_) | K::Object(_) | K::Routine(_) | K::Old | K::Block(_) | K::Unsupported(_) => Vec::new(),
+            K::Deref(inner) | K::Member(inner, _) | K::Read(inner) | K::Address(inner) => vec![inner],
+            K::Convert(inner) | K::Unary(_, inner) | K::Not(inner) | K::Check { fails: inner, .. } => vec![inner],
+            K::Binary(_, left, right)
+            | K::Logical { left, right, .. }
+            | K::Offset { pointer: left, index: right, .. }
+            | K::Assign { target: left, value: right } => vec![left, right],
+            K::Conditional { condition, then, otherwise, .. } => vec![condition, then, otherwise],
+            K::Update { target, saving, value, .. } => {
+                [&**target, value].into_iter().chain(saving.as_deref()).collect()
+            }
+            K::Sequence(parts) => parts.iter().collect(),
+            K::Literal(_, initializer) => initializer.parts.iter().map(|part| &part.value).collect(),
+            K::Call(call) => {
+                let callee = if let Callee::Pointer(pointer) = &call.callee { Some(pointer) } else { None };
+                call.arguments.iter().chain(callee).collect()
+            }
+        }
     }
 
     /// The named or literal object that a place lies in, if no pointer leads to it.

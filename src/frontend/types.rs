@@ -460,6 +460,12 @@ impl Types {
         }
     }
 
+    pub fn has_volatile_part(&self, ty: &Type) -> bool {
+        ty.is_volatile
+            || ty.element().is_some_and(|element| self.has_volatile_part(element))
+            || self.layout(ty).is_some_and(|layout| layout.fields.iter().any(|field| self.has_volatile_part(&field.ty)))
+    }
+
     /// The variables that can stand for an object of this type, if any can.
     pub fn leaves(&self, ty: &Type) -> Option<Rc<[Leaf]>> {
         match ty.scalar() {

@@ -1,13 +1,14 @@
 //! Abnormal ends.
 
 use super::build::{self, equals, ghost, literal, read};
-use super::{Fault, Faults, Guard, add_check};
+use super::waivers::Waivers;
+use super::{Fault, Faults, Guard, add_check, forbid};
 use crate::cfa::{Halt, Mark, Op, Program, Ty};
 use crate::task::{Label, Property};
 
 /// `abort` is a proper end once an allocation has failed. In a program that calls an error function, it states an
 /// assumption by convention.
-pub(super) fn instrument(program: &mut Program, property: &Property, faults: &mut Faults) {
+pub(super) fn instrument(program: &mut Program, property: &Property, waivers: &Waivers, faults: &mut Faults) {
     if !property.forbids(Label::Abort) {
         return;
     }
@@ -15,8 +16,8 @@ pub(super) fn instrument(program: &mut Program, property: &Property, faults: &mu
         program.edges.indices().filter(|&edge| test(&program.edges[edge].op)).collect::<Vec<_>>()
     };
     for edge in edges_with(program, |op| matches!(op, Op::Halt(Halt::Trap))) {
-        program.edges[edge].op = Op::Violation(Label::Abort);
-        faults.insert(edge, Fault::Described("the run ends in a trap, or in a function that never returns".into()));
+        let fault = Fault::Described("the run ends in a trap, or in a function that never returns".into());
+        forbid(program, edge, Label::Abort, fault, waivers, faults);
     }
     let violations = super::reachable_violations(program);
     let aborts = edges_with(program, |op| matches!(op, Op::Halt(Halt::Abort)));
@@ -36,11 +37,10 @@ pub(super) fn instrument(program: &mut Program, property: &Property, faults: &mu
     }
     for edge in aborts {
         let fault = Fault::Described("abort() is called".into());
-        add_check(
-            program,
-            program.edges[edge].from,
-            Guard { label: Label::Abort, fails: is_improper.clone(), fault },
-            faults,
-        );
+        if let Some(guard) =
+            waivers.apply(program, edge, Guard { label: Label::Abort, fails: is_improper.clone(), fault })
+        {
+            add_check(program, program.edges[edge].from, guard, faults);
+        }
     }
 }

@@ -1,8 +1,8 @@
-//! When an integer operation overflows, divides by zero or shifts too far.
+//! When an integer operation overflows, divides by zero or shifts too far, and when a float does not fit an integer.
 
-use super::build::{and, binary, cast, differs, equals, literal, test};
+use super::build::{and, binary, cast, differs, equals, literal, not, test, unary};
 use super::{Fault, Guard};
-use crate::cfa::{BinaryOp, Expr, ExprKind, Ty, UnaryOp};
+use crate::cfa::{BinaryOp, Expr, ExprKind, Rounding, Ty, UnaryOp};
 use crate::task::Label;
 
 pub(super) const LABELS: [Label; 3] = [Label::NoOverflow, Label::DivisionByZero, Label::ValidShift];
@@ -36,6 +36,23 @@ pub(super) fn guards(expr: &Expr) -> Vec<Guard> {
     };
     conditions.retain(|&(label, _)| signed || label != Label::NoOverflow);
     conditions.into_iter().map(|(label, fails)| Guard { label, fails, fault: Fault::Operation(expr.clone()) }).collect()
+}
+
+/// The float, without its fraction, must lie from the least integer up to the power of two after the greatest.
+pub(super) fn guard_conversion(expr: &Expr) -> Option<Guard> {
+    let (ExprKind::Cast(value), Ty::Int { bits, signed }) = (&expr.kind, expr.ty) else { return None };
+    let Ty::Float(_) = value.ty else { return None };
+    let float = |integer: i128, ty| cast(value.ty, literal(ty, integer));
+    let (wide, magnitude) = (Ty::Int { bits: 128, signed: false }, bits - u8::from(signed));
+    let past = binary(
+        BinaryOp::Multiply,
+        &float(1 << (magnitude.max(1) - 1), wide),
+        &float(1 + i128::from(magnitude > 0), wide),
+    );
+    let least = if signed { unary(value.ty, UnaryOp::Negate, &past) } else { float(0, wide) };
+    let whole = unary(value.ty, UnaryOp::Round(Rounding::TowardZero), value);
+    let fits = and(test(BinaryOp::GreaterOrEqual, &whole, &least), test(BinaryOp::Less, value, &past));
+    Some(Guard { label: Label::ValidConversion, fails: not(&fits), fault: Fault::Operation(expr.clone()) })
 }
 
 /// A negative count is a large one when it is read as unsigned.

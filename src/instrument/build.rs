@@ -4,6 +4,7 @@ use crate::cfa::scalar;
 use crate::cfa::{
     BinaryOp, EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Origin, Program, Role, Ty, UnaryOp, VarId, Variable,
 };
+use crate::task::Label;
 
 pub(crate) fn literal(ty: Ty, value: i128) -> Expr {
     let bits = if let Ty::Int { bits, .. } = ty { scalar::truncate(value as u128, bits) } else { value as u128 };
@@ -16,6 +17,32 @@ pub(super) fn ghost(program: &mut Program, name: &str, ty: Ty, function: Option<
     let entry = program.functions[function.unwrap_or(program.start)].entry;
     insert(program, entry, Op::Assign { target, value: literal(ty, 0) });
     target
+}
+
+/// A new variable that the caller assigns before it is read.
+pub(super) fn temporary(program: &mut Program, ty: Ty, function: Option<FunctionId>) -> VarId {
+    let name = format!("tmp#{}", program.variables.len());
+    program.variables.push(Variable { name, ty, function, declaration: None })
+}
+
+pub(super) fn size_type(program: &Program) -> Ty {
+    Ty::Int { bits: program.machine.pointer_bits(), signed: false }
+}
+
+/// The pointer, moved on by a number of bytes.
+pub(super) fn advance(pointer: &Expr, bytes: &Expr) -> Expr {
+    let Ty::Int { bits, .. } = bytes.ty else { unreachable!("a count is an integer") };
+    let index = Box::new(cast(Ty::Int { bits, signed: true }, bytes.clone()));
+    Expr { ty: Ty::Pointer, kind: ExprKind::Offset { pointer: Box::new(pointer.clone()), index, scale: 1 } }
+}
+
+/// The pointer that the arithmetic starts from.
+pub(super) fn base(pointer: &Expr) -> &Expr {
+    if let ExprKind::Offset { pointer, .. } = &pointer.kind { base(pointer) } else { pointer }
+}
+
+pub(super) fn not(condition: &Expr) -> Expr {
+    equals(condition, 0)
 }
 
 pub(crate) fn read(program: &Program, variable: VarId) -> Expr {
@@ -85,8 +112,12 @@ pub(super) fn insert(program: &mut Program, location: LocId, op: Op) -> LocId {
 }
 
 /// Runs the operations right after the edge.
-pub(super) fn append<const N: usize>(program: &mut Program, edge: EdgeId, ops: [Op; N]) {
-    let origin = program.edges[edge].origin.clone().map(|origin| Origin { role: Role::Plain, ..origin });
+pub(super) fn append(
+    program: &mut Program,
+    edge: EdgeId,
+    ops: impl IntoIterator<Item = Op, IntoIter: DoubleEndedIterator>,
+) {
+    let origin = plain_origin(program, program.edges[edge].from);
     for op in ops.into_iter().rev() {
         let between = program.add_location(program.locations[program.edges[edge].from].function);
         let next = std::mem::replace(&mut program.edges[edge].to, between);
@@ -101,6 +132,13 @@ pub(super) fn branch(program: &mut Program, location: LocId, condition: Expr) ->
     let taken = program.add_location(program.locations[location].function);
     program.add_edge(location, taken, Op::Assume { condition, holds: true }, origin);
     (rest, taken)
+}
+
+/// Passes an [`Op::Undefined`] first if the condition holds.
+pub(super) fn undefined_if(program: &mut Program, location: LocId, condition: Expr, label: Label, what: &str) {
+    let origin = plain_origin(program, location);
+    let (rest, taken) = branch(program, location, condition);
+    program.add_edge(taken, rest, Op::Undefined(label, what.into()), origin);
 }
 
 /// Moves the location's outgoing edges to a new one. It stays the entry or loop head that it was.

@@ -92,7 +92,7 @@ fn violations_within(
 }
 
 /// Those that the function's entry leads to.
-fn edges_of(program: &Program, function: FunctionId) -> impl Iterator<Item = EdgeId> {
+pub(super) fn edges_of(program: &Program, function: FunctionId) -> impl Iterator<Item = EdgeId> {
     let mut pending = program.locations[program.functions[function].entry].outgoing.to_vec();
     let mut seen = FxHashSet::default();
     std::iter::from_fn(move || {

@@ -27,7 +27,11 @@ pub(super) fn instrument(program: &mut Program, property: &Property, faults: &mu
     if tracks {
         let anchors = anchors::find(program);
         let has_strayed = ghost(program, "has_strayed", Ty::BOOL, None);
-        check_suspect_states(program, &and(read(program, has_strayed), holds_memory.clone()), faults);
+        let is_suspect = and(
+            and(read(program, has_strayed), holds_memory.clone()),
+            build::not(&only_result_lives(program, &live_blocks)),
+        );
+        check_suspect_states(program, &is_suspect, faults);
         anchors.watch(program, has_strayed);
     }
     for edge in program.edges.indices().filter(|_| cleans_up) {
@@ -36,6 +40,16 @@ pub(super) fn instrument(program: &mut Program, property: &Property, faults: &mu
             add_check(program, program.edges[edge].from, guard, faults);
         }
     }
+}
+
+/// Whether the one live block is what the entry function has returned.
+fn only_result_lives(program: &Program, live_blocks: &Expr) -> Expr {
+    let calls = program.edges.iter().filter(|edge| program.locations[edge.from].function == program.start);
+    let results = calls.filter(|edge| matches!(edge.op, Op::Call(_))).flat_map(|edge| edge.op.targets());
+    let held = results
+        .filter(|&&result| program.variables[result].ty == Ty::Pointer && program.variables[result].function.is_none());
+    let is_block = held.map(|&result| unary(Ty::BOOL, UnaryOp::IsHeapBlock, &read(program, result)));
+    and(is_block.fold(literal(Ty::BOOL, 0), build::or), equals(live_blocks, 1))
 }
 
 fn count_live_blocks(program: &mut Program, are_frees_valid: bool) -> Expr {

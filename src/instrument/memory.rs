@@ -1,20 +1,32 @@
 //! When an access or a `free` is invalid.
 
 use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
 
-use super::build::{and, binary, differs, equals, literal, or, test, unary};
+use super::build::{self, and, binary, differs, equals, literal, or, size_type, test, unary};
 use super::{Fault, Guard};
-use crate::cfa::{BinaryOp, Expr, ExprKind, Op, Program, SiteId, Storage, Ty, UnaryOp};
-use crate::task::{Label, Machine};
+use crate::analysis::{ClassId, Regions};
+use crate::cfa::{BinaryOp, Expr, ExprKind, Mark, Op, Program, SiteId, Storage, Ty, UnaryOp};
+use crate::task::Label;
 
 pub(super) const LABELS: [Label; 2] = [Label::ValidDeref, Label::ValidFree];
 
+pub(super) struct Access {
+    pub pointer: Expr,
+    pub size: Expr,
+    is_write: bool,
+    /// Whether an operation makes it, as opposed to a mark.
+    is_performed: bool,
+}
+
 /// Makes the guards of accesses. For a static object that is named outright they speak of integers alone.
 pub(super) struct Accesses {
-    machine: Machine,
     size_type: Ty,
     /// The size of each static, and whether it is read-only.
     statics: IndexVec<SiteId, Option<(u64, bool)>>,
+    /// The `const` statics that hold addresses. They are not read-only, since the start function writes them.
+    constants: FxHashMap<ClassId, Vec<SiteId>>,
+    checks_objects: bool,
 }
 
 /// What a guard needs to know of a pointer.
@@ -24,43 +36,88 @@ struct Target {
     is_read_only: Expr,
 }
 
+pub(super) fn load(program: &Program, expr: &Expr) -> Option<Access> {
+    let ExprKind::Load(pointer) = &expr.kind else { return None };
+    let size = literal(size_type(program), expr.ty.bytes(program.machine).into());
+    Some(Access { pointer: (**pointer).clone(), size, is_write: false, is_performed: true })
+}
+
+/// Those of the operation itself, without its loads.
+pub(super) fn accesses(program: &Program, op: &Op) -> Vec<Access> {
+    let access = |pointer: &Expr, size: &Expr, is_write| Access {
+        pointer: pointer.clone(),
+        size: size.clone(),
+        is_write,
+        is_performed: !matches!(op, Op::Mark(_)),
+    };
+    let bytes = |count: u64| literal(size_type(program), count.into());
+    match op {
+        Op::Store { address, value } => vec![access(address, &bytes(value.ty.bytes(program.machine)), true)],
+        Op::Copy { destination, source, size } => vec![access(source, size, false), access(destination, size, true)],
+        Op::Fill { destination, size, .. } => vec![access(destination, size, true)],
+        Op::Mark(Mark::Access { address, size, is_write }) => vec![access(address, &bytes(*size), *is_write)],
+        _ => Vec::new(),
+    }
+}
+
+/// Whether an index of the pointer is so large that its offset wraps around, perhaps back into the object.
+pub(super) fn wraps(pointer: &Expr) -> Expr {
+    let ExprKind::Offset { pointer, index, scale } = &pointer.kind else { return literal(Ty::BOOL, 0) };
+    let Ty::Int { bits, .. } = index.ty else { unreachable!("an index is an integer") };
+    let largest = (1i128 << (bits - 1)) / i128::from(*scale).max(1);
+    if *scale <= 1 || magnitude(index) <= largest {
+        return wraps(pointer);
+    }
+    let beyond = |op, bound| test(op, index, &literal(index.ty, bound));
+    or(wraps(pointer), or(beyond(BinaryOp::GreaterOrEqual, largest), beyond(BinaryOp::Less, -largest)))
+}
+
+/// A bound on how far an integer is from zero.
+fn magnitude(value: &Expr) -> i128 {
+    let Ty::Int { bits, .. } = value.ty else { return i128::MAX };
+    let own = 1 << bits.min(126);
+    match &value.kind {
+        ExprKind::Cast(operand) | ExprKind::Unary(UnaryOp::Negate, operand) => own.min(magnitude(operand)),
+        _ => own,
+    }
+}
+
 impl Accesses {
-    pub fn new(program: &Program) -> Self {
+    pub fn new(program: &Program, regions: Option<&Regions>, checks_objects: bool) -> Self {
         let statics = program.sites.iter().map(|site| match site.storage {
             Storage::Static { size, read_only, .. } => Some((size, read_only)),
             Storage::Local | Storage::Alloca | Storage::Heap => None,
         });
-        let size_type = Ty::Int { bits: program.machine.pointer_bits(), signed: false };
-        Self { machine: program.machine, size_type, statics: statics.collect() }
-    }
-
-    pub fn guard_load(&self, expr: &Expr) -> Option<Guard> {
-        let ExprKind::Load(pointer) = &expr.kind else { return None };
-        Some(self.guard(pointer, &self.size_of(expr.ty), false))
-    }
-
-    pub fn guard_operation(&self, op: &Op) -> Vec<Guard> {
-        match op {
-            Op::Store { address, value } => vec![self.guard(address, &self.size_of(value.ty), true)],
-            Op::Copy { destination, source, size } => {
-                vec![self.guard(source, size, false), self.guard(destination, size, true)]
+        let (statics, mut constants): (IndexVec<_, _>, FxHashMap<_, Vec<_>>) =
+            (statics.collect(), FxHashMap::default());
+        for (id, site) in program.sites.iter_enumerated() {
+            if let (Some(regions), Some((_, false)), Some(declaration)) = (regions, statics[id], site.declaration)
+                && program.declarations[declaration].is_const
+            {
+                constants.entry(regions.class_of_site(id)).or_default().push(id);
             }
-            Op::Fill { destination, size, .. } => vec![self.guard(destination, size, true)],
-            _ => Vec::new(),
         }
+        Self { size_type: size_type(program), statics, constants, checks_objects }
     }
 
-    fn size_of(&self, ty: Ty) -> Expr {
-        literal(self.size_type, ty.bytes(self.machine).into())
-    }
-
-    fn guard(&self, pointer: &Expr, size: &Expr, is_write: bool) -> Guard {
-        let Target { object_size, offset, is_read_only } = self.target(pointer);
-        let last_offset = binary(BinaryOp::Subtract, &object_size, size);
-        let outside = or(test(BinaryOp::Less, &object_size, size), test(BinaryOp::Greater, &offset, &last_offset));
-        let fails = and(differs(size, 0), if is_write { or(outside, is_read_only) } else { outside });
-        let fault = Fault::Access { pointer: pointer.clone(), size: size.clone(), is_write };
-        Guard { label: Label::ValidDeref, fails, fault }
+    /// Without `regions`, it is the guard of the competition's rules.
+    pub fn guard(&self, Access { pointer, size, is_write, is_performed }: &Access, regions: Option<&Regions>) -> Guard {
+        let mut fails = literal(Ty::BOOL, 0);
+        if self.checks_objects || !is_performed {
+            let Target { object_size, offset, is_read_only } = self.target(pointer);
+            let last_offset = binary(BinaryOp::Subtract, &object_size, size);
+            let outside = or(test(BinaryOp::Less, &object_size, size), test(BinaryOp::Greater, &offset, &last_offset));
+            fails = if *is_write { or(outside, is_read_only) } else { outside };
+        }
+        if let Some(regions) = regions {
+            let constants =
+                regions.class_of(pointer).and_then(|class| self.constants.get(&class)).filter(|_| *is_write);
+            let start = |&site: &SiteId| Expr { ty: Ty::Pointer, kind: ExprKind::Address(site) };
+            let hits = constants.into_iter().flatten().map(|site| test(BinaryOp::SameObject, pointer, &start(site)));
+            fails = hits.fold(or(fails, wraps(pointer)), or);
+        }
+        let fault = Fault::Access { pointer: pointer.clone(), size: size.clone(), is_write: *is_write };
+        Guard { label: Label::ValidDeref, fails: and(differs(size, 0), fails), fault }
     }
 
     fn target(&self, pointer: &Expr) -> Target {
@@ -72,7 +129,7 @@ impl Accesses {
             },
             ExprKind::Offset { pointer, index, scale } => {
                 let base = self.target(pointer);
-                let index = super::build::cast(self.size_type, (**index).clone());
+                let index = build::cast(self.size_type, (**index).clone());
                 let step = binary(BinaryOp::Multiply, &index, &literal(self.size_type, (*scale).into()));
                 Target { offset: binary(BinaryOp::Add, &base.offset, &step), ..base }
             }

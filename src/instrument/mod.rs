@@ -3,20 +3,31 @@
 mod aborts;
 mod anchors;
 mod arithmetic;
+mod assumptions;
+mod bounds;
 pub(crate) mod build;
 mod callers;
+mod checks;
+mod companions;
+mod escapes;
 mod leaks;
 mod loops;
+mod marks;
 mod memory;
+mod order;
+mod uninitialised;
 mod variants;
+mod waivers;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 pub(crate) use callers::{reachable_violations, split_by_caller};
+use checks::Checks;
 pub(crate) use variants::{assertions, with_only, with_probes};
+use waivers::Waivers;
 
-use crate::cfa::{EdgeId, Expr, Halt, LocId, Mark, Op, Program};
+use crate::cfa::{EdgeId, Expr, Halt, LocId, Mark, Op, Program, Role, Ty};
 use crate::task::{Label, Property, Requirement};
 
 /// What a signed overflow means when the property is not about it.
@@ -47,6 +58,30 @@ pub(crate) enum Fault {
         size: Expr,
         is_write: bool,
     },
+    /// An access outside the inner array that starts at this offset and has so many bytes.
+    Overrun {
+        pointer: Expr,
+        size: Expr,
+        start: Expr,
+        length: Expr,
+    },
+    Index {
+        index: Expr,
+        length: Expr,
+    },
+    Arithmetic(Expr),
+    /// An ordering or a subtraction of pointers into different objects.
+    Unrelated(Expr),
+    Misaligned {
+        pointer: Expr,
+        alignment: u64,
+    },
+    Boolean(Expr),
+    /// What the value is used for, and the variables and loads that it comes from, each with its shadow.
+    Uninitialised {
+        purpose: &'static str,
+        sources: Vec<(Expr, Expr)>,
+    },
     Free(Expr),
     Leak,
     Loss,
@@ -61,48 +96,62 @@ struct Guard {
 }
 
 pub(crate) fn instrument(program: &mut Program, property: &Property, overflow: SignedOverflow) -> Faults {
+    instrument_for(program, property, overflow, true)
+}
+
+/// Without `checks_objects`, whoever runs the program sees to it that each access lies within a live object.
+pub(crate) fn instrument_for(
+    program: &mut Program,
+    property: &Property,
+    overflow: SignedOverflow,
+    checks_objects: bool,
+) -> Faults {
     let mut faults = Faults::default();
+    escapes::instrument(program);
+    order::instrument(program);
+    assumptions::note(program, property, overflow);
+    let (locations, waivers) = (
+        program.locations.indices().map(|at| program.locations[at].outgoing.first().copied()).collect_vec(),
+        Waivers::new(program),
+    );
     let assumes_no_overflow = overflow == SignedOverflow::AssumeAbsent && !property.forbids(Label::NoOverflow);
-    if assumes_no_overflow {
-        program.assumptions.push("no signed operation overflows".into());
-    }
     let is_wanted = |label| property.forbids(label) || (assumes_no_overflow && label == Label::NoOverflow);
-    let needs_guards = arithmetic::LABELS.into_iter().chain(memory::LABELS).any(is_wanted);
-    let accesses = property.forbids(Label::ValidDeref).then(|| memory::Accesses::new(program));
-    for mut location in program.locations.indices() {
-        let Some(&edge) = program.locations[location].outgoing.first() else { continue };
-        let guards = if needs_guards { guards(accesses.as_ref(), &program.edges[edge].op) } else { Vec::new() };
+    let needs_guards = program.is_strict() || arithmetic::LABELS.into_iter().chain(memory::LABELS).any(is_wanted);
+    let checks = Checks::new(program, property, checks_objects);
+    for edge in locations.into_iter().flatten() {
+        let is_assumed = program.edges[edge].origin.as_ref().is_some_and(|origin| origin.role == Role::Assumed);
+        let guards = if needs_guards && !is_assumed { checks.guards(program, edge) } else { Vec::new() };
         for guard in guards.into_iter().filter(|guard| is_wanted(guard.label)).unique() {
-            location = if property.forbids(guard.label) {
-                add_check(program, location, guard, &mut faults)
+            let location = program.edges[edge].from;
+            let Some(guard) = waivers.apply(program, edge, guard) else { continue };
+            if property.forbids(guard.label) {
+                add_check(program, location, guard, &mut faults);
             } else {
-                build::insert(program, location, Op::Assume { condition: guard.fails, holds: false })
-            };
+                build::insert(program, location, Op::Assume { condition: guard.fails, holds: false });
+            }
         }
+        checks.follow(program, edge, property, &mut faults);
         if let Some((label, fault)) = forbidden(&program.edges[edge].op, property) {
-            program.edges[edge].to = program.add_location(program.locations[location].function);
-            program.edges[edge].op = Op::Violation(label);
-            faults.insert(edge, fault);
+            forbid(program, edge, label, fault, &waivers, &mut faults);
         }
     }
-    aborts::instrument(program, property, &mut faults);
+    aborts::instrument(program, property, &waivers, &mut faults);
     leaks::instrument(program, property, &mut faults);
     faults
 }
 
-/// In the order of evaluation, so that each guard is defined once those before it have passed.
-fn guards(accesses: Option<&memory::Accesses>, op: &Op) -> Vec<Guard> {
-    let mut guards = Vec::new();
-    for expr in op.expressions() {
-        expr.walk(&mut |part| {
-            guards.extend(arithmetic::guards(part));
-            guards.extend(accesses.and_then(|accesses| accesses.guard_load(part)));
-        });
+/// Makes the edge itself a violation.
+fn forbid(program: &mut Program, edge: EdgeId, label: Label, fault: Fault, waivers: &Waivers, faults: &mut Faults) {
+    let guard = Guard { label, fails: build::literal(Ty::BOOL, 1), fault };
+    match waivers.apply(program, edge, guard) {
+        Some(Guard { fails, fault, .. }) if build::constant(&fails).is_some() => {
+            program.edges[edge].to = program.add_location(program.locations[program.edges[edge].from].function);
+            program.edges[edge].op = Op::Violation(label);
+            faults.insert(edge, fault);
+        }
+        Some(guard) => drop(add_check(program, program.edges[edge].from, guard, faults)),
+        None => {}
     }
-    guards.extend(accesses.into_iter().flat_map(|accesses| accesses.guard_operation(op)));
-    guards.extend(memory::guard_free(op));
-    guards.retain(|guard| build::constant(&guard.fails) != Some(0));
-    guards
 }
 
 /// Gives the location at which the guarded operation now starts.

@@ -22,7 +22,12 @@ pub(super) struct Document<'a> {
     files: Vec<String>,
     data_model: DataModel,
     algo: &'a str,
+    /// The labels, each with its number of checks.
+    checked: BTreeMap<String, usize>,
+    not_checked: BTreeMap<String, usize>,
     assumptions: &'a [String],
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    may_be_vacuous: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     proof: Option<Proof<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -116,7 +121,10 @@ impl Report<'_> {
             files: outcome.task.files.iter().map(|file| file.display().to_string()).collect(),
             data_model: outcome.task.frontend.machine.data_model,
             algo: &outcome.engine,
+            checked: outcome.checked().into_iter().map(|(label, count)| (label.to_string(), count)).collect(),
+            not_checked: outcome.not_checked().into_iter().map(|label| (label.to_string(), 0)).collect(),
             assumptions: outcome.assumptions(),
+            may_be_vacuous: outcome.may_be_vacuous,
             proof: outcome.proof().map(|proof| Proof { method: proof.method(), invariants }),
             checks: checks.collect(),
             assertions: assertions.collect(),

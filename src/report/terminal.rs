@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::witness::{one_line, thoroughness};
 use super::{Report, show};
 use crate::cfa::Program;
-use crate::task::{Diagnostic, Excerpt};
+use crate::task::{Diagnostic, Excerpt, Label, Stop};
 use crate::verify::{Check, Failure, Place, Verdict};
 use crate::witness::Trace;
 
@@ -41,7 +41,7 @@ pub(crate) fn diagnostic(diagnostic: &Diagnostic) -> String {
 impl Report<'_> {
     pub(super) fn text(&self) -> String {
         let failures = self.failures().map(|failure| self.failure(failure));
-        let summary = self.summary() + &self.coverage_line() + &self.witness();
+        let summary = self.summary() + &self.scope() + &self.coverage_line() + &self.witness();
         let rest = [self.proof(), self.checks(), self.vacuity(), self.assumptions(), self.advice_section(), summary];
         failures.chain(rest).filter(|section| !section.is_empty()).join("\n")
     }
@@ -70,6 +70,7 @@ impl Report<'_> {
         for note in &violation.notes {
             text += &remark(self.program(), &note.place, CYAN, "note", &note.message);
         }
+        text.extend(violation.help.iter().map(|help| format!("{CYAN}help:{CYAN:#} {help}\n")));
         let inputs = violation.inputs.iter().map(|input| {
             let text = match &input.variable {
                 Some(variable) => format!("{variable} = {}  {DIM}from {}{DIM:#}", input.value, input.source),
@@ -119,18 +120,46 @@ impl Report<'_> {
     }
 
     fn vacuity(&self) -> String {
-        let warning = |(place, reached): &(Place, _)| match reached {
-            Ok(true) => String::new(),
-            Ok(false) => remark(self.program(), place, YELLOW, "warning", "no run reaches this assertion"),
-            Err(stop) => remark(
-                self.program(),
-                place,
+        let (assertions, program) = (&self.outcome.assertions, self.program());
+        let unreached = assertions.iter().filter(|(_, reached)| *reached == Ok(false));
+        let mut text = unreached
+            .map(|(place, _)| remark(program, place, YELLOW, "warning", "no run reaches this assertion"))
+            .join("");
+        let mut open = assertions.iter().filter_map(|(place, reached)| Some((place, reached.as_ref().err()?)));
+        if let Some((place, stop)) = open.next() {
+            let others = Some(open.count()).filter(|&count| count > 0).map(|count| format!(" or {count} more"));
+            let advice = if *stop == Stop::Exhausted { "; --vacuity tries harder" } else { "" };
+            let message =
+                format!("no run was found to reach this assertion{} ({stop}{advice})", others.unwrap_or_default());
+            text += &remark(program, place, CYAN, "note", &message);
+        }
+        if self.outcome.may_be_vacuous {
+            text += &headline(
+                "mc",
                 CYAN,
                 "note",
-                &format!("no run was found to reach this assertion ({stop})"),
-            ),
-        };
-        self.outcome.assertions.iter().map(warning).collect()
+                "no run was found that passes its assumptions and ends, within a small budget",
+            );
+        }
+        text
+    }
+
+    /// What a verdict is about. Error labels and the leaks at exit matter only to those who ask for them.
+    fn scope(&self) -> String {
+        if self.outcome.finding.is_err() {
+            return String::new();
+        }
+        let checked = self.outcome.checked().into_iter().filter(|&(_, count)| count > 0);
+        let checked = checked.map(|(label, count)| format!("{label} ({count})")).join(", ");
+        let omitted = self
+            .outcome
+            .not_checked()
+            .into_iter()
+            .filter(|label| !matches!(label, Label::UnreachLabel | Label::ValidMemcleanup))
+            .join(", ");
+        let checked = if checked.is_empty() { "nothing in the program can violate the property" } else { &checked };
+        format!("Checked: {checked}.\n")
+            + &if omitted.is_empty() { omitted } else { format!("Not checked: {omitted}.\n") }
     }
 
     pub(super) fn assumptions(&self) -> String {
@@ -142,11 +171,6 @@ impl Report<'_> {
         let outcome = self.outcome;
         let (engine, seconds) = (&outcome.engine, outcome.elapsed.as_secs_f64());
         match (outcome.proof(), outcome.failure()) {
-            (Some(proof), _) if outcome.task.property.name() == "assertions" => format!(
-                "Proved by {engine} ({}) in {seconds:.2} s.\n\
-                 Overflow, division, shifts and memory safety were not checked: use --property all.\n",
-                proof.method()
-            ),
             (Some(proof), _) => format!("Proved by {engine} ({}) in {seconds:.2} s.\n", proof.method()),
             (_, Some(_)) => format!("Found by {engine} and replayed in {seconds:.2} s.\n"),
             _ => format!("Stopped after {seconds:.2} s.\n"),

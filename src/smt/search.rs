@@ -141,11 +141,17 @@ impl<'m> Search<'m> {
         lemmas
     }
 
-    /// Different pointers have different addresses.
+    /// Different pointers have different addresses. A shared address only differs from null.
     fn address_lemmas(&mut self, relevant: &[Term]) -> Vec<Vec<(Term, Term)>> {
         let (mut lemmas, mut first_at) = (Vec::new(), FxHashMap::default());
         for &term in relevant {
             let (address, object) = match term.kind() {
+                Kind::Address(object, _) if let Some(object) = object.sharing_object() => {
+                    if self.blaster.value(term) != 0 {
+                        continue;
+                    }
+                    (term, object)
+                }
                 Kind::Address(object, _) => (term, object),
                 Kind::ObjectAt(address) => (address, term),
                 _ => continue,

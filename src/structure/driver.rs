@@ -57,8 +57,8 @@ fn stub(program: &mut Program, model: &Model, action: Action) -> Stub {
     let (inputs, outputs): (Vec<_>, Vec<_>) = match action {
         Action::Allocate(_) => (Vec::new(), vec![Ty::Pointer]),
         Action::Store(ty) => (vec![Ty::Pointer, ty], Vec::new()),
-        Action::Call(id) => (types(&program.functions[id].parameters), Vec::new()),
-        Action::Ask(id) => (types(&program.functions[id].parameters), types(&program.functions[id].results)),
+        Action::Call(id) => (types(program.functions[id].own_parameters()), Vec::new()),
+        Action::Ask(id) => (types(program.functions[id].own_parameters()), types(&program.functions[id].results)),
     };
     let [inputs, outputs] =
         [inputs, outputs].map(|types| types.into_iter().map(|ty| variable(program, ty)).collect::<Vec<_>>());
@@ -68,9 +68,7 @@ fn stub(program: &mut Program, model: &Model, action: Action) -> Stub {
             allocation(program, outputs[0], model.layouts[&ty].name.clone(), model.layouts[&ty].size)
         }
         Action::Store(_) => Op::Store { address: arguments[0].clone(), value: arguments[1].clone() },
-        Action::Call(callee) | Action::Ask(callee) => {
-            Op::Call(Box::new(Call { callee, arguments, results: outputs.clone() }))
-        }
+        Action::Call(callee) | Action::Ask(callee) => call(program, callee, arguments, outputs.clone()),
     };
     let (entry, exit) = (program.add_location(program.start), program.add_location(program.start));
     program.add_edge(entry, exit, op, None);
@@ -90,12 +88,7 @@ pub(super) fn add_run(
     for node in &instance.nodes {
         ops.push(allocation(program, pointers[node.number], node_name(node.number), model.layouts[&node.ty].size));
     }
-    let address = |node: usize, offset: u64| {
-        let index = literal(Ty::Int { bits: program.machine.pointer_bits(), signed: true }, offset.into());
-        let kind =
-            ExprKind::Offset { pointer: Box::new(read(program, pointers[node])), index: Box::new(index), scale: 1 };
-        Expr { ty: Ty::Pointer, kind }
-    };
+    let address = |node: usize, offset: u64| address(program, pointers[node], offset);
     let constant = |ty, bits| Expr { ty, kind: ExprKind::Const(bits) };
     for node in &instance.nodes {
         for (field, &content) in model.layouts[&node.ty].fields.iter().zip(&node.contents) {
@@ -109,13 +102,49 @@ pub(super) fn add_run(
     }
     let scalars = operation.parameters.iter().zip(arguments).map(|(parameter, &bits)| constant(parameter.ty, bits));
     let arguments = [address(0, 0)].into_iter().chain(scalars).collect();
-    ops.push(Op::Call(Box::new(Call { callee: operation.callee.id, arguments, results: Vec::new() })));
+    ops.push(call(program, operation.callee.id, arguments, Vec::new()));
     let ahead = |&location: &LocId| Some(program.outgoing(location).next()?.1.to);
     let mut location = std::iter::successors(Some(program.entry()), ahead).last().unwrap_or(program.entry());
     for op in ops {
         let next = program.add_location(program.start);
         program.add_edge(std::mem::replace(&mut location, next), next, op, None);
     }
+}
+
+/// Shows the analyses, on edges that no run takes, that a pointer which comes from outside leads to nodes.
+pub(super) fn add_callers(program: &mut Program, model: &Model) {
+    let node = variable(program, Ty::Pointer);
+    let size = model.layouts.values().map(|layout| layout.size).max().unwrap_or(0);
+    let mut ops = vec![allocation(program, node, "node".into(), size)];
+    for field in model.layouts.values().flat_map(|layout| &layout.fields) {
+        let value = if field.ty == Ty::Pointer { read(program, node) } else { literal(field.ty, 2) };
+        ops.push(Op::Store { address: address(program, node, field.offset), value });
+    }
+    let callees = model.operations.iter().map(|operation| (operation.callee.id, 0));
+    for (callee, offset) in callees.chain(model.duties().map(|duty| (duty.callee.id, duty.offset))) {
+        let others = program.functions[callee].parameters[1..].iter().map(|&parameter| read(program, parameter));
+        ops.push(call(
+            program,
+            callee,
+            [address(program, node, offset)].into_iter().chain(others).collect(),
+            Vec::new(),
+        ));
+    }
+    for op in ops {
+        let [from, to] = [(); 2].map(|()| program.add_location(program.start));
+        program.add_edge(from, to, op, None);
+    }
+}
+
+fn call(program: &Program, callee: FunctionId, mut arguments: Vec<Expr>, results: Vec<VarId>) -> Op {
+    let ghosts = &program.functions[callee].parameters[arguments.len()..];
+    arguments.extend(ghosts.iter().map(|&ghost| literal(program.variables[ghost].ty, 0)));
+    Op::Call(Box::new(Call { callee, arguments, results }))
+}
+
+fn address(program: &Program, node: VarId, offset: u64) -> Expr {
+    let index = Box::new(literal(Ty::Int { bits: program.machine.pointer_bits(), signed: true }, offset.into()));
+    Expr { ty: Ty::Pointer, kind: ExprKind::Offset { pointer: Box::new(read(program, node)), index, scale: 1 } }
 }
 
 fn variable(program: &mut Program, ty: Ty) -> VarId {

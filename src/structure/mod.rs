@@ -183,7 +183,7 @@ impl Subject {
         if let Some(name) = task.property.unchecked() {
             return Err(Stop::Unsupported(format!("the property {name}")).into());
         }
-        let undefined = [Label::ValidDeref, Label::ValidFree, Label::DivisionByZero, Label::ValidShift];
+        let undefined = [Label::ValidFree, Label::DivisionByZero, Label::ValidShift];
         let leaks = [Label::ValidMemtrack, Label::ValidMemcleanup];
         let is_explicit = |requirement: &&Requirement| match requirement {
             Requirement::No(label) => !undefined.contains(label) && !leaks.contains(label),
@@ -191,7 +191,13 @@ impl Subject {
             _ => true,
         };
         let default = Property::named("assertions").expect("it is one of the names");
-        let explicit = default.requirements().iter().chain(task.property.requirements()).filter(is_explicit).cloned();
+        let explicit = default
+            .requirements()
+            .iter()
+            .chain(task.property.requirements())
+            .filter(is_explicit)
+            .cloned()
+            .chain([Requirement::No(Label::ValidDeref)]);
         let (some, all) =
             (task.property.with(explicit.clone()), task.property.with(explicit.chain(undefined.map(Requirement::No))));
         let mut options = task.frontend.clone();
@@ -209,9 +215,10 @@ impl Subject {
         {
             program.assumptions.push("each operation starts with the global variables at their initial values".into());
         }
+        driver::add_callers(&mut program, &model);
         let mut checked = program.clone();
         let faults = instrument::instrument(&mut checked, &all, task.signed_overflow);
-        instrument::instrument(&mut program, &some, task.signed_overflow);
+        instrument::instrument_for(&mut program, &some, task.signed_overflow, false);
         let stubs = driver::add_stubs(&mut program, &model);
         Ok(Self {
             recorder: Recorder::new(&program),

@@ -21,6 +21,9 @@ pub enum Stop {
     /// The only failing runs found have undefined behaviour first. The text names it and its place.
     #[error("undefined behaviour: {0}")]
     Undefined(String),
+    /// No run fails, but only because each ends at a failed assumption. The text says where.
+    #[error("vacuous: {0}")]
+    Vacuous(String),
     /// A budget of steps or solver effort ran out; a caller with more to give may try again.
     #[error("effort budget exhausted")]
     Exhausted,

@@ -81,8 +81,14 @@ fn by_shape(a: Term, b: Term) -> Option<Term> {
             let power = divisor.value().filter(|divisor| divisor.is_power_of_two())?;
             (x & x.with_value(power - 1)).is_zero()
         }
-        (Kind::Address(object, offset), Kind::Const(0)) => object.is_zero() & offset.is_zero(),
-        (Kind::Address(object, offset), Kind::Address(x, y)) => object.equals(x) & offset.equals(y),
+        (Kind::Address(object, offset), Kind::Const(0)) => {
+            object.sharing_object().unwrap_or(object).is_zero() & offset.is_zero()
+        }
+        (Kind::Address(object, offset), Kind::Address(x, y))
+            if object.sharing_object().or(x.sharing_object()).is_none() =>
+        {
+            object.equals(x) & offset.equals(y)
+        }
         _ => return None,
     })
 }

@@ -5,6 +5,7 @@
 use super::{Kind, Operator, Symbol, Term};
 
 /// The width of an object's identity. Zero is no object. Bits 32 to 34 hold the logarithm of its alignment.
+/// The highest bit is free to mark a shared address.
 pub(crate) const OBJECT_BITS: u8 = 64;
 
 const BASES: Symbol = Symbol::Rigid(0);
@@ -91,8 +92,16 @@ impl Term {
 
     /// An address that a pointer into another object may have too. Only that of a null pointer is zero.
     pub fn shared_address(object: Self, offset: Self) -> Self {
-        let address = object.base(offset.width()) + offset;
-        (address.is_zero() & !object.is_zero()).ite(offset.with_value(1 << 12), address)
+        if object.is_false() {
+            offset
+        } else {
+            Self::address(Self::boolean(true).concat(object.extract(0, OBJECT_BITS - 1)), offset)
+        }
+    }
+
+    /// For the first operand of a shared address, the object itself.
+    pub fn sharing_object(self) -> Option<Self> {
+        self.extract(OBJECT_BITS - 1, 1).is_true().then(|| self.extract(0, OBJECT_BITS - 1).zero_extend(OBJECT_BITS))
     }
 
     /// Where an object lies.
@@ -105,10 +114,8 @@ impl Term {
     /// A conversion between pointers and numbers, spelt out in other operations.
     pub fn definition(self) -> Option<Self> {
         Some(match self.kind() {
-            Kind::Address(object, offset) => object.base(offset.width()) + offset,
-            Kind::ObjectAt(address) => {
-                address.is_zero().ite(Self::zero(OBJECT_BITS), Self::map_symbol(OBJECTS, OBJECT_BITS).select(address))
-            }
+            Kind::Address(object, offset) => object.sharing_object().unwrap_or(object).base(offset.width()) + offset,
+            Kind::ObjectAt(address) => address.any_pointer_at().0,
             Kind::OffsetAt(address) => address - address.object_at().base(address.width()),
             _ => return None,
         })
@@ -117,7 +124,7 @@ impl Term {
     pub fn object_at(self) -> Self {
         Self::remembered(Kind::ObjectAt(self), || match self.kind() {
             Kind::Const(_) => Self::zero(OBJECT_BITS),
-            Kind::Address(object, _) => object,
+            Kind::Address(object, _) => object.sharing_object().unwrap_or(object),
             Kind::Ite(condition, a, b) => condition.ite(a.object_at(), b.object_at()),
             _ if let Some((address, _)) = self.displaced_address() => address.object_at(),
             _ => Self::intern(Kind::ObjectAt(self), OBJECT_BITS),
@@ -134,12 +141,27 @@ impl Term {
         })
     }
 
+    /// The object and the offset at an address, whatever that was computed from.
+    pub fn any_pointer_at(self) -> (Self, Self) {
+        let object = self.is_zero().ite(Self::zero(OBJECT_BITS), Self::map_symbol(OBJECTS, OBJECT_BITS).select(self));
+        (object, self - object.base(self.width()))
+    }
+
+    pub fn is_displaced(self) -> bool {
+        match self.kind() {
+            Kind::Ite(_, a, b) => a.is_displaced() || b.is_displaced(),
+            _ => self.displaced_address().is_some(),
+        }
+    }
+
     /// Splits off a constant or a scaled index. As in gcc, such arithmetic on an address stays in its object.
     fn displaced_address(self) -> Option<(Self, Self)> {
         let Kind::Add(a, b) = self.kind() else { return None };
         [(a, b), (b, a)].into_iter().find(|&(address, displacement)| {
             let is_index = displacement.value().is_some() || (2..1 << 20).contains(&displacement.scaled().1);
-            is_index && (matches!(address.kind(), Kind::Address(..)) || address.displaced_address().is_some())
+            let is_plain = |term: Self| matches!(term.kind(), Kind::Address(..));
+            let is_either = matches!(address.kind(), Kind::Ite(_, a, b) if is_plain(a) && is_plain(b));
+            is_index && (is_plain(address) || is_either || address.displaced_address().is_some())
         })
     }
 }

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use crate::cfa::scalar::sign_extend;
-use crate::cfa::{Choice, EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Program, Span, Storage, Ty};
+use super::describe::bytes;
+use crate::cfa::{Choice, EdgeId, FunctionId, LocId, Mark, Op, Program, Span, Storage};
 use crate::evidence::CheckedCounterexample;
-use crate::exec::{Ending, ObjectId, Observer, Pointer, State, Value};
+use crate::exec::{Ending, ObjectId, Observer, State, Value};
 use crate::instrument::{Fault, Faults};
 use crate::task::{Cancel, Label, Stop};
 
@@ -26,6 +26,9 @@ pub struct Violation {
     pub place: Place,
     /// What goes wrong there, with the values involved.
     pub message: String,
+    /// How to state the intent, if the failure may rest on something that the user did not mean to allow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub help: Option<String>,
     /// The calls that are open, and where the object was allocated and freed.
     pub notes: Vec<Note>,
     /// The run's arbitrary choices, in order; at most 10,000.
@@ -119,8 +122,9 @@ impl Violation {
         cancel: &Cancel,
     ) -> Result<Self, Stop> {
         let fault = faults.get(&run.edge()).ok_or(Stop::Internal("a violation has no check".into()))?;
-        let mut ending = Scene { program, run, fault, last_own: None, found: None };
+        let mut ending = Scene { program, run, fault, has_allocation_failed: false, last_own: None, found: None };
         replay(program, run, &mut ending, cancel)?;
+        let help = ending.help();
         let (message, object, mut stack) = ending.found.ok_or(Stop::Internal("a replay took another way".into()))?;
         let mut notes = Vec::new();
         if let Some(object) = object {
@@ -141,7 +145,14 @@ impl Violation {
                 _ => Place::of_edge(program, input.edge),
             },
         });
-        Ok(Self { label: run.label(), place, message, notes: callers.chain(notes).collect(), inputs: inputs.collect() })
+        Ok(Self {
+            label: run.label(),
+            place,
+            message,
+            help,
+            notes: callers.chain(notes).collect(),
+            inputs: inputs.collect(),
+        })
     }
 }
 
@@ -159,17 +170,31 @@ fn is_own(program: &Program, edge: EdgeId) -> bool {
 }
 
 /// Looks at the state in which the run fails.
-struct Scene<'a> {
-    program: &'a Program,
-    run: &'a CheckedCounterexample,
-    fault: &'a Fault,
+pub(super) struct Scene<'a> {
+    pub program: &'a Program,
+    pub run: &'a CheckedCounterexample,
+    pub fault: &'a Fault,
+    has_allocation_failed: bool,
     last_own: Option<EdgeId>,
     /// What goes wrong, the object that it concerns, and the stack.
     found: Option<(String, Option<ObjectId>, Vec<Place>)>,
 }
 
+impl Scene<'_> {
+    fn help(&self) -> Option<String> {
+        Some(match self.fault {
+            _ if self.has_allocation_failed => "an allocation fails in this run; if none can, say so with --malloc-never-fails",
+            Fault::Uninitialised { .. } => {
+                "if it stands for any input, say so with __VERIFIER_nondet_memory(buffer, size) or __VERIFIER_nondet_int() from <mc.h>"
+            }
+            _ => return None,
+        }.into())
+    }
+}
+
 impl Observer for Scene<'_> {
     fn edge(&mut self, edge: EdgeId, _: Option<Value>, state: &State) {
+        self.has_allocation_failed |= matches!(self.program.edges[edge].op, Op::Mark(Mark::AllocationFailure));
         if edge == self.run.edge() {
             let mut stack: Vec<_> = own_edges(self.program, edge, state).take(1 + MOST_CALLERS).collect();
             stack.extend(self.last_own.filter(|_| stack.is_empty()));
@@ -186,93 +211,6 @@ impl Observer for Scene<'_> {
         } else if matches!(self.fault, Fault::Leak | Fault::Loss) && is_own(self.program, edge) {
             self.last_own = Some(edge);
         }
-    }
-}
-
-impl Scene<'_> {
-    fn describe(&self, state: &State) -> Option<(String, Option<ObjectId>)> {
-        let pointer = |expr: &Expr| state.peek(expr)?.as_pointer();
-        Some(match self.fault {
-            Fault::Call(function) => (format!("{function}() is called"), None),
-            Fault::Label(label) => (format!("the label {label} is reached"), None),
-            Fault::Assertion => ("the assertion fails".into(), None),
-            Fault::Described(what) => (what.clone(), None),
-            Fault::Operation(operation) => (self.describe_operation(operation, state)?, None),
-            Fault::Access { pointer: address, size, is_write } => {
-                let address = pointer(address)?;
-                (self.describe_access(address, state.peek(size)?.bits as u64, *is_write, state), address.object)
-            }
-            Fault::Free(freed) => (self.describe_free(pointer(freed)?, state), pointer(freed)?.object),
-            Fault::Loss => {
-                let block = *state.lost_blocks(self.program.edges[self.run.edge()].from).ok()?.first()?;
-                (format!("memory leak: the last pointer to {} is lost", self.name(block, state)), Some(block))
-            }
-            Fault::Leak => {
-                let block = state.heap_blocks().next()?;
-                (
-                    format!("memory leak: {} is still allocated when the program ends", self.name(block, state)),
-                    Some(block),
-                )
-            }
-        })
-    }
-
-    fn describe_operation(&self, operation: &Expr, state: &State) -> Option<String> {
-        let value = |operand: &Expr| Some(state.peek(operand)?.describe(self.program));
-        let Ty::Int { bits, .. } = operation.ty else { return None };
-        let text = match &operation.kind {
-            ExprKind::Unary(_, operand) => format!("-({})", value(operand)?),
-            ExprKind::Binary(op, left, right) => format!("{} {} {}", value(left)?, op.symbol(), value(right)?),
-            _ => return None,
-        };
-        Some(match self.run.label() {
-            Label::DivisionByZero => format!("division by zero: {text}"),
-            Label::ValidShift => format!("shift count outside 0 to {}: {text}", bits - 1),
-            _ => format!("signed overflow: {text} does not fit in {bits} bits"),
-        })
-    }
-
-    fn describe_access(&self, pointer: Pointer, size: u64, is_write: bool, state: &State) -> String {
-        let access = format!("{} of {}", if is_write { "write" } else { "read" }, bytes(size));
-        let offset = self.offset(pointer);
-        let Some(object) = pointer.object else {
-            return match pointer.offset {
-                0 => format!("{access} through a null pointer"),
-                1..4096 => format!("{access} at offset {offset} from a null pointer"),
-                address => format!("{access} through an invalid or uninitialised pointer, {address:#x}"),
-            };
-        };
-        let problem = match state.size_of(object) {
-            None if self.program.sites[object.site].storage == Storage::Heap => "use after free",
-            None => "use after the end of its lifetime",
-            Some(whole) if whole.checked_sub(size).is_some_and(|last| pointer.offset <= last) => "read-only memory",
-            Some(_) => "out of bounds",
-        };
-        format!("{problem}: {access} at offset {offset} of {}", self.name(object, state))
-    }
-
-    fn describe_free(&self, pointer: Pointer, state: &State) -> String {
-        let Some(object) = pointer.object else {
-            return format!("free of an invalid or uninitialised pointer, {:#x}", pointer.offset);
-        };
-        let name = self.name(object, state);
-        match state.size_of(object) {
-            _ if self.program.sites[object.site].storage != Storage::Heap => {
-                format!("free of {name}, which is not on the heap")
-            }
-            None => format!("double free of {name}"),
-            Some(_) => format!("free at offset {} of {name}, which is not its start", self.offset(pointer)),
-        }
-    }
-
-    fn offset(&self, pointer: Pointer) -> i128 {
-        sign_extend(pointer.offset.into(), self.program.machine.pointer_bits())
-    }
-
-    fn name(&self, object: ObjectId, state: &State) -> String {
-        let site = &self.program.sites[object.site];
-        let name = if site.storage == Storage::Heap { "a heap block" } else { &site.name };
-        state.size_of(object).map_or_else(|| name.to_owned(), |size| format!("{name} ({})", bytes(size)))
     }
 }
 
@@ -379,10 +317,6 @@ impl Observer for Loss<'_> {
     fn has_seen_enough(&self) -> bool {
         self.events_left == 0
     }
-}
-
-fn bytes(count: u64) -> String {
-    format!("{count} byte{}", if count == 1 { "" } else { "s" })
 }
 
 fn as_text<S: serde::Serializer>(label: &Label, serializer: S) -> Result<S::Ok, S::Error> {

@@ -1,10 +1,12 @@
 //! The pipeline: load, instrument, search and check, under a supervisor.
 
+mod describe;
 mod explain;
 mod outcome;
 mod sieve;
 mod supervisor;
 mod task;
+mod vacuity;
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Instant;
@@ -58,6 +60,7 @@ struct Findings {
     checks: Vec<Check>,
     /// For each assertion, whether a run reaches it.
     assertions: Vec<(Place, Result<bool, Stop>)>,
+    may_be_vacuous: bool,
 }
 
 /// Verifies the task. An error is a mistake in it, such as invalid C; whatever else goes wrong is a verdict of UNKNOWN.
@@ -81,7 +84,7 @@ pub(crate) fn verify_watching(
         } else {
             subject.settle(engine::decide(&subject.program, &search, &subject.recorder, cancel)?, cancel)?;
         }
-        if settings.vacuity { sieve::probe_assertions(subject, &settings, cancel) } else { Ok(()) }
+        vacuity::check(subject, &settings, cancel)
     })
 }
 

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::ValueEnum;
+use itertools::Itertools;
 
 use super::{Findings, Place, Subject, Task, Violation};
 use crate::engine::Algorithm;
 use crate::evidence::{self, CheckedCounterexample, CheckedProof};
+use crate::instrument;
 use crate::task::{Cancel, Label, Stop};
 
 /// The answer. It prints as `TRUE`, `FALSE(LABEL)` or `UNKNOWN (reason)`.
@@ -32,8 +34,10 @@ pub struct Outcome {
     pub(crate) engine: String,
     /// Each check's own verdict, if that was asked for.
     pub(crate) checks: Vec<Check>,
-    /// Whether a run reaches each assertion, if that was asked for.
+    /// Whether a run reaches each assertion, if that was tried.
     pub(crate) assertions: Vec<(Place, Result<bool, Stop>)>,
+    /// Whether the budget was not enough to show that some run gets past the assumptions.
+    pub(crate) may_be_vacuous: bool,
     pub(crate) elapsed: Duration,
 }
 
@@ -65,8 +69,10 @@ impl Outcome {
         stop: Stop,
         elapsed: Duration,
     ) -> Self {
-        let Findings { decisive, mut checks, mut assertions } =
+        let Findings { decisive, mut checks, mut assertions, may_be_vacuous } =
             subject.as_ref().map(|subject| std::mem::take(&mut *subject.findings())).unwrap_or_default();
+        // Only a limit leaves a question open that was to get all the time.
+        let stop = if decisive.is_some() && matches!(stop, Stop::Internal(_)) { Stop::Exhausted } else { stop };
         let undecided = checks.iter_mut().filter_map(|check| check.finding.as_mut().err());
         for reason in undecided.chain(assertions.iter_mut().filter_map(|(_, reached)| reached.as_mut().err())) {
             if *reason == Stop::Exhausted {
@@ -76,7 +82,7 @@ impl Outcome {
         let asked = || algorithm.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
         let engine = decisive.as_ref().map_or_else(asked, |&(_, engine)| engine.to_owned());
         let finding = decisive.map(|(finding, _)| finding).ok_or(stop);
-        Self { task, subject, finding, engine, checks, assertions, elapsed }
+        Self { task, subject, finding, engine, checks, assertions, may_be_vacuous, elapsed }
     }
 
     /// The answer.
@@ -92,6 +98,19 @@ impl Outcome {
     /// What the verdict takes for granted, such as "malloc never fails".
     pub fn assumptions(&self) -> &[String] {
         self.subject.as_ref().map_or(&[], |subject| &subject.program.assumptions)
+    }
+
+    /// The labels of the property, each with its number of checks in the program.
+    pub fn checked(&self) -> Vec<(Label, usize)> {
+        let violations = self.subject.iter().flat_map(|subject| instrument::reachable_violations(&subject.program));
+        let counts = violations.map(|(_, label)| label).counts();
+        let labels = Label::CHECKABLE.into_iter().filter(|&label| self.task.property.forbids(label));
+        labels.map(|label| (label, counts.get(&label).copied().unwrap_or(0))).collect()
+    }
+
+    /// The labels that the property leaves out.
+    pub fn not_checked(&self) -> Vec<Label> {
+        Label::CHECKABLE.into_iter().filter(|&label| !self.task.property.forbids(label)).collect()
     }
 
     pub(crate) fn failure(&self) -> Option<&Failure> {

@@ -10,7 +10,6 @@ use rustc_hash::FxHashSet;
 
 use super::{Check, Finding, Options, Place, Subject};
 use crate::cfa::EdgeId;
-use crate::coverage::Recorder;
 use crate::engine::{self, Decision};
 use crate::evidence::Verdict;
 use crate::instrument;
@@ -68,36 +67,12 @@ pub(super) fn decide_each_check(subject: &Subject, options: &Options, cancel: &C
     Ok(())
 }
 
-/// Finds out which assertions a run can reach.
-pub(super) fn probe_assertions(subject: &Subject, options: &Options, cancel: &Cancel) -> Result<(), Stop> {
-    let (spans, starts): (Vec<_>, Vec<_>) = instrument::assertions(&subject.program).into_iter().unzip();
-    let function = |index: usize| starts[index].first().map(|&start| subject.program.locations[start].function);
-    let places = spans.iter().enumerate().map(|(index, &span)| Place::new(&subject.program, span, function(index)));
-    subject.findings().assertions = places.map(|place| (place, Err(Stop::Exhausted))).collect();
-    let ask = |group: &[usize], search: &engine::Options| {
-        let probes = group.iter().flat_map(|&assertion| starts[assertion].iter().copied()).unique();
-        let program = instrument::with_probes(&subject.program, probes);
-        let decision = engine::decide(&program, search, &Recorder::new(&program), cancel)?;
-        let probe = failing_edge(&decision).map(|edge| program.edges[edge].from);
-        let reached = probe.and_then(|probe| group.iter().copied().find(|&index| starts[index].contains(&probe)));
-        Ok((decision, reached))
-    };
-    sift(spans.len(), options, cancel, ask, |answered, result| {
-        let is_reached = result.map(|decision| failing_edge(&decision).is_some());
-        for &assertion in answered {
-            if let Some((_, answer)) = subject.findings().assertions.get_mut(assertion) {
-                *answer = is_reached.clone();
-            }
-        }
-    })
-}
-
-fn failing_edge(decision: &Decision) -> Option<EdgeId> {
+pub(super) fn failing_edge(decision: &Decision) -> Option<EdgeId> {
     if let Verdict::False(counterexample) = &decision.verdict { Some(counterexample.edge()) } else { None }
 }
 
 /// Asks until each of the questions `0..count` has been handed to `answer`.
-fn sift(
+pub(super) fn sift(
     count: usize,
     options: &Options,
     cancel: &Cancel,

@@ -4,7 +4,7 @@ use std::fs;
 
 #[rustfmt::skip]
 const ORDER: [&str; 21] = [
-    "task", "cfa", "frontend", "instrument", "analysis", "coverage", "exec", "term", "smt", "formula", "evidence",
+    "task", "cfa", "frontend", "analysis", "instrument", "coverage", "exec", "term", "smt", "formula", "evidence",
     "refine", "cpa", "engine", "verify", "compare", "structure", "witness", "report", "cli", "fuzzing",
 ];
 

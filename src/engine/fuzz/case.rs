@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use super::feedback::Comparison;
 use super::values::{self, Constants, Style};
-use crate::cfa::{Op, Program, Ty};
+use crate::cfa::{EdgeId, Op, Program, Ty};
 use crate::exec::{Oracle, Request};
 
 /// A case lists no more values than this; its seed makes the rest.
@@ -270,6 +270,11 @@ impl Oracle for Player<'_> {
         self.answers.extend(answer);
         self.has_refused = answer.is_none();
         answer
+    }
+
+    fn interferes(&mut self, _: EdgeId, _: u64) -> Option<bool> {
+        self.has_refused = self.rng.is_none();
+        self.rng.as_ref().map(|_| false)
     }
 
     fn expect_load(&mut self, ty: Ty) {

@@ -51,6 +51,9 @@ impl Checker {
 
     fn address_as(&mut self, place: Expr, ty: Type) -> Checked<Expr> {
         match place.kind {
+            // A row of a matrix keeps its bounds when it decays.
+            ExprKind::Deref(_)
+                if place.ty.element().zip(ty.pointee()).is_some_and(|(own, wanted)| own.matches(wanted)) => {}
             ExprKind::Deref(pointer) => return Ok(converted(*pointer, &ty)),
             ExprKind::Routine(routine) => self.unit.uses.push(Use::RoutineAddress(routine)),
             _ if place.is_place() && place.bit_field().is_none() => {

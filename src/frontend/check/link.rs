@@ -1,13 +1,13 @@
 //! Finds what the entry function can reach, and the library's models for what has no definition.
 
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Checker, TypedCondition};
 use crate::cfa::Undefined;
 use crate::frontend::syntax::{self, SourceMap};
 use crate::frontend::tree::{Duration, Entity, Object, ObjectId, RoutineId, Tree, Use};
-use crate::frontend::{Condition, FrontendOptions, LoadError, UndefinedFunctions, library};
+use crate::frontend::{Condition, FrontendOptions, LoadError, library};
 use crate::task::Diagnostic;
 
 pub(in crate::frontend) struct Linked {
@@ -19,6 +19,8 @@ pub(in crate::frontend) struct Linked {
     /// What the entry function refers to, directly or not.
     pub uses: IndexSet<Use, FxBuildHasher>,
     pub undefined: Vec<Undefined>,
+    /// The objects that other files can name.
+    pub externals: FxHashSet<ObjectId>,
     pub conditions: Vec<Result<TypedCondition, String>>,
 }
 
@@ -42,11 +44,7 @@ impl Checker {
         let takes_arguments = entry
             .and_then(|entry| self.tree.routines[entry].body.as_ref())
             .is_some_and(|body| body.parameters.len() > 1);
-        let helpers = [
-            (library::ARGUMENTS, takes_arguments),
-            (library::OUT_OF_MEMORY, options.malloc_may_fail),
-            (library::OVERWRITE, options.undefined_functions == UndefinedFunctions::Havoc),
-        ];
+        let helpers = [(library::ARGUMENTS, takes_arguments), (library::OUT_OF_MEMORY, options.malloc_may_fail)];
         uses.extend(helpers.into_iter().filter(|&(_, is_needed)| is_needed).filter_map(|(name, _)| self.helper(name)));
         let mut next = 0;
         while let Some(&used) = uses.get_index(next) {
@@ -54,7 +52,7 @@ impl Checker {
                 Use::Object(object) | Use::ObjectAddress(object) => uses.extend(self.link_object(object)),
                 Use::Call(routine) => uses.extend(self.link_routine(routine)),
                 Use::RoutineAddress(routine) => uses.extend([Use::Call(routine)]),
-                Use::FunctionCast => {}
+                Use::FunctionCast | Use::VolatileWrite(_) => {}
             }
             next += 1;
             if next == uses.len() {
@@ -63,7 +61,9 @@ impl Checker {
             }
         }
         let (undefined, conditions) = (self.undefined(), self.conditions(conditions));
-        Ok(Linked { tree: self.tree, sources: self.sources, entry, exported, uses, undefined, conditions })
+        let object = |entity: &Entity| if let Entity::Object(object) = entity { Some(*object) } else { None };
+        let externals = self.externals.values().filter_map(object).collect();
+        Ok(Linked { tree: self.tree, sources: self.sources, entry, exported, uses, undefined, externals, conditions })
     }
 
     /// What the files use, even where no run goes, and neither they nor the C library define.
@@ -85,7 +85,7 @@ impl Checker {
                 let is_wanted = !routine.is_in_system_header || library::is_for_verification(&routine.name);
                 (is_wanted && !is_supplied).then_some((&routine.name, true))
             }
-            Use::ObjectAddress(_) | Use::FunctionCast => None,
+            Use::ObjectAddress(_) | Use::FunctionCast | Use::VolatileWrite(_) => None,
         };
         let names: IndexSet<_, FxBuildHasher> =
             bodies.flat_map(|body| &body.uses).chain(initializers).filter_map(missing).collect();

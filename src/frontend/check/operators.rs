@@ -4,10 +4,10 @@ use lang_c::ast::{self, BinaryOperator, UnaryOperator};
 
 use super::conversions::{bit_field_value, common_type, converted, promoted};
 use super::expressions::is_omitted;
-use super::{Checked, Checker, sequence};
+use super::{Checked, Checker};
 use crate::cfa::{BinaryOp, UnaryOp};
 use crate::frontend::syntax::Extent;
-use crate::frontend::tree::{Expr, ExprKind};
+use crate::frontend::tree::{Expr, ExprKind, Use};
 use crate::frontend::types::Type;
 use crate::frontend::{Fault, constant};
 
@@ -152,6 +152,9 @@ impl Checker {
         } else if target.ty.is_const {
             self.complain("an assignment to a read-only object", target.at);
         }
+        if self.types().has_volatile_part(&target.ty) {
+            self.unit.uses.push(Use::VolatileWrite(target.container()));
+        }
         Ok(())
     }
 
@@ -172,18 +175,21 @@ impl Checker {
         at: Extent,
     ) -> Checked<Expr> {
         self.require_modifiable(&target)?;
-        let mut first = Vec::new();
+        let mut saving = None;
         if operand.has_effects {
-            let (saving, saved) = self.save(operand);
-            first.push(saving);
-            operand = saved;
+            let (assignment, saved) = self.save(operand);
+            (saving, operand) = (Some(Box::new(assignment)), saved);
         }
         let (ty, bits) = (target.ty.unqualified(), target.bit_field());
         let old = self.rvalue(Expr::new(ExprKind::Old, ty.clone(), target.at))?;
         let value = self.operation(op, bit_field_value(old, bits), operand, at)?;
-        let update =
-            ExprKind::Update { target: Box::new(target), value: Box::new(self.convert(value, &ty)?), yields_old };
-        Ok(sequence(first, bit_field_value(Expr::new(update, ty, at), bits)))
+        let update = ExprKind::Update {
+            target: Box::new(target),
+            saving,
+            value: Box::new(self.convert(value, &ty)?),
+            yields_old,
+        };
+        Ok(bit_field_value(Expr::new(update, ty, at), bits))
     }
 
     pub(super) fn conditional(&mut self, syntax: &ast::ConditionalExpression, at: Extent) -> Checked<Expr> {

@@ -16,7 +16,7 @@ use crate::cfa::FloatKind;
 /// The models that the lowering calls of its own accord.
 pub(super) const ARGUMENTS: &str = "__mc_arguments";
 pub(super) const OUT_OF_MEMORY: &str = "__mc_out_of_memory";
-pub(super) const OVERWRITE: &str = "__mc_overwrite";
+pub(super) const ERRNO: &str = "__mc_errno";
 pub(super) const READ_STRING: &str = "strnlen";
 
 const FILES: [&str; 7] = [

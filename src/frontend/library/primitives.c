@@ -83,12 +83,6 @@ char **__mc_arguments(int count) {
     return arguments;
 }
 
-void __mc_overwrite(void *pointer) {
-    size_t size = __mc_object_size(pointer), offset = __mc_object_offset(pointer);
-    if (offset < size && !__mc_is_read_only(pointer))
-        __VERIFIER_nondet_memory(pointer, size - offset);
-}
-
 int __mc_errno;
 int *__errno_location(void) { return &__mc_errno; }
 void __mc_out_of_memory(void) { __mc_errno = 12; }

@@ -47,6 +47,10 @@ pub(super) fn with(op: BinaryOp, left: Expr, right: u128) -> Expr {
     binary(op, left, right)
 }
 
+pub(super) fn same_object(left: Expr, right: Expr) -> Expr {
+    Expr { ty: Ty::BOOL, kind: ExprKind::Binary(BinaryOp::SameObject, Box::new(left), Box::new(right)) }
+}
+
 pub(super) fn is_nonzero(value: Expr) -> Expr {
     match value.kind {
         _ if value.ty == Ty::BOOL => value,

@@ -2,14 +2,14 @@
 //!
 //! A declaration may differ from the definition, so arguments and results are converted to what the callee really has.
 
+use super::order::Group;
 use super::places::Place;
 use super::{Lowering, build};
-use crate::cfa::{self, BinaryOp, Choice, Expr, FunctionId, Mark, Op, Role, Storage, Ty, UnaryOp, VarId};
+use crate::cfa::{self, Choice, Expr, FunctionId, Mark, Op, Role, Storage, Ty, VarId};
 use crate::frontend::library;
 use crate::frontend::syntax::Extent;
-use crate::frontend::tree::{self, Callee, Entity, RoutineId, Use};
+use crate::frontend::tree::{self, Callee, Entity, RoutineId};
 use crate::frontend::types::Type;
-use crate::task::Label;
 
 #[derive(Clone)]
 pub(super) struct Argument<'t> {
@@ -51,16 +51,21 @@ impl<'t> Lowering<'t> {
         let result = result.map(|place| (place.clone(), ty.clone()));
         match &call.callee {
             Callee::Direct(routine) => {
-                let site = CallSite { arguments: self.arguments(&call.arguments), result, role, at: call.at };
+                let group = self.begin_operands(&Vec::from_iter(&call.arguments), true, call.at);
+                let site = CallSite { arguments: self.arguments(&call.arguments, group), result, role, at: call.at };
                 self.invoke(*routine, &site);
             }
             Callee::Pointer(pointer) => {
+                let operands: Vec<_> = call.arguments.iter().chain([pointer]).collect();
+                let mut group = self.begin_operands(&operands, true, call.at);
                 let mut callee = self.scalar(pointer);
-                if call.arguments.iter().any(|argument| self.may_write(argument)) {
+                if let Some(group) = &mut group {
+                    callee = self.end_scalar(group, call.arguments.len(), callee);
+                } else if call.arguments.iter().any(|argument| self.may_write(argument)) {
                     callee = self.pinned(callee, pointer.at);
                 }
                 let callee = self.simple(callee, pointer.at);
-                let site = CallSite { arguments: self.arguments(&call.arguments), result, role, at: call.at };
+                let site = CallSite { arguments: self.arguments(&call.arguments, group), result, role, at: call.at };
                 let signature = pointer.ty.pointee().and_then(Type::signature);
                 let has_prototype = signature.is_some_and(|signature| signature.parameters.is_some());
                 self.keeping_promises_of(pointer, &site, |this, site| {
@@ -71,16 +76,15 @@ impl<'t> Lowering<'t> {
     }
 
     /// From last to first, as gcc does.
-    fn arguments(&mut self, arguments: &'t [tree::Expr]) -> Vec<Argument<'t>> {
-        let first_writer = arguments.iter().position(|argument| self.may_write(argument)).unwrap_or(usize::MAX);
+    fn arguments(&mut self, arguments: &'t [tree::Expr], mut group: Option<Group>) -> Vec<Argument<'t>> {
+        let first_writer = arguments.iter().position(|argument| self.may_write(argument)).filter(|_| group.is_none());
         let evaluate = |(index, source): (usize, &'t tree::Expr)| {
-            let keep =
-                |this: &mut Self, value| if index > first_writer { this.pinned(value, source.at) } else { value };
-            let value = if source.ty.scalar().is_some() {
-                let value = self.scalar(source);
-                Value::Scalar(keep(self, value))
-            } else {
-                Value::Record(self.place(source).map_address(|address| keep(self, address)), source.ty.clone())
+            let value = match self.operand(source, group.as_mut().map(|group| (group, index))) {
+                value if first_writer.is_none_or(|first| index <= first) => value,
+                Value::Scalar(value) => Value::Scalar(self.pinned(value, source.at)),
+                Value::Record(place, ty) => {
+                    Value::Record(place.map_address(|address| self.pinned(address, source.at)), ty)
+                }
             };
             Argument { value, source: Some(source) }
         };
@@ -89,46 +93,22 @@ impl<'t> Lowering<'t> {
         evaluated
     }
 
-    /// Tests the pointer against each function of a fitting type whose address is taken. Without a prototype it may
-    /// point to another kind of function even if nothing was cast.
-    fn call_through(
-        &mut self,
-        pointer: Expr,
-        has_prototype: bool,
-        result: &Type,
-        arguments: &[tree::Expr],
-        site: &CallSite<'t>,
-    ) {
-        let fits = |routine: &RoutineId| {
-            let routine = &self.tree.routines[*routine];
-            let declared = routine
-                .body
-                .as_ref()
-                .map(|body| body.parameters.iter().map(|&object| self.tree.objects[object].ty.clone()).collect());
-            let takes_arguments =
-                declared.or_else(|| routine.signature.parameters.clone()).is_none_or(|parameters: Vec<Type>| {
-                    (parameters.len() == arguments.len()
-                        || (routine.signature.is_variadic && parameters.len() < arguments.len()))
-                        && parameters.iter().zip(arguments).all(|(parameter, argument)| parameter.is_like(&argument.ty))
-                });
-            takes_arguments && routine.signature.result.is_like(result)
-        };
-        let (fitting, others): (Vec<_>, Vec<_>) = self.callable.iter().copied().partition(fits);
-        let [after] = self.locations();
-        for routine in fitting {
-            let is_callee = build::binary(BinaryOp::Equal, pointer.clone(), self.routine_address(routine));
-            self.when(is_callee, site.at, Some(after), |this| this.invoke(routine, site));
-        }
-        if !others.is_empty() && (!has_prototype || self.uses.contains(&Use::FunctionCast)) {
-            let is_function = build::unary(UnaryOp::IsReadOnly, pointer.clone(), Ty::BOOL);
-            self.when(is_function, site.at, None, |this| {
-                this.unsupported("a call through a pointer of another type", site.at)
+    /// Evaluates an operand, which may have an index in a group.
+    pub(super) fn operand(&mut self, source: &'t tree::Expr, member: Option<(&mut Group, usize)>) -> Value {
+        if source.ty.scalar().is_some() {
+            let value = self.scalar(source);
+            return Value::Scalar(if let Some((group, index)) = member {
+                self.end_scalar(group, index, value)
+            } else {
+                value
             });
         }
-        self.discard(build::load(pointer, build::BYTE), site.at);
-        self.emit(Op::Undefined(Label::ValidDeref, "a call through an invalid pointer".into()), site.at);
-        self.forget_result(site, &Choice::Uninitialised);
-        self.graph.enter(after);
+        let mut place = self.place(source);
+        if let Some((group, index)) = member {
+            place = self.end_record(group, index, place, source);
+        }
+        self.mark_access(&place, &source.ty, false, source.at);
+        Value::Record(place, source.ty.clone())
     }
 
     pub(super) fn invoke(&mut self, called: RoutineId, site: &CallSite<'t>) {

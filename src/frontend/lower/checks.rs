@@ -10,6 +10,18 @@ impl Lowering<'_> {
         self.options.rules != Rules::Competition && !self.frame.is_eager
     }
 
+    /// The competition's rules have no use for the marks of the checks that they leave out.
+    pub(super) fn mark(&mut self, mark: Mark, at: Extent) {
+        if self.is_strict() {
+            self.emit(Op::Mark(mark), at);
+        }
+    }
+
+    /// Whether the text is the user's, and so gets the checks that the library's models do without.
+    pub(super) fn is_checked(&self, at: Extent) -> bool {
+        self.is_strict() && self.sources.span(at).is_some()
+    }
+
     /// Says that the run is undefined if `fails` holds here.
     pub(super) fn require(&mut self, label: Label, what: impl Into<String>, fails: Expr, at: Extent) {
         if self.is_strict() {
@@ -18,7 +30,6 @@ impl Lowering<'_> {
     }
 
     /// Says that the value leaves the program.
-    #[allow(dead_code)]
     pub(super) fn output(&mut self, value: Expr, at: Extent) {
         if self.is_strict() {
             let value = self.simple(value, at);

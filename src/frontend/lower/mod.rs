@@ -2,39 +2,46 @@
 //!
 //! Arithmetic that the lowering makes up is unsigned, so that every signed operation on an edge is the program's own.
 
+mod assignments;
 mod build;
 mod calls;
 mod checks;
 mod conditions;
 mod external;
 mod graph;
+mod indirect;
 mod lengths;
 mod mismatch;
 mod names;
 mod objects;
+mod order;
+mod padding;
 mod places;
+mod pointers;
 mod primitives;
 mod promises;
 mod scopes;
 mod start;
 mod statements;
 mod values;
+mod volatile;
 
 use index_vec::{IndexVec, index_vec};
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use self::build::Target;
 use self::graph::Graph;
 use self::places::Place;
 use self::scopes::Scopes;
+use self::volatile::Volatiles;
 use super::check::Linked;
 use super::syntax::{Extent, SourceMap};
 use super::tree::{Body, ObjectId, RoutineId, Tree, Use};
-use super::{FrontendOptions, LoadError, Truth};
+use super::{FrontendOptions, LoadError, Truth, waivers};
 use crate::cfa::{
-    DeclarationId, EdgeId, Expr, ExprKind, Function, FunctionId, LocId, Op, Origin, Program, Role, SiteId, Span, Ty,
-    VarId, Variable,
+    DeclarationId, EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Origin, Program, Role, SiteId, Span, Ty, VarId,
+    Variable,
 };
 use crate::task::Cancel;
 
@@ -42,6 +49,7 @@ struct Lowering<'t> {
     tree: &'t Tree,
     sources: &'t SourceMap,
     uses: &'t IndexSet<Use, FxBuildHasher>,
+    externals: &'t FxHashSet<ObjectId>,
     options: &'t FrontendOptions,
     target: Target,
     program: Program,
@@ -57,6 +65,9 @@ struct Lowering<'t> {
     /// The statics that have a home, in the order in which they got it.
     statics: Vec<ObjectId>,
     assumptions: IndexSet<String, FxBuildHasher>,
+    volatiles: Volatiles,
+    /// How many groups of operands have been marked.
+    groups: u32,
     graph: Graph,
     frame: Frame<'t>,
 }
@@ -74,6 +85,8 @@ struct Frame<'t> {
     old: Option<Expr>,
     /// Whether `&&`, `||` and `?:` evaluate all their operands, so as to need no edges.
     is_eager: bool,
+    /// Whether the edges are what a function without a body is assumed to do.
+    is_assumed: bool,
 }
 
 pub(super) fn lower(
@@ -81,11 +94,19 @@ pub(super) fn lower(
     options: &FrontendOptions,
     cancel: &Cancel,
 ) -> Result<(Program, Vec<Truth>), LoadError> {
-    let mut lowering = Lowering::new(&linked, options);
-    for &routine in &linked.exported {
-        lowering.function_of(routine);
+    let lower_with = |volatiles| {
+        let mut lowering = Lowering::new(&linked, options, volatiles);
+        for &routine in &linked.exported {
+            lowering.function_of(routine);
+        }
+        lowering.start(linked.entry, cancel).map(|()| lowering)
+    };
+    // Which functions are never called is known only once the others are lowered.
+    let mut lowering = lower_with(Volatiles::default())?;
+    if let Some(volatiles) = lowering.volatiles_written_elsewhere() {
+        lowering = lower_with(volatiles)?;
     }
-    lowering.start(linked.entry, cancel)?;
+    lowering.program.waivers = waivers::read(&lowering.program.files)?;
     let truths = linked.conditions.iter().map(|condition| lowering.truth(condition.as_ref()?)).collect();
     Ok((lowering.finish(), truths))
 }
@@ -100,15 +121,22 @@ impl Frame<'_> {
             statement: None,
             old: None,
             is_eager: false,
+            is_assumed: false,
         }
     }
 }
 
 impl<'t> Lowering<'t> {
-    fn new(Linked { tree, sources, uses, undefined, .. }: &'t Linked, options: &'t FrontendOptions) -> Self {
+    fn new(
+        Linked { tree, sources, uses, undefined, externals, .. }: &'t Linked,
+        options: &'t FrontendOptions,
+        volatiles: Volatiles,
+    ) -> Self {
         let start = FunctionId::new(0);
         let program = Program {
             machine: options.machine,
+            rules: options.rules,
+            waivers: Vec::new(),
             start,
             functions: IndexVec::new(),
             locations: IndexVec::new(),
@@ -126,6 +154,9 @@ impl<'t> Lowering<'t> {
             tree,
             sources,
             uses,
+            externals,
+            volatiles,
+            groups: 0,
             options,
             target: Target(options.machine),
             program,
@@ -141,7 +172,7 @@ impl<'t> Lowering<'t> {
             graph: Graph::new(),
             frame: Frame::new(start),
         };
-        lowering.add_function("<start>".into(), None);
+        lowering.program.add_function("<start>".into(), None);
         lowering
     }
 
@@ -154,12 +185,6 @@ impl<'t> Lowering<'t> {
         Program { assumptions: self.assumptions.into_iter().collect(), ..self.program }
     }
 
-    fn add_function(&mut self, name: String, span: Option<Span>) -> FunctionId {
-        let function = self.program.functions.next_idx();
-        let (entry, exit) = (self.program.add_location(function), self.program.add_location(function));
-        self.program.functions.push(Function { name, entry, exit, parameters: Vec::new(), results: Vec::new(), span })
-    }
-
     fn body(&self, routine: RoutineId) -> &'t Body {
         self.tree.routines[routine].body.as_ref().expect("only a routine with a body becomes a function")
     }
@@ -167,8 +192,9 @@ impl<'t> Lowering<'t> {
     /// The routine's function, which will be lowered if it is new.
     fn function_of(&mut self, routine: RoutineId) -> FunctionId {
         if !self.functions.contains_key(&routine) {
-            let function =
-                self.add_function(self.tree.routines[routine].name.clone(), self.sources.span(self.body(routine).at));
+            let function = self
+                .program
+                .add_function(self.tree.routines[routine].name.clone(), self.sources.span(self.body(routine).at));
             self.functions.insert(routine, function);
             self.routines.push(routine);
         }
@@ -202,6 +228,7 @@ impl<'t> Lowering<'t> {
 
     fn origin(&self, at: Extent, role: Role) -> Option<Origin> {
         let span = self.sources.span(at)?;
+        let role = if self.frame.is_assumed { Role::Assumed } else { role };
         Some(Origin { span, statement: self.frame.statement.unwrap_or(span), role })
     }
 

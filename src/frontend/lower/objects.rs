@@ -5,7 +5,7 @@ use smallvec::smallvec;
 use super::places::Place;
 use super::{Lowering, build};
 use crate::cfa::{
-    Choice, Declaration, DeclarationId, Expr, ExprKind, Op, Role, Site, SiteId, Storage, Ty, VarId, Variable,
+    Choice, Declaration, DeclarationId, Expr, ExprKind, Mark, Op, Role, Site, SiteId, Storage, Ty, VarId, Variable,
 };
 use crate::frontend::syntax::Extent;
 use crate::frontend::tree::{Duration, Initializer, Local, ObjectId, Part, RoutineId, Use};
@@ -36,7 +36,7 @@ impl<'t> Lowering<'t> {
                 let site = self.program.sites.push(Site {
                     name,
                     storage,
-                    alignment: object.alignment.max(self.tree.types.alignment(&object.ty)),
+                    alignment: self.alignment_of(id),
                     holds_inputs: false,
                     declaration,
                 });
@@ -45,6 +45,14 @@ impl<'t> Lowering<'t> {
         };
         self.statics.extend((!is_local).then_some(id));
         self.homes[id].insert(home).clone()
+    }
+
+    /// The x86-64 ABI aligns a named array of 16 bytes or more, or of variable length, to 16.
+    fn alignment_of(&self, id: ObjectId) -> u64 {
+        let (object, types) = (&self.tree.objects[id], &self.tree.types);
+        let is_large_array = object.ty.element().is_some() && types.size(&object.ty).is_none_or(|size| size >= 16);
+        let is_widened = is_large_array && object.naming.is_some() && types.is_lp64() && self.is_strict();
+        object.alignment.max(types.alignment(&object.ty)).max(if is_widened { 16 } else { 1 })
     }
 
     /// With room for the values of a flexible member. A tentative array of unknown length has one element.
@@ -68,8 +76,14 @@ impl<'t> Lowering<'t> {
         let span = self.sources.span(naming.name)?;
         let block = naming.block.and_then(|block| self.sources.span(block)).filter(|block| block.file == span.file);
         let end = block.map_or(self.program.files[span.file].bytes.len() as u32, |block| block.end.offset + 1);
-        let declaration =
-            Declaration { name: object.name.clone(), function: None, span, scope: span.start.offset..end };
+        let declaration = Declaration {
+            name: object.name.clone(),
+            function: None,
+            span,
+            scope: span.start.offset..end,
+            is_external: self.externals.contains(&id),
+            is_const: object.ty.is_const && !object.ty.is_volatile,
+        };
         Some(*self.declarations.entry(id).insert_entry(self.program.declarations.push(declaration)).get())
     }
 
@@ -116,12 +130,13 @@ impl<'t> Lowering<'t> {
             }
             return;
         };
+        let alignment = self.alignment_of(id);
         let site = *self.local_sites.entry(id).or_insert_with(|| {
             let declaration = self.declarations.get(&id).copied();
             self.program.sites.push(Site {
                 name: object.name.clone(),
                 storage: Storage::Local,
-                alignment: object.alignment,
+                alignment,
                 holds_inputs: false,
                 declaration,
             })
@@ -148,6 +163,9 @@ impl<'t> Lowering<'t> {
                     at,
                     role,
                 );
+                if *choice == Choice::Uninitialised {
+                    self.mark(Mark::Uninitialised { address: address.clone(), size }, at);
+                }
             }
         }
     }
@@ -217,11 +235,28 @@ impl<'t> Lowering<'t> {
         let skips_zeros = initializer.zeroes
             && matches!(home, Place::Memory(_))
             && !initializer.parts.iter().any(|part| part.value.ty.scalar().is_none());
-        for (part, place) in initializer.parts.iter().zip(places) {
+        let values: Vec<_> = initializer.parts.iter().map(|part| &part.value).collect();
+        let mut group = self.begin_operands(&values, false, at);
+        for (index, (part, place)) in initializer.parts.iter().zip(places).enumerate() {
             if !(skips_zeros && role == Role::Plain && part.value.is_zero()) {
                 self.evaluate_into(&part.value, &place, at, std::mem::replace(&mut role, Role::Plain));
             }
+            group.iter_mut().for_each(|group| self.end_operand(group, index));
         }
+        // Programs rely on `= {0}` to clear the padding too, and compilers oblige.
+        if initializer.zeroes && !values.iter().all(|value| value.is_zero()) {
+            self.mark_padding(&home, ty, true, at);
+        }
+    }
+
+    /// Room for a copy of a struct, until the function returns.
+    pub(super) fn scratch(&mut self, ty: &Type, at: Extent) -> Place {
+        if !self.travels_by_address(ty) {
+            return self.temporaries(ty);
+        }
+        let (target, site) = (self.temporary(Ty::Pointer), self.anonymous_site("copy", Storage::Alloca, at));
+        self.emit(Op::Allocate { target, site, size: self.target.size(self.size_of(ty)), zeroed: false }, at);
+        Place::Memory(self.variable(target))
     }
 
     /// New variables for a scalar, or for a struct that can live in some.

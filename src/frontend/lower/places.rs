@@ -4,11 +4,14 @@ use smallvec::SmallVec;
 
 use super::Lowering;
 use super::build::{self, BYTE, cast, unsigned, with};
-use crate::cfa::{BinaryOp, Choice, Expr, ExprKind, Op, Role, Ty, VarId};
+use crate::cfa::{BinaryOp, Expr, ExprKind, Mark, Op, Role, Ty, VarId};
 use crate::frontend::constant;
 use crate::frontend::syntax::Extent;
 use crate::frontend::tree::{self, Duration, ExprKind as Kind};
 use crate::frontend::types::{BitField, Type};
+
+/// Lower addresses come from null pointers.
+pub(super) const FIRST_REGISTER: u128 = 4096;
 
 #[derive(Clone, Debug)]
 pub(super) enum Place {
@@ -40,6 +43,15 @@ impl<'t> Lowering<'t> {
 
     /// The place that an expression designates, or that holds its struct value.
     pub(super) fn place(&mut self, expr: &'t tree::Expr) -> Place {
+        let place = self.locate(expr, true);
+        match &expr.kind {
+            Kind::Deref(_) | Kind::Member(..) => self.redirect_to_device(place, expr),
+            _ => place,
+        }
+    }
+
+    /// The same, for a place that may be wanted for its address alone.
+    pub(super) fn locate(&mut self, expr: &'t tree::Expr, is_accessed: bool) -> Place {
         match &expr.kind {
             Kind::Object(id) => {
                 let object = &self.tree.objects[*id];
@@ -62,9 +74,10 @@ impl<'t> Lowering<'t> {
                 }
                 Place::Memory(self.routine_address(*id))
             }
+            Kind::Deref(pointer) if is_accessed => Place::Memory(self.dereference(expr, pointer)),
             Kind::Deref(pointer) => Place::Memory(self.scalar(pointer)),
             Kind::Member(whole, field) => {
-                let place = self.place(whole);
+                let place = self.locate(whole, is_accessed);
                 if field.bits.is_some_and(|bits| bits.bytes() > 16) {
                     self.unsupported("a bit-field across more than 16 bytes", expr.at);
                     return Place::nowhere();
@@ -75,7 +88,11 @@ impl<'t> Lowering<'t> {
                 self.initialize(*object, initializer, false, expr.at, Role::Plain);
                 self.home(*object)
             }
-            Kind::Read(place) => self.place(place),
+            Kind::Read(lvalue) => {
+                let place = self.place(lvalue);
+                self.refresh_volatile_parts(&place, lvalue);
+                place
+            }
             Kind::Assign { target, value } => self.assign(target, value, expr.at),
             Kind::Sequence(parts) => {
                 let last = self.leading_effects(parts);
@@ -147,24 +164,13 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    /// Reads an lvalue, which may be a device's register.
     pub(super) fn read_lvalue(&mut self, place: &Place, lvalue: &tree::Expr, ty: Ty) -> Expr {
-        let value = self.read(place, ty);
-        let is_undefined =
-            || lvalue.root().is_some_and(|root| matches!(self.tree.objects[root].duration, Duration::External));
-        if !lvalue.ty.is_volatile || !(self.options.volatile_arbitrary || is_undefined()) {
+        if let Some(value) = self.read_volatile(place, lvalue, ty) {
             return value;
+        } else if let (Place::Memory(address), Ty::BOOL) = (place, ty) {
+            self.mark(Mark::Boolean(address.clone()), lvalue.at);
         }
-        if !is_register(place) {
-            self.discard(value, lvalue.at);
-        }
-        let target = self.temporary(ty);
-        self.emit(Op::Havoc { target, choice: Choice::External }, lvalue.at);
-        if let Place::Bits(_, bits) = place {
-            narrowed(self.variable(target), *bits, ty)
-        } else {
-            self.variable(target)
-        }
+        self.read(place, ty)
     }
 
     pub(super) fn write(&mut self, place: &Place, value: Expr, at: Extent, role: Role) {
@@ -206,8 +212,19 @@ impl<'t> Lowering<'t> {
         }
         // An address may depend on a scalar that is written before the last.
         let [to, from] = [to, from].map(|place| place.clone().map_address(|address| self.unshared(address, to, at)));
+        self.mark_access(&from, ty, false, at);
+        self.mark_access(&to, ty, true, at);
         for ((to, _), (from, ty)) in self.leaves(&to, ty).into_iter().zip(self.leaves(&from, ty)) {
             self.write(&to, self.read(&from, ty), at, std::mem::replace(&mut role, Role::Plain));
+        }
+        self.mark_padding(&to, ty, true, at);
+    }
+
+    pub(super) fn mark_access(&mut self, place: &Place, ty: &Type, is_write: bool, at: Extent) {
+        if let Place::Memory(address) = place
+            && ty.is_record()
+        {
+            self.mark(Mark::Access { address: address.clone(), size: self.size_of(ty), is_write }, at);
         }
     }
 
@@ -251,8 +268,8 @@ impl<'t> Lowering<'t> {
 }
 
 /// Whether the place is at a fixed address, where no object lives.
-fn is_register(place: &Place) -> bool {
-    matches!(place, Place::Memory(address) | Place::Bits(address, _) if build::bits_of(address).is_some_and(|address| address >= 4096))
+pub(super) fn is_register(place: &Place) -> bool {
+    matches!(place, Place::Memory(address) | Place::Bits(address, _) if build::bits_of(address).is_some_and(|address| address >= FIRST_REGISTER))
 }
 
 /// The low bits of a value, extended as a bit-field of the type is.
@@ -273,6 +290,7 @@ fn may_go_wrong(value: &Expr) -> bool {
         ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder | BinaryOp::ShiftLeft | BinaryOp::ShiftRight, ..) => {
             true
         }
+        ExprKind::Binary(op, left, _) if left.ty == Ty::Pointer => !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual),
         ExprKind::Unary(..) | ExprKind::Binary(..) => part.ty.is_signed(),
         _ => false,
     })

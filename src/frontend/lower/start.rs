@@ -1,6 +1,7 @@
 //! The start function: it initialises the statics, and calls the entry function.
 
 use itertools::Itertools;
+use smallvec::SmallVec;
 
 use super::calls::{Argument, CallSite, Value};
 use super::graph::Graph;
@@ -9,7 +10,7 @@ use super::{Frame, Lowering, build};
 use crate::cfa::{BinaryOp, Choice, Expr, ExprKind, Halt, Op, Role, SiteId, Storage, Ty, VarId, Variable};
 use crate::frontend::syntax::Extent;
 use crate::frontend::tree::{Duration, Initializer, ObjectId, Part, RoutineId, Use};
-use crate::frontend::types::Type;
+use crate::frontend::types::{Leaf, Type};
 use crate::frontend::{LoadError, constant, library, limits};
 use crate::task::{Cancel, Diagnostic};
 
@@ -22,6 +23,7 @@ impl<'t> Lowering<'t> {
         let (first, [initialised]) = (self.graph.here, self.locations());
         self.graph.here = initialised;
         let nowhere = Extent::default();
+        let result = entry.and_then(|entry| self.entry_result(entry));
         let arguments = entry.map(|entry| self.entry_arguments(entry)).transpose()?;
         if let Some((what, at)) = self.tree.unsupported.first() {
             self.unsupported(what, *at);
@@ -30,8 +32,10 @@ impl<'t> Lowering<'t> {
             self.invoke(constructor, &CallSite::new([], None, nowhere));
         }
         if let Some((entry, arguments)) = entry.zip(arguments) {
-            let result = self.entry_result(entry);
-            self.invoke(entry, &CallSite { arguments, result, role: Role::Plain, at: nowhere });
+            self.invoke(entry, &CallSite { arguments, result: result.clone(), role: Role::Plain, at: nowhere });
+            if let Some((place, Some(ty))) = result.map(|(place, ty)| (place, ty.scalar())) {
+                self.output(self.read(&place, ty), self.body(entry).at.last());
+            }
             self.exit(nowhere);
         }
 
@@ -61,9 +65,23 @@ impl<'t> Lowering<'t> {
         self.emit(Op::Halt(Halt::Exit), at);
     }
 
-    /// Room for a struct that the entry function returns.
+    /// Room for what the entry function returns. It is global, since the caller holds on to the blocks in it.
     fn entry_result(&mut self, entry: RoutineId) -> Option<(Place, Type)> {
-        let ty = Some(&self.tree.routines[entry].signature.result).filter(|ty| self.travels_by_address(ty))?;
+        let ty = &self.tree.routines[entry].signature.result;
+        if !self.travels_by_address(ty) {
+            let leaves = self.tree.types.leaves(ty).filter(|_| self.is_strict())?;
+            let global = |leaf: &Leaf| Variable {
+                name: format!("result{}", leaf.path),
+                ty: leaf.ty,
+                function: None,
+                declaration: None,
+            };
+            let variables: SmallVec<_> = leaves.iter().map(|leaf| self.program.variables.push(global(leaf))).collect();
+            for (&target, leaf) in variables.iter().zip(&*leaves) {
+                self.emit(Op::Assign { target, value: build::literal(0, leaf.ty) }, Extent::default());
+            }
+            return Some((Place::Variables(variables), ty.clone()));
+        }
         let (target, site) =
             (self.temporary(Ty::Pointer), self.anonymous_site("result", Storage::Local, Extent::default()));
         self.emit(

@@ -1,8 +1,8 @@
 //! Expressions: their effects become edges, and their values expressions without effects.
 //!
-//! Where C leaves the order of evaluation open, it is gcc's without optimisation.
+//! Where C leaves the order of evaluation open, it is gcc's without optimisation, and `order` marks the others.
 
-use super::places::{Place, narrowed};
+use super::places::Place;
 use super::{Lowering, build};
 use crate::cfa::{BinaryOp, Expr, ExprKind, Role, Ty};
 use crate::frontend::syntax::Extent;
@@ -18,9 +18,9 @@ impl<'t> Lowering<'t> {
                 let place = self.place(lvalue);
                 self.read_lvalue(&place, lvalue, ty)
             }
-            Kind::Address(lvalue) => {
-                let place = self.place(lvalue);
-                self.address(place, expr.at)
+            Kind::Address(lvalue) => self.address_value(expr, lvalue),
+            Kind::Convert(operand) if ty == Ty::Pointer && operand.ty.pointee().is_some() => {
+                self.converted_pointer(expr, operand)
             }
             Kind::Convert(operand) => self.target.convert(self.scalar(operand), ty),
             Kind::Unary(op, operand) => build::unary(*op, self.scalar(operand), ty),
@@ -30,10 +30,7 @@ impl<'t> Lowering<'t> {
                 }
                 (_, (left, right)) => build::cast(build::binary(*op, left, right), ty),
             },
-            Kind::Offset { pointer, index, scale } => {
-                let (pointer, index) = self.in_order(pointer, index);
-                self.target.offset(pointer, index, *scale)
-            }
+            Kind::Offset { pointer, index, scale } => self.pointer_arithmetic(pointer, index, *scale, expr.at),
             Kind::Not(operand) => build::cast(build::not(build::is_nonzero(self.scalar(operand))), ty),
             Kind::Logical { decisive, left, right } if self.is_total(right) => {
                 let [left, right] = [left, right].map(|operand| build::is_nonzero(self.scalar(operand)));
@@ -54,7 +51,7 @@ impl<'t> Lowering<'t> {
                 self.read(&result, ty)
             }
             Kind::Assign { target, value } => self.assigned_value(target, value, expr.at, ty),
-            Kind::Update { target, value, yields_old } => self.update(target, value, Some(*yields_old), expr.at),
+            Kind::Update { .. } => self.update(expr, true, Self::scalar),
             Kind::Old => self.frame.old.clone().expect("only an update mentions its old value"),
             Kind::Sequence(parts) => {
                 let last = self.leading_effects(parts);
@@ -85,11 +82,30 @@ impl<'t> Lowering<'t> {
         };
         let is_moved = (is_bitwise(op) || matches!(op, BinaryOp::Add | BinaryOp::Multiply))
             && matches!(&variable.kind, Kind::Read(place) if matches!(place.kind, Kind::Object(_)));
-        if is_moved { (self.scalar(left), self.scalar(right)) } else { self.in_order(left, right) }
+        if !is_moved {
+            self.in_order(left, right, Self::scalar)
+        } else if self.is_strict() && right.has_effects {
+            let (right, left) = self.in_order(right, left, Self::scalar);
+            (left, right)
+        } else {
+            (self.scalar(left), self.scalar(right))
+        }
     }
 
-    fn in_order(&mut self, left: &'t tree::Expr, right: &'t tree::Expr) -> (Expr, Expr) {
-        let mut first = self.scalar(left);
+    /// The left operand is lowered by the given function.
+    pub(super) fn in_order(
+        &mut self,
+        left: &'t tree::Expr,
+        right: &'t tree::Expr,
+        lower: impl FnOnce(&mut Self, &'t tree::Expr) -> Expr,
+    ) -> (Expr, Expr) {
+        if let Some(mut group) = self.begin_operands(&[left, right], true, left.at) {
+            let first = lower(self, left);
+            let first = self.end_scalar(&mut group, 0, first);
+            let second = self.scalar(right);
+            return (first, self.end_scalar(&mut group, 1, second));
+        }
+        let mut first = lower(self, left);
         if self.may_write(right) {
             first = self.pinned(first, left.at);
         }
@@ -122,7 +138,7 @@ impl<'t> Lowering<'t> {
         match &expr.kind {
             Kind::Convert(operand) if expr.ty.is_void() || operand.ty.pointee().is_some() => self.effects(operand),
             Kind::Assign { target, value } => drop(self.assign(target, value, expr.at)),
-            Kind::Update { target, value, .. } => drop(self.update(target, value, None, expr.at)),
+            Kind::Update { .. } => drop(self.update(expr, false, Self::scalar)),
             Kind::Sequence(parts) => parts.iter().for_each(|part| self.effects(part)),
             Kind::Call(call) if call.buffer.is_none() => self.call(call, &expr.ty, None, Role::Plain),
             Kind::Block(block) => self.block(block),
@@ -138,7 +154,9 @@ impl<'t> Lowering<'t> {
                 self.discard(value, expr.at);
             }
             _ => {
-                if let Place::Memory(address) = self.place(expr) {
+                let place = self.place(expr);
+                self.mark_access(&place, &expr.ty, false, expr.at);
+                if let Place::Memory(address) = place {
                     self.discard(address, expr.at);
                 }
             }
@@ -148,7 +166,8 @@ impl<'t> Lowering<'t> {
     /// Evaluates an expression and writes its value, without a temporary where the place is variables.
     pub(super) fn evaluate_into(&mut self, expr: &'t tree::Expr, place: &Place, at: Extent, role: Role) {
         let is_direct = matches!(place, Place::Variables(_));
-        let expr = expr.uncast();
+        // A conversion may take a pointer out of its bounds, unless it is a call's result.
+        let expr = if self.is_strict() && !matches!(expr.uncast().kind, Kind::Call(_)) { expr } else { expr.uncast() };
         match &expr.kind {
             Kind::Unsupported(what) => self.unsupported(what, expr.at),
             Kind::Call(call) if is_direct => self.call(call, &expr.ty, Some(place), role),
@@ -165,91 +184,6 @@ impl<'t> Lowering<'t> {
                 self.copy(place, &source, &expr.ty, at, role);
             }
         }
-    }
-
-    /// Whether the target's address is computed before the value. gcc does so only for a call.
-    fn target_comes_first(target: &tree::Expr, value: &tree::Expr) -> bool {
-        !(target.has_effects || value.has_effects)
-            || target.root().is_some()
-            || matches!(value.uncast().kind, Kind::Call(_))
-    }
-
-    fn pinned_target(&mut self, target: &'t tree::Expr, value: &tree::Expr) -> Place {
-        let place = self.place(target);
-        if self.may_write(value) { place.map_address(|address| self.pinned(address, target.at)) } else { place }
-    }
-
-    /// Gives the place that was written.
-    pub(super) fn assign(&mut self, target: &'t tree::Expr, value: &'t tree::Expr, at: Extent) -> Place {
-        if Self::target_comes_first(target, value) {
-            let place = self.pinned_target(target, value);
-            self.evaluate_into(value, &place, at, self.writing(target, &place));
-            place
-        } else if value.ty.scalar().is_some() {
-            let (place, value) = self.value_then_target(target, value);
-            self.write(&place, value, at, self.writing(target, &place));
-            place
-        } else {
-            let source = self.place(value);
-            let source =
-                source.map_address(|address| if target.has_effects { self.pinned(address, at) } else { address });
-            let place = self.place(target);
-            self.copy(&place, &source, &value.ty, at, Role::Plain);
-            place
-        }
-    }
-
-    /// Of a value that is only read, gcc finds the address before the target's and reads it after.
-    fn value_then_target(&mut self, target: &'t tree::Expr, value: &'t tree::Expr) -> (Place, Expr) {
-        if let (Kind::Read(lvalue), Some(ty)) = (&value.kind, value.ty.scalar()) {
-            let source = self.pinned_target(lvalue, target);
-            return (self.place(target), self.read_lvalue(&source, lvalue, ty));
-        }
-        let computed = self.scalar(value);
-        let computed = if target.has_effects { self.pinned(computed, value.at) } else { computed };
-        (self.place(target), computed)
-    }
-
-    fn assigned_value(&mut self, target: &'t tree::Expr, value: &'t tree::Expr, at: Extent, ty: Ty) -> Expr {
-        let (place, value) = if Self::target_comes_first(target, value) {
-            let place = self.pinned_target(target, value);
-            if let Place::Variables(_) = place {
-                self.evaluate_into(value, &place, at, self.writing(target, &place));
-                return self.read(&place, ty);
-            }
-            (place, self.scalar(value))
-        } else {
-            self.value_then_target(target, value)
-        };
-        self.write_and_keep(target, &place, value, at)
-    }
-
-    /// Gives what the place holds afterwards, without reading memory.
-    fn write_and_keep(&mut self, target: &tree::Expr, place: &Place, value: Expr, at: Extent) -> Expr {
-        let ty = value.ty;
-        let value = if let Place::Variables(_) = place { value } else { self.unshared(value, place, at) };
-        self.write(place, value.clone(), at, self.writing(target, place));
-        match place {
-            Place::Variables(_) => self.read(place, ty),
-            Place::Memory(_) => value,
-            Place::Bits(_, bits) => narrowed(value, *bits, ty),
-        }
-    }
-
-    /// `yields_old` is `None` if the value is not used.
-    fn update(&mut self, target: &'t tree::Expr, value: &'t tree::Expr, yields_old: Option<bool>, at: Extent) -> Expr {
-        let place = self.place(target);
-        let mut old = self.read_lvalue(&place, target, value.ty.scalar().unwrap_or(Ty::BOOL));
-        if yields_old == Some(true) {
-            old = self.save(old, at);
-        }
-        self.frame.old = Some(old.clone());
-        let new = self.scalar(value);
-        if yields_old == Some(false) {
-            return self.write_and_keep(target, &place, new, at);
-        }
-        self.write(&place, new, at, self.writing(target, &place));
-        old
     }
 }
 

@@ -116,19 +116,34 @@ impl Evaluator<'_> {
 
     /// Applies one of the operators that ask about a pointer's object.
     pub(super) fn inspect(&mut self, path: &mut Path, op: UnaryOp, pointer: &Expr) -> Flow<Value> {
-        let pointer = self.single(path, pointer)?;
+        let pointer = self.evaluate(path, pointer)?;
+        let pointer = self.narrow(path, pointer);
+        let cases = self.values.cases(pointer);
+        let answer = |&(outcome, set): &(Option<u128>, Set)| {
+            (set, outcome.map_or(Value::Unknown, |pointer| self.inspect_one(path, op, pointer)))
+        };
+        let answers: Vec<_> = cases.iter().map(answer).collect();
+        let answer = self.values.choose(&answers);
+        self.known(path, answer, || Trouble::Unsupported("the alignment of an object's address".into()))
+    }
+
+    fn inspect_one(&mut self, path: &Path, op: UnaryOp, pointer: u128) -> Value {
         let (index, offset) = (target(pointer).map(|(object, _)| object), pointer as u64);
         self.reads.extend(index);
         let object = index.and_then(|index| path.memory.get(index));
         let if_live = match op {
-            UnaryOp::ObjectOffset => return Ok(Value::Known(offset.into())),
-            UnaryOp::IsReadOnly => return Ok(Value::Known(object.is_some_and(|object| object.is_read_only).into())),
+            UnaryOp::ObjectOffset => return Value::Known(offset.into()),
+            UnaryOp::IsAligned(power) if object.is_none_or(|object| object.is_heap && power <= 4) => {
+                return Value::Known((offset.trailing_zeros() >= power.into()).into());
+            }
+            UnaryOp::IsAligned(_) => return Value::Unknown,
+            UnaryOp::IsReadOnly => return Value::Known(object.is_some_and(|object| object.is_read_only).into()),
             UnaryOp::ObjectSize => object.map_or(0, |object| object.size),
             _ => object.is_some_and(|object| object.is_heap && offset == 0).into(),
         };
         let live = object.map_or(Set::EMPTY, |object| self.values.where_is(object.is_live, Some(1)));
         let result = self.either(live, Value::Known(if_live.into()), Value::Known(0));
-        Ok(self.values.settle(result))
+        self.values.settle(result)
     }
 
     /// The value of an expression that must be the same for all instances on the path.

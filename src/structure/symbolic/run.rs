@@ -6,7 +6,7 @@ use std::collections::btree_map::Entry;
 use itertools::Itertools;
 
 use super::{Break, Evaluation, Evaluator, Flow, GLOBALS, Memory, Object, Operator, Path, Trouble, Value, pointer};
-use crate::cfa::{Call, Choice, EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Storage, Ty};
+use crate::cfa::{Call, Choice, EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Storage, Ty, UnaryOp};
 use crate::structure::sets::Set;
 use crate::structure::space::Region;
 use crate::task::Stop;
@@ -65,7 +65,9 @@ impl Evaluator<'_> {
     fn activate(&mut self, id: FunctionId, arguments: &[Value], memory: Memory) -> Result<Option<Path>, Stop> {
         let (program, function) = (self.program, &self.program.functions[id]);
         let mut locals = vec![Value::Unknown; self.plan.frame_sizes[id]];
-        for (&parameter, &argument) in function.parameters.iter().zip(arguments) {
+        for (&parameter, &argument) in
+            function.parameters.iter().zip(arguments.iter().chain(std::iter::repeat(&Value::Known(0))))
+        {
             locals[self.plan.slots[parameter]] = argument;
         }
         let mut next = Some((function.entry, Path { guard: Set::ALL, locals, memory, allocas: Vec::new() }));
@@ -172,6 +174,14 @@ impl Evaluator<'_> {
             Op::Havoc { choice: Choice::Result(function) | Choice::Library(function), .. } => {
                 Err(self.fail(path, Trouble::Unsupported(format!("the arbitrary result of {function}"))))
             }
+            Op::Havoc { choice: Choice::Interference(what), .. } => {
+                Err(self.fail(path, Trouble::Unsupported(what.clone())))
+            }
+            // No read of an unknown value is followed, which is stricter than any shadow.
+            Op::SetShadow { address, bits: Expr { kind: ExprKind::Const(1..), .. }, size } => {
+                self.fill(path, address, None, size)
+            }
+            Op::SetShadow { .. } => Ok(()),
             Op::Havoc { target, .. } => self.assign(path, *target, Value::Unknown),
             Op::Store { address, value } => {
                 let (address, stored) = (self.evaluate(path, address)?, self.evaluate(path, value)?);
@@ -253,6 +263,7 @@ impl Evaluator<'_> {
                 let value = self.load(path, address, expr.ty)?;
                 return self.known(path, value, uninitialised);
             }
+            ExprKind::Unary(UnaryOp::Shadow, _) => return Ok(Value::Known(0)),
             ExprKind::Unary(op, operand) if operand.ty == Ty::Pointer => return self.inspect(path, *op, operand),
             ExprKind::Unary(op, operand) => (Operator::Unary(*op, operand.ty), operand, None),
             ExprKind::Cast(operand) => (Operator::Cast(operand.ty, expr.ty), operand, None),

@@ -72,6 +72,7 @@ impl Operator {
             Self::Unary(op, ty) => Some(scalar::unary(op, ty, left)),
             Self::Binary(BinaryOp::Equal, Ty::Pointer, _) => Some((left == right).into()),
             Self::Binary(BinaryOp::NotEqual, Ty::Pointer, _) => Some((left != right).into()),
+            Self::Binary(BinaryOp::SameObject, ..) => Some((left >> 64 == right >> 64).into()),
             Self::Binary(op, Ty::Pointer, _) => (target(left)?.0 == target(right)?.0).then(|| match op {
                 BinaryOp::Distance => truncate((position(left) - position(right)) as u128, pointer_bits),
                 _ => scalar::compares(op, Some(position(left).cmp(&position(right)))).into(),

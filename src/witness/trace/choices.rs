@@ -69,7 +69,7 @@ impl Choices {
                 self.add_result(function, value);
                 return None;
             }
-            Choice::Parameter => return None,
+            Choice::Parameter | Choice::Interference(_) => return None,
             Choice::External
                 if is_initial && program.undefined.iter().any(|undefined| undefined.name == variable.name) =>
             {

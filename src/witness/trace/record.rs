@@ -118,7 +118,7 @@ impl Observer for Recording<'_> {
         let Op::Call(call) = &edge.op else { return };
         let is_users = self.program.functions[call.callee].span.is_some();
         let node = self.slicer.as_mut().map(|slicer| slicer.returned(call));
-        let result = if let [result] = call.results[..] { state.value(result) } else { None };
+        let result = self.program.result_of(call).and_then(|result| state.value(result));
         let statement = self.last_return.take();
         if let (true, Some(node), Some(origin)) = (is_users, node, &edge.origin) {
             let action = Action::Return { callee: call.callee, call: origin.span, result };
@@ -203,7 +203,7 @@ impl<'p> Recording<'p> {
         let callee = &self.program.functions[call.callee];
         self.depth += usize::from(callee.span.is_some());
         if self.program.locations[edge.from].function == self.program.start && callee.span.is_some() {
-            let arguments = callee.parameters.iter().map(|&parameter| state.value(parameter)).collect();
+            let arguments = callee.own_parameters().iter().map(|&parameter| state.value(parameter)).collect();
             self.trace.choices.entry = Some((call.callee, arguments));
         }
     }
@@ -212,7 +212,7 @@ impl<'p> Recording<'p> {
         let edge = &self.program.edges[id];
         let callee = &self.program.functions[call.callee];
         if let Some(definition) = callee.span {
-            let arguments = callee.parameters.iter().filter_map(|&parameter| {
+            let arguments = callee.own_parameters().iter().filter_map(|&parameter| {
                 let variable = &self.program.variables[parameter];
                 variable.declaration.filter(|_| !variable.name.starts_with('&'))?;
                 Some((variable.name.clone(), state.value(parameter)?))

@@ -147,7 +147,7 @@ impl<'p> Sites<'p> {
             (op, _) if function == program.start && !matches!(op, Op::Havoc { .. }) => return,
             (Op::Call(call), _) => {
                 add(before, Event::Call(call.callee));
-                add(after, Event::Returned(call.callee, call.results.iter().copied().exactly_one().ok()));
+                add(after, Event::Returned(call.callee, program.result_of(call)));
             }
             _ => {}
         }
@@ -317,7 +317,7 @@ impl Site {
     pub fn result(&self, program: &Program) -> Option<VarId> {
         match self.event {
             Event::Input(result) | Event::Returned(_, Some(result)) => Some(result),
-            Event::Exit => program.functions[self.function].results.iter().copied().exactly_one().ok(),
+            Event::Exit => program.functions[self.function].result(),
             _ => None,
         }
     }

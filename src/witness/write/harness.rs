@@ -150,15 +150,14 @@ pub(super) fn definition(undefined: &Undefined, choices: &Choices, error_functio
 fn entry(program: &Program, trace: &Trace) -> Option<String> {
     let (entry, arguments) = trace.choices.entry.as_ref()?;
     let function = Some(&program.functions[*entry]).filter(|function| function.name != "main")?;
-    let types = function.parameters.iter().map(|&parameter| program.variables[parameter].ty).collect_vec();
+    let types = function.own_parameters().iter().map(|&parameter| program.variables[parameter].ty).collect_vec();
     let argument = |(value, &ty): (&Option<Value>, &Ty)| match value {
         Some(value) if value.as_pointer().is_none_or(|pointer| pointer.object.is_none()) => literal(*value),
         _ if ty == Ty::Pointer => format!("__builtin_calloc(1, {EXTERNAL_BYTES})"),
         _ => "0".into(),
     };
     let (name, arguments) = (&function.name, arguments.iter().zip(&types).map(argument).join(", "));
-    let result =
-        function.results.iter().exactly_one().map_or("void".into(), |&result| type_name(program.variables[result].ty));
+    let result = function.result().map_or("void".into(), |result| type_name(program.variables[result].ty));
     let parameters = if types.is_empty() { "void".into() } else { types.iter().copied().map(type_name).join(", ") };
     Some(format!(
         "extern {result} {name}({parameters});

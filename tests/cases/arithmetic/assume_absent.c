@@ -1,4 +1,4 @@
-// mc => FALSE(assertion)
+// mc --property assertions => FALSE(assertion)
 // mc --signed-overflow assume-absent => TRUE
 //   no signed operation overflows
 // mc --signed-overflow assume-absent --property no-overflow => FALSE(no-overflow)

@@ -5,7 +5,7 @@
 //   error: the assertion fails
 // mc --property all --keep-going --entry safe => TRUE
 //   Checks (2 TRUE, 0 FALSE, 0 UNKNOWN)
-// mc --keep-going --entry hard --timeout 8 => FALSE(assertion)
+// mc --property assertions --keep-going --entry hard --timeout 8 => FALSE(assertion)
 //   Checks (1 TRUE, 1 FALSE, 1 UNKNOWN)
 //   UNKNOWN (timeout)
 #include <assert.h>

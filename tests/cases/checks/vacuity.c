@@ -1,10 +1,12 @@
 // mc --vacuity => TRUE
-//   vacuity.c:23:5: warning: no run reaches this assertion
-//   vacuity.c:24:5: warning: no run reaches this assertion
-//   not: vacuity.c:20:3
-//   not: vacuity.c:21:3
-//   not: vacuity.c:15:
+//   vacuity.c:25:5: warning: no run reaches this assertion
+//   vacuity.c:26:5: warning: no run reaches this assertion
+//   not: vacuity.c:22:3
+//   not: vacuity.c:23:3
+//   not: vacuity.c:17:
 // mc => TRUE
+//   vacuity.c:25:5: warning: no run reaches this assertion
+// mc --property unreach-call => TRUE
 //   not: warning
 #include <assert.h>
 extern int __VERIFIER_nondet_int(void);

@@ -3,7 +3,7 @@
 // mc --entry absent => error
 //   absent
 // mc --property no-such-thing => error
-//   help: give a .prp file, or one of
+//   help: give a .prp file, or a list of
 // mc --property malformed.prp => error
 //   malformed.prp:1:22: error: malformed property: expected `LTL`
 // mc --timeout -1 => error

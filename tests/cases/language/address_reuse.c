@@ -1,5 +1,5 @@
 // An allocator may put the second block where the first one lay, so nothing proves that their addresses differ.
-// mc --algo each => UNKNOWN
+// mc --algo each => FALSE(assertion)
 #include <assert.h>
 #include <stdint.h>
 #include <stdlib.h>

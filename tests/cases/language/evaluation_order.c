@@ -1,6 +1,8 @@
-// mc => TRUE
-// Each result is that of gcc without optimisation.
-#include <assert.h>
+// mc --property unreach-call => TRUE
+// mc => FALSE(unreach-call)
+// Each result is that of gcc without optimisation, which only the competition's rules take for granted.
+void reach_error(void);
+#define assert(condition) ((condition) ? (void)0 : reach_error())
 
 static int g, table[2];
 static char c;

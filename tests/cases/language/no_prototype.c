@@ -1,4 +1,5 @@
-// mc --algo bmc => UNKNOWN (unsupported: a call through a pointer of another type
+// mc => FALSE(valid-call)
+// mc --property unreach-call --algo bmc => UNKNOWN (unsupported: a call through a pointer of another type
 void reach_error(void);
 static void fail(int code) { reach_error(); }
 

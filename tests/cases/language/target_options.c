@@ -3,7 +3,7 @@
 // mc --entry device => TRUE
 // mc --entry device --volatile-arbitrary => FALSE(assertion)
 // mc --entry undefined_device => FALSE(assertion)
-// mc --entry allocation => TRUE
+// mc --entry allocation --malloc-never-fails => TRUE
 //   malloc never fails
 // mc --entry allocation --malloc-may-fail => FALSE(assertion)
 // mc --entry needs_harness => error

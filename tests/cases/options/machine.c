@@ -4,7 +4,7 @@
 // mc --entry sign --unsigned-char => FALSE(assertion)
 // mc --entry device => TRUE
 // mc --entry device --volatile-arbitrary => FALSE(assertion)
-// mc --entry external => UNKNOWN (unsupported
+// mc --entry external --undefined-functions harmless => UNKNOWN (unsupported
 // mc --entry external --undefined-functions pure => TRUE
 // mc --entry external --undefined-functions havoc => FALSE(assertion)
 #include <assert.h>

@@ -1,4 +1,4 @@
-// mc --algo each => FALSE(unreach-call)
+// mc --property assertions --algo each => FALSE(unreach-call)
 //   error_call.c:14:5: error: reach_error() is called
 //   x = 41
 // mc --property unreach-call => FALSE(unreach-call)
