@@ -1,5 +1,6 @@
 //! SV-COMP task definitions. Their expected verdicts are never read.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
@@ -45,13 +46,17 @@ struct Options {
 
 impl Definition {
     pub fn is_task_file(path: &Path) -> bool {
-        path.extension().is_some_and(|extension| extension == "yml" || extension == "yaml")
+        path.extension().is_some_and(|own| ["yml", "yaml"].iter().any(|extension| own.eq_ignore_ascii_case(extension)))
     }
 
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
-        Self::parse(path, &read_text(path)?)
+        let mut definition = Self::parse(path, &read_text(path)?)?;
+        let files: Vec<_> = definition.files.iter().map(|entry| expand(path, entry)).flatten_ok().try_collect()?;
+        definition.files = files.into_iter().unique().collect();
+        Ok(definition)
     }
 
+    /// Leaves the entries of `input_files` as they are written.
     pub fn parse(path: &Path, text: &str) -> Result<Self, Diagnostic> {
         let name = path.display().to_string();
         let Document { input_files, properties, options } =
@@ -68,7 +73,7 @@ impl Definition {
         let folder = path.parent().unwrap_or(Path::new(""));
         Ok(Self {
             name,
-            files: files.iter().map(|file| folder.join(file)).collect(),
+            files,
             property_files: properties.iter().map(|entry| folder.join(&entry.property_file)).collect(),
             data_model: options.data_model,
         })
@@ -93,6 +98,23 @@ impl Definition {
         let mut listed = self.property_files.iter().flat_map(Property::read);
         listed.find(|own| property.entry().is_none() && own.name() == property.name()).unwrap_or(property)
     }
+}
+
+/// The files that an entry of `input_files` stands for, in alphabetical order. As in BenchExec, it may be a pattern of
+/// the shell's, which passes over hidden files. A file's own name comes first, even if it looks like a pattern.
+fn expand(task: &Path, entry: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
+    let folder = task.parent().unwrap_or(Path::new(""));
+    let (path, text) = (folder.join(entry), entry.to_string_lossy());
+    if path.exists() || !text.contains(['*', '?', '[']) {
+        return Ok(vec![path]);
+    }
+    let fault = |cause: &dyn Display| Diagnostic::new(format!("the pattern `{text}` in {} {cause}", task.display()));
+    let pattern = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(entry);
+    let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+    let matches = glob::glob_with(&pattern.to_string_lossy(), options)
+        .map_err(|error| fault(&format!("is not valid: {}", error.msg)))?;
+    let files: Vec<_> = matches.try_collect().map_err(|error| fault(&format!("cannot be expanded: {error}")))?;
+    if files.is_empty() { Err(fault(&"matches no file")) } else { Ok(files) }
 }
 
 fn malformed(name: &str, text: &str, error: &serde_saphyr::Error) -> Diagnostic {

@@ -62,3 +62,29 @@ fn a_mistake_in_a_task_is_named() {
         project.run("mc verify set/task.yml").is_refused(message);
     }
 }
+
+#[test]
+fn the_extension_may_be_in_any_letter_case() {
+    let (project, text) = task(&["calls"]);
+    for name in ["set/TASK.YML", "set/task.Yaml"] {
+        project.write(name, &text);
+        project.run(&format!("mc verify {name}")).ends("FALSE(unreach-call)", 10);
+    }
+}
+
+#[test]
+fn input_files_may_be_patterns() {
+    let (project, text) = task(&["calls"]);
+    project.write("v[1]/main.c", "void part(void); int main(void) { part(); }");
+    project.write("v[1]/parts/p[0].c", "void fail(void); void part(void) { fail(); }");
+    project.write("v[1]/._main.c", "what macOS leaves beside a file");
+    let run = |files: &str| {
+        project.write("v[1]/task.yml", &text.replace("'a b.c'", files));
+        project.run("mc verify 'v[1]/task.yml'")
+    };
+    for files in ["['*.c', '*/*.c']", "['main.c', 'm???.[ci]', 'parts/p[0].c']", "'**/*.c'"] {
+        run(files).ends("FALSE(unreach-call)", 10);
+    }
+    run("['main.c', 'lib*.c']").is_refused("the pattern `lib*.c` in v[1]/task.yml matches no file");
+    run("'[.c'").is_refused("is not valid");
+}
