@@ -51,9 +51,10 @@ fn check(case: &Case) -> Result<(), Failed> {
     let whole = format!("{stdout}{stderr}");
     let verdict = stdout.lines().last().and_then(|line| line.strip_prefix("Verification result: "));
     let (ending, code) = match verdict {
+        // One search may fail and leave the verdict to another.
+        _ if whole.contains("internal error") => return Err(whole.into()),
         None => ("error", 2),
         Some("TRUE") => ("TRUE", 0),
-        Some(verdict) if verdict.contains("internal error") => return Err(whole.into()),
         Some(verdict) => (verdict, if verdict.starts_with("FALSE") { 10 } else { 20 }),
     };
     if !ending.starts_with(&case.ending) || output.status.code() != Some(code) {

@@ -15,6 +15,7 @@ pub(crate) mod trace_abstraction;
 mod value;
 mod waitlist;
 
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::Ordering;
 
 use index_vec::index_vec;
@@ -92,7 +93,9 @@ pub(crate) fn decide(
         };
         let meter = Meter::with_pauses(recorder, cancel, &pause);
         let search = || searches[lane].run(&problem, &meter);
-        let result = meter.within(options.budget.unwrap_or(u64::MAX), search);
+        // A search that panics must be counted out too.
+        let result = panic::catch_unwind(AssertUnwindSafe(|| meter.within(options.budget.unwrap_or(u64::MAX), search)))
+            .unwrap_or_else(|cause| Err(Stop::from_panic(&*cause)));
         let result = result.and_then(|verdict| verdict.ok_or(Stop::Exhausted));
         problem.running.fetch_sub(1, Ordering::Relaxed);
         tracing::info!(engine = searches[lane].name(), effort = meter.spent(), reason = ?result.as_ref().err(), "ended");

@@ -35,7 +35,8 @@ struct Lane {
 /// Gets a lane's number, a flag that tells it to stop, and a function to call now and then with its effort so far.
 type Runner<'a, T> = dyn Fn(usize, &Cancel, &dyn Fn(u64)) -> Result<T, Stop> + Sync + 'a;
 
-/// Gives the first result with its lane, or else each lane's reason.
+/// Gives the first result with its lane, or else each lane's reason. A lane that fails or panics ends alone: the
+/// evidence of the others is checked all the same.
 pub(super) fn race<T: Send>(
     paces: &[Pace],
     at_once: usize,
@@ -55,7 +56,10 @@ pub(super) fn race<T: Send>(
                 let attempt = || track.cancel.check().and_then(|()| search(index, &track.cancel, &pause));
                 let result = panic::catch_unwind(panic::AssertUnwindSafe(attempt))
                     .unwrap_or_else(|cause| Err(Stop::from_panic(&*cause)));
-                let is_over = matches!(result, Ok(_) | Err(Stop::Internal(_)));
+                if let Err(bug @ Stop::Internal(_)) = &result {
+                    tracing::warn!("one search ended with an {bug}");
+                }
+                let is_over = result.is_ok();
                 own_sender.send((index, result)).ok();
                 if is_over { track.end(Stop::Exhausted) } else { track.leave(index) }
             };
@@ -125,5 +129,33 @@ impl Track {
 
     fn lanes(&self) -> MutexGuard<'_, Vec<Lane>> {
         self.lanes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PACES: [Pace; 3] = [Pace { delay: 0, share: 1 }; 3];
+
+    #[test]
+    fn a_lane_that_fails_ends_alone() {
+        let search = |lane: usize, cancel: &Cancel, _: &dyn Fn(u64)| match lane {
+            0 => panic!("a bug"),
+            1 => Err(Stop::Internal("the proof fails its check".into())),
+            _ => cancel.check().map(|()| "verdict"),
+        };
+        for at_once in 1..=3 {
+            assert_eq!(race(&PACES, at_once, &Cancel::default(), &search), Ok((2, "verdict")));
+        }
+    }
+
+    #[test]
+    fn a_panic_is_reported_if_no_lane_decides() {
+        let search = |lane: usize, _: &Cancel, _: &dyn Fn(u64)| -> Result<(), Stop> {
+            assert!(lane != 0, "a bug");
+            Err(Stop::Exhausted)
+        };
+        assert!(race(&PACES, 1, &Cancel::default(), &search).unwrap_err().contains(&Stop::Internal("a bug".into())));
     }
 }

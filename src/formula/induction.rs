@@ -3,7 +3,7 @@
 use index_vec::IndexVec;
 
 use super::{Graph, NodeId, Unfolding};
-use crate::term::{Contents, Kind, Symbol, Term, subterms};
+use crate::term::{Contents, Kind, OBJECT_BITS, Symbol, Term, subterms};
 
 /// More instances of one quantified invariant than this cost more than they are likely to bring.
 const MOST_INSTANCES: usize = 12;
@@ -87,7 +87,7 @@ fn instances_at(quantified: Term, reads: &[(Term, Term)]) -> Term {
         .filter(|read| read.1.contains(Contents::BOUND))
         .map(|read| read.0)
         .collect();
-    let offsets = reads.iter().filter(|read| maps.contains(&read.0)).map(|read| read.1.offset_part());
-    let offsets = offsets.filter(|offset| offset.width() == bound.width()).take(MOST_INSTANCES);
+    let alike = reads.iter().filter(|read| maps.contains(&read.0) && read.1.width() == OBJECT_BITS + bound.width());
+    let offsets = alike.map(|read| read.1.offset_part()).take(MOST_INSTANCES);
     Term::all(offsets.map(|offset| quantified.replace(bound, offset))) & quantified
 }

@@ -12,7 +12,7 @@ use super::{PathProgram, is_about_state, polynomials};
 use crate::cfa::scalar::sign_extend;
 use crate::formula::{Graph, NodeId};
 use crate::task::Stop;
-use crate::term::{Contents, Kind, Polynomial, Substitution, Symbol, Term, subterms};
+use crate::term::{Contents, Kind, OBJECT_BITS, Polynomial, Substitution, Symbol, Term, subterms};
 
 const MOST_PROPERTIES: usize = 40;
 const LARGEST_PROPERTY: usize = 60;
@@ -119,7 +119,9 @@ impl ArrayProperties {
     fn swept(&self, program: &PathProgram, node: NodeId, own: Access) -> Vec<Segment> {
         let mut at_start =
             Substitution::new(|_, symbol: Term| (!program.speaks_of(node, symbol)).then(|| symbol.with_value(0)));
-        let others = self.accesses.iter().filter(|other| other.offset.scaled() != (other.moving(), own.stride));
+        // The maps of objects' sizes are indexed by serial numbers, which are narrower than offsets.
+        let others = self.accesses.iter().filter(|other| other.offset.width() == own.offset.width());
+        let others = others.filter(|other| other.offset.scaled() != (other.moving(), own.stride));
         let ends = others.map(|other| at_start.apply(other.offset)).filter(|end| end.value().is_none()).unique();
         let segment = |end: Term| Segment { first: end.with_value(0), end, is_proper: !end.is_negative() };
         ends.take(MOST_LIMITS).map(segment).collect()
@@ -173,7 +175,7 @@ fn bound(width: u8) -> Term {
 impl Access {
     fn of(cell: Term) -> Option<Self> {
         let Kind::Select(_, place) = cell.kind() else { return None };
-        let offset = Some(place.offset_part()).filter(|_| is_about_state(place))?;
+        let offset = (place.width() > OBJECT_BITS && is_about_state(place)).then(|| place.offset_part())?;
         let sum = Polynomial::linear(offset)?;
         let steps = sum.terms().filter_map(|(monomial, step)| Some((*monomial.factors().first()?, step))).collect_vec();
         let &(moving, _) = steps.iter().max_by_key(|pair| sign_extend(pair.1, offset.width()).unsigned_abs())?;

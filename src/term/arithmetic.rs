@@ -80,6 +80,7 @@ impl Term {
     }
 
     pub fn binary(self, operator: Operator, right: Self) -> Self {
+        self.assert_same_sort(right);
         let (kind, width) = (Kind::Binary(operator, self, right), self.width());
         Self::folded(kind, width)
             .or_else(|| right.value().and_then(|_| self.map_leaves(|leaf| leaf.binary(operator, right))))
@@ -152,6 +153,7 @@ impl Term {
 
     pub fn float(op: FloatOp, left: Self, right: Self, width: u8) -> Self {
         let kind = Kind::Float(op, left, right);
+        super::sort::check(kind, width);
         if op == FloatOp::Convert && left.width() == width {
             return left;
         }

@@ -23,7 +23,7 @@ impl Term {
     pub fn extract(self, lowest: u8, width: u8) -> Self {
         let end = lowest + width;
         let cut = |term: Self| term.extract(lowest, width);
-        debug_assert!(end <= self.width());
+        assert!(end <= self.width(), "bits up to {end} are taken of {}", self.width());
         match self.kind() {
             _ if width == self.width() => self,
             Kind::Const(value) => Self::constant(value >> lowest, width),
@@ -70,6 +70,7 @@ impl Term {
     }
 
     pub fn sign_extend(self, width: u8) -> Self {
+        assert!(self.width() <= width, "{} bits are extended to {width}", self.width());
         let kind = Kind::SignExtend(self);
         let cannot_wrap = self.range() != Range::full(self.width());
         match self.kind() {

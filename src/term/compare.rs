@@ -29,6 +29,7 @@ impl Term {
     }
 
     pub fn less(self, right: Self, signed: bool) -> Self {
+        self.assert_same_sort(right);
         let (left, width) = (self, self.width());
         let kind = Kind::Less { signed, left, right };
         let ranges_apply = signed || (left.range().low >= 0 && right.range().low >= 0);

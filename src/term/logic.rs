@@ -107,7 +107,8 @@ impl Term {
     }
 
     pub fn ite(self, then: Self, otherwise: Self) -> Self {
-        debug_assert_eq!((self.width(), then.width()), (1, otherwise.width()));
+        assert_eq!(self.width(), 1, "a condition has one bit");
+        then.assert_same_sort(otherwise);
         match (self.kind(), then.kind(), otherwise.kind()) {
             _ if then == otherwise => then,
             (Kind::Const(holds), ..) => {

@@ -19,6 +19,7 @@ mod print;
 pub(crate) mod random;
 mod range;
 mod rewrite;
+mod sort;
 
 use std::cell::{Cell, RefCell};
 use std::marker::PhantomData;
@@ -189,6 +190,7 @@ impl Term {
     fn intern(kind: Kind, width: u8) -> Self {
         count_work(1);
         let index = ARENA.with_borrow(|arena| arena.terms.get_index_of(&(kind, width))).unwrap_or_else(|| {
+            sort::check(kind, width);
             let facts = Facts::of(kind, width);
             ARENA.with_borrow_mut(|arena| arena.terms.insert_full((kind, width), facts).0)
         });
@@ -209,9 +211,16 @@ impl Term {
         })
     }
 
+    /// For constructors that may simplify an operand away, so that no new term is checked.
+    #[track_caller]
+    fn assert_same_sort(self, other: Self) {
+        let sort = |term: Self| term.read(|&(_, width), facts| (width, facts.is_map));
+        assert_eq!(sort(self), sort(other), "the operands differ in width, or only one is a map");
+    }
+
     /// The operands of a commutative operation in their canonical order.
     fn ordered(self, other: Self) -> (Self, Self) {
-        debug_assert_eq!(self.width(), other.width(), "{self:?} and {other:?}");
+        self.assert_same_sort(other);
         if (self.value().is_some(), self) <= (other.value().is_some(), other) { (self, other) } else { (other, self) }
     }
 
