@@ -106,12 +106,14 @@ impl ProgramArguments {
             task.signed_overflow = meaning;
             task.property = task.property.without_implied(Label::NoOverflow);
         }
+        if let Some(database) = &self.compile_commands {
+            task = task.compile_commands(database)?;
+        }
         let frontend = &mut task.frontend;
         frontend.machine.data_model = self.data_model.unwrap_or(frontend.machine.data_model);
-        frontend.machine.unsigned_char = self.unsigned_char;
+        frontend.machine.unsigned_char |= self.unsigned_char;
         frontend.entry = self.entry.clone().or(frontend.entry.take());
         frontend.preprocessor = self.cpp.clone();
-        frontend.compile_commands = self.compile_commands.clone();
         frontend.volatile_arbitrary = self.volatile_arbitrary;
         frontend.malloc_may_fail = self.malloc_may_fail || (frontend.malloc_may_fail && !self.malloc_never_fails);
         frontend.undefined_functions = self.undefined_functions.unwrap_or(frontend.undefined_functions);

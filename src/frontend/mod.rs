@@ -2,6 +2,7 @@
 
 #[cfg(any(test, fuzzing))]
 mod audit;
+mod build;
 mod check;
 mod constant;
 #[cfg(any(test, fuzzing))]
@@ -19,6 +20,7 @@ mod waivers;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use build::Build;
 use check::Checker;
 pub(crate) use check::catalog::{CType, Catalog, Prototype};
 pub use options::{FrontendOptions, UndefinedFunctions};
@@ -97,7 +99,7 @@ pub(crate) fn load_with_conditions(
     conditions: &[Condition],
     cancel: &Cancel,
 ) -> Result<(Program, Vec<Truth>), LoadError> {
-    with_large_stack(|| lower::lower(check_files(files, options, cancel)?.link(options, conditions)?, options, cancel))
+    with_large_stack(|| link_and_lower(check_files(files, options, cancel)?, options, conditions, cancel))
 }
 
 /// For [`FrontendOptions::exported`]. Those that are not defined are left out.
@@ -109,7 +111,7 @@ pub(crate) fn load_library(
     with_large_stack(|| {
         let checker = check_files(files, options, cancel)?;
         let mut catalog = checker.catalog();
-        let (program, _) = lower::lower(checker.link(options, &[])?, options, cancel)?;
+        let (program, _) = link_and_lower(checker, options, &[], cancel)?;
         for (name, prototype) in &mut catalog.functions {
             let function = program.functions.position(|function| function.name == *name);
             prototype.iter_mut().for_each(|prototype| prototype.function = function);
@@ -125,6 +127,18 @@ fn check_files(files: &[PathBuf], options: &FrontendOptions, cancel: &Cancel) ->
         add_file(path, &mut checker, options, cancel)?;
     }
     Ok(checker)
+}
+
+fn link_and_lower(
+    checker: Checker,
+    options: &FrontendOptions,
+    conditions: &[Condition],
+    cancel: &Cancel,
+) -> Result<(Program, Vec<Truth>), LoadError> {
+    let (mut program, truths) = lower::lower(checker.link(options, conditions)?, options, cancel)?;
+    options.build.check_floats(&program)?;
+    program.assumptions.extend(options.build.assumptions(options.preprocessor.is_some()));
+    Ok((program, truths))
 }
 
 fn with_large_stack<T: Send>(work: impl FnOnce() -> Result<T, LoadError> + Send) -> Result<T, LoadError> {

@@ -1,7 +1,6 @@
 //! How to read a program.
 
-use std::path::PathBuf;
-
+use super::Build;
 use crate::task::{Machine, Rules};
 
 /// How to read a program.
@@ -19,7 +18,7 @@ pub struct FrontendOptions {
     pub preprocessor_arguments: Vec<String>,
     /// The preprocessor's command; `cc -E` if none.
     pub preprocessor: Option<String>,
-    pub compile_commands: Option<PathBuf>,
+    pub(crate) build: Build,
     pub volatile_arbitrary: bool,
     pub malloc_may_fail: bool,
     pub undefined_functions: UndefinedFunctions,

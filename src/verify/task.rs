@@ -1,9 +1,9 @@
 //! A program and the question about it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::cfa::Program;
-use crate::frontend::{self, FrontendOptions, LoadError, UndefinedFunctions};
+use crate::frontend::{self, Build, FrontendOptions, LoadError, UndefinedFunctions};
 use crate::instrument::SignedOverflow;
 use crate::task::{Cancel, DataModel, Definition, Diagnostic, Label, Property, Rules};
 
@@ -84,6 +84,25 @@ impl Task {
     pub fn preprocessor_arguments(mut self, arguments: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.frontend.preprocessor_arguments.extend(arguments.into_iter().map(Into::into));
         self
+    }
+
+    /// Reads each file as its entry in a `compile_commands.json` compiles it.
+    pub fn compile_commands(mut self, database: &Path) -> Result<Self, Diagnostic> {
+        let build = Build::read(database, &self.files)?;
+        if let Some(wrapping) = build.file_that_wraps(true) {
+            let property = self.property.clone().without_implied(Label::NoOverflow);
+            if let Some(other) = build.file_that_wraps(false).filter(|_| property != self.property) {
+                let (wrapping, other) = (wrapping.display(), other.display());
+                return Err(Diagnostic::new(format!("{wrapping} is compiled with -fwrapv, and {other} without"))
+                    .with_help(
+                        "give --signed-overflow wrap, or check overflow in both: --property default,no-overflow",
+                    ));
+            }
+            self.property = property;
+        }
+        self.frontend.machine = build.machine(self.frontend.machine);
+        self.frontend.build = build;
+        Ok(self)
     }
 
     /// The property in SV-COMP's notation.

@@ -47,5 +47,5 @@ fn only_its_owner_prints_writes_or_names_the_solver() {
         faults.extend(foreign.map(|(text, _)| format!("{path} has {text}")));
     }
     // The preprocessor needs `mc.h` as a file, in a temporary folder.
-    assert_eq!(faults, ["src/frontend/syntax/preprocess.rs has fs::write"]);
+    assert_eq!(faults, ["src/frontend/syntax/headers.rs has fs::write"]);
 }

@@ -1,5 +1,6 @@
 //! The `mc` command as scripts and people meet it.
 
+mod builds;
 mod compare;
 mod compatibility;
 mod coverage;

@@ -1,8 +1,8 @@
 //! Files to syntax trees: preprocessing, rewriting for lang-c, and the way back to the source.
 
 mod align;
-mod compile_commands;
 mod harmless;
+mod headers;
 mod lexer;
 pub(super) mod literal;
 mod nesting;
@@ -56,12 +56,14 @@ pub(super) fn parse_file(compiler: &Compiler, sources: &mut SourceMap) -> Parsed
         return parse_as_written(file, sources);
     }
     let (output, _header_folder) = compiler.preprocess()?;
-    parse_output(
+    let parsed = parse_output(
         &output,
         file,
         |name, sources| included_file(&compiler.directory.join(name.path), name.is_system, sources),
         sources,
-    )
+    );
+    compiler.check_stand_in(sources)?;
+    parsed
 }
 
 pub(super) fn parse_as_written(file: FileId, sources: &mut SourceMap) -> Parsed {
@@ -84,7 +86,12 @@ pub(super) fn parse_output(
 }
 
 fn included_file(path: &Path, is_system: bool, sources: &mut SourceMap) -> Option<FileId> {
-    let shown = if preprocess::is_own_header(path) { preprocess::HEADER_NAME.into() } else { path.to_string_lossy() };
+    let shown = match headers::is_own(path) {
+        true if path.ends_with(headers::PUBLIC) => headers::PUBLIC.into(),
+        // The others hold no code.
+        true => return None,
+        false => path.to_string_lossy(),
+    };
     sources.find_file(&shown).or_else(|| {
         let bytes = path.is_file().then(|| read_file(path).ok())??;
         Some(sources.add_file(shown.into_owned(), bytes, is_system))

@@ -1,18 +1,19 @@
 //! The system's C compiler, as the preprocessor and as the judge of whether a file is valid C.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
 use super::lexer::{self, Kind, Token};
-use super::{compile_commands, process};
+use super::{SourceMap, headers, process};
+use crate::frontend::build::{self, Command, KnownCompiler};
 use crate::frontend::{FrontendOptions, LoadError, limits};
 use crate::task::{Cancel, DataModel, Diagnostic, Excerpt};
 
-pub(super) const HEADER_NAME: &str = "mc.h";
-const HEADER: &str = include_str!("../library/mc.h");
-const FOLDER_PREFIX: &str = "mc-include-";
+/// What we read. A compiler's own default may be later, and its headers then use what the parser does not know.
+const STANDARD: &str = "-std=gnu17";
 
 /// How one file is compiled.
 pub(in crate::frontend) struct Compiler<'a> {
@@ -20,23 +21,50 @@ pub(in crate::frontend) struct Compiler<'a> {
     /// Where the compiler runs. Empty for our own working directory.
     pub(super) directory: PathBuf,
     flags: Vec<String>,
+    /// The file's command in the build.
+    built: Option<&'a Command>,
     options: &'a FrontendOptions,
     cancel: &'a Cancel,
 }
 
 impl<'a> Compiler<'a> {
     pub fn new(path: &'a Path, options: &'a FrontendOptions, cancel: &'a Cancel) -> Result<Self, LoadError> {
-        let recorded = options.compile_commands.as_ref().map(|database| compile_commands::find(database, path));
-        let (directory, mut flags) = recorded.transpose()?.flatten().unwrap_or_default();
-        if directory.as_os_str().is_empty() {
-            flags.extend_from_slice(&options.preprocessor_arguments);
-        } else {
-            flags.extend(compile_commands::with_absolute_paths(&options.preprocessor_arguments));
-        }
+        let (built, own_flags) = (options.build.command(path), &options.preprocessor_arguments);
+        let (directory, mut flags) = match built {
+            Some(built) if built.machine(options.machine) != options.machine => {
+                let message = format!("{} is compiled for another machine than the one asked for", path.display());
+                return Err(Diagnostic::new(message).with_help("leave out --data-model and --unsigned-char").into());
+            }
+            Some(built) => {
+                (built.directory.clone(), [built.flags.clone(), build::with_absolute_paths(own_flags)].concat())
+            }
+            None => (PathBuf::new(), own_flags.clone()),
+        };
         if options.machine.unsigned_char {
             flags.push("-funsigned-char".into());
         }
-        Ok(Self { path, directory, flags, options, cancel })
+        Ok(Self { path, directory, flags, built, options, cancel })
+    }
+
+    /// The build's own compiler if it is installed, as a word for the shell.
+    fn program(&self) -> Cow<'a, str> {
+        let program = self.built.and_then(|built| built.compiler.program.as_ref()?.to_str());
+        program.and_then(|program| shlex::try_quote(program).ok()).unwrap_or("cc".into())
+    }
+
+    /// `cc` may stand in for a compiler that is not installed, unless the user's files could tell them apart.
+    pub(super) fn check_stand_in(&self, sources: &SourceMap) -> Result<(), Diagnostic> {
+        let Some(Command { compiler, .. }) = self.built else { return Ok(()) };
+        if compiler.program.is_some() || self.options.preprocessor.is_some() {
+            return Ok(());
+        }
+        for file in sources.files.iter().filter(|file| !file.is_system) {
+            if let Some(name) = compiler.identifying_macro(&String::from_utf8_lossy(&file.bytes)) {
+                let message = format!("{} uses {name}, and its compiler {} is not installed", file.name, compiler.name);
+                return Err(Diagnostic::new(message).with_help("install it, or name another preprocessor with --cpp"));
+            }
+        }
+        Ok(())
     }
 
     fn is_preprocessed(&self) -> bool {
@@ -51,19 +79,25 @@ impl<'a> Compiler<'a> {
             && (is_customised || lexer::tokens(bytes).iter().any(concerns_preprocessor) || has_splice())
     }
 
-    /// The output, and the folder that holds our header.
+    /// The output, and the folder that holds our headers.
     pub(super) fn preprocess(&self) -> Result<(Vec<u8>, Option<TempDir>), LoadError> {
         if !self.path.is_file() || ["/dev/stdin", "/dev/fd"].iter().any(|stream| self.path.starts_with(stream)) {
             let message = format!("{} is a stream, which the preprocessor cannot read again", self.path.display());
             return Err(Diagnostic::new(message).with_help("save it to a file").into());
         }
-        let command = self.options.preprocessor.as_deref().unwrap_or("cc -E");
-        let (output, folder) = self.run(command)?;
+        let command = self.options.preprocessor.clone().unwrap_or_else(|| format!("{} -E", self.program()));
+        let (output, folder) = self.run(&command)?;
         match output.code {
             Some(0) => Ok((output.stdout, folder)),
             Some(126 | 127) => Err(Diagnostic::new(format!("cannot run the preprocessor `{command}`"))
                 .with_help("install a C compiler, name one with --cpp, or pass a preprocessed .i file")
                 .into()),
+            _ if let Some(finding) = headers::mismatch(&output.stderr) => {
+                let model = format!("{:?}", self.options.machine.data_model).to_uppercase();
+                Err(Diagnostic::new(format!("`{command}` is for another machine than x86 with {model}: {finding}"))
+                    .with_help("make --cpp, --data-model and --unsigned-char agree")
+                    .into())
+            }
             _ if output.stderr.contains("out of memory") || output.stderr.contains("memory exhausted") => {
                 let gigabytes = limits::PREPROCESSOR_KILOBYTES >> 20;
                 Err(limits::exceeded(format!("the preprocessor needs more than {gigabytes} GiB")))
@@ -77,19 +111,35 @@ impl<'a> Compiler<'a> {
 
     /// Whether the compiler accepts the file, or else its complaint if it makes one that we can read.
     pub fn judge(&self) -> Result<Result<(), Option<Diagnostic>>, LoadError> {
-        let (output, _folder) = self.run("cc -fsyntax-only -w")?;
+        let (output, _folder) = self.run(&format!("{} -fsyntax-only -w", self.program()))?;
         Ok(if output.code == Some(0) { Ok(()) } else { Err(self.first_error(&output.stderr)) })
     }
 
     fn run(&self, command: &str) -> Result<(process::Output, Option<TempDir>), LoadError> {
-        let mut arguments: Vec<OsString> = self.flags.iter().map(OsString::from).collect();
-        // Another target's preprocessor knows neither these flags nor, perhaps, the others.
-        if self.options.machine.data_model == DataModel::Ilp32 && command.starts_with("cc ") {
-            arguments.extend(["-m32", "-msse2", "-mfpmath=sse"].map(OsString::from));
+        let words = shlex::split(command).unwrap_or_default();
+        let mut arguments: Vec<OsString> = Vec::new();
+        if !words.iter().any(|word| word == "-ansi" || word.contains("-std=")) {
+            arguments.push(STANDARD.into());
         }
-        let folder = header_folder();
-        if let Some(folder) = &folder {
-            arguments.extend(["-isystem".into(), folder.path().into()]);
+        let folder = match headers::folder(self.options.machine, self.flags.iter().any(|flag| flag.starts_with("-O"))) {
+            Ok(folder) => Some(folder),
+            // Our own choice of preprocessor needs no check, so only programs that include our header fail.
+            Err(_) if self.options.preprocessor.is_none() && self.built.is_none() => None,
+            Err(error) => return Err(Diagnostic::new(format!("cannot write a temporary file: {error}")).into()),
+        };
+        if let Some(folder) = folder.as_ref().map(TempDir::path) {
+            let check = folder.join(headers::MACHINE_CHECK);
+            arguments.extend(["-isystem".into(), folder.into(), "-include".into(), check.into()]);
+        }
+        arguments.extend(self.flags.iter().map(OsString::from));
+        // Another target's preprocessor would not know these flags.
+        if let Ok(compiler) = KnownCompiler::take(&mut words.into_iter(), &self.directory) {
+            let flags: &[&str] = match self.options.machine.data_model {
+                DataModel::Ilp32 => &["-m32", "-msse2", "-mfpmath=sse"],
+                DataModel::Lp64 if compiler.data_model.is_some() => &["-m64"],
+                DataModel::Lp64 => &[],
+            };
+            arguments.extend(flags.iter().map(OsString::from));
         }
         if !self.is_preprocessed() && self.path.extension().is_none_or(|extension| extension != "c") {
             arguments.extend(["-x", "c"].map(OsString::from));
@@ -142,18 +192,6 @@ fn character_column(line: &str, display_column: u32) -> u32 {
         shown <= display_column
     });
     before.count() as u32 + 1
-}
-
-/// Without a writable temporary folder, only programs that include the header fail.
-fn header_folder() -> Option<TempDir> {
-    let folder = tempfile::Builder::new().prefix(FOLDER_PREFIX).tempdir().ok()?;
-    std::fs::write(folder.path().join(HEADER_NAME), HEADER).ok()?;
-    Some(folder)
-}
-
-pub(super) fn is_own_header(path: &Path) -> bool {
-    let folder = path.parent().and_then(Path::file_name);
-    path.ends_with(HEADER_NAME) && folder.is_some_and(|folder| folder.to_string_lossy().starts_with(FOLDER_PREFIX))
 }
 
 fn concerns_preprocessor(token: &Token) -> bool {
