@@ -8,7 +8,7 @@ use std::time::Duration;
 pub struct Limits {
     /// 900 seconds by default.
     pub wall_time: Duration,
-    /// None by default.
+    /// It includes that of the preprocessor. None by default.
     pub cpu_time: Option<Duration>,
     /// Resident memory; 15 GB by default.
     pub memory_bytes: u64,

@@ -21,10 +21,12 @@ pub(crate) fn supervise<T: Send + 'static>(
     tick: &mut dyn FnMut(),
     work: impl FnOnce(&Cancel) -> T + Send + 'static,
 ) -> Result<T, Stop> {
-    let (start, cpu_start) = (Instant::now(), ProcessTime::now());
+    let (start, cpu_start) = (Instant::now(), limits.cpu_time.map(|_| cpu_time()));
     let check_limits = || match () {
         () if start.elapsed() >= limits.wall_time => Err(Stop::Timeout),
-        () if limits.cpu_time.is_some_and(|limit| cpu_start.elapsed() >= limit) => Err(Stop::CpuLimit),
+        () if limits.cpu_time.zip(cpu_start).is_some_and(|(limit, start)| cpu_time() >= start + limit) => {
+            Err(Stop::CpuLimit)
+        }
         () if memory_figure("VmRSS:").is_some_and(|bytes| bytes > limits.memory_bytes) => Err(Stop::MemoryLimit),
         () => Ok(()),
     };
@@ -48,6 +50,24 @@ pub(crate) fn supervise<T: Send + 'static>(
         }
     };
     result.inspect_err(|stop| cancel.request(stop.clone()))
+}
+
+/// Of this process and all that it has started, such as the preprocessor, whether or not they have ended.
+fn cpu_time() -> Duration {
+    /// Linux gives times in hundredths of a second, whatever its own clock.
+    const TICK: Duration = Duration::from_millis(10);
+    let (mut ticks, mut pending) = (0, vec!["self".to_owned()]);
+    while let Some(process) = pending.pop() {
+        let status = fs::read_to_string(format!("/proc/{process}/stat")).unwrap_or_default();
+        // After the name come 11 other fields, then the process's own two times, and those of the children that it reaped.
+        let times = status.rsplit(')').next().unwrap_or_default().split_whitespace().skip(11).take(4);
+        ticks += times.skip(if process == "self" { 2 } else { 0 }).flat_map(str::parse::<u32>).sum::<u32>();
+        for thread in fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten() {
+            let children = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
+            pending.extend(children.split_whitespace().map(str::to_owned));
+        }
+    }
+    ProcessTime::now().as_duration() + TICK * ticks
 }
 
 pub(crate) fn peak_memory_bytes() -> Option<u64> {
