@@ -97,6 +97,11 @@ impl ProgramArguments {
         self.task_with(files, None)
     }
 
+    /// The files that the command line names for reading.
+    pub fn inputs(&self, files: &[PathBuf]) -> Vec<PathBuf> {
+        files.iter().chain(&self.property).chain(&self.compile_commands).cloned().collect()
+    }
+
     /// With a property to fall back on when the user gives none.
     pub fn task_with(&self, files: &[PathBuf], fallback: Option<Property>) -> Result<Task, Diagnostic> {
         let property = self.property.as_deref().map(Property::from_argument).transpose()?;

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::arguments::{LimitArguments, OutputArguments, ProgramArguments};
+use super::output::Output;
 use super::process;
 use super::progress::Progress;
-use super::verify::{conclude, discard_earlier};
 use crate::compare::{self, Settings};
 use crate::report::compare::Report;
 use crate::task::Diagnostic;
@@ -33,10 +33,11 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: Arguments, quiet: bool) -> Result<u8, Diagnostic> {
     let Arguments { files, steps, settings, program, limits, output } = arguments;
     let options = Options { limits: limits.limits(), interrupt: process::catch_interrupts(), ..Options::default() };
-    let comparison = program.task(&files).and_then(|task| {
+    let output = Output::begin(&output, program.inputs(&files))?;
+    let task = output.watching(program.task(&files)?);
+    let comparison = {
         let mut progress = Progress::new(quiet);
-        compare::compare(&task, settings, &options, &mut |subject| progress.update(subject))
-    });
-    let comparison = comparison.inspect_err(|_| discard_earlier::<Report>(&output))?;
-    Ok(conclude(&Report::new(&comparison, steps), &output, ""))
+        compare::compare(&task, settings, &options, &mut |subject| progress.update(subject))?
+    };
+    Ok(output.conclude(&Report::new(&comparison, steps), ""))
 }

@@ -1,55 +1,75 @@
-//! Writing files so that no fault leaves half of one, or a stale one beside a new result.
+//! Writing and removing files so that none of the user's is lost, and no fault leaves half of one.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-/// Replaces an earlier run's files, which have these names, by the new ones.
-///
-/// The result is the first file to go and the last to come, so a folder that holds one holds a whole run's files. If a
-/// file cannot be written, the others still are.
-pub(super) fn replace(folder: &Path, names: &[&str], files: &[(&str, String)]) -> io::Result<()> {
-    if files.is_empty() && !folder.is_dir() {
-        return Ok(());
-    }
-    let _lock = make_and_lock(folder)?;
-    for path in names.iter().rev().map(|name| folder.join(name)) {
-        remove(&path)?;
-        remove(&staging_path(&path))?;
-    }
-    let in_order = names.iter().filter_map(|name| files.iter().find(|(own, _)| own == name));
-    in_order.map(|(name, text)| write_whole(&folder.join(name), text)).fold(Ok(()), Result::and)
+use super::seal::Seal;
+
+/// A place that we want to write to.
+pub(super) struct Target<'a> {
+    pub path: PathBuf,
+    pub seal: Seal,
+    /// The files that the run reads.
+    pub inputs: &'a [PathBuf],
 }
 
-/// Replaces a file that the user named, or with `None` removes it. A device, a pipe or a link is written in place.
-pub(super) fn replace_file(path: &Path, text: Option<&str>) -> io::Result<()> {
-    if fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
-        return text.map_or(Ok(()), |text| fs::write(path, text));
+impl Target<'_> {
+    /// Why what is there must stay, if it must.
+    pub fn obstacle(&self) -> Option<&'static str> {
+        let metadata = fs::symlink_metadata(&self.path).ok()?;
+        if self.is_input() {
+            return Some("it is an input of this run");
+        }
+        let is_ours = metadata.is_file()
+            && match fs::read(&self.path) {
+                Ok(bytes) => self.seal.is_intact(&bytes),
+                Err(error) => error.kind() == io::ErrorKind::NotFound,
+            };
+        (!is_ours).then_some("mc did not write it, or it has been edited since")
     }
-    let Some(text) = text else { return remove(path) };
-    let _lock = make_and_lock(std::path::absolute(path)?.parent().unwrap_or(path))?;
-    remove(path).and_then(|()| write_whole(path, text))
+
+    pub fn is_input(&self) -> bool {
+        let identity = |path: &PathBuf| fs::metadata(path).ok().map(|metadata| (metadata.dev(), metadata.ino()));
+        identity(&self.path).is_some_and(|own| self.inputs.iter().any(|input| identity(input) == Some(own)))
+    }
+
+    /// Removes an earlier run's file, and what a killed one had begun.
+    pub fn clear(&self) -> io::Result<()> {
+        remove(&self.staging_path())?;
+        if self.obstacle().is_some() { Ok(()) } else { remove(&self.path) }
+    }
+
+    /// Writes beside the file and renames.
+    pub fn write(&self, text: &str) -> io::Result<()> {
+        if let Some(obstacle) = self.obstacle() {
+            return Err(io::Error::other(obstacle));
+        }
+        let staging = self.staging_path();
+        remove(&staging)?;
+        let written = fs::write(&staging, self.seal.apply(text)).and_then(|()| fs::rename(&staging, &self.path));
+        written.inspect_err(|_| _ = remove(&staging))
+    }
+
+    fn staging_path(&self) -> PathBuf {
+        let name = [".".as_ref(), self.path.file_name().unwrap_or_default(), ".partial".as_ref()];
+        self.path.with_file_name(name.into_iter().collect::<OsString>())
+    }
 }
 
 /// Other runs wait until the result is dropped.
-fn make_and_lock(folder: &Path) -> io::Result<File> {
-    fs::create_dir_all(folder)?;
+pub(super) fn lock(folder: &Path) -> io::Result<File> {
     let lock = File::open(folder)?;
     // Some network file systems have no locks on folders.
     lock.lock().ok();
     Ok(lock)
 }
 
-/// Writes beside the file and renames.
-fn write_whole(path: &Path, text: &str) -> io::Result<()> {
-    let staging = staging_path(path);
-    fs::write(&staging, text).and_then(|()| fs::rename(&staging, path)).inspect_err(|_| _ = remove(&staging))
-}
-
-fn staging_path(path: &Path) -> PathBuf {
-    let name = [".".as_ref(), path.file_name().unwrap_or_default(), ".partial".as_ref()];
-    path.with_file_name(name.into_iter().collect::<OsString>())
+pub(super) fn make_and_lock(folder: &Path) -> io::Result<File> {
+    fs::create_dir_all(folder)?;
+    lock(folder)
 }
 
 fn remove(path: &Path) -> io::Result<()> {

@@ -4,9 +4,13 @@ mod arguments;
 mod cfa;
 mod compare;
 mod folder;
+mod manual;
+mod output;
 mod process;
 mod progress;
+mod seal;
 mod structure;
+mod unsealed;
 mod validate;
 mod verify;
 mod witness;
@@ -97,10 +101,7 @@ impl Command {
                 process::print(&String::from_utf8_lossy(&script));
                 Ok(0)
             }
-            Self::Manual { folder } => std::fs::create_dir_all(&folder)
-                .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
-                .map(|()| 0)
-                .map_err(|error| Diagnostic::new(format!("cannot write to {}: {error}", folder.display()))),
+            Self::Manual { folder } => manual::write(Cli::command(), &folder).map(|()| 0),
         }
     }
 }

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::arguments::{LimitArguments, OutputArguments, ProgramArguments};
+use super::output::Output;
 use super::process;
 use super::progress::Progress;
-use super::verify::conclude;
 use crate::report::structure::{Report, progress};
 use crate::structure::{self, Request};
 use crate::task::Diagnostic;
@@ -29,12 +29,13 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: Arguments, quiet: bool) -> Result<u8, Diagnostic> {
     let Arguments { files, request, program, limits, output } = arguments;
     let interrupt = process::catch_interrupts();
-    let outcome = program.task(&files).and_then(|task| {
+    let output = Output::begin(&output, program.inputs(&files))?;
+    let task = output.watching(program.task(&files)?);
+    let outcome = {
         let mut line = Progress::new(quiet);
         structure::check(task, request, &limits.limits(), &interrupt, &mut |findings| {
             line.show(|elapsed| progress(findings, elapsed));
-        })
-    });
-    let outcome = outcome.inspect_err(|_| super::verify::discard_earlier::<Report>(&output))?;
-    Ok(conclude(&Report::new(&outcome), &output, ""))
+        })?
+    };
+    Ok(output.conclude(&Report::new(&outcome), ""))
 }

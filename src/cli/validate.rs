@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::arguments::{LimitArguments, OutputArguments, ProgramArguments};
+use super::output::Output;
 use super::progress::Progress;
-use super::verify::conclude;
 use super::{BAD_INPUT, exit_code, process};
 use crate::report::witness::{Batch, Pair};
 use crate::report::{self, Report};
 use crate::task::{DataModel, Diagnostic, Property};
-use crate::verify::{Options, Outcome};
+use crate::verify::{Options, Outcome, Task};
 use crate::witness::{self, Automaton, Judgement, Relevance, Table, Validation};
 
 #[derive(clap::Args)]
@@ -55,11 +55,8 @@ pub(super) struct ShowArguments {
 pub(super) fn run(mut arguments: Arguments, quiet: bool) -> Result<u8, Diagnostic> {
     let options = options(&arguments.limits);
     let Some(path) = &arguments.witness else { return run_manifest(&arguments, &options, quiet) };
-    let (outcome, validation) =
-        validate(Arc::new(Automaton::read(path)?), &arguments.files, &arguments.program, &options, quiet)?;
-    warn_of(path, &validation);
     let folder = |path: &Path| path.canonicalize().ok();
-    // A run replaces its folder's witnesses, and this one is the user's input.
+    // The files beside the witness belong to the run that wrote it.
     if arguments
         .output
         .folder()
@@ -68,14 +65,21 @@ pub(super) fn run(mut arguments: Arguments, quiet: bool) -> Result<u8, Diagnosti
     {
         arguments.output.no_output = true;
     }
+    let output =
+        Output::begin(&arguments.output, [arguments.program.inputs(&arguments.files), vec![path.clone()]].concat())?;
+    let witness = Arc::new(Automaton::read(path)?);
+    let task = output.watching(task_of(&witness, &arguments.files, &arguments.program)?);
+    let (outcome, validation) = validate(witness, &task, &options, quiet)?;
+    warn_of(path, &validation);
     let report = Report::new(&outcome).with_validation(&validation);
-    Ok(conclude(&report, &arguments.output, &report::witness::validation(&validation)))
+    Ok(output.conclude(&report, &report::witness::validation(&validation)))
 }
 
 pub(super) fn show(arguments: &ShowArguments, quiet: bool) -> Result<u8, Diagnostic> {
     let witness = Arc::new(Automaton::read(&arguments.witness)?);
     let options = options(&arguments.limits);
-    let (outcome, validation) = validate(Arc::clone(&witness), &arguments.files, &arguments.program, &options, quiet)?;
+    let task = task_of(&witness, &arguments.files, &arguments.program)?;
+    let (outcome, validation) = validate(Arc::clone(&witness), &task, &options, quiet)?;
     warn_of(&arguments.witness, &validation);
     process::print(&Report::new(&outcome).beside_source(&witness, &validation, arguments.all));
     Ok(0)
@@ -85,20 +89,23 @@ fn options(limits: &LimitArguments) -> Options {
     Options { limits: limits.limits(), interrupt: process::catch_interrupts(), ..Options::default() }
 }
 
-fn validate(
-    witness: Arc<Automaton>,
-    files: &[PathBuf],
-    program: &ProgramArguments,
-    options: &Options,
-    quiet: bool,
-) -> Result<(Outcome, Validation), Diagnostic> {
+fn task_of(witness: &Automaton, files: &[PathBuf], program: &ProgramArguments) -> Result<Task, Diagnostic> {
     let stated = witness.specification().filter(|_| program.property.is_none());
     let mut task = program.task_with(files, stated.map(stated_property).transpose()?)?;
     if let Some(data_model) = witness.data_model().filter(|_| program.data_model.is_none()) {
         task = task.data_model(data_model);
     }
+    Ok(task)
+}
+
+fn validate(
+    witness: Arc<Automaton>,
+    task: &Task,
+    options: &Options,
+    quiet: bool,
+) -> Result<(Outcome, Validation), Diagnostic> {
     let mut progress = Progress::new(quiet);
-    witness::validate(witness, &task, options, &mut |subject| progress.update(subject))
+    witness::validate(witness, task, options, &mut |subject| progress.update(subject))
 }
 
 /// A YAML witness may give the formula alone.
@@ -179,5 +186,7 @@ fn validate_row(
         let model = <DataModel as clap::ValueEnum>::from_str(name, true);
         program.data_model = Some(model.map_err(|_| row.fault(format!("`{name}` is neither ILP32 nor LP64")))?);
     }
-    validate(Arc::new(Automaton::read(&row.path("file")?)?), &[row.path("program")?], &program, options, quiet)
+    let witness = Arc::new(Automaton::read(&row.path("file")?)?);
+    let task = task_of(&witness, &[row.path("program")?], &program)?;
+    validate(witness, &task, options, quiet)
 }

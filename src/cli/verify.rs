@@ -1,13 +1,14 @@
-//! `mc verify`, and the ending that it shares with the other commands that give a verdict.
+//! `mc verify`.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::arguments::{LimitArguments, OutputArguments, ProgramArguments};
+use super::output::Output;
+use super::process;
 use super::progress::Progress;
-use super::{exit_code, folder, process};
 use crate::engine::Algorithm;
-use crate::report::{self, Forms, Report};
+use crate::report::Report;
 use crate::task::Diagnostic;
 use crate::verify::{self, Options};
 
@@ -46,45 +47,11 @@ pub(super) fn run(arguments: Arguments, quiet: bool) -> Result<u8, Diagnostic> {
         keep_going,
         vacuity,
     };
-    let outcome = program.task(&files).and_then(|task| {
+    let output = Output::begin(&output, program.inputs(&files))?;
+    let task = output.watching(program.task(&files)?);
+    let outcome = {
         let mut progress = Progress::new(quiet);
-        verify::verify_watching(&task, &options, &mut |subject| progress.update(subject))
-    });
-    let outcome = outcome.inspect_err(|_| discard_earlier::<Report>(&output))?;
-    Ok(conclude(&Report::new(&outcome), &output, ""))
-}
-
-/// For a run that has no result: an earlier one must not pass for its own.
-pub(super) fn discard_earlier<F: Forms>(output: &OutputArguments) {
-    if let Some(path) = output.folder() {
-        succeeded(path, folder::replace(path, &F::file_names(), &[]));
-    }
-    if let Some(path) = &output.sarif {
-        succeeded(path, folder::replace_file(path, None));
-    }
-}
-
-/// Writes the files, prints the outcome with `remark` just before the result line, and gives the exit code.
-pub(super) fn conclude<F: Forms>(report: &F, output: &OutputArguments, remark: &str) -> u8 {
-    let mut written = String::new();
-    if let Some(path) = output.folder()
-        && succeeded(path, folder::replace(path, &F::file_names(), &report.files()))
-    {
-        written = format!("The details are in {}.\n", path.display());
-    }
-    if let Some(path) = &output.sarif {
-        succeeded(path, folder::replace_file(path, Some(&report.sarif())));
-    }
-    let verdict = report.verdict();
-    process::print(&if output.json {
-        report.json()
-    } else {
-        report.terminal() + &written + remark + &report::result_line(&verdict)
-    });
-    exit_code(&verdict)
-}
-
-/// A verdict is worth printing even if its files are lost.
-fn succeeded(path: &Path, result: std::io::Result<()>) -> bool {
-    result.inspect_err(|error| process::warn(&format!("cannot write to {}: {error}", path.display()))).is_ok()
+        verify::verify_watching(&task, &options, &mut |subject| progress.update(subject))?
+    };
+    Ok(output.conclude(&Report::new(&outcome), ""))
 }

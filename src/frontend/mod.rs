@@ -19,6 +19,7 @@ mod types;
 mod waivers;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub(crate) use build::Build;
 use check::Checker;
@@ -87,6 +88,22 @@ pub(crate) struct Condition {
 /// Whether a condition holds, as one expression that evaluates all its operands; or why it has no such meaning.
 pub(crate) type Truth = Result<Expr, String>;
 
+/// Is told the program's files and headers once all are read.
+#[derive(Clone, Default)]
+pub(crate) struct SourceObserver(Option<Arc<dyn Fn(Vec<PathBuf>) + Send + Sync>>);
+
+impl SourceObserver {
+    pub fn new(observe: impl Fn(Vec<PathBuf>) + Send + Sync + 'static) -> Self {
+        Self(Some(Arc::new(observe)))
+    }
+}
+
+impl std::fmt::Debug for SourceObserver {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("SourceObserver")
+    }
+}
+
 /// Reads and links the files, and lowers what the entry function can reach.
 pub(crate) fn load(files: &[PathBuf], options: &FrontendOptions, cancel: &Cancel) -> Result<Program, LoadError> {
     Ok(load_with_conditions(files, options, &[], cancel)?.0)
@@ -125,6 +142,9 @@ fn check_files(files: &[PathBuf], options: &FrontendOptions, cancel: &Cancel) ->
     for path in files {
         cancel.check()?;
         add_file(path, &mut checker, options, cancel)?;
+    }
+    if let Some(observe) = &options.source_observer.0 {
+        observe(checker.sources.files.iter().map(|file| PathBuf::from(&file.name)).collect());
     }
     Ok(checker)
 }

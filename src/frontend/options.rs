@@ -1,6 +1,6 @@
 //! How to read a program.
 
-use super::Build;
+use super::{Build, SourceObserver};
 use crate::task::{Machine, Rules};
 
 /// How to read a program.
@@ -19,6 +19,7 @@ pub struct FrontendOptions {
     /// The preprocessor's command; `cc -E` if none.
     pub preprocessor: Option<String>,
     pub(crate) build: Build,
+    pub(crate) source_observer: SourceObserver,
     pub volatile_arbitrary: bool,
     pub malloc_may_fail: bool,
     pub undefined_functions: UndefinedFunctions,

@@ -19,18 +19,16 @@ use crate::coverage::Coverage;
 use crate::verify::{Outcome, Verdict};
 use crate::witness::{Score, Subject, Trace, Validation, Witnesses, harness, input_files};
 
-/// The names of all the files that a verification may leave in its output folder. The result comes last.
-pub(crate) const OUTPUT_FILES: [&str; 6] =
-    ["witness.graphml", "witness.yml", "harness.c", "coverage.info", "report.html", "result.json"];
+/// The names of all the files that any command may leave in its output folder. The result comes last.
+pub(crate) fn output_files() -> impl DoubleEndedIterator<Item = &'static str> {
+    let own = ["witness.graphml", "witness.yml", "harness.c", "coverage.info", "report.html", "result.json"];
+    compare::file_names().chain(own)
+}
 
 /// The forms that every command with a verdict gives it in.
 pub(crate) trait Forms {
-    /// All the files that the command may leave, with the result last.
-    fn file_names() -> Vec<&'static str> {
-        OUTPUT_FILES.into()
-    }
     fn verdict(&self) -> Verdict;
-    /// Those of the files that the verdict has, with their contents.
+    /// Those of the [`output_files`] that the verdict has, with their contents.
     fn files(&self) -> Vec<(&'static str, String)>;
     /// Everything but the [`result_line`].
     fn terminal(&self) -> String;

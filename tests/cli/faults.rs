@@ -32,6 +32,28 @@ fn each_limit_gives_its_reason_and_a_result() {
 }
 
 #[test]
+fn the_cpu_limit_counts_the_preprocessor() {
+    let project = Project::new();
+    project.write("slow.c", "#include <stddef.h>\nint main(void) {}");
+    // One that is busy itself, and one whose short-lived children are.
+    for script in ["while :; do :; done", "while :; do head -c 9000000 /dev/zero | cksum >/dev/null; done"] {
+        project.write("cpp.sh", script);
+        project.run("mc verify slow.c --cpp 'sh cpp.sh' --cpu-limit 0.1").ends("UNKNOWN (CPU time limit)", 20);
+    }
+}
+
+#[test]
+fn a_kill_leaves_no_earlier_verdict() {
+    let project = Project::new();
+    for command in ["verify", "compare"] {
+        project.run("mc compare failing.c --sarif mc-output/log.sarif").ends("FALSE(unreach-call)", 10);
+        let mut child = start(&project, &format!("exec mc {command} hard.c -v --sarif mc-output/log.sarif"));
+        child.kill().and_then(|()| child.wait()).unwrap();
+        assert_eq!(project.list("mc-output"), [""; 0]);
+    }
+}
+
+#[test]
 fn every_engine_starts_in_a_small_address_space() {
     let program = concat!(env!("CARGO_MANIFEST_DIR"), "/benchmarks/programs/transfer.c");
     Project::new().run(&format!("ulimit -v 2000000; mc verify '{program}' --timeout 60")).ends("TRUE", 0);

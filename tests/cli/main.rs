@@ -5,6 +5,7 @@ mod compare;
 mod compatibility;
 mod coverage;
 mod faults;
+mod files;
 mod layers;
 mod manual;
 mod output;

@@ -90,8 +90,9 @@ fn one_thread_gives_the_same_witnesses_each_time() {
         let witnesses = || {
             project.run(&format!("mc verify --threads 1 '{programs}/{program}'"));
             let text = project.read("mc-output/witness.graphml") + &project.read("mc-output/witness.yml");
-            let is_stable =
-                |line: &&str| !["creationtime", "creation_time", "uuid"].iter().any(|key| line.contains(key));
+            let is_stable = |line: &&str| {
+                !["creationtime", "creation_time", "uuid", "mc checksum"].iter().any(|key| line.contains(key))
+            };
             text.lines().filter(is_stable).collect::<Vec<_>>().join("\n")
         };
         assert_eq!(witnesses(), witnesses());

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::html::{GRAPH_SCRIPTS, Page};
-use super::{Forms, OUTPUT_FILES, to_json};
+use super::{Forms, to_json};
 use crate::compare::{Comparison, Film, Method, Record, Row, WrongCovering};
 use crate::task::Stop;
 use crate::verify::Verdict;
@@ -93,11 +93,11 @@ impl<'a> Report<'a> {
     }
 }
 
-impl Forms for Report<'_> {
-    fn file_names() -> Vec<&'static str> {
-        DOT_FILES.iter().map(|&(_, name)| name).chain(["compare.html", "compare.json"]).chain(OUTPUT_FILES).collect()
-    }
+pub(super) fn file_names() -> impl DoubleEndedIterator<Item = &'static str> {
+    DOT_FILES.iter().map(|&(_, name)| name).chain(["compare.html", "compare.json"])
+}
 
+impl Forms for Report<'_> {
     fn verdict(&self) -> Verdict {
         self.chief.verdict()
     }

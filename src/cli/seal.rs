@@ -1,0 +1,49 @@
+//! The checksum that ends each file of ours. It tells them from the user's files, and from those that were edited.
+
+use sha2::{Digest, Sha256};
+
+/// Where the checksum stands in one format.
+#[derive(Clone, Copy)]
+pub(super) struct Seal {
+    /// The end of the text, which gives way to the seal.
+    closing: &'static str,
+    before: &'static str,
+    after: &'static str,
+}
+
+const DIGITS: usize = 64;
+
+impl Seal {
+    pub const JSON: Self = Self { closing: "\n}\n", before: ",\n  \"checksum\": \"", after: "\"\n}\n" };
+    pub const SARIF: Self =
+        Self { closing: "\n}\n", before: ",\n  \"properties\": { \"checksum\": \"", after: "\" }\n}\n" };
+
+    /// For a file of the output folder or of the manual.
+    pub fn of(name: &str) -> Self {
+        let line = |before, after| Self { closing: "", before, after };
+        match name.rsplit('.').next() {
+            Some("json") => Self::JSON,
+            Some("html" | "graphml") => line("<!-- mc checksum ", " -->\n"),
+            Some("c" | "dot") => line("/* mc checksum ", " */\n"),
+            // Older readers of lcov's format know no comments, so this is a test without records.
+            Some("info") => line("TN:mc_checksum_", "\n"),
+            Some("1") => line(".\\\" mc checksum ", "\n"),
+            _ => line("# mc checksum ", "\n"),
+        }
+    }
+
+    pub fn apply(self, text: &str) -> String {
+        let body = text.strip_suffix(self.closing).unwrap_or(text);
+        [body, self.before, &checksum(body.as_bytes()), self.after].concat()
+    }
+
+    pub fn is_intact(self, bytes: &[u8]) -> bool {
+        let Some(rest) = bytes.strip_suffix(self.after.as_bytes()) else { return false };
+        let Some((rest, digits)) = rest.split_last_chunk::<DIGITS>() else { return false };
+        rest.strip_suffix(self.before.as_bytes()).is_some_and(|body| checksum(body).as_bytes() == digits)
+    }
+}
+
+fn checksum(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
