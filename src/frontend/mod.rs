@@ -24,6 +24,7 @@ use std::sync::Arc;
 pub(crate) use build::Build;
 use check::Checker;
 pub(crate) use check::catalog::{CType, Catalog, Prototype};
+pub(crate) use library::{is_assertion, is_assumption, is_failed_assertion};
 pub use options::{FrontendOptions, UndefinedFunctions};
 use syntax::{Compiler, Extent, SourceMap};
 

@@ -504,8 +504,29 @@ impl Types {
         })
     }
 
-    /// The bytes that an argument takes among the variable ones of a call.
-    pub fn variadic_slot(&self, ty: &Type) -> u64 {
-        self.size(ty).unwrap_or(0).next_multiple_of(Ty::Pointer.bytes(self.machine))
+    pub fn variadic_slot(&self, ty: &Type) -> VariadicSlot {
+        let size = self.size(ty).unwrap_or(0);
+        let (class, offset) = match ty.kind {
+            TypeKind::Pointer(_) => (0, 8),
+            TypeKind::Integer(_) => (1, 16),
+            TypeKind::Float(_) => (2, 16),
+            _ => (3, 16),
+        };
+        VariadicSlot { tag: 4 * size + class, offset, size: (offset + size).next_multiple_of(VariadicSlot::UNIT) }
     }
+}
+
+/// The bytes of an argument among the variable ones of a call. Pointers and numbers lie at different offsets, so that
+/// no region of memory holds both.
+pub(super) struct VariadicSlot {
+    /// Its first word, which is the same for the types that `va_arg` may read in each other's place.
+    pub tag: u64,
+    /// Of the value.
+    pub offset: u64,
+    pub size: u64,
+}
+
+impl VariadicSlot {
+    /// The size of every scalar's slot.
+    pub const UNIT: u64 = 32;
 }

@@ -7,7 +7,7 @@ use super::interpolate::Path;
 use super::{PathProgram, facts, is_about_state};
 use crate::cfa::Ty;
 use crate::formula::{BlockId, Graph, NodeId};
-use crate::term::{Contents, FloatOp, Kind, Term, subterms};
+use crate::term::{Contents, FloatOp, Kind, OBJECT_BITS, Term, subterms};
 
 const LARGEST_CONDITION: usize = 120;
 const MOST_CONDITIONS: usize = 300;
@@ -61,6 +61,7 @@ impl Vocabulary {
         let atoms = terms.iter().copied().filter(|term| is_atom(term) && term.width() == 1).map(as_if_defined);
         let loop_tests = loop_tests(program);
         let conditions = (failures.iter().copied())
+            .chain(terminators(program, &terms))
             .chain(loop_tests.iter().flat_map(|test| test.candidates(&failures)))
             .chain(atoms.flat_map(variations));
         let conditions = conditions.filter(|&condition| is_about_state(condition)).unique().take(4 * MOST_CONDITIONS);
@@ -150,6 +151,27 @@ impl Vocabulary {
             .map(|limit| number.less(number.with_value(limit as u128), signed));
         limits.flat_map(|is_below| [is_below, !is_below]).collect()
     }
+}
+
+/// For each byte that is compared with 0: that its object ends in a 0, and that the byte lies within it. These keep a
+/// walk along a string of any length in bounds.
+fn terminators(program: &PathProgram, terms: &[Term]) -> Vec<Term> {
+    let is_size = |term: &Term| program.graph.is_about_an_object(*term) && term.width() > 1;
+    let sizes = terms.iter().copied().filter(is_size).collect_vec();
+    let mut found = Vec::new();
+    for &test in terms.iter().filter(|term| !sizes.is_empty() && matches!(term.kind(), Kind::Eq(..))) {
+        let Kind::Eq(byte, zero) = as_if_defined(test).kind() else { continue };
+        let (Kind::Select(cells, index), 8, Some(0)) = (byte.kind(), byte.width(), zero.value()) else { continue };
+        for &size in &sizes {
+            let (object, offset) = (index.extract(size.width(), OBJECT_BITS), index.extract(0, size.width()));
+            if matches!(size.kind(), Kind::Select(_, entry) if entry.symbols(Contents::STATE) == object.symbols(Contents::STATE))
+            {
+                found.push(cells.select(object.concat(size - size.with_value(1))).is_zero());
+                found.push(offset.less(size, false));
+            }
+        }
+    }
+    found
 }
 
 /// A test that a loop passes before it moves `index` by `step` towards `limit`.

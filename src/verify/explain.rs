@@ -202,7 +202,7 @@ impl Observer for Scene<'_> {
             let mut frames = std::iter::once(edge).chain(state.calls().rev());
             if let Some(library) = frames.by_ref().take_while(|&edge| !is_own(self.program, edge)).last() {
                 let function = self.program.locations[self.program.edges[library].from].function;
-                if function != self.program.start {
+                if function != self.program.start && !self.program.functions[function].name.starts_with("__mc_") {
                     message += &format!(", in {}()", self.program.functions[function].name);
                 }
             }

@@ -60,6 +60,7 @@ fn the_examples_are_current() {
 #[test]
 fn each_kind_of_failure_has_witnesses_that_are_confirmed_and_a_harness_that_shows_it() {
     for (options, body, symptom) in [
+        ("", "int *p = malloc(4), *q = malloc(4); if (p && !q) reach_error();", "is called"),
         (
             "",
             "int a[3]; for (int i = 0; i < 3; i++) a[i] = __VERIFIER_nondet_int();\n if (a[0] < a[1] && a[a[2] & 1] > 7) reach_error();",

@@ -8,7 +8,7 @@ use super::operators::{binary_operation, dereference, unary_operation};
 use super::{Checked, Checker, nothing, sequence};
 use crate::cfa::{BinaryOp, FloatKind, Rounding, UnaryOp};
 use crate::frontend::syntax::{Extent, literal, marker};
-use crate::frontend::tree::{Expr, ExprKind};
+use crate::frontend::tree::{Expr, ExprKind, Use};
 use crate::frontend::types::{Integer, Rank, Type, TypeKind};
 use crate::frontend::{Fault, constant, library};
 
@@ -26,6 +26,8 @@ impl Checker {
             Ok(None)
         } else if let Some(name) = name.strip_prefix("__sync_").or(name.strip_prefix("__atomic_")) {
             self.atomic(name, arguments, at)
+        } else if let ("__mc_argument", Ok(operands), true) = (name, arguments.try_into(), self.unit.is_model) {
+            self.argument_by_index(operands, at).map(Some)
         } else if let (Some(name), [operand], true) = (name.strip_prefix("__mc_"), arguments, self.unit.is_model) {
             self.operator_for_models(name, operand, at)
         } else {
@@ -64,6 +66,7 @@ impl Checker {
             ("va_start", [list, ..]) => {
                 let hidden = self.unit.function.as_ref().and_then(|function| function.variadic);
                 let hidden = hidden.ok_or_else(|| Fault::new("`va_start` in a function with fixed arguments", at))?;
+                self.unit.uses.push(Use::Object(hidden));
                 let (cursor, first) = (self.argument_cursor(list)?, self.rvalue(self.object_place(hidden, at))?);
                 converted(self.assign(cursor, first, at)?, &Type::void())
             }
@@ -72,7 +75,7 @@ impl Checker {
                 let from = self.rvalue(from)?;
                 converted(self.assign(to, from, at)?, &Type::void())
             }
-            ("va_end", [list]) => converted(self.value(list)?, &Type::void()),
+            ("va_end", [list]) => self.end_arguments(list, at)?,
             ("isnan" | "isinf" | "isinf_sign" | "isfinite" | "isnormal" | "signbit" | "fpclassify", [.., _])
             | ("isgreater" | "isgreaterequal" | "isless" | "islessequal" | "islessgreater" | "isunordered", [_, _]) => {
                 self.classification(name, arguments, at)?

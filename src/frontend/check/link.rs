@@ -44,8 +44,7 @@ impl Checker {
         let takes_arguments = entry
             .and_then(|entry| self.tree.routines[entry].body.as_ref())
             .is_some_and(|body| body.parameters.len() > 1);
-        let helpers = [(library::ARGUMENTS, takes_arguments), (library::OUT_OF_MEMORY, options.malloc_may_fail)];
-        uses.extend(helpers.into_iter().filter(|&(_, is_needed)| is_needed).filter_map(|(name, _)| self.helper(name)));
+        uses.extend(takes_arguments.then(|| self.helper(library::ARGUMENTS)).flatten());
         let mut next = 0;
         while let Some(&used) = uses.get_index(next) {
             match used {
@@ -148,10 +147,14 @@ impl Checker {
         let routine = &self.tree.routines[id];
         let name = routine.name.clone();
         if let Some(body) = &routine.body {
-            return body.uses.clone();
+            let uses = body.uses.clone();
+            // glibc's inline definitions read a stream's indicators, which the models keep only if they are asked for.
+            if matches!(&*name, "feof_unlocked" | "ferror_unlocked") {
+                self.model(&name);
+            }
+            return uses;
         } else if routine.is_model {
-            let reads_strings = library::printer(&name).is_some();
-            return reads_strings.then(|| self.helper(library::READ_STRING)).flatten().into_iter().collect();
+            return library::helpers(&name).iter().filter_map(|helper| self.helper(helper)).collect();
         }
         let other_name = name.strip_prefix("__builtin_");
         let defined = other_name.and_then(|name| self.externals.get(name)).and_then(|&entity| match entity {

@@ -7,6 +7,7 @@ mod attributes;
 mod builtins;
 mod calls;
 pub(super) mod catalog;
+mod characters;
 mod conditions;
 mod conversions;
 mod declarations;

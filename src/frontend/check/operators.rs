@@ -82,6 +82,7 @@ impl Checker {
         let right = self.value(&binary.rhs)?;
         match binary.operator.node {
             _ if assigns => self.update(left, op, right, false, at),
+            Syntax::Index if let Some(table) = self.character_table(&left) => self.look_up(table, left, right, at),
             Syntax::Index => dereference(self.operation(op, left, right, at)?, at),
             _ => self.operation(op, left, right, at),
         }

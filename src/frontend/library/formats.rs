@@ -1,69 +1,226 @@
-//! What the functions that print do with their arguments.
+//! The functions that print, and the pieces of their literal formats. `formats.c` reads the other formats alike.
+
+use std::ops::Range;
+
+use crate::cfa::{FloatKind, Ty};
+use crate::task::Machine;
 
 #[derive(Clone, Copy)]
 pub(in crate::frontend) struct Printer {
+    pub sink: Sink,
     /// The index of the argument that is the format, or the string to print.
-    pub format: usize,
-    /// Whether `%` has a meaning in it.
-    pub converts: bool,
+    pub text: usize,
+    pub rest: Rest,
 }
 
-/// What a format does with one argument.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::frontend) enum Conversion {
-    Value,
-    String(Option<Precision>),
-    /// `%n`, which writes.
-    Count,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::frontend) enum Sink {
+    Stdout,
+    /// The index of the argument.
+    Stream(usize),
+    Descriptor,
+    /// The first argument. Any other before the format is its size.
+    Buffer,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::frontend) enum Precision {
+/// What follows the text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::frontend) enum Rest {
+    /// The text is no format.
+    Nothing,
+    Arguments,
+    /// A `va_list`.
+    List,
+}
+
+pub(in crate::frontend) enum Piece {
+    /// Bytes of the format.
+    Text(Range<usize>),
+    Conversion(Conversion),
+}
+
+pub(in crate::frontend) struct Conversion {
+    /// As it is written.
+    pub text: String,
+    /// As `formats.c` has them.
+    pub flags: u8,
+    pub width: Count,
+    pub precision: Option<Count>,
+    pub kind: u8,
+    /// The size that the length modifier gives an integer.
+    pub bytes: u8,
+    /// The index among the arguments after the format, and the promoted type. `None` for `%m`.
+    pub argument: Option<(usize, Ty)>,
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::frontend) enum Count {
     Fixed(u32),
-    /// The argument before.
-    Argument,
+    /// The index among the arguments after the format.
+    Argument(usize),
+}
+
+pub(in crate::frontend) enum BadFormat {
+    Invalid(String),
+    Unsupported(String),
 }
 
 pub(in crate::frontend) fn printer(name: &str) -> Option<Printer> {
-    let (format, converts) = match name {
-        "puts" | "fputs" => (0, false),
-        "printf" | "vprintf" => (0, true),
-        "fprintf" | "vfprintf" | "dprintf" => (1, true),
+    let (stem, rest) = name.strip_prefix('v').map_or((name, Rest::Arguments), |stem| (stem, Rest::List));
+    let (sink, text, rest) = match (name, stem) {
+        ("puts", _) => (Sink::Stdout, 0, Rest::Nothing),
+        ("fputs", _) => (Sink::Stream(1), 0, Rest::Nothing),
+        (_, "printf") => (Sink::Stdout, 0, rest),
+        (_, "fprintf") => (Sink::Stream(0), 1, rest),
+        (_, "dprintf") => (Sink::Descriptor, 1, rest),
+        (_, "sprintf") => (Sink::Buffer, 1, rest),
+        (_, "snprintf") => (Sink::Buffer, 2, rest),
         _ => return None,
     };
-    Some(Printer { format, converts })
+    Some(Printer { sink, text, rest })
 }
 
-/// One for each argument that the format takes.
-pub(in crate::frontend) fn conversions(format: &[u8]) -> Vec<Conversion> {
-    let mut conversions = Vec::new();
-    let mut bytes = format.iter().copied().take_while(|&byte| byte != 0);
-    while bytes.any(|byte| byte == b'%') {
-        let (mut precision, mut is_plain) = (None, true);
-        for byte in bytes.by_ref() {
-            match (byte, precision) {
-                (b'.', _) => precision = Some(Precision::Fixed(0)),
-                (b'0'..=b'9', Some(Precision::Fixed(digits))) => {
-                    precision =
-                        Some(Precision::Fixed(digits.saturating_mul(10).saturating_add(u32::from(byte - b'0'))));
-                }
-                (b'*', _) => {
-                    conversions.push(Conversion::Value);
-                    precision = precision.map(|_| Precision::Argument);
-                }
-                (b'l' | b'$', _) => is_plain = false,
-                (b'0'..=b'9' | b'-' | b'+' | b' ' | b'#' | b'\'' | b'h' | b'L' | b'q' | b'j' | b'z' | b't', _) => {}
-                (b'%' | b'm', _) => break,
-                _ => {
-                    conversions.push(match byte {
-                        b's' if is_plain => Conversion::String(precision),
-                        b'n' => Conversion::Count,
-                        _ => Conversion::Value,
-                    });
-                    break;
-                }
-            }
-        }
+pub(in crate::frontend) fn pieces(format: &[u8], machine: Machine) -> Result<Vec<Piece>, BadFormat> {
+    let format = &format[..format.iter().position(|&byte| byte == 0).unwrap_or(format.len())];
+    let mut reader = Reader { format, at: 0, taken: 0, named: Vec::new(), machine };
+    let mut pieces = Vec::new();
+    while reader.at < format.len() {
+        let start = reader.at;
+        pieces.push(if reader.accept(b'%') {
+            reader.conversion(start)?
+        } else {
+            reader.at += format[start..].iter().take_while(|&&byte| byte != b'%').count();
+            Piece::Text(start..reader.at)
+        });
     }
-    conversions
+    let has_gap = reader.named.iter().any(|&index| index > 0 && !reader.named.contains(&(index - 1)));
+    if has_gap || (reader.taken > 0 && !reader.named.is_empty()) {
+        return Err(BadFormat::Invalid("a format that names some of its arguments and not others".into()));
+    }
+    Ok(pieces)
+}
+
+/// For each conversion of a format of `scanf` that stores a number or a string: its text, and the type that its
+/// argument must point to. The list ends before the first conversion that the model does not know.
+pub(in crate::frontend) fn scanned(format: &[u8], machine: Machine) -> Vec<(String, Ty)> {
+    let mut reader = Reader { format, at: 0, taken: 0, named: Vec::new(), machine };
+    let mut targets = Vec::new();
+    while let Some(byte) = reader.next() {
+        let start = reader.at - 1;
+        if byte != b'%' || reader.accept(b'%') {
+            continue;
+        }
+        let stores = !reader.accept(b'*');
+        reader.digits();
+        let (modifier, bytes) = reader.modifier();
+        let ty = match (reader.next().map(|kind| kind.to_ascii_lowercase()), modifier) {
+            (Some(b'd' | b'i' | b'u' | b'o' | b'x'), _) => Ty::Int { bits: 8 * bytes, signed: true },
+            (Some(b'a' | b'e' | b'f' | b'g'), "") => Ty::Float(FloatKind::Single),
+            (Some(b'a' | b'e' | b'f' | b'g'), "l") => Ty::Float(FloatKind::Double),
+            (Some(b'a' | b'e' | b'f' | b'g'), "L") => Ty::Float(FloatKind::Extended),
+            (Some(b'c' | b's'), "") => Ty::Int { bits: 8, signed: true },
+            _ => break,
+        };
+        targets.extend(stores.then(|| (reader.text_from(start), ty)));
+    }
+    targets
+}
+
+struct Reader<'f> {
+    format: &'f [u8],
+    at: usize,
+    /// How many arguments the format has taken in turn.
+    taken: usize,
+    /// The indices of those that it has named, as in `%2$s`.
+    named: Vec<usize>,
+    machine: Machine,
+}
+
+impl Reader<'_> {
+    /// Reads what follows the `%` at `start`.
+    fn conversion(&mut self, start: usize) -> Result<Piece, BadFormat> {
+        let position = self.position();
+        let mut flags = 0;
+        while let Some(bit) = b"-0+ #'".iter().position(|&flag| self.accept(flag)) {
+            flags |= 1 << bit;
+        }
+        let width = self.count();
+        let precision = self.accept(b'.').then(|| self.count());
+        let ((modifier, bytes), kind) = (self.modifier(), self.next().unwrap_or(0));
+        let text = self.text_from(start);
+        let ty = match (kind, modifier) {
+            (b'%', _) => return Ok(Piece::Text(self.at - 1..self.at)),
+            (b'm', _) => None,
+            (b'n' | b'C' | b'S' | b'b' | b'B' | b'I' | b'Z', _) | (b'c' | b's', "l" | "ll") => {
+                return Err(BadFormat::Unsupported(text));
+            }
+            (b'd' | b'i' | b'u' | b'o' | b'x' | b'X', _) => Some(Ty::Int { bits: 8 * bytes.max(4), signed: true }),
+            (b'c', _) => Some(Ty::Int { bits: 32, signed: true }),
+            (b's' | b'p', _) => Some(Ty::Pointer),
+            (_, "L" | "ll") if b"aAeEfFgG".contains(&kind) => Some(Ty::Float(FloatKind::Extended)),
+            _ if b"aAeEfFgG".contains(&kind) => Some(Ty::Float(FloatKind::Double)),
+            _ => return Err(BadFormat::Invalid(format!("the invalid conversion `{text}` in a format"))),
+        };
+        let argument = ty.map(|ty| (self.index(position), ty));
+        Ok(Piece::Conversion(Conversion { text, flags, width, precision, kind, bytes, argument }))
+    }
+
+    fn next(&mut self) -> Option<u8> {
+        let byte = *self.format.get(self.at).filter(|&&byte| byte != 0)?;
+        self.at += 1;
+        Some(byte)
+    }
+
+    fn accept(&mut self, byte: u8) -> bool {
+        let is_next = self.format.get(self.at) == Some(&byte);
+        self.at += usize::from(is_next);
+        is_next
+    }
+
+    fn text_from(&self, start: usize) -> String {
+        self.format[start..self.at].escape_ascii().to_string()
+    }
+
+    fn digits(&mut self) -> u32 {
+        let mut number = 0u32;
+        while let Some(digit) = (0..10).find(|digit| self.accept(b'0' + digit)) {
+            number = number.saturating_mul(10).saturating_add(digit.into());
+        }
+        number.min(i32::MAX as u32)
+    }
+
+    /// The length modifier, and the size of an integer that has it.
+    fn modifier(&mut self) -> (&'static str, u8) {
+        let long = self.machine.pointer_bits() / 8;
+        let all = [("hh", 1), ("h", 2), ("ll", 8), ("l", long), ("z", long), ("t", long), ("j", 8), ("q", 8), ("L", 8)];
+        let found = all.into_iter().find(|(text, _)| self.format[self.at..].starts_with(text.as_bytes()));
+        self.at += found.map_or(0, |(text, _)| text.len());
+        found.unwrap_or(("", 4))
+    }
+
+    /// The index that a `2$` names.
+    fn position(&mut self) -> Option<usize> {
+        let start = self.at;
+        let index = (self.digits() as usize).checked_sub(1).filter(|_| self.accept(b'$'));
+        match index {
+            Some(index) => self.named.push(index),
+            None => self.at = start,
+        }
+        index
+    }
+
+    fn index(&mut self, position: Option<usize>) -> usize {
+        position.unwrap_or_else(|| {
+            self.taken += 1;
+            self.taken - 1
+        })
+    }
+
+    fn count(&mut self) -> Count {
+        if !self.accept(b'*') {
+            return Count::Fixed(self.digits());
+        }
+        let position = self.position();
+        Count::Argument(self.index(position))
+    }
 }

@@ -12,7 +12,8 @@ real nan$(const char *payload) {
     return __mc_reinterpret((__typeof(__mc_reinterpret((real)0)))(__mc_reinterpret(__builtin_nan$("")) | (*end ? 0 : bits)));
 }
 
-int __mc_signbit$(real x) { return __mc_reinterpret(x) != __mc_reinterpret(x) << 1 >> 1; }
+_Bool __mc_is_negative$(real x) { return __mc_reinterpret(x) != __mc_reinterpret(x) << 1 >> 1; }
+int __mc_signbit$(real x) { return __mc_any_nonzero(__mc_is_negative$(x)); }
 int __mc_isnan$(real x) { return x != x; }
 int __mc_isinf$(real x) { return x == __builtin_inf$() | x == -__builtin_inf$(); }
 int __mc_isinf_sign$(real x) { return (unsigned)(x == __builtin_inf$()) - (x == -__builtin_inf$()); }
@@ -54,10 +55,19 @@ real trunc$(real x) { return __mc_trunc(x); }
 real round$(real x) { return __mc_round(x); }
 real rint$(real x) { return __mc_rint(x); }
 real nearbyint$(real x) { return __mc_rint(x); }
-long lround$(real x) { return __mc_round(x); }
-long long llround$(real x) { return __mc_round(x); }
-long lrint$(real x) { return __mc_rint(x); }
-long long llrint$(real x) { return __mc_rint(x); }
+
+// A whole number from `-limit` to below `limit`. Any other gives an unspecified result, which is not undefined.
+long long __mc_whole$(real x, real limit) {
+    if (x >= -limit && x < limit)
+        return x;
+    if (__mc_choose() & 1)
+        __mc_errno = 33;
+    return (unsigned long long)__mc_choose() << 32 ^ __mc_choose();
+}
+long lround$(real x) { return __mc_whole$(__mc_round(x), ~(-1UL >> 1)); }
+long long llround$(real x) { return __mc_whole$(__mc_round(x), 0x1p63); }
+long lrint$(real x) { return __mc_whole$(__mc_rint(x), ~(-1UL >> 1)); }
+long long llrint$(real x) { return __mc_whole$(__mc_rint(x), 0x1p63); }
 
 real sqrt$(real x) {
     if (x < 0)
@@ -65,9 +75,18 @@ real sqrt$(real x) {
     return __mc_sqrt(x);
 }
 
-real fmin$(real x, real y) { return x < y || y != y ? x : y; }
-real fmax$(real x, real y) { return x > y || y != y ? x : y; }
-real fdim$(real x, real y) { return x <= y ? 0 : x - y; }
+// Of two zeros with different signs, either may be the result.
+_Bool __mc_either_zero$(real x, real y) {
+    return __mc_is_strict() && x == y && __mc_is_negative$(x) != __mc_is_negative$(y) && __mc_choose() & 1;
+}
+real fmin$(real x, real y) { return x < y || y != y || __mc_either_zero$(x, y) ? x : y; }
+real fmax$(real x, real y) { return x > y || y != y || __mc_either_zero$(x, y) ? x : y; }
+
+real fdim$(real x, real y) {
+    if (__mc_links("__errno_location") && x - y == __builtin_inf$() && __mc_isfinite$(x) && __mc_isfinite$(y))
+        __mc_errno = 34;
+    return x <= y ? 0 : x - y;
+}
 
 real modf$(real x, real *whole) {
     *whole = __mc_trunc(x);
@@ -108,11 +127,13 @@ real remainder$(real x, real y) {
         if (rest * 2 >= size)
             rest -= size;
     }
-    return __mc_signbit$(x) ? -rest : rest;
+    return __mc_is_negative$(x) ? -rest : rest;
 }
 
 real logb$(real x) {
     int exponent;
+    if (x == 0 && __mc_links("__errno_location") && __mc_choose() & 1)
+        __mc_errno = 34;
     return x == 0 ? -__builtin_inf$() : !__mc_isfinite$(x) ? x * x : (frexp$(x, &exponent), exponent - 1);
 }
 

@@ -9,24 +9,47 @@ use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(super) use formats::{Conversion, Precision, Printer, conversions, printer};
+pub(super) use formats::{BadFormat, Conversion, Count, Piece, Printer, Rest, Sink, pieces, printer, scanned};
 
 use crate::cfa::FloatKind;
 
 /// The models that the lowering calls of its own accord.
 pub(super) const ARGUMENTS: &str = "__mc_arguments";
+pub(super) const MAKE_ARGUMENT: &str = "__mc_make_argument";
+pub(super) const MAKE_ALL_ARGUMENTS: &str = "__mc_make_all_arguments";
 pub(super) const OUT_OF_MEMORY: &str = "__mc_out_of_memory";
 pub(super) const ERRNO: &str = "__mc_errno";
-pub(super) const READ_STRING: &str = "strnlen";
 
-const FILES: [&str; 7] = [
+/// The models that a program links if it reads `errno`, and if it reads a stream's indicators.
+pub(super) const ERRNO_LOCATION: &str = "__errno_location";
+pub(super) const INDICATORS: &str = "__mc_indicators";
+
+/// What `lower/printing.rs` calls. The formats' models come first, and a function without a format needs only the rest.
+const PRINTING: [&str; 9] = [
+    "__mc_format_these",
+    "__mc_begin_text",
+    "__mc_end_text",
+    "strnlen",
+    "strlen",
+    "__mc_use",
+    "__mc_use_standard",
+    "__mc_outcome",
+    "__mc_print_outcome",
+];
+
+const FILES: [&str; 8] = [
     include_str!("primitives.c"),
     include_str!("builtins.c"),
     include_str!("string.c"),
     include_str!("stdlib.c"),
-    include_str!("stdio.c"),
+    include_str!("streams.c"),
+    include_str!("formats.c"),
     include_str!("ctype.c"),
     include_str!("math.c"),
+];
+const STREAM_FUNCTIONS: [&str; 14] = [
+    "clearerr", "feof", "ferror", "fflush", "fgetc", "fgets", "fputc", "fputs", "fread", "fwrite", "getc", "getchar",
+    "putc", "putchar",
 ];
 const PRELUDE: &str = "typedef unsigned long size_t; typedef struct { int quot, rem; } div_t; typedef struct { long quot, rem; } ldiv_t;\n";
 const FLOATS: [(&str, &str, FloatKind); 3] =
@@ -48,9 +71,21 @@ fn definitions(file: &'static str) -> impl Iterator<Item = (&'static str, &'stat
     })
 }
 
-/// The name under which the library knows a function. Most built-in ones are the ordinary ones.
+/// The name under which the library knows a function. Most built-in ones are the ordinary ones, and with one
+/// thread so are those that take no lock.
 pub(super) fn canonical(name: &str) -> &str {
-    name.strip_prefix("__builtin_").filter(|_| !DEFINITIONS.contains_key(name)).unwrap_or(name)
+    let name = name.strip_prefix("__builtin_").filter(|_| !DEFINITIONS.contains_key(name)).unwrap_or(name);
+    name.strip_suffix("_unlocked").filter(|stem| STREAM_FUNCTIONS.contains(stem)).unwrap_or(name)
+}
+
+/// The models that the lowering of a primitive may call.
+pub(super) fn helpers(primitive: &str) -> &'static [&'static str] {
+    match printer(primitive) {
+        Some(Printer { rest: Rest::Nothing, .. }) => &PRINTING[4..],
+        Some(_) => &PRINTING,
+        None if matches!(primitive, "malloc" | "calloc" | "__mc_allocation_fails") => &[OUT_OF_MEMORY],
+        None => &[],
+    }
 }
 
 /// A translation unit that defines or declares the name.
@@ -74,12 +109,33 @@ pub(super) fn suffix_of_float(kind: FloatKind) -> &'static str {
 
 /// Whether the function returns any value of its declared type.
 pub(super) fn is_nondet(name: &str) -> bool {
-    name.strip_prefix("__VERIFIER_nondet_").is_some_and(|ty| ty != "memory")
+    name.strip_prefix("__VERIFIER_nondet_").is_some_and(|ty| ty != "memory") || name.starts_with("nondet_")
 }
 
-/// Whether the name is one that verifiers know and no C library defines.
+/// Whether the name is one that verifiers know and glibc does not define.
 pub(super) fn is_for_verification(name: &str) -> bool {
-    name.starts_with("__VERIFIER_") || matches!(name, "reach_error" | "assert")
+    const IN_GLIBC: [&str; 3] = ["__assert", "__assert_fail", "__assert_perror_fail"];
+    name.starts_with("__VERIFIER_")
+        || name == "reach_error"
+        || (is_failed_assertion(name) && !IN_GLIBC.contains(&name))
+        || is_assertion(name)
+        || is_assumption(name)
+}
+
+/// Whether the function asserts its first argument.
+pub(crate) fn is_assertion(name: &str) -> bool {
+    matches!(name, "assert" | "__VERIFIER_assert" | "__CPROVER_assert" | "__ESBMC_assert" | "klee_assert")
+}
+
+/// Whether the function assumes its argument.
+pub(crate) fn is_assumption(name: &str) -> bool {
+    matches!(name, "__VERIFIER_assume" | "__CPROVER_assume" | "__ESBMC_assume" | "klee_assume")
+}
+
+/// Whether a C library's `assert` calls the function when it fails.
+pub(crate) fn is_failed_assertion(name: &str) -> bool {
+    (name.starts_with("__assert") && DEFINITIONS.contains_key(name))
+        || matches!(name, "_assert" | "_wassert" | "__aeabi_assert")
 }
 
 pub(super) fn supplies(name: &str) -> bool {

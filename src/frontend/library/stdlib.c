@@ -1,16 +1,25 @@
 // <stdlib.h>, and the few functions of <time.h> and <unistd.h> that have no effect on memory.
 
-// It always moves the block. As in glibc, a size of 0 frees it.
+// The result is a new object. It is made after the old one has ended, so that it may get the same address. As in glibc,
+// a size of 0 frees the block.
 void *realloc(void *old, size_t size) {
     if (old && (size == 0 || !__mc_is_heap_block(old))) {
         free(old);
         return 0;
     }
-    void *block = malloc(size);
-    if (block && old) {
-        size_t kept = __mc_object_size(old);
-        memcpy(block, old, kept < size ? kept : size);
+    if (__mc_allocation_fails(size))
+        return 0;
+    size_t kept = __mc_object_size(old) < size ? __mc_object_size(old) : size;
+    void *source = old;
+    if (__mc_is_strict() && old) {
+        source = __mc_allocate(kept);
+        __mc_copy(source, old, kept);
         free(old);
+    }
+    void *block = __mc_allocate_on_heap(size);
+    if (old) {
+        __mc_copy(block, source, kept);
+        __mc_is_strict() ? __mc_release(source) : free(old);
     }
     return block;
 }
@@ -18,7 +27,7 @@ void *realloc(void *old, size_t size) {
 void *reallocarray(void *old, size_t count, size_t size) {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes))
-        return __mc_out_of_memory(), (void *)0;
+        return __mc_allocation_fails(-1UL), __mc_out_of_memory(), (void *)0;
     return realloc(old, bytes);
 }
 
@@ -47,6 +56,7 @@ void __mc_run_handlers(void) {
 int atexit(void *handler) {
     // Naming it has it read, which registers it.
     (void)sizeof &__mc_run_handlers;
+    __mc_require(handler, "a null pointer as an argument of atexit");
     if (__mc_handler_count == 32)
         __mc_unsupported("more than 32 functions for atexit");
     __mc_handlers[__mc_handler_count++] = handler;
@@ -59,11 +69,12 @@ int abs(int x) { return x < 0 ? -x : x; }
 long labs(long x) { return x < 0 ? -x : x; }
 long long llabs(long long x) { return x < 0 ? -x : x; }
 
-// `largest` is the greatest result. A negative one may be greater by one if the type is signed.
-unsigned long long __mc_parse(const char *text, char **end, unsigned base, unsigned long long largest, _Bool is_signed) {
+// `largest` is the greatest value of the result's type, which also tells whether that is signed.
+unsigned long long __mc_parse(const char *text, char **end, unsigned base, unsigned long long largest, _Bool must_fit) {
     const unsigned char *s = text;
+    const char *start = text;
     if (base == 1 || base > 36)
-        return __mc_errno = 22, 0;
+        return *s, __mc_errno = 22, 0;
     while (isspace(*s))
         s++;
     _Bool is_negative = *s == '-', overflows = 0;
@@ -72,7 +83,7 @@ unsigned long long __mc_parse(const char *text, char **end, unsigned base, unsig
         s += 2, base = 16;
     else if (base == 0)
         base = *s == '0' ? 8 : 10;
-    largest += is_signed && is_negative;
+    largest += largest != -1UL && largest != -1ULL && is_negative;
     unsigned long long value = 0;
     for (;; text = ++s) {
         unsigned digit = *s - 48U < 10 ? *s - 48U : (*s | 32U) - 97 < 26 ? (*s | 32U) - 87 : 36;
@@ -83,46 +94,96 @@ unsigned long long __mc_parse(const char *text, char **end, unsigned base, unsig
     }
     if (end)
         *end = text;
-    if (overflows)
+    if (overflows) {
+        __mc_require(!must_fit, "a call of atoi, atol or atoll on a number that is out of range");
         return __mc_errno = 34, largest;
+    }
+    // POSIX lets it say that there was no number.
+    if (__mc_links("__errno_location") && text == start && __mc_choose() & 1)
+        __mc_errno = 22;
     return is_negative ? -value : value;
 }
-long strtol(const char *s, char **end, int base) { return __mc_parse(s, end, base, -1UL >> 1, 1); }
-long long strtoll(const char *s, char **end, int base) { return __mc_parse(s, end, base, -1ULL >> 1, 1); }
+long strtol(const char *s, char **end, int base) { return __mc_parse(s, end, base, -1UL >> 1, 0); }
+long long strtoll(const char *s, char **end, int base) { return __mc_parse(s, end, base, -1ULL >> 1, 0); }
 unsigned long strtoul(const char *s, char **end, int base) { return __mc_parse(s, end, base, -1UL, 0); }
 unsigned long long strtoull(const char *s, char **end, int base) { return __mc_parse(s, end, base, -1ULL, 0); }
-int atoi(const char *s) { return strtol(s, 0, 10); }
-long atol(const char *s) { return strtol(s, 0, 10); }
-long long atoll(const char *s) { return strtoll(s, 0, 10); }
+long atol(const char *s) { return __mc_parse(s, 0, 10, -1UL >> 1, 1); }
+long long atoll(const char *s) { return __mc_parse(s, 0, 10, -1ULL >> 1, 1); }
+int atoi(const char *s) {
+    long value = atol(s);
+    __mc_require(value == (int)value, "a call of atoi, atol or atoll on a number that is out of range");
+    return value;
+}
+
+// The order of a library's comparisons is its own, so these two make each that it could. If the answers fit no order,
+// the result depends on its algorithm.
+void __mc_require_order(_Bool holds) {
+    __mc_require(holds, "a call of qsort or bsearch whose comparisons fit no order of the array");
+    if (!holds)
+        __mc_unsupported("a call of qsort or bsearch whose comparisons fit no order of the array");
+}
 
 void *bsearch(const void *key, const char *base, size_t count, size_t size, int compare(const void *, const void *)) {
-    for (size_t low = 0, high = count; low < high;) {
-        size_t middle = (low + high) / 2;
-        int order = compare(key, base + middle * size);
-        if (order == 0)
-            return base + middle * size;
-        if (order < 0)
-            high = middle;
-        else
-            low = middle + 1;
+    __mc_require(key && (base || count) && compare, "a null pointer as an argument of bsearch");
+    const char *found = 0;
+    _Bool is_reached = 0, is_passed = 0;
+    for (size_t i = 0; i < count; i++) {
+        int order = compare(key, base + i * size);
+        __mc_require_order(order < 0 || (!is_passed && (order == 0 || !is_reached)));
+        is_reached |= order <= 0, is_passed |= order < 0;
+        if (order == 0 && (!found || __mc_choose() & 1))
+            found = base + i * size;
     }
-    return 0;
+    return found;
 }
 
-// Equal elements keep their order, as with glibc's merge sort.
+// Equal elements come out in any order.
 void qsort(char *base, size_t count, size_t size, int compare(const void *, const void *)) {
+    __mc_require((base || count) && compare, "a null pointer as an argument of qsort");
+    if (count < 2)
+        return;
+    __mc_copy(base, base, __mc_product(size, count));
     void *held = alloca(size);
     for (size_t next = 1; next < count; next++)
-        for (char *at = base + next * size; at != base && compare(at - size, at) > 0; at -= size) {
-            memcpy(held, at, size);
-            memcpy(at, at - size, size);
-            memcpy(at - size, held, size);
+        for (size_t i = next; i; i--) {
+            char *left = base + (i - 1) * size, *right = base + i * size;
+            int order = compare(left, right);
+            if (order < 0 || (order == 0 && !(__mc_is_strict() && __mc_choose() & 1)))
+                break;
+            __mc_copy(held, right, size), __mc_copy(right, left, size), __mc_copy(left, held, size);
         }
+    for (size_t i = 0; __mc_is_strict() && i < count; i++) {
+        compare(base + i * size, base + i * size);
+        for (size_t j = 0; j < i; j++) {
+            int order = compare(base + j * size, base + i * size), reverse = compare(base + i * size, base + j * size);
+            __mc_require_order(order < 0 & reverse > 0 | order == 0 & reverse == 0);
+        }
+    }
 }
 
+// A variable gets its value when it is first asked for. A literal name, and the same one again, cost no loop.
 char *getenv(const char *name) {
-    __mc_assuming("each call of getenv gives null or any string");
-    return strlen(name), __mc_choose() & 1 ? __mc_string() : 0;
+    __mc_assuming("each variable of the environment is unset or any string");
+    static struct variable { struct variable *next; char *name, *value; } *known;
+    static char *last_literal, *last_value;
+    if (name && name == last_literal)
+        return last_value;
+    for (struct variable *variable = known; variable; variable = variable->next)
+        if (!strcmp(variable->name, name))
+            return variable->value;
+    struct variable *new = __mc_allocate(sizeof *new);
+    char *value = __mc_choose() & 1 ? __mc_string() : 0;
+    if (__mc_is_read_only(name) && !name[__mc_object_size(name) - __mc_object_offset(name) - 1]) {
+        *name, last_literal = name, last_value = value;
+    } else {
+        size_t size = strlen(name) + 1;
+        char *copy = __mc_allocate(size);
+        __mc_copy(copy, name, size);
+        name = copy;
+    }
+    new->next = known, new->name = name, new->value = value;
+    known = new;
+    return value;
 }
 
 int rand(void) { return __mc_assuming("rand returns any value up to RAND_MAX"), __mc_choose() & 0x7fffffff; }
@@ -130,12 +191,21 @@ long random(void) { return __mc_assuming("random returns any value up to RAND_MA
 void srand(unsigned seed) {}
 void srandom(unsigned seed) {}
 
+// Linux counts time from 0, in 63 bits of nanoseconds. A failure is -1.
+long __mc_instant(long any) { return sizeof any == 4 ? any : (any & -1UL >> 2) - 1; }
+long clock(void) { return __mc_instant(__mc_choose()); }
 long time(long *result) {
-    long now = __mc_choose();
+    long now = __mc_instant(__mc_choose());
     if (result)
         *result = now;
     return now;
 }
-long clock(void) { return __mc_choose(); }
-unsigned sleep(unsigned seconds) { return 0; }
-int usleep(unsigned microseconds) { return 0; }
+
+void __mc_unchecked_sleep(unsigned seconds) { __mc_output(seconds); }
+unsigned sleep(unsigned seconds) {
+    __mc_unchecked_sleep(seconds);
+    unsigned left = __mc_choose();
+    return __mc_outcome(0, 0), left <= seconds ? left : 0;
+}
+void __mc_unchecked_usleep(unsigned microseconds) { __mc_output(microseconds); }
+int usleep(unsigned microseconds) { return __mc_unchecked_usleep(microseconds), -__mc_outcome(__mc_choose() & 1, 0); }

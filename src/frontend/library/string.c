@@ -1,4 +1,4 @@
-// <string.h> and <strings.h>. A comparison gives the difference of the bytes, as glibc's does.
+// <string.h> and <strings.h>. Only the sign of a comparison is specified. A pointer must not be null even with a size of 0.
 
 size_t strlen(const char *s) {
     size_t n = 0;
@@ -8,6 +8,7 @@ size_t strlen(const char *s) {
 }
 
 size_t strnlen(const char *s, size_t most) {
+    __mc_require(most || s, "a null pointer in place of a string");
     size_t n = 0;
     while (n < most && s[n])
         n++;
@@ -17,39 +18,44 @@ size_t strnlen(const char *s, size_t most) {
 int memcmp(const unsigned char *a, const unsigned char *b, size_t n) {
     // Both blocks must be whole, even if they differ early.
     if (n)
-        a[n - 1], b[n - 1];
+        a[__mc_last(n)], b[__mc_last(n)];
+    else
+        __mc_require(a && b, "a null pointer as an argument of memcmp");
     for (size_t i = 0; i < n; i++)
         if (a[i] != b[i])
-            return (unsigned)a[i] - b[i];
+            return __mc_any_of_sign((unsigned)a[i] - b[i]);
     return 0;
 }
-int bcmp(const void *a, const void *b, size_t n) { return memcmp(a, b, n); }
+int bcmp(const void *a, const void *b, size_t n) { return __mc_any_nonzero(memcmp(a, b, n) != 0); }
 
 int strcmp(const unsigned char *a, const unsigned char *b) {
     size_t i = 0;
     while (a[i] == b[i] && a[i])
         i++;
-    return (unsigned)a[i] - b[i];
+    return __mc_any_of_sign((unsigned)a[i] - b[i]);
 }
 
 int strncmp(const unsigned char *a, const unsigned char *b, size_t n) {
+    __mc_require(n || (a && b), "a null pointer as an argument of strncmp");
     for (size_t i = 0; i < n; i++)
         if (a[i] != b[i] || !a[i])
-            return (unsigned)a[i] - b[i];
+            return __mc_any_of_sign((unsigned)a[i] - b[i]);
     return 0;
 }
 
 int strncasecmp(const unsigned char *a, const unsigned char *b, size_t n) {
+    __mc_require(n || (a && b), "a null pointer as an argument of strncasecmp");
     for (size_t i = 0; i < n; i++) {
         unsigned difference = (unsigned)tolower(a[i]) - tolower(b[i]);
         if (difference || !a[i])
-            return difference;
+            return __mc_any_of_sign(difference);
     }
     return 0;
 }
 int strcasecmp(const void *a, const void *b) { return strncasecmp(a, b, -1UL); }
 
 void *memchr(const unsigned char *s, int c, size_t n) {
+    __mc_require(n || s, "a null pointer as an argument of memchr");
     for (size_t i = 0; i < n; i++)
         if (s[i] == (unsigned char)c)
             return s + i;
@@ -57,6 +63,7 @@ void *memchr(const unsigned char *s, int c, size_t n) {
 }
 
 void *memrchr(const unsigned char *s, int c, size_t n) {
+    __mc_require(n || s, "a null pointer as an argument of memrchr");
     while (n--)
         if (s[n] == (unsigned char)c)
             return s + n;
@@ -75,6 +82,7 @@ char *index(const char *s, int c) { return strchr(s, c); }
 char *rindex(const char *s, int c) { return strrchr(s, c); }
 
 char *strstr(const char *s, const char *part) {
+    *s;
     for (size_t n = strlen(part); strncmp(s, part, n); s++)
         if (!*s)
             return 0;
@@ -82,7 +90,7 @@ char *strstr(const char *s, const char *part) {
 }
 
 size_t strspn(const char *s, const char *set) {
-    size_t n = 0;
+    size_t n = (strlen(set), 0);
     while (s[n] && strchr(set, s[n]))
         n++;
     return n;
@@ -128,6 +136,7 @@ char *stpcpy(char *to, const char *from) {
     size_t i = 0;
     while ((to[i] = from[i]))
         i++;
+    __mc_require(!__mc_overlap(to, i + 1, from, i + 1), "a copy of a string onto a part of itself");
     return to + i;
 }
 char *strcpy(char *to, const char *from) { return stpcpy(to, from), to; }
@@ -135,16 +144,19 @@ char *strcat(char *to, const char *from) { return stpcpy(to + strlen(to), from),
 
 char *strncpy(char *to, const char *from, size_t n) {
     size_t length = strnlen(from, n);
-    memcpy(to, from, length);
-    memset(to + length, 0, n - length);
+    __mc_copy(to, from, length);
+    __mc_fill(length ? to + length : to, 0, n - length);
+    __mc_require(to, "a null pointer as an argument of strncpy");
+    __mc_require(!__mc_overlap(to, n, from, length + (length < n)), "a copy of a string onto a part of itself");
     return to;
 }
 
 char *strncat(char *to, const char *from, size_t n) {
     char *end = to + strlen(to);
     size_t length = strnlen(from, n);
-    memcpy(end, from, length);
+    __mc_copy(end, from, length);
     end[length] = 0;
+    __mc_require(!__mc_overlap(end, length + 1, from, length + (length < n)), "a copy of a string onto a part of itself");
     return to;
 }
 
@@ -152,7 +164,7 @@ char *strndup(const char *s, size_t n) {
     size_t length = strnlen(s, n);
     char *copy = malloc(length + 1);
     if (copy) {
-        memcpy(copy, s, length);
+        __mc_copy(copy, s, length);
         copy[length] = 0;
     }
     return copy;

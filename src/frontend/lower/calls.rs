@@ -5,10 +5,10 @@
 use super::order::Group;
 use super::places::Place;
 use super::{Lowering, build};
-use crate::cfa::{self, Choice, Expr, FunctionId, Mark, Op, Role, Storage, Ty, VarId};
+use crate::cfa::{self, Choice, Expr, FunctionId, Mark, Op, Role, Ty, VarId};
 use crate::frontend::library;
 use crate::frontend::syntax::Extent;
-use crate::frontend::tree::{self, Callee, Entity, RoutineId};
+use crate::frontend::tree::{self, Callee, Entity, RoutineId, Use};
 use crate::frontend::types::Type;
 
 #[derive(Clone)]
@@ -124,6 +124,7 @@ impl<'t> Lowering<'t> {
         }
         self.refuse_mismatch(routine, site);
         self.keeping_promises(called, site, |this, site| match routine.body {
+            Some(_) if routine.is_model => this.call_model(id, site),
             Some(_) => this.call_body(id, site),
             None if routine.is_model && !library::is_nondet(&routine.name) => this.primitive(routine, site),
             None => this.call_undefined(routine, site),
@@ -136,13 +137,14 @@ impl<'t> Lowering<'t> {
         self.call_body(helper, site);
     }
 
-    fn call_body(&mut self, id: RoutineId, site: &CallSite<'t>) {
+    pub(super) fn call_body(&mut self, id: RoutineId, site: &CallSite<'t>) {
         let (body, routine) = (self.body(id), &self.tree.routines[id]);
         let Some((mut arguments, results)) = self.fit(id, site) else {
             return self.unsupported(format!("a call of `{}` that does not fit its definition", routine.name), site.at);
         };
         let rest = &site.arguments[body.parameters.len()..];
-        let area = body.variadic.filter(|_| !rest.is_empty()).map(|_| self.pass_variable_arguments(rest, site.at));
+        let is_read = |&hidden: &_| !rest.is_empty() && body.uses.contains(&Use::Object(hidden));
+        let area = body.variadic.filter(is_read).map(|_| self.pass_variable_arguments(rest, site.at));
         if area.is_none() {
             self.discard_arguments(rest, site.at);
         }
@@ -199,25 +201,6 @@ impl<'t> Lowering<'t> {
             }
         }
         Some((arguments, results))
-    }
-
-    /// Lays the arguments out in a new object, each in whole words.
-    fn pass_variable_arguments(&mut self, arguments: &[Argument<'t>], at: Extent) -> VarId {
-        let slot = |argument: &Argument| argument.source.map_or(0, |source| self.tree.types.variadic_slot(&source.ty));
-        let slots: Vec<u64> = arguments.iter().map(slot).collect();
-        let (target, site) =
-            (self.temporary(Ty::Pointer), self.anonymous_site("variable arguments", Storage::Local, at));
-        self.emit(Op::Allocate { target, site, size: self.target.size(slots.iter().sum()), zeroed: false }, at);
-        let mut offset = 0;
-        for (argument, slot) in arguments.iter().zip(slots) {
-            let place = Place::Memory(self.target.advance(self.variable(target), offset));
-            match &argument.value {
-                Value::Scalar(value) => self.write(&place, value.clone(), at, Role::Plain),
-                Value::Record(source, ty) => self.copy(&place, source, ty, at, Role::Plain),
-            }
-            offset += slot;
-        }
-        target
     }
 
     pub(super) fn discard_arguments(&mut self, arguments: &[Argument], at: Extent) {

@@ -40,7 +40,6 @@ impl Lowering<'_> {
     }
 
     /// Says that the bytes leave the program. The caller checks that they can be read.
-    #[allow(dead_code)]
     pub(super) fn output_bytes(&mut self, block: Expr, size: Expr, at: Extent) {
         if self.is_strict() {
             let (block, size) = (self.simple(block, at), self.simple(size, at));

@@ -2,12 +2,17 @@
 //!
 //! Arithmetic that the lowering makes up is unsigned, so that every signed operation on an edge is the program's own.
 
+mod allocation;
 mod assignments;
+mod blocks;
 mod build;
 mod calls;
 mod checks;
+mod command_line;
+mod comparators;
 mod conditions;
 mod external;
+mod flows;
 mod graph;
 mod indirect;
 mod lengths;
@@ -19,11 +24,14 @@ mod padding;
 mod places;
 mod pointers;
 mod primitives;
+mod printing;
 mod promises;
 mod scopes;
 mod start;
 mod statements;
+mod unspecified;
 mod values;
+mod variadic;
 mod volatile;
 
 use index_vec::{IndexVec, index_vec};
@@ -34,6 +42,7 @@ use self::build::Target;
 use self::graph::Graph;
 use self::places::Place;
 use self::scopes::Scopes;
+use self::unspecified::Unspecified;
 use self::volatile::Volatiles;
 use super::check::Linked;
 use super::syntax::{Extent, SourceMap};
@@ -68,6 +77,8 @@ struct Lowering<'t> {
     volatiles: Volatiles,
     /// How many groups of operands have been marked.
     groups: u32,
+    /// The variables that get a result of which only a part is specified.
+    unspecified: Vec<(VarId, Unspecified)>,
     graph: Graph,
     frame: Frame<'t>,
 }
@@ -106,6 +117,9 @@ pub(super) fn lower(
     if let Some(volatiles) = lowering.volatiles_written_elsewhere() {
         lowering = lower_with(volatiles)?;
     }
+    lowering.make_arguments_on_demand();
+    lowering.open_unspecified_results();
+    lowering.refuse_comparators_that_write();
     lowering.program.waivers = waivers::read(&lowering.program.files)?;
     let truths = linked.conditions.iter().map(|condition| lowering.truth(condition.as_ref()?)).collect();
     Ok((lowering.finish(), truths))
@@ -169,6 +183,7 @@ impl<'t> Lowering<'t> {
             local_sites: FxHashMap::default(),
             statics: Vec::new(),
             assumptions: IndexSet::default(),
+            unspecified: Vec::new(),
             graph: Graph::new(),
             frame: Frame::new(start),
         };

@@ -45,6 +45,7 @@ impl<'t> Lowering<'t> {
             {
                 build::cast(self.select(condition, [then, otherwise], bits), ty)
             }
+            Kind::Call(call) if let Some(holds) = self.constant_for_models(call) => build::literal(holds.into(), ty),
             Kind::Conditional { .. } | Kind::Logical { .. } | Kind::Call(_) => {
                 let result = self.temporaries(&expr.ty);
                 self.evaluate_into(expr, &result, expr.at, Role::Plain);

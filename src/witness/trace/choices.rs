@@ -11,6 +11,8 @@ use crate::witness::landmarks::{is_call_of, is_struct_result};
 
 /// Functions of the C library that give an arbitrary result and do nothing else, so that a harness can replace them.
 pub(super) const REPLACEABLE: [&str; 5] = ["rand", "random", "getchar", "getc", "fgetc"];
+/// Those that a harness can make fail.
+const ALLOCATORS: [&str; 3] = ["malloc", "calloc", "realloc"];
 pub(in crate::witness) const FILL_FUNCTION: &str = "__VERIFIER_nondet_memory";
 
 /// Every input of the run, by what it takes to force it.
@@ -18,6 +20,8 @@ pub(in crate::witness) const FILL_FUNCTION: &str = "__VERIFIER_nondet_memory";
 pub(in crate::witness) struct Choices {
     /// For each function without a body, its results in order, each with its number of repeats.
     pub results: IndexMap<String, Vec<(Value, u64)>>,
+    /// For each allocator that the program calls itself, whether each call fails.
+    pub allocations: IndexMap<String, Vec<bool>>,
     /// The bytes other than 0 that [`FILL_FUNCTION`] writes, by the number of the call and the offset from its start.
     pub filled: BTreeMap<(usize, u64), u8>,
     /// The values of globals that the program never defines.
@@ -35,7 +39,7 @@ impl Choices {
     /// `place` is the edge of the user's that is under way.
     pub(super) fn add(&mut self, program: &Program, input: Input, place: EdgeId) {
         let unforced = match input.request {
-            Request::Value { edge, .. } => match self.add_value(program, edge, input.value) {
+            Request::Value { edge, .. } => match self.add_value(program, edge, input.value, place) {
                 Some(unforced) => unforced,
                 None => return,
             },
@@ -57,7 +61,7 @@ impl Choices {
     }
 
     /// Describes the value if it cannot be forced.
-    fn add_value(&mut self, program: &Program, edge: EdgeId, value: Value) -> Option<String> {
+    fn add_value(&mut self, program: &Program, edge: EdgeId, value: Value, place: EdgeId) -> Option<String> {
         let Op::Havoc { target, choice } = &program.edges[edge].op else { return None };
         let variable = &program.variables[*target];
         let is_initial = program.locations[program.edges[edge].from].function == program.start;
@@ -68,6 +72,16 @@ impl Choices {
             Choice::Result(function) => {
                 self.add_result(function, value);
                 return None;
+            }
+            Choice::Library(function) if ALLOCATORS.contains(&&**function) => {
+                let is_direct = program.edges[place]
+                    .origin
+                    .as_ref()
+                    .is_some_and(|origin| is_call_of(program, origin.span, function));
+                if is_direct {
+                    self.allocations.entry(function.clone()).or_default().push(value.bits != 0);
+                }
+                return (!is_direct && value.bits != 0).then(|| format!("a failure of `{function}`"));
             }
             Choice::Parameter | Choice::Interference(_) => return None,
             Choice::External

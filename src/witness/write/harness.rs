@@ -8,6 +8,7 @@ use super::Subject;
 use super::literal::{literal, type_name};
 use crate::cfa::{FileId, Program, Ty, Undefined};
 use crate::exec::Value;
+use crate::frontend::{is_assertion, is_assumption, is_failed_assertion};
 use crate::task::{DataModel, Label};
 use crate::witness::trace::{Choices, FILL_FUNCTION, Trace};
 
@@ -32,6 +33,7 @@ pub(crate) fn harness(subject: &Subject, trace: &Trace, label: Label, error_func
     let (program, choices) = (subject.program, &trace.choices);
     let mut parts = vec![introduction(subject, trace, label) + PRELUDE];
     parts.extend(choices.results.iter().map(|(function, results)| input_function(function, results)));
+    parts.extend(failing_allocators(choices).map(|(name, failures)| allocator(name, failures)));
     if matches!(label, Label::ValidDeref | Label::ValidFree) {
         parts.push(SANITIZER_OPTIONS.into());
     }
@@ -49,11 +51,19 @@ fn introduction(subject: &Subject, trace: &Trace, label: Label) -> String {
         remarks.push("A harness cannot force these inputs, so the run may go another way:".into());
         remarks.extend(unforced.iter().map(|input| format!("  {input}")));
     }
-    instructions(subject.program, &subject.inputs, label, remarks)
+    let wraps: String = failing_allocators(&trace.choices).map(|(name, _)| format!("-Wl,--wrap={name} ")).collect();
+    instructions(subject.program, &subject.inputs, label, &wraps, remarks)
 }
 
-/// A comment that says how to compile the harness with these files, and how to run it.
-pub(super) fn instructions(program: &Program, files: &[FileId], label: Label, remarks: Vec<String>) -> String {
+/// A comment that says how to compile the harness with these files, and how to run it. `linking` has
+/// further options, each with a space after it.
+pub(super) fn instructions(
+    program: &Program,
+    files: &[FileId],
+    label: Label,
+    linking: &str,
+    remarks: Vec<String>,
+) -> String {
     let files = files.iter().filter_map(|&file| shlex::try_quote(&program.files[file].name).ok());
     let files: String = files.map(|file| format!("{file} ")).collect();
     let options = [
@@ -83,7 +93,7 @@ pub(super) fn instructions(program: &Program, files: &[FileId], label: Label, re
     };
     let lines = [
         format!("Makes the program violate {label}. Add the program's own -I and -D options to:"),
-        format!("  gcc -g {options}{checks} {files}harness.c && {runner}./a.out"),
+        format!("  gcc -g {options}{checks} {linking}{files}harness.c && {runner}./a.out"),
     ];
     let mut text = String::new();
     for line in lines.into_iter().chain(remarks) {
@@ -103,6 +113,32 @@ fn input_function(function: &str, results: &[(Value, u64)]) -> String {
   static unsigned long next;
   if (next == sizeof results / sizeof *results) return 0;
   return results[--results[next].repeats ? next : next++].value;
+}}
+"
+    )
+}
+
+fn failing_allocators(choices: &Choices) -> impl Iterator<Item = (&String, &Vec<bool>)> {
+    choices.allocations.iter().filter(|(_, failures)| failures.contains(&true))
+}
+
+/// The linker sends the program's own calls here, and leaves the C library's alone.
+fn allocator(name: &str, failures: &[bool]) -> String {
+    let (parameters, arguments) = match name {
+        "malloc" => ("__SIZE_TYPE__ size", "size"),
+        "calloc" => ("__SIZE_TYPE__ count, __SIZE_TYPE__ size", "count, size"),
+        _ => ("void *old, __SIZE_TYPE__ size", "old, size"),
+    };
+    let fails = failures.iter().positions(|&fails| fails).map(|call| format!("call == {call}")).join(" || ");
+    format!(
+        "extern void *__real_{name}({parameters});
+extern int *__errno_location(void);
+void *__wrap_{name}({parameters}) {{
+  static unsigned long calls;
+  unsigned long call = calls++;
+  if (!({fails})) return __real_{name}({arguments});
+  *__errno_location() = 12;
+  return 0;
 }}
 "
     )
@@ -132,10 +168,13 @@ fn table(cells: impl Iterator<Item = String>) -> String {
 pub(super) fn definition(undefined: &Undefined, choices: &Choices, error_functions: &[&str]) -> String {
     let name = &*undefined.name;
     let text = match (undefined.is_function, name, choices.externals.get(name)) {
-        (true, _, _) if error_functions.contains(&name) => {
+        (true, _, _) if error_functions.contains(&name) || is_failed_assertion(name) => {
             format!("void {name}() {{ mc_leave(\"{name}() is called\\n\", 1); }}")
         }
-        (true, "__VERIFIER_assume", _) => {
+        (true, _, _) if is_assertion(name) => {
+            format!("void {name}(int holds) {{ if (!holds) mc_leave(\"an assertion fails\\n\", 1); }}")
+        }
+        (true, _, _) if is_assumption(name) => {
             format!("void {name}(int holds) {{ if (!holds) mc_leave(\"an assumption fails\\n\", 0); }}")
         }
         (true, FILL_FUNCTION, _) => return fill_function(choices),

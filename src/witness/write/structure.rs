@@ -75,7 +75,7 @@ pub(crate) fn structure_harness(outcome: &Outcome) -> Option<String> {
         program.undefined.iter().map(|undefined| definition(undefined, &Choices::default(), &errors)).collect();
     let undefined = if included.is_empty() { undefined } else { under_other_names(program, &undefined) };
     let parts = [
-        instructions(program, &files, violation.label, remarks.into_iter().collect())
+        instructions(program, &files, violation.label, "", remarks.into_iter().collect())
             + &inclusions(program, model, &included)
             + PRELUDE,
         SANITIZER_OPTIONS.into(),

@@ -1,5 +1,5 @@
 // mc --property all --keep-going => FALSE
-//   Checks (2 TRUE, 2 FALSE, 0 UNKNOWN)
+//   Checks (4 TRUE, 2 FALSE, 0 UNKNOWN)
 //   shared_code.c:17:3  valid-deref       TRUE
 //   shared_code.c:19:5  valid-deref       FALSE
 //   shared_code.c:20:3  unreach-call      TRUE

@@ -1,0 +1,210 @@
+// The streams of <stdio.h>. Output is lost, input is any bytes, and each operation may fail.
+//
+// A stream is an object of the size of glibc's, whose first word has its indicators: 0x10 for the end of the file and
+// 0x20 for an error. `__mc_unchecked_F` stands for `F` where the program cannot tell that it failed.
+
+int __mc_streams[3][54];
+void *stdin = __mc_streams[0];
+void *stdout = __mc_streams[1];
+void *stderr = __mc_streams[2];
+
+// The standard streams outlive `fclose`, so they have a bit each here.
+unsigned __mc_closed;
+unsigned __mc_standard_bit(int *stream) {
+    return (stream == __mc_streams[0]) | (stream == __mc_streams[1]) * 2U | (stream == __mc_streams[2]) * 4U;
+}
+
+void __mc_use_standard(unsigned bit) {
+    if (__mc_links("fclose"))
+        __mc_require(!(__mc_closed & bit), "a use of a standard stream that is closed");
+}
+
+void __mc_use(int *stream) {
+    *stream;
+    if (__mc_links("fclose") && __mc_closed)
+        __mc_use_standard(__mc_standard_bit(stream));
+}
+
+// Leaves the traces of an operation's outcome. A write to a descriptor has no stream.
+_Bool __mc_outcome(_Bool fails, int *stream) {
+    if (__mc_links("__errno_location") && (fails || __mc_choose() & 1))
+        __mc_set_errno();
+    if (__mc_links("__mc_indicators") && fails && stream)
+        *stream |= 0x20;
+    return fails;
+}
+_Bool __mc_print_outcome(_Bool fails) { return __mc_outcome(fails, __mc_streams[1]); }
+
+// A read gave less than it was asked for. Only an error says so through `errno`, but the end of the file may set it too.
+void __mc_end_input(int *stream) {
+    if (!__mc_links("__mc_indicators"))
+        __mc_outcome(0, stream);
+    else if (!__mc_outcome(__mc_choose() & 1, stream))
+        *stream |= 0x10;
+}
+
+int __mc_indicators(int *stream) { return __mc_use(stream), *stream; }
+int feof(int *stream) { return __mc_any_nonzero(__mc_indicators(stream) & 0x10); }
+int ferror(int *stream) { return __mc_any_nonzero(__mc_indicators(stream) & 0x20); }
+void clearerr(int *stream) { __mc_use(stream), *stream = 0; }
+
+void *fopen(const char *path, const char *mode) {
+    strlen(path), strlen(mode);
+    __mc_require(*mode == 'r' || *mode == 'w' || *mode == 'a', "a call of fopen with an invalid mode");
+    if (__mc_outcome(__mc_choose() & 1, 0))
+        return 0;
+    int *stream = __mc_allocate(sizeof *__mc_streams);
+    *stream = 0;
+    return stream;
+}
+
+// The stream is gone even if the call fails.
+int fclose(int *stream) {
+    __mc_use(stream);
+    __mc_closed |= __mc_standard_bit(stream);
+    __mc_release(stream);
+    return -__mc_outcome(__mc_choose() & 1, 0);
+}
+
+void __mc_unchecked_fflush(int *stream) {
+    if (stream)
+        __mc_use(stream);
+}
+int fflush(int *stream) {
+    __mc_unchecked_fflush(stream);
+    if (!(__mc_choose() & 1))
+        return __mc_outcome(0, stream);
+    return -__mc_outcome(1, stream || !__mc_links("__mc_indicators") ? stream : __mc_any_stream());
+}
+int *__mc_any_stream(void) {
+    if (__mc_links("fopen"))
+        __mc_unsupported("a failure of fflush(NULL) in a program that opens files and calls ferror or feof");
+    return __mc_streams[1 + (__mc_choose() & 1)];
+}
+
+void __mc_unchecked_fputc(int c, int *stream) { __mc_use(stream), __mc_output(c); }
+void __mc_unchecked_putc(int c, int *stream) { __mc_use(stream), __mc_output(c); }
+void __mc_unchecked_putchar(int c) { __mc_use_standard(2), __mc_output(c); }
+int fputc(int c, int *stream) { return __mc_unchecked_fputc(c, stream), __mc_outcome(__mc_choose() & 1, stream) ? -1 : c & 255; }
+int putc(int c, int *stream) { return __mc_unchecked_putc(c, stream), __mc_outcome(__mc_choose() & 1, stream) ? -1 : c & 255; }
+int putchar(int c) { return __mc_unchecked_putchar(c), __mc_print_outcome(__mc_choose() & 1) ? -1 : c & 255; }
+
+void __mc_unchecked_perror(const char *s) { __mc_use_standard(4), s && strlen(s); }
+void perror(const char *s) { __mc_unchecked_perror(s), __mc_outcome(__mc_choose() & 1, __mc_streams[2]); }
+
+// A product that does not fit is larger than any object.
+size_t __mc_product(size_t size, size_t count) {
+    size_t bytes;
+    return __builtin_mul_overflow(size, count, &bytes) ? -1UL : bytes;
+}
+
+void __mc_unchecked_fwrite(const char *block, size_t size, size_t count, int *stream) {
+    __mc_use(stream);
+    if (size && count) {
+        size_t bytes = __mc_product(size, count);
+        block[0], block[__mc_last(bytes)];
+        __mc_output_bytes(block, bytes);
+    }
+    __mc_require(block, "a null pointer as an argument of fwrite");
+}
+size_t fwrite(const char *block, size_t size, size_t count, int *stream) {
+    __mc_unchecked_fwrite(block, size, count, stream);
+    if (size == 0 || count == 0)
+        return 0;
+    if (!__mc_outcome(__mc_choose() & 1, stream))
+        return count;
+    size_t written = __mc_choose();
+    return written < count ? written : 0;
+}
+
+size_t fread(char *block, size_t size, size_t count, int *stream) {
+    __mc_assuming("files and standard input hold any bytes");
+    __mc_use(stream);
+    size_t wanted = __mc_product(size, count), missing = __mc_choose();
+    size_t bytes = missing < wanted ? wanted - missing : 0;
+    __VERIFIER_nondet_memory(block, bytes);
+    if (bytes == wanted)
+        return __mc_outcome(0, stream), size ? count : 0;
+    return __mc_end_input(stream), bytes / size;
+}
+
+int __mc_read_byte(int c, int *stream) {
+    __mc_assuming("files and standard input hold any bytes");
+    __VERIFIER_assume(c >= -1 && c <= 255);
+    if (c < 0)
+        __mc_end_input(stream);
+    return c;
+}
+int fgetc(int *stream) { return __mc_use(stream), __mc_outcome(0, 0), __mc_read_byte(__mc_choose(), stream); }
+int getc(int *stream) { return __mc_use(stream), __mc_outcome(0, 0), __mc_read_byte(__mc_choose(), stream); }
+int getchar(void) { return __mc_use_standard(1), __mc_outcome(0, 0), __mc_read_byte(__mc_choose(), __mc_streams[0]); }
+
+// After an error the line has what was read so far, without a terminator.
+char *fgets(char *line, int room, int *stream) {
+    __mc_use(stream), __mc_outcome(0, 0);
+    unsigned length = 0;
+    int c = 0;
+    while ((int)(length + 1) < room && c != '\n' && (c = __mc_read_byte(__mc_choose(), stream)) >= 0)
+        line[length++] = c;
+    if (room < 1 || (c < 0 && length == 0))
+        return 0;
+    if (c < 0 && (__mc_links("__mc_indicators") ? *stream & 0x20 : __mc_choose() & 1))
+        return 0;
+    line[length] = 0;
+    return line;
+}
+
+// Each conversion fails or stores any value. One that is out of range sets `errno`.
+int vfscanf(int *stream, const char *format, __builtin_va_list arguments) {
+    __mc_assuming("files and standard input hold any bytes");
+    __mc_use(stream);
+    unsigned stored = 0;
+    for (__mc_cursor = format; *__mc_cursor; __mc_cursor++) {
+        if (*__mc_cursor != '%' || __mc_accept('%') && *__mc_cursor == '%')
+            continue;
+        _Bool stores = !__mc_accept('*');
+        size_t width = __mc_digits(), bytes = __mc_modifier(), length = __mc_choose();
+        char kind = *__mc_cursor, *target = stores ? __mc_argument(arguments, stored, (char *)0) : 0;
+        __mc_require(kind, "an invalid conversion in a format");
+        if (!kind || __mc_choose() & 1)
+            break;
+        if (!stores && kind != '[')
+            continue;
+        if (__mc_is_integer(kind)) {
+            __VERIFIER_nondet_memory(target, bytes > 8 ? 8 : bytes);
+        } else if (__mc_is_float(kind)) {
+            __VERIFIER_nondet_memory(target, bytes > 8 ? 10 : __mc_cursor[-1] == 'l' ? 8 : 4);
+        } else if (kind == 'c' && __mc_cursor[-1] != 'l') {
+            __VERIFIER_nondet_memory(target, width ? width : 1);
+        } else if (kind == 's' && __mc_cursor[-1] != 'l') {
+            __VERIFIER_assume(length >= 1 && (width == 0 || length <= width));
+            for (size_t i = 0; i < length; i++)
+                __VERIFIER_assume(!isspace((unsigned char)(target[i] = __mc_choose())));
+            target[length] = 0;
+        } else {
+            __mc_unsupported("a conversion other than of a number, a character or a word in scanf");
+        }
+        stored++;
+    }
+    _Bool gives_eof = stored == 0 && *format && __mc_choose() & 1;
+    __mc_cursor = 0;
+    __builtin_va_end(arguments);
+    if (gives_eof || (__mc_links("__mc_indicators") && __mc_choose() & 1))
+        __mc_end_input(stream);
+    else
+        __mc_outcome(0, stream);
+    return gives_eof ? -1U : stored;
+}
+int vscanf(const char *format, __builtin_va_list arguments) { return vfscanf(__mc_streams[0], format, arguments); }
+
+int fscanf(int *stream, const char *format, ...) {
+    __builtin_va_list arguments;
+    __builtin_va_start(arguments, format);
+    return vfscanf(stream, format, arguments);
+}
+
+int scanf(const char *format, ...) {
+    __builtin_va_list arguments;
+    __builtin_va_start(arguments, format);
+    return vfscanf(__mc_streams[0], format, arguments);
+}

@@ -1,0 +1,6 @@
+// mc => FALSE
+int nondet_int(void);
+int main(void) {
+  int level = nondet_int();
+  __CPROVER_assert(level < 100, "the level stays below 100");
+}
