@@ -120,7 +120,9 @@ fn every_model_is_valid_and_lowers() {
         let calls = library::names().unique().filter_map(|name| {
             let tree::Entity::Routine(model) = checker.model(&name)? else { return None };
             let count = checker.tree.routines[model].signature.parameters.as_ref().map_or(0, Vec::len);
-            Some(format!("if (any()) {name}({});", vec!["0"; count].join(", ")))
+            // With the prefix, an undeclared function has its real type.
+            let name = name.trim_start_matches("__builtin_");
+            Some(format!("if (any()) __builtin_{name}({});", vec!["0"; count].join(", ")))
         });
         let source = format!("int main(void) {{ {} }}", calls.collect::<String>());
         assert_eq!(checker.take_faults().first().map(|fault| &fault.message), None);

@@ -28,7 +28,7 @@ pub(super) struct Tree {
 }
 
 /// What a name with linkage stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Entity {
     Object(ObjectId),
     Routine(RoutineId),
@@ -97,7 +97,16 @@ pub(super) struct Body {
     pub variadic: Option<ObjectId>,
     pub block: Block,
     pub uses: Vec<Use>,
+    pub effects: Effects,
     pub at: Extent,
+}
+
+/// What the text of a body does to objects other than its own locals and constants.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Effects {
+    pub writes_static: bool,
+    pub writes_through_pointer: bool,
+    pub reads_outside: bool,
 }
 
 /// How a definition of a function fares against another. The greater one is taken, and of equals the first.

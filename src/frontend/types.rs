@@ -20,6 +20,7 @@ pub(super) struct Type {
     pub is_const: bool,
     pub is_volatile: bool,
     pub is_atomic: bool,
+    pub is_restrict: bool,
     /// What `_Atomic` or an attribute of a `typedef` asks for.
     pub alignment: Option<u32>,
 }
@@ -151,7 +152,7 @@ pub(super) struct Types {
 
 impl From<TypeKind> for Type {
     fn from(kind: TypeKind) -> Self {
-        Self { kind, is_const: false, is_volatile: false, is_atomic: false, alignment: None }
+        Self { kind, is_const: false, is_volatile: false, is_atomic: false, is_restrict: false, alignment: None }
     }
 }
 
@@ -293,7 +294,7 @@ impl Type {
                 (name, size) == (other, other_size)
             }
             (TypeKind::Pointer(first), TypeKind::Pointer(second)) => {
-                let qualifiers = |ty: &Self| (ty.is_const, ty.is_volatile, ty.is_atomic);
+                let qualifiers = |ty: &Self| (ty.is_const, ty.is_volatile, ty.is_atomic, ty.is_restrict);
                 qualifiers(first) == qualifiers(second) && first.matches(second)
             }
             (TypeKind::Array(first, length), TypeKind::Array(second, other_length)) => {

@@ -17,7 +17,11 @@ const LARGEST_ALIGNMENT: u64 = 1 << 28;
 
 #[derive(Clone, Default)]
 pub(super) struct Attributes {
+    /// The largest, which holds for an object or a member.
     pub aligned: Option<u64>,
+    /// The last, which holds for a type.
+    pub last_aligned: Option<u64>,
+    pub has_alignas: bool,
     pub is_packed: bool,
     /// The `#pragma pack` in force.
     pub pack: Option<u64>,
@@ -56,12 +60,13 @@ impl Checker {
             return Ok(());
         }
         let ignores_conventions = self.types().is_lp64() || self.rules == Rules::Competition;
+        into.has_alignas |= attribute.name.node == marker::ALIGNAS;
         let argument = attribute.arguments.first();
         let mut number = |default| argument.map_or(Ok(default), |argument| self.integer_constant(argument));
         let mut align = |alignment: i128| match u64::try_from(alignment) {
             Ok(0) => Ok(()),
             Ok(bytes @ ..=LARGEST_ALIGNMENT) if bytes.is_power_of_two() => {
-                into.aligned = into.aligned.max(Some(bytes));
+                (into.aligned, into.last_aligned) = (into.aligned.max(Some(bytes)), Some(bytes));
                 Ok(())
             }
             _ => Err(Fault::new("an alignment that is not a power of two", at)),
@@ -94,6 +99,12 @@ impl Checker {
                     into.mode = Some(mode.node.name.trim_matches('_').into())
                 }
                 ("vector_size", _) => into.vector_size = Some(number(16)?.clamp(1, 1 << 16) as u64),
+                // The loader calls the resolver of an `ifunc`, and a `copy` of a constructor is one too.
+                (name @ ("ifunc" | "copy"), _)
+                    if name == "ifunc" || self.tree.constructors.len() + self.tree.destructors.len() > 0 =>
+                {
+                    self.tree.unsupported.push((format!("the attribute `{name}`"), at));
+                }
                 (name, _) => into.unsupported = Some(format!("the attribute `{name}`")),
             },
         }

@@ -44,9 +44,12 @@ impl Checker {
         Ok(Some(match (name, arguments) {
             ("expect" | "expect_with_probability", [value, hints @ ..]) => {
                 let ty = self.types().integer(Rank::Long, true).into();
-                let effects = self.values(hints)?.into_iter().filter(|hint| hint.has_effects).collect();
+                // gcc evaluates the hints only where it cannot fold the call.
+                if self.values(hints)?.iter().any(|hint| hint.has_effects) {
+                    return Err(Fault::gap("side effects in a hint of `__builtin_expect`", at));
+                }
                 let value = self.value(value)?;
-                sequence(effects, self.convert(value, &ty)?)
+                self.convert(value, &ty)?
             }
             ("strlen", [Node { node: Expression::StringLiteral(parts), .. }]) => {
                 let length = literal::decode(&parts.node).1.iter().take_while(|&&unit| unit != 0).count();
@@ -59,7 +62,8 @@ impl Checker {
                 self.expr(chosen)?
             }
             ("types_compatible_p", [first, second]) => {
-                truth(self.operand_type(first)?.matches(&self.operand_type(second)?))
+                let (first, second) = (self.operand_type(first)?, self.operand_type(second)?);
+                truth(self.are_compatible(&first, &second, at)?)
             }
             ("object_size" | "dynamic_object_size", [pointer, kind]) => self.object_size(pointer, kind, at)?,
             ("assume_aligned", [_, _, ..]) => self.assume_aligned(arguments, at)?,
@@ -187,7 +191,10 @@ impl Checker {
                 let expected = self.convert(expected.clone(), &old.ty)?;
                 let equal = self.operation(BinaryOp::Equal, old.clone(), expected, at)?;
                 let swap = choice(equal.clone(), self.assign(target, desired.clone(), at)?, nothing(at));
-                sequence(vec![reading, swap], if name.starts_with("val") { old } else { equal })
+                sequence(
+                    vec![reading, swap],
+                    if name.starts_with("val") { old } else { converted(equal, &Integer::BOOL.into()) },
+                )
             }
             ("compare_exchange" | "compare_exchange_n", [expected, desired, ..]) => {
                 let desired = if name.ends_with("_n") { desired.clone() } else { self.rvalue(place(desired)?)? };

@@ -29,6 +29,7 @@ impl Checker {
                 Err(Fault::new("a value of an incomplete type", at))
             }
             _ => {
+                self.note_access(&expr, false);
                 let (ty, bits) = (expr.ty.unqualified(), expr.bit_field());
                 Ok(bit_field_value(Expr::new(ExprKind::Read(Box::new(expr)), ty, at), bits))
             }
@@ -121,7 +122,7 @@ impl Checker {
 
     pub(super) fn is_null_constant(&self, value: &Expr) -> bool {
         match &value.kind {
-            ExprKind::Convert(inner) if value.ty.pointee().is_some_and(Type::is_void) => self.number(inner) == Some(0),
+            ExprKind::Convert(inner) if value.ty.matches(&Type::void().pointer()) => self.number(inner) == Some(0),
             _ => self.number(value) == Some(0),
         }
     }

@@ -14,6 +14,7 @@ use crate::frontend::tree::{
 };
 use crate::frontend::types::{Length, Promises, Signature, Type, TypeKind};
 use crate::frontend::{Fault, library};
+use crate::task::Rules;
 
 type Init<'a> = Option<&'a Node<ast::Initializer>>;
 
@@ -116,6 +117,9 @@ impl Checker {
         }
         if let Entity::Object(id) = entity {
             let alignment = attributes.aligned.unwrap_or(self.types().preferred_alignment(ty));
+            if alignment < self.types().alignment(ty) && self.rules != Rules::Competition {
+                self.refuse(entity, "an object that is less aligned than its type".into());
+            }
             let object = &mut self.tree.objects[id];
             object.alignment = object.alignment.max(alignment);
         }
@@ -212,6 +216,7 @@ impl Checker {
             Binding::Strong if specifiers.is_inline => Binding::Inline,
             binding => binding,
         };
+        self.unit.symbols.defined.insert(Entity::Routine(id));
         self.compare_bodies(id, node.statement.span, binding == Binding::Inline);
         if self.takes_over(id, binding, declared.name_at) {
             (self.tree.routines[id].signature, self.tree.routines[id].body) = (signature, Some(body));
@@ -303,7 +308,7 @@ impl Checker {
         let disagrees =
             (!ty.matches(&own.ty) && !self.types().have_same_leaves(&ty, &own.ty)) || ty.is_const != own.ty.is_const;
         let is_larger = self.types().size(&ty) >= self.types().size(&own.ty);
-        let is_defined_here = self.unit.symbols.defined.contains(&id);
+        let is_defined_here = self.unit.symbols.defined.contains(&entity);
         let (takes_over, sets_type) = match &own.duration {
             Duration::Static { initializer: earlier, is_weak: was_weak, .. } => {
                 // Tentative definitions merge, in one file or in several.
@@ -324,7 +329,7 @@ impl Checker {
             object.ty = ty;
         }
         if takes_over {
-            self.unit.symbols.defined.insert(id);
+            self.unit.symbols.defined.insert(entity);
             self.define_static(id, declared, initializer, is_weak);
         } else if initializer.is_some() && !is_weak {
             self.defined_twice(name, declared.name_at);

@@ -99,7 +99,9 @@ impl Checker {
     pub(super) fn declared_type(&mut self, Declared { ty, attributes, .. }: &Declared) -> Type {
         match &attributes.unsupported {
             Some(what) => self.tree.types.unsupported(what.clone()),
-            None => Type { alignment: attributes.aligned.map(|bytes| bytes as u32).or(ty.alignment), ..ty.clone() },
+            None => {
+                Type { alignment: attributes.last_aligned.map(|bytes| bytes as u32).or(ty.alignment), ..ty.clone() }
+            }
         }
     }
 
@@ -125,7 +127,11 @@ impl Checker {
                 TypeKind::Float(if longs > 0 { FloatKind::Extended } else { FloatKind::Double }).into()
             }
             Some(Word::TS18661Float(float)) if float.format == marker::TYPE_FORMAT => integer(Rank::Int128),
-            Some(Word::TS18661Float(float)) => interchange_float(float),
+            Some(Word::TS18661Float(float)) => {
+                let ty = interchange_float(float);
+                self.unit.has_interchange_floats |= ty.is_arithmetic() && !self.sources.is_system(at);
+                ty
+            }
             Some(Word::Atomic(name)) => self.type_name(name).map(|ty| self.types().atomic(ty))?,
             Some(Word::Struct(record)) => self.record(record)?,
             Some(Word::Enum(enumeration)) => self.enumeration(enumeration)?,
@@ -148,13 +154,14 @@ impl Checker {
     fn qualify(&self, ty: Type, qualifiers: &[&TypeQualifier]) -> Type {
         let has = |qualifier| qualifiers.contains(&&qualifier);
         let ty = if has(TypeQualifier::Atomic) { self.types().atomic(ty) } else { ty };
+        let ty = Type { is_restrict: ty.is_restrict || has(TypeQualifier::Restrict), ..ty };
         ty.qualified(has(TypeQualifier::Const), has(TypeQualifier::Volatile))
     }
 
-    /// `typeof` and `__auto_type` can name the type of a bit-field's value, which no object here can have.
+    /// `typeof` and `__auto_type` can name the type of a bit-field's value, which no object of the user's can have.
     pub(super) fn inferred_type(&mut self, ty: Type) -> Type {
         match ty.integer() {
-            Some(integer) if integer.bits != self.types().integer(integer.rank, false).bits => {
+            Some(integer) if !self.unit.is_model && integer.bits != self.types().integer(integer.rank, false).bits => {
                 self.tree.types.unsupported("an object with the type of a bit-field's value".into())
             }
             _ => ty,
@@ -178,8 +185,17 @@ impl Checker {
         let at = declarator.map_or(whole, |declarator| self.at(declarator.span));
         let (ty, attributes) = (specifiers.ty.clone(), specifiers.attributes.clone());
         let mut declared = Declared { name: String::new(), name_at: at, at, ty, attributes, parameters: None };
+        let mut is_nested = false;
         while let Some(Node { node, .. }) = declarator.take() {
+            let outer = (declared.attributes.aligned, declared.attributes.is_packed);
             self.read_attributes(&node.extensions, &mut declared.attributes)?;
+            if is_nested
+                && !node.derived.is_empty()
+                && outer != (declared.attributes.aligned, declared.attributes.is_packed)
+            {
+                declared.attributes.unsupported = Some("an alignment within a declarator".into());
+            }
+            is_nested = true;
             let is_prefix = |part: &&Node<DerivedDeclarator>| matches!(part.node, DerivedDeclarator::Pointer(_));
             let (prefixes, suffixes) = node.derived.split_at(node.derived.iter().take_while(is_prefix).count());
             for part in prefixes.iter().chain(suffixes.iter().rev()) {
@@ -210,15 +226,18 @@ impl Checker {
         (declared.ty, declared.parameters) = match part {
             DerivedDeclarator::Pointer(list) | DerivedDeclarator::Block(list) => {
                 let mut qualifiers = Vec::new();
-                let outer = declared.attributes.aligned.take();
+                let Attributes { aligned, last_aligned, is_packed, .. } = declared.attributes;
+                declared.attributes.last_aligned = None;
                 for qualifier in list {
                     match &qualifier.node {
                         PointerQualifier::TypeQualifier(qualifier) => qualifiers.push(&qualifier.node),
                         PointerQualifier::Extension(list) => self.read_attributes(list, &mut declared.attributes)?,
                     }
                 }
-                // An alignment after the star is that of the pointer's type.
-                let alignment = std::mem::replace(&mut declared.attributes.aligned, outer).map(|bytes| bytes as u32);
+                // After the star, these belong to the pointer's type, which cannot be packed.
+                let own = &mut declared.attributes;
+                let alignment = own.last_aligned.map(|bytes| bytes as u32);
+                (own.aligned, own.last_aligned, own.is_packed) = (aligned, last_aligned, is_packed);
                 (self.qualify(Type { alignment, ..inner.pointer() }, &qualifiers), None)
             }
             DerivedDeclarator::Array(array) => {

@@ -10,7 +10,7 @@ use crate::cfa::BinaryOp;
 use crate::frontend::Fault;
 use crate::frontend::syntax::{Extent, literal, marker};
 use crate::frontend::tree::{Duration, Entity, Expr, ExprKind, Use};
-use crate::frontend::types::{Length, Type, TypeKind};
+use crate::frontend::types::{Integer, Length, Type, TypeKind};
 
 impl Checker {
     /// The expression as it stands: it may designate an object or a function.
@@ -77,11 +77,18 @@ impl Checker {
     }
 
     pub(super) fn integer_constant(&mut self, expression: &Node<Expression>) -> Checked<i128> {
+        Ok(self.typed_constant(expression)?.0)
+    }
+
+    /// An integer constant, and its promoted type.
+    pub(super) fn typed_constant(&mut self, expression: &Node<Expression>) -> Checked<(i128, Integer)> {
         let outer = std::mem::replace(&mut self.unit.needs_constant, true);
         let value = self.value(expression);
         self.unit.needs_constant = outer;
         let value = value?;
-        self.number(&value).ok_or_else(|| Fault::new("a value that is not an integer constant", value.at))
+        self.number(&value)
+            .zip(value.ty.integer().map(Integer::promoted))
+            .ok_or_else(|| Fault::new("a value that is not an integer constant", value.at))
     }
 
     /// Checks an expression for its type alone, so that what it refers to does not count as used.
@@ -183,7 +190,11 @@ impl Checker {
 
     fn compound_literal(&mut self, literal: &ast::CompoundLiteral, at: Extent) -> Checked<Expr> {
         const NAME: &str = "(compound literal)";
+        let earlier_lengths = self.unit.lengths.len();
         let ty = self.type_name(&literal.type_name)?;
+        if self.unit.lengths.drain(earlier_lengths..).len() > 0 {
+            return Err(Fault::gap("this use of a variable length", at));
+        }
         let earlier_uses = self.unit.uses.len();
         let is_empty = matches!(&literal.initializer_list[..], [only]
             if matches!(&only.node.initializer.node, ast::Initializer::Expression(value) if is_omitted(value)));
@@ -209,7 +220,9 @@ impl Checker {
                 ast::GenericAssociation::Default(expression) => chosen = chosen.or(Some(expression)),
                 ast::GenericAssociation::Type(Node { node, .. }) => {
                     let named = self.type_name(&node.type_name)?;
-                    if named.matches(&ty) && !named.is_const && !named.is_volatile && !named.is_atomic {
+                    if self.are_compatible(&named, &ty, at)?
+                        && !(named.is_const || named.is_volatile || named.is_atomic || named.is_restrict)
+                    {
                         return self.expr(&node.expression);
                     }
                 }
@@ -218,12 +231,31 @@ impl Checker {
         self.expr(chosen.ok_or_else(|| Fault::new("no association of `_Generic` fits", at))?)
     }
 
+    /// For the program's own question. `_Float32` is `float` here, and types that are only laid out are not told apart.
+    pub(super) fn are_compatible(&self, first: &Type, second: &Type, at: Extent) -> Checked<bool> {
+        let mut inner = first;
+        while let Some(next) = inner.pointee().or(inner.element()) {
+            inner = next;
+        }
+        match inner.kind {
+            _ if !first.matches(second) => Ok(false),
+            TypeKind::Opaque { name, .. } => Err(Fault::gap(name, at)),
+            TypeKind::Float(_) if self.unit.has_interchange_floats => {
+                Err(Fault::gap("a test of a floating type in a file that uses `_Float32` or its kin", at))
+            }
+            _ => Ok(true),
+        }
+    }
+
     /// The operand of what the rewriting wrapped in `sizeof`, if it is an expression, and its type.
     pub(super) fn wrapped_operand(&mut self, wrapped: &Node<Expression>) -> Checked<(Option<Expr>, Type)> {
         match &wrapped.node {
             Expression::SizeOfTy(name) => Ok((None, self.type_name(&name.node.0)?)),
             Expression::SizeOfVal(operand) => {
                 let operand = self.for_its_type(|this| this.expr(&operand.node.0))?;
+                if operand.has_effects && operand.ty.last_variable_length().is_some() {
+                    return Err(Fault::gap("side effects in an operand whose type has a variable length", operand.at));
+                }
                 let ty = operand.ty.clone();
                 Ok((Some(operand), ty))
             }

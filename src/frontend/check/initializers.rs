@@ -2,7 +2,9 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
+use itertools::Itertools;
 use lang_c::ast::{self, Designator, Expression};
 use lang_c::span::Node;
 use rustc_hash::FxHashMap;
@@ -69,6 +71,8 @@ impl Checker {
         };
         if self.types().size(&ty).is_none_or(|size| size > self.types().largest_size()) {
             return Err(Fault::new("an initialiser for an object of unknown size", at));
+        } else if parts.overrides_part_of_record() {
+            return Err(Fault::gap("an initialiser that overrides a part of a struct value", at));
         }
         Ok((Initializer { parts: parts.values.into_values().collect(), zeroes }, ty))
     }
@@ -153,7 +157,12 @@ impl Checker {
             cursor.truncate(depth + 1);
             cursor[depth].1 = index as u64;
             self.place_item(cursor, rest, initializer, false, parts)?;
-            if index < last && parts.values.last_key_value().is_some_and(|(_, part)| part.value.has_effects) {
+            if index == first
+                && index < last
+                && self
+                    .current(&vec![(cursor[depth].0.clone(), index as u64)])
+                    .is_some_and(|slot| parts.has_effects(&slot, self.types()))
+            {
                 return Err(Fault::gap("a range designator for a value with side effects", at));
             }
         }
@@ -319,13 +328,25 @@ impl Parts {
         self.values.insert((start, Reverse(width)), part);
     }
 
+    fn has_effects(&self, slot: &Slot, types: &Types) -> bool {
+        self.values.range(keys_within(slot, types)).any(|(_, part)| part.value.has_effects)
+    }
+
+    /// Whether a value lies within a struct that has a value as a whole. gcc then drops the whole, and others keep it.
+    fn overrides_part_of_record(&self) -> bool {
+        let overlaps = |(&(start, width), part): (&(u128, Reverse<u128>), &Part), next: u128| {
+            part.value.ty.is_record() && next < start + width.0
+        };
+        self.values.iter().tuple_windows().any(|(first, (next, _))| overlaps(first, next.0))
+    }
+
     /// Forgets the values that lie within the slot.
     fn clear(&mut self, slot: &Slot, types: &Types) {
-        let (start, width) = extent(slot.offset, slot.bits, &slot.ty, types);
-        if width > 0 {
-            self.values
-                .extract_if((start, Reverse(width))..(start + width, Reverse(u128::MAX)), |_, _| true)
-                .for_each(drop);
-        }
+        self.values.extract_if(keys_within(slot, types), |_, _| true).for_each(drop);
     }
+}
+
+fn keys_within(slot: &Slot, types: &Types) -> Range<(u128, Reverse<u128>)> {
+    let (start, width) = extent(slot.offset, slot.bits, &slot.ty, types);
+    (start, Reverse(width))..(start + width, Reverse(if width > 0 { u128::MAX } else { 0 }))
 }

@@ -8,7 +8,7 @@ use crate::cfa::Undefined;
 use crate::frontend::syntax::{self, SourceMap};
 use crate::frontend::tree::{Duration, Entity, Object, ObjectId, RoutineId, Tree, Use};
 use crate::frontend::{Condition, FrontendOptions, LoadError, library};
-use crate::task::Diagnostic;
+use crate::task::{Diagnostic, Rules};
 
 pub(in crate::frontend) struct Linked {
     pub tree: Tree,
@@ -57,6 +57,11 @@ impl Checker {
             if next == uses.len() {
                 // A model may have brought a destructor.
                 uses.extend(self.tree.destructors.iter().map(|&(_, routine)| Use::Call(routine)));
+            }
+        }
+        for used in uses.iter().filter(|_| options.rules != Rules::Competition) {
+            if let Use::Call(routine) = *used {
+                self.refuse_if_impure(routine);
             }
         }
         let (undefined, conditions) = (self.undefined(), self.conditions(conditions));

@@ -12,14 +12,17 @@ use crate::frontend::types::{Integer, Length, Rank, Type, TypeKind};
 use crate::frontend::{Fault, constant};
 
 impl Checker {
-    pub(super) fn constant(&self, constant: &ast::Constant, at: Extent) -> Checked<Expr> {
+    pub(super) fn constant(&mut self, constant: &ast::Constant, at: Extent) -> Checked<Expr> {
         match constant {
             ast::Constant::Integer(ast::Integer { suffix: ast::IntegerSuffix { imaginary: true, .. }, .. })
             | ast::Constant::Float(ast::Float { suffix: ast::FloatSuffix { imaginary: true, .. }, .. }) => {
                 Err(Fault::gap("a complex number", at))
             }
             ast::Constant::Integer(integer) => Ok(self.integer_literal(integer, at)),
-            ast::Constant::Float(float) => float_literal(float, at),
+            ast::Constant::Float(float) => {
+                self.unit.has_interchange_floats |= matches!(float.suffix.format, FloatFormat::TS18661Format(_));
+                float_literal(float, at)
+            }
             ast::Constant::Character(text) => self.character(text, at),
         }
     }

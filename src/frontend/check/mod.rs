@@ -18,6 +18,7 @@ mod link;
 mod literals;
 mod operators;
 mod optimiser;
+mod purity;
 mod records;
 mod statements;
 mod symbols;
@@ -86,6 +87,10 @@ struct UnitState {
     is_static: bool,
     /// Whether an integer constant expression is under way.
     needs_constant: bool,
+    /// The tags of the enums that were used before their definitions, and taken for `unsigned`.
+    incomplete_enums: Vec<String>,
+    /// Whether the user's own code has used `_Float32` or its kin.
+    has_interchange_floats: bool,
 }
 
 #[derive(Default)]
@@ -158,6 +163,7 @@ impl Checker {
             ..UnitState::default()
         };
         let interrupted = std::mem::replace(&mut self.unit, state);
+        let counts = [self.tree.constructors.len(), self.tree.destructors.len()];
         let outcome = unit.tree.0.iter().try_for_each(|item| match &item.node {
             ast::ExternalDeclaration::Declaration(declaration) => self.declaration(declaration, &mut Vec::new()),
             ast::ExternalDeclaration::StaticAssert(assertion) => self.static_assertion(assertion),
@@ -165,6 +171,13 @@ impl Checker {
         });
         let outcome = outcome.and_then(|()| self.define_aliases());
         let finished = std::mem::replace(&mut self.unit, interrupted);
+        // These attributes act only in the unit that defines the function. A model, read meanwhile, has kept its own.
+        for (list, count) in [&mut self.tree.constructors, &mut self.tree.destructors].into_iter().zip(counts) {
+            let is_defined = |id: RoutineId| {
+                finished.symbols.defined.contains(&Entity::Routine(id)) || self.tree.routines[id].is_model
+            };
+            list.extract_if(count.., |&mut (_, id)| !is_defined(id)).for_each(drop);
+        }
         for (pragma, at) in finished.pragmas {
             if let Pragma::Unknown(what) | Pragma::Unsupported(what) = pragma {
                 self.tree.unsupported.push((what, at));

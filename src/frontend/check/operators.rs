@@ -147,6 +147,7 @@ impl Checker {
     }
 
     fn require_modifiable(&mut self, target: &Expr) -> Checked<()> {
+        self.note_access(target, true);
         if !target.is_place() || target.ty.element().is_some() || target.ty.signature().is_some() || target.ty.is_void()
         {
             return Err(Fault::new("an assignment to something that is not an lvalue", target.at));

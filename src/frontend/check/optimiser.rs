@@ -83,7 +83,12 @@ impl Checker {
     fn room_in(&self, place: &Expr) -> Option<Room> {
         let size = self.types().size(&place.ty);
         match &place.kind {
-            ExprKind::Object(_) => Some(Room { whole: size?, part: size }),
+            // An initialiser may make a struct with a flexible member larger than its type.
+            ExprKind::Object(_) => {
+                let last = self.types().layout(&place.ty).and_then(|layout| layout.fields.last());
+                Some(Room { whole: size?, part: size })
+                    .filter(|_| last.is_none_or(|last| self.types().size(&last.ty).is_some()))
+            }
             ExprKind::Member(outer, field) => {
                 let Room { whole, part } = self.room_in(outer)?;
                 let is_in_union = self.types().is_union(&outer.ty);

@@ -10,6 +10,7 @@ use super::{Checked, Checker, Symbol};
 use crate::frontend::syntax::{literal, marker};
 use crate::frontend::types::{BitField, Field, Integer, Layout, Length, Rank, Record, RecordId, Type, TypeKind, Types};
 use crate::frontend::{Fault, constant};
+use crate::task::Rules;
 
 /// A member as declared.
 struct Member {
@@ -86,8 +87,11 @@ impl Checker {
             };
             let specifiers = self.member_specifiers(&field.specifiers, at)?;
             if field.declarators.is_empty() && field.specifiers.iter().any(is_anonymous_record) {
-                let (ty, attributes) = (specifiers.ty.clone(), specifiers.attributes.clone());
-                members.push(Member { name: None, ty, width: None, attributes });
+                // Without a declarator, gcc heeds only `_Alignas`.
+                let mut attributes = specifiers.attributes.clone();
+                (attributes.aligned, attributes.is_packed) =
+                    (attributes.aligned.filter(|_| attributes.has_alignas), false);
+                members.push(Member { name: None, ty: specifiers.ty.clone(), width: None, attributes });
             }
             for Node { node, .. } in &field.declarators {
                 let declared = self.declarator(&specifiers, node.declarator.as_ref(), at)?;
@@ -114,11 +118,13 @@ impl Checker {
 
     pub(super) fn enumeration(&mut self, enumeration: &Node<ast::EnumType>) -> Checked<Type> {
         let tag = enumeration.node.identifier.as_ref().map(|tag| tag.node.name.clone());
+        let usual = Type::from(self.types().integer(Rank::Int, false));
         if enumeration.node.enumerators.is_empty() {
-            let known = tag.and_then(|tag| self.find_tag(&tag, false));
-            return Ok(known.unwrap_or_else(|| self.types().integer(Rank::Int, false).into()));
+            let known = tag.as_ref().and_then(|tag| self.find_tag(tag, false));
+            self.unit.incomplete_enums.extend(tag.filter(|_| known.is_none()));
+            return Ok(known.unwrap_or(usual));
         }
-        let (mut attributes, mut values, mut next) = (Attributes::default(), Vec::new(), 0i128);
+        let (mut attributes, mut values, mut next) = (Attributes::default(), Vec::new(), (0i128, Integer::INT));
         for Node { node, span } in &enumeration.node.enumerators {
             let name = &node.identifier.node.name;
             if name == marker::TAG {
@@ -128,12 +134,16 @@ impl Checker {
             if !node.extensions.is_empty() {
                 return Err(Fault::gap("this attribute of an enumerator", self.at(*span)));
             }
-            let value = node.expression.as_ref().map_or(Ok(next), |value| self.integer_constant(value))?;
-            if self.define_enumerator(name, value, self.types().integer_of_width(64, value < 0)) {
+            // Until the enum ends, an enumerator that is no `int` has the type of its value.
+            let (value, ty) = node.expression.as_ref().map_or(Ok(next), |value| self.typed_constant(value))?;
+            if self.define_enumerator(name, value, ty) {
                 self.complain(format!("`{name}` is declared twice"), self.at(*span));
             }
             values.push((name, value));
-            next = value.wrapping_add(1);
+            next = (value.wrapping_add(1), ty);
+            if !ty.holds(next.0) {
+                next.1 = self.types().integer_of_width(64, next.0 < 0);
+            }
         }
         let signed = values.iter().any(|&(_, value)| value < 0);
         let widths = [8, 16, 32, 64].into_iter().filter(|&bits| attributes.is_packed || bits >= 32);
@@ -148,6 +158,12 @@ impl Checker {
             Some(what) => self.tree.types.unsupported(what),
             None => self.with_attributes(Integer { enumeration: Some(at), ..integer }.into(), &attributes),
         };
+        if let Some(tag) = tag.as_ref().filter(|tag| self.unit.incomplete_enums.contains(tag))
+            && !ty.matches(&usual)
+            && self.rules != Rules::Competition
+        {
+            self.tree.unsupported.push((format!("`enum {tag}`, which is used before its size and sign are known"), at));
+        }
         self.scope().tags.extend(tag.map(|tag| (tag, ty.clone())));
         Ok(ty)
     }
@@ -183,7 +199,7 @@ fn is_anonymous_record(specifier: &Node<ast::SpecifierQualifier>) -> bool {
 
 /// `None` if a member has no size, or the whole is too large.
 fn lay_out(types: &Types, is_union: bool, members: Vec<Member>, own: &Attributes) -> Option<Layout> {
-    let (mut end, mut alignment, mut fields) = (0u64, own.aligned.unwrap_or(1), Vec::new());
+    let (mut end, mut alignment, mut fields) = (0u64, own.last_aligned.unwrap_or(1), Vec::new());
     let capped = |alignment: u64| alignment.min(own.pack.unwrap_or(u64::MAX));
     for Member { name, ty, width, attributes } in members {
         let is_flexible = matches!(ty.kind, TypeKind::Array(_, Length::Unknown));

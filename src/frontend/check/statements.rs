@@ -10,7 +10,7 @@ use super::declarators::Parameters;
 use super::{Checked, Checker, Scope, nothing, sequence};
 use crate::frontend::syntax::{Extent, literal, marker};
 use crate::frontend::tree::{
-    Block, Body, Case, Duration, Expr, ExprKind, LabelId, Loop, ObjectId, RoutineId, Statement, StatementKind,
+    Block, Body, Case, Duration, Effects, Expr, ExprKind, LabelId, Loop, ObjectId, RoutineId, Statement, StatementKind,
 };
 use crate::frontend::types::{Integer, Signature, Type};
 use crate::frontend::{Fault, constant};
@@ -21,6 +21,7 @@ pub(super) struct FunctionState {
     pub name: String,
     pub variadic: Option<ObjectId>,
     pub named_labels: usize,
+    pub effects: Effects,
     result: Type,
     labels: FxHashMap<String, LabelId>,
     /// The parts around the current point that no jump may enter: statement expressions, and the scopes of variable
@@ -68,6 +69,7 @@ impl Checker {
             name: literal::decode_name(name),
             variadic,
             named_labels: 0,
+            effects: Effects::default(),
             result: signature.result.clone(),
             labels: FxHashMap::default(),
             sealed: Vec::new(),
@@ -96,10 +98,10 @@ impl Checker {
             let statement = Statement { at: fault.at, kind: StatementKind::Expr(self.survive(fault)) };
             Block { statements: vec![statement], hoisted: Vec::new(), at }
         });
-        self.unit.function = None;
+        let effects = self.unit.function.take().map(|function| function.effects).unwrap_or_default();
         self.unit.lengths.clear();
         let uses = std::mem::take(&mut self.unit.uses);
-        Body { parameters: parameters.objects, variadic, block, uses, at }
+        Body { parameters: parameters.objects, variadic, block, uses, effects, at }
     }
 
     fn function(&mut self, at: Extent) -> Checked<&mut FunctionState> {
@@ -174,7 +176,23 @@ impl Checker {
         }
     }
 
+    /// A selection or a loop is a block of its own, for the types and the literals in its condition.
     fn statement(&mut self, statement: &Node<ast::Statement>, out: &mut Statements) -> Checked<()> {
+        use ast::Statement::{DoWhile, If, Switch, While};
+        if !matches!(statement.node, If(_) | Switch(_) | While(_) | DoWhile(_)) {
+            return self.bare_statement(statement, out);
+        }
+        let at = self.at(statement.span);
+        let block = self.block_in(Scope::default(), at, |this, out| this.bare_statement(statement, out))?;
+        if block.hoisted.is_empty() {
+            out.extend(block.statements);
+        } else {
+            out.push(Statement { kind: StatementKind::Block(block), at });
+        }
+        Ok(())
+    }
+
+    fn bare_statement(&mut self, statement: &Node<ast::Statement>, out: &mut Statements) -> Checked<()> {
         let at = self.at(statement.span);
         let misplaced = || Fault::new("`break` or `continue` outside a loop", at);
         let kind = match &statement.node {
@@ -335,19 +353,22 @@ impl Checker {
 
     /// Barriers and hints do nothing to one thread. Any other assembly is not modelled.
     fn assembly(&mut self, assembly: &ast::AsmStatement, at: Extent) -> Checked<Expr> {
-        let (template, inputs, has_outputs) = match assembly {
-            ast::AsmStatement::GnuBasic(template) => (template, &[][..], false),
+        let (template, inputs, outputs) = match assembly {
+            ast::AsmStatement::GnuBasic(template) => (template, &[][..], &[][..]),
             ast::AsmStatement::GnuExtended(extended) => {
-                (&extended.template, &extended.inputs[..], !extended.outputs.is_empty())
+                (&extended.template, &extended.inputs[..], &extended.outputs[..])
             }
         };
         let text = literal::text(&template.node);
         self.note_assembly(&text, at);
         let is_idle = matches!(text.trim(), "" | "nop" | "pause" | "mfence" | "lfence" | "sfence");
-        if has_outputs || !is_idle {
+        // An operand that is both read and written keeps its value.
+        let is_kept = |output: &Node<ast::GnuAsmOperand>| literal::text(&output.node.constraints.node).starts_with('+');
+        if !is_idle || !outputs.iter().all(is_kept) {
             return Err(Fault::gap("inline assembly", at));
         }
-        let inputs = inputs.iter().map(|input| self.value(&input.node.variable_name)).collect::<Checked<_>>()?;
+        let inputs =
+            outputs.iter().chain(inputs).map(|input| self.value(&input.node.variable_name)).collect::<Checked<_>>()?;
         Ok(sequence(inputs, nothing(at)))
     }
 }

@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::attributes::runs_unasked;
 use super::{Checked, Checker};
 use crate::frontend::syntax::{Extent, Pragma, Unit, literal};
-use crate::frontend::tree::{Binding, Duration, Entity, ObjectId, RoutineId};
+use crate::frontend::tree::{Binding, Duration, Entity, RoutineId};
 use crate::frontend::types::Type;
 use crate::frontend::{Fault, library};
 
@@ -19,8 +19,8 @@ pub(super) struct Symbols {
     pub weak: FxHashSet<String>,
     /// The symbols that `asm` labels, `weakref` and `#pragma redefine_extname` give.
     pub labels: FxHashMap<String, String>,
-    /// The objects whose definition the linker has taken from this unit.
-    pub defined: FxHashSet<ObjectId>,
+    /// The functions that the unit defines, and the objects whose definition the linker has taken from it.
+    pub defined: FxHashSet<Entity>,
     /// Each name that is defined as another, with the target's symbol.
     pub aliases: Vec<(String, String, Extent)>,
 }

@@ -138,6 +138,9 @@ impl<'t> Lowering<'t> {
     pub(super) fn effects(&mut self, expr: &'t tree::Expr) {
         match &expr.kind {
             Kind::Convert(operand) if expr.ty.is_void() || operand.ty.pointee().is_some() => self.effects(operand),
+            Kind::Convert(operand) if operand.has_effects && operand.ty.integer().and(expr.ty.integer()).is_some() => {
+                self.effects(operand)
+            }
             Kind::Assign { target, value } => drop(self.assign(target, value, expr.at)),
             Kind::Update { .. } => drop(self.update(expr, false, Self::scalar)),
             Kind::Sequence(parts) => parts.iter().for_each(|part| self.effects(part)),

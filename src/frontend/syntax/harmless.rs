@@ -1,6 +1,10 @@
 //! The attributes, pragmas and options that are known to change nothing that a run does. They are dropped before
 //! parsing, and all others are either modelled or unsupported.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 use super::lexer::{Kind, Token};
 
 /// Each only guides warnings, speed, or what other modules and debuggers see.
@@ -11,15 +15,17 @@ pub(super) fn is_attribute(name: &str) -> bool {
     const CODE: &str = "always_inline artificial cdecl cf_check cold flatten force_align_arg_pointer function_return \
         gcc_struct hot indirect_branch leaf no_address_safety_analysis no_icf no_instrument_function \
         no_profile_instrument_function no_reorder no_sanitize no_sanitize_address no_sanitize_coverage \
-        no_sanitize_thread no_sanitize_undefined no_split_stack no_stack_limit no_stack_protector nocf_check noclone \
-        noinline noipa noplt nothrow patchable_function_entry returns_twice simd stack_protect sysv_abi \
+        no_sanitize_thread no_sanitize_undefined no_split_stack no_stack_limit no_stack_protector nocf_check noclone nodebug \
+        noinline noipa noplt nothrow optnone patchable_function_entry simd stack_protect sysv_abi \
         zero_call_used_regs";
     const LINKING: &str = "common dllexport dllimport externally_visible nocommon retain tls_model used visibility";
     // Like `restrict`, these tell of aliasing and of the sizes of blocks, which `mc` takes from the run itself.
     const ALIASING: &str = "alloc_size malloc may_alias";
     // Marks that the Linux Driver Verification tools leave.
     const TOOLS: &str = "ldv_model ldv_model_inline";
-    [WARNINGS, CODE, LINKING, ALIASING, TOOLS].iter().flat_map(|list| list.split(' ')).any(|known| known == name)
+    static ALL: LazyLock<FxHashSet<&str>> =
+        LazyLock::new(|| [WARNINGS, CODE, LINKING, ALIASING, TOOLS].iter().flat_map(|list| list.split(' ')).collect());
+    ALL.contains(name)
 }
 
 pub(super) fn is_pragma(words: &[&str]) -> bool {

@@ -238,7 +238,9 @@ impl<'p, 'a> Rewriter<'p, 'a> {
     }
 
     fn starts_operand(&self, at: usize) -> bool {
-        let follows_cast = self.before(at) == ")" && matches!(self.before(at - 1), "*" | "long");
+        // The parenthesis that ends a `sizeof` has had another appended.
+        let follows_cast =
+            self.before(at) == ")" && self.pieces[at - 1].text == ")" && matches!(self.before(at - 1), "*" | "long");
         follows_cast || matches!(self.before(at), "=" | "(" | "," | "{" | "?" | ":" | "-" | "*" | "return")
     }
 

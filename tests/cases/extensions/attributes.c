@@ -8,6 +8,7 @@
 // mc --entry size => UNKNOWN (unsupported: the attribute `hardbool`
 // mc --entry option => UNKNOWN (unsupported: the attribute `optimize`
 // mc --entry vector => UNKNOWN (unsupported: a vector type
+// mc --entry loose => UNKNOWN (unsupported: an object that is less aligned than its type
 #include <assert.h>
 
 __attribute__((naked)) void bare(void) {}
@@ -39,3 +40,4 @@ int member(void) { return list->count; }
 int size(void) { return sizeof(truth); }
 int option(void) { return is_nan(0); }
 int vector(void) { return _Alignof(wide); }
+long loose(void) { static long x __attribute__((aligned(2))); return x; }

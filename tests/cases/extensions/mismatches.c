@@ -23,5 +23,5 @@ void extra_argument(void) { nothing(1); }
 int implicit_pointer(void) { return *(char *)name(); }
 int implicit_double(void) { return fabsf(1) == 1; }
 void implicit_library(void) {
-    assert(sizeof getenv("PATH") == sizeof(int) && sizeof strchr("a", 'a') == 8 && sqrt(4) == 2);
+    assert(sizeof getenv("PATH") == sizeof(int) && sizeof strchr("a", 'a') == sizeof(char *) && sqrt(4) == 2);
 }
