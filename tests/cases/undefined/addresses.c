@@ -1,0 +1,57 @@
+// Each of these fails for some placing of the objects.
+// mc --entry end_as_a_number => FALSE(assertion)
+// mc --entry end_as_a_pointer => FALSE(assertion)
+// mc --entry reused_through_a_union --malloc-never-fails => FALSE(assertion)
+// mc --entry reused_as_a_pointer --malloc-never-fails => FALSE(assertion)
+// mc --entry reused_with_a_way_back --malloc-never-fails => FALSE(assertion)
+// mc --entry forged => FALSE(assertion)
+// mc --entry from_another_object --property assertions => FALSE(assertion)
+// mc --entry fine_distinct --algo each => TRUE
+// mc --entry fine_round_trip --algo each => TRUE
+#include <assert.h>
+#include <mc.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+static int a[4], b[4];
+
+void end_as_a_number(void) { assert((uintptr_t)(a + 4) != (uintptr_t)b); }
+void end_as_a_pointer(void) { assert(a + 4 != b); }
+void reused_through_a_union(void) {
+  union { void *pointer; uintptr_t number; } first, second;
+  first.pointer = malloc(8);
+  uintptr_t old = first.number;
+  free(first.pointer);
+  second.pointer = malloc(8);
+  assert(second.number != old);
+}
+void reused_as_a_pointer(void) {
+  void *first = malloc(8);
+  free(first);
+  assert(malloc(8) != first);
+}
+void reused_with_a_way_back(void) {
+  uintptr_t old = (uintptr_t)malloc(8);
+  free((void *)old);
+  assert((uintptr_t)malloc(8) != old);
+}
+void forged(void) {
+  int *p;
+  __VERIFIER_nondet_memory(&p, sizeof p);
+  assert(p != a);
+}
+void from_another_object(unsigned key) {
+  long *base = calloc(1, 8), *node = calloc(1, 8);
+  intptr_t slot = ((intptr_t)node - (intptr_t)base) / 8;
+  if (key * 2654435761u == 0x12345678) *(long *)((intptr_t)base + slot * 8) = 1;
+  assert(*node == 0);
+}
+
+void fine_distinct(unsigned i) {
+  void *sentinel = (void *)1;
+  assert(&a[i % 4] != b && (uintptr_t)&a[i % 4] != (uintptr_t)b && sentinel != a);
+}
+void fine_round_trip(unsigned i) {
+  int *end = (int *)(uintptr_t)(a + 4), *some = (int *)((uintptr_t)a + i % 4 * sizeof(int));
+  assert(end[-1] == 0 && *some == 0);
+}

@@ -1,0 +1,30 @@
+// mc --entry to_int -DLOW=-2147483649.0 -DHIGH=0 => FALSE(valid-conversion)
+//   -2147483649.0 does not fit an integer of 32 bits
+// mc --entry to_int -DLOW=0 -DHIGH=2147483648.0 => FALSE(valid-conversion)
+// mc --entry to_int -DLOW=-2147483648.9 -DHIGH=2147483647.9 => TRUE
+// mc --entry to_byte -DLOW=-1 -DHIGH=0 => FALSE(valid-conversion)
+// mc --entry to_byte -DLOW=0 -DHIGH=256 => FALSE(valid-conversion)
+// mc --entry to_byte -DLOW=-0.9 -DHIGH=255.9 => TRUE
+// mc --entry not_a_number => FALSE(valid-conversion)
+// mc --entry constant => FALSE(valid-conversion)
+// mc --entry truth_from_bytes --algo each => FALSE(valid-conversion)
+//   a _Bool holds
+// mc --entry truth_from_memset => FALSE(valid-conversion)
+// mc --entry fine_truths => TRUE
+#include <string.h>
+#ifndef LOW
+#define LOW 0
+#define HIGH 0
+#endif
+
+int to_int(double x) { return x >= LOW && x <= HIGH ? (int)x : 0; }
+int to_byte(float x) { return x >= LOW && x <= HIGH ? (unsigned char)x : 0; }
+int not_a_number(double x) { return x < 0 || x > 1 ? 0 : (int)x; }
+int constant(void) { return (int)1e20; }
+int truth_from_bytes(unsigned char byte) { _Bool truth; memcpy(&truth, &byte, 1); return truth; }
+int truth_from_memset(void) { _Bool truths[4]; memset(truths, 0xff, sizeof truths); return truths[2]; }
+int fine_truths(unsigned i, int x) {
+  static _Bool seen[1000];
+  for (unsigned k = 0; k < i && k < 1000; k++) seen[k] = x;
+  return seen[i % 1000];
+}
