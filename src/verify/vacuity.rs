@@ -124,7 +124,9 @@ impl Prober<'_> {
         for _ in 0..SLICES {
             let result = fuzzer.advance(SLICE_STEPS, &recorder, self.cancel);
             let visited = program.edges.iter_enumerated().filter(|&(id, _)| recorder.has_visited(id));
-            let reached: FxHashSet<_> = visited.flat_map(|(_, edge)| [edge.from, edge.to]).collect();
+            let reached: FxHashSet<_> = visited
+                .flat_map(|(_, edge)| [edge.from, if let Op::Call(_) = edge.op { edge.from } else { edge.to }])
+                .collect();
             for (answer, locations) in answers.iter_mut().zip(targets) {
                 if locations.iter().any(|location| reached.contains(location)) {
                     *answer = Ok(true);

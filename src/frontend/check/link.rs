@@ -161,7 +161,7 @@ impl Checker {
         } else if routine.is_model {
             return library::helpers(&name).iter().filter_map(|helper| self.helper(helper)).collect();
         }
-        let other_name = name.strip_prefix("__builtin_");
+        let other_name = Some(library::canonical(&name)).filter(|&other| other != name);
         let defined = other_name.and_then(|name| self.externals.get(name)).and_then(|&entity| match entity {
             Entity::Routine(target) => self.tree.routines[target].body.as_ref().map(|_| target),
             Entity::Object(_) => None,

@@ -5,7 +5,7 @@
 //   not: note
 // mc --entry endless => TRUE
 // mc --entry partly => TRUE
-//   vacuous.c:19:65: warning: no run reaches this assertion
+//   vacuous.c:19:66: warning: no run reaches this assertion
 #include <assert.h>
 #include <mc.h>
 void impossible(unsigned n) { __VERIFIER_assume(n < 0); assert(n == 5 && n == 6); }
