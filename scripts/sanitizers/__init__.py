@@ -1,0 +1,1 @@
+"""Holds the default verdict of mc against ASan, UBSan and Valgrind."""
