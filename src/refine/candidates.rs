@@ -28,6 +28,8 @@ pub(super) struct Vocabulary {
     float_constants: Vec<Term>,
     /// The tests that decide which way a loop goes, the likeliest to matter first.
     splits: Vec<Term>,
+    /// Whether a loop may walk along a string whose bounds are checked.
+    pub walks_strings: bool,
 }
 
 impl Vocabulary {
@@ -59,9 +61,9 @@ impl Vocabulary {
         let failures = sinks.flat_map(|block| assertions(as_if_defined(block.guard))).collect_vec();
         let is_atom = |term: &Term| matches!(term.kind(), Kind::Eq(..) | Kind::Less { .. } | Kind::Float(..));
         let atoms = terms.iter().copied().filter(|term| is_atom(term) && term.width() == 1).map(as_if_defined);
-        let loop_tests = loop_tests(program);
+        let (loop_tests, terminators) = (loop_tests(program), terminators(program, &terms));
         let conditions = (failures.iter().copied())
-            .chain(terminators(program, &terms))
+            .chain(terminators.iter().copied())
             .chain(loop_tests.iter().flat_map(|test| test.candidates(&failures)))
             .chain(atoms.flat_map(variations));
         let conditions = conditions.filter(|&condition| is_about_state(condition)).unique().take(4 * MOST_CONDITIONS);
@@ -71,7 +73,8 @@ impl Vocabulary {
         let floats = terms.iter().filter(|term| matches!(term.kind(), Kind::Float(..)));
         let float_constants = floats.flat_map(|term| term.kind().operands()).filter(|part| part.value().is_some());
         let float_constants = float_constants.rev().unique().take(MOST_THRESHOLDS).collect();
-        Self { conditions, comparisons, numbers, float_constants, splits: splits(program, &terms, &failures) }
+        let (splits, walks_strings) = (splits(program, &terms, &failures), !terminators.is_empty());
+        Self { conditions, comparisons, numbers, float_constants, splits, walks_strings }
     }
 
     /// Those of the places that integer arithmetic is done on.
@@ -88,7 +91,14 @@ impl Vocabulary {
         self.splits.iter().copied()
     }
 
-    pub fn candidates(&self, program: &PathProgram, node: NodeId, places: &[Term], arrival: &[BlockId]) -> Vec<Term> {
+    /// The program's own conditions, and what holds on first arrival.
+    pub fn plain_candidates(
+        &self,
+        program: &PathProgram,
+        node: NodeId,
+        places: &[Term],
+        arrival: &[BlockId],
+    ) -> Vec<Term> {
         let mut found = vec![Term::boolean(false)];
         found.extend(
             self.conditions.iter().filter(|&&condition| program.speaks_of(node, condition)).take(MOST_CONDITIONS),
@@ -101,6 +111,12 @@ impl Vocabulary {
                 found.extend(inequalities(fact, |side| program.is_signed(side)));
             }
         }
+        found.into_iter().filter(|candidate| !candidate.is_true()).unique().collect()
+    }
+
+    /// The plain ones, and then bounds and orderings.
+    pub fn candidates(&self, program: &PathProgram, node: NodeId, places: &[Term], arrival: &[BlockId]) -> Vec<Term> {
+        let mut found = self.plain_candidates(program, node, places, arrival);
         for &float in places.iter().filter(|&&place| matches!(program.graph.type_of(place), Some(Ty::Float(_)))) {
             found.extend(self.float_bounds(float));
         }

@@ -113,8 +113,7 @@ size_t __mc_last(size_t size) { return size > -1UL >> 1 ? -1UL >> 1 : size - 1; 
 
 // Any string that Linux can pass to a process.
 char *__mc_string(void) {
-    size_t length = __mc_choose();
-    __VERIFIER_assume(length < 131072);
+    size_t length = __mc_choose() & 131071;
     char *string = __mc_allocate(length + 1);
     string[length] = 0;
     return string;

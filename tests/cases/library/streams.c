@@ -51,7 +51,8 @@ void indicators(void) {
         assert(feof(stdin) || ferror(stdin));
     clearerr(stdin);
     assert(!feof(stdin));
-    assert((putchar('a') == EOF) == (ferror(stdout) != 0));
+    int byte = putchar('a');
+    assert((byte == EOF) == (ferror(stdout) != 0));
 }
 
 void forever(void) {
