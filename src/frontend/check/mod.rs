@@ -13,6 +13,7 @@ mod conversions;
 mod declarations;
 mod declarators;
 mod expressions;
+mod functions;
 mod initializers;
 mod link;
 mod literals;

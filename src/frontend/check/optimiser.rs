@@ -59,8 +59,11 @@ impl Checker {
             let unknown = if kind < 2 { constant::mask(self.types().machine.pointer_bits()) as u64 } else { 0 };
             return Ok(self.size_constant(unknown, at));
         }
+        // gcc needs no optimisation to see an object that the operand names.
+        let is_visible =
+            room.is_some() || matches!(&pointer.uncast().kind, ExprKind::Address(place) if place.root().is_some());
         let [kind, is_visible] =
-            [kind as u128 & 3, room.is_some().into()].map(|bits| Expr::constant(bits, Type::int(), at));
+            [kind as u128 & 3, is_visible.into()].map(|bits| Expr::constant(bits, Type::int(), at));
         let pointer = self.value(operand)?;
         self.call_model("__builtin_object_size", vec![pointer, kind, is_visible], at)
     }

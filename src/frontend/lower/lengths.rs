@@ -17,11 +17,17 @@ impl<'t> Lowering<'t> {
             _ => length,
         };
         let length = self.simple(length, at);
-        if length.ty.is_signed() {
+        if self.is_strict() {
+            self.require(
+                label,
+                "an array whose length is not positive",
+                with(BinaryOp::LessOrEqual, length.clone(), 0),
+                at,
+            );
+        } else if length.ty.is_signed() {
             let undefined = Op::Undefined(label, "an array of negative length".into());
             self.when(with(BinaryOp::Less, length.clone(), 0), at, None, |this| this.emit(undefined, at));
         }
-        self.require(label, "an array of length zero", with(BinaryOp::Equal, length.clone(), 0), at);
         let (bits, largest) = (length.ty.bits(self.program.machine), u128::from(self.tree.types.largest_size()));
         let longest = largest / build::bits_of(&element).unwrap_or(1).max(1);
         if self.is_strict() && build::bits_of(&element).is_none() {
