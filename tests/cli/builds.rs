@@ -36,6 +36,7 @@ fn flags_are_applied() {
     project.write("root/usr/include/limits.h", "");
     for (command, condition) in [
         ("gcc -m32", "sizeof(long) == 4 && LONG_MAX == INT_MAX"),
+        ("gcc -m32 -march=i686", "__FLT_EVAL_METHOD__ == 2"),
         ("gcc -m32 -m64", "sizeof(long) == 8"),
         ("i686-linux-gnu-gcc-99", "sizeof(void *) == 4"),
         (&format!("{ABSENT_CLANG} --target=i386-pc-linux-gnu"), "sizeof(void *) == 4"),
@@ -138,6 +139,9 @@ fn flags_about_floats_matter_only_to_programs_with_floats() {
         verify(&project, &format!("gcc {flag}"), crate::SAFE).ends("TRUE", 0);
         let run = verify(&project, &format!("gcc {flag}"), floats);
         assert!(run.code == Some(20) && run.stdout.contains(&format!("arithmetic with {flag}")), "{run:#?}");
+    }
+    for flags in ["-m32 -mfpmath=sse", "-mfma -ffp-contract=off -ffp-contract=fast"] {
+        assert_eq!(verify(&project, &format!("gcc {flags}"), floats).code, Some(20), "{flags}");
     }
     for flags in ["-m32 -msse2 -mfpmath=sse", "-march=haswell -ffp-contract=off", "-march=x86-64"] {
         verify(&project, &format!("gcc {flags}"), floats).ends("TRUE", 0);

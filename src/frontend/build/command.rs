@@ -18,7 +18,8 @@ pub(in crate::frontend) struct Command {
     pub directory: PathBuf,
     /// For the preprocessor. The paths that exist are absolute.
     pub flags: Vec<String>,
-    data_model: Option<DataModel>,
+    /// `None` if the command leaves it to the compiler.
+    pub data_model: Option<DataModel>,
     unsigned_char: Option<bool>,
     pub(super) wraps: bool,
     pub(super) defines_ndebug: bool,
@@ -56,12 +57,7 @@ impl Command {
         for flag in &flags {
             command.apply(flag).ok_or_else(|| refused(&flag.to_string()))?;
         }
-        let named = |effect| flags.iter().find(|flag| flag.effect == effect).map(Flag::to_string);
-        let uses_x87 = command.data_model == Some(DataModel::Ilp32) && named(Effect::SseFloats).is_none();
-        let fuses = named(Effect::MayFuse).filter(|_| named(Effect::NeverFuses).is_none());
-        command.inexact_floats = named(Effect::InexactFloats)
-            .or(uses_x87.then(|| "-m32 but no -mfpmath=sse".into()))
-            .or(fuses.map(|flag| flag + " but no -ffp-contract=off"));
+        command.inexact_floats = cause_of_inexact_floats(&flags, command.data_model);
         Ok(command)
     }
 
@@ -71,16 +67,14 @@ impl Command {
         match *effect {
             Effect::Refused | Effect::Forwarded => return None,
             _ if flags::redirects_symbols(if name == "-Xlinker" { value } else { name }) => return None,
-            Effect::Harmless | Effect::NeverFuses => {}
+            Effect::Harmless | Effect::Contracts(_) => {}
             Effect::Define if value.split('=').next() == Some("NDEBUG") => self.defines_ndebug = true,
             Effect::Undefine if value == "NDEBUG" => self.defines_ndebug = false,
             Effect::Define | Effect::Undefine => self.flags.push(format!("{name}{value}")),
             Effect::Path => {
                 self.flags.extend([name.trim_end_matches('=').to_owned(), absolute(&self.directory, value)])
             }
-            Effect::Passed | Effect::InexactFloats | Effect::MayFuse | Effect::SseFloats => {
-                self.flags.push(name.clone())
-            }
+            Effect::Passed | Effect::InexactFloats | Effect::MayFuse => self.flags.push(name.clone()),
             // `-m32` holds wherever it stands.
             Effect::Target => _ = self.data_model.get_or_insert(compiler::data_model_of(value)?),
             Effect::Model(data_model) => self.data_model = Some(data_model),
@@ -126,6 +120,19 @@ impl std::fmt::Display for Flag {
         let space = if self.value.is_none() || self.name.ends_with('=') { "" } else { " " };
         write!(formatter, "{}{space}{}", self.name, self.value.as_deref().unwrap_or_default())
     }
+}
+
+fn cause_of_inexact_floats(flags: &[Flag], data_model: Option<DataModel>) -> Option<String> {
+    let named = |effect| flags.iter().find(|flag| flag.effect == effect).map(Flag::to_string);
+    let has = |name: &str| flags.iter().any(|flag| flag.name == name);
+    // The registers of the x87 have excess precision.
+    let uses_x87 = data_model == Some(DataModel::Ilp32) && !(has("-msse2") && has("-mfpmath=sse"));
+    let contraction = flags.iter().rfind(|flag| matches!(flag.effect, Effect::Contracts(_)));
+    let fuses =
+        named(Effect::MayFuse).filter(|_| contraction.is_none_or(|flag| flag.effect == Effect::Contracts(true)));
+    named(Effect::InexactFloats)
+        .or(uses_x87.then(|| "-m32 but not -msse2 -mfpmath=sse".into()))
+        .or(fuses.map(|flag| flag + " but not -ffp-contract=off"))
 }
 
 /// Replaces each `@FILE` by the words in that file.

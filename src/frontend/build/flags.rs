@@ -24,9 +24,8 @@ pub(super) enum Effect {
     InexactFloats,
     /// It is passed, and the compiler may then fuse a product and a sum.
     MayFuse,
-    NeverFuses,
-    /// It is passed, and 32-bit code then uses no x87 registers with their excess precision.
-    SseFloats,
+    /// Whether the compiler may fuse where the processor can.
+    Contracts(bool),
 }
 
 /// The first match counts. In a pattern, `*` at the end is any text, `:` at the end is a value that is joined or comes
@@ -44,8 +43,9 @@ const TABLE: &[(Effect, &str)] = &[
     (Effect::UnsignedChar(false), "-fsigned-char -fno-unsigned-char"),
     (Effect::Wraps(true), "-fwrapv -fno-strict-overflow"),
     (Effect::Wraps(false), "-fno-wrapv -fstrict-overflow -ftrapv"),
-    (Effect::SseFloats, "-mfpmath=sse"),
-    (Effect::NeverFuses, "-ffp-contract=off"),
+    (Effect::Passed, "-mfpmath=sse"),
+    (Effect::Contracts(false), "-ffp-contract=off"),
+    (Effect::Contracts(true), "-ffp-contract=*"),
     (
         Effect::InexactFloats,
         "-Ofast -ffast-math -funsafe-math-optimizations -ffinite-math-only -fassociative-math -freciprocal-math
@@ -97,8 +97,9 @@ const TABLE: &[(Effect, &str)] = &[
          -f[no-]aggressive-loop-optimizations -f[no-]merge-constants -f[no-]conserve-stack -f[no-]strength-reduce
          -fno-allow-store-data-races -f[no-]unwind-tables -f[no-]asynchronous-unwind-tables --param=* --param:
          -f[no-]stack-clash-protection -f[no-]stack-check -ftrivial-auto-var-init=* -fzero-call-used-regs=*
-         -f[no-]sanitize-* -fno-trapv -m[no-]red-zone -mstackrealign -mindirect-branch* -mfunction-return=* -mretpoline
-         -pg --coverage -f[no-]profile-* -ftest-coverage -fcoverage-mapping -ffp-contract=* -fexcess-precision=*",
+         -f[no-]sanitize-* -fno-trapv -fwrapv-pointer
+         -m[no-]red-zone -mstackrealign -mindirect-branch* -mfunction-return=* -mretpoline
+         -pg --coverage -f[no-]profile-* -ftest-coverage -fcoverage-mapping -fexcess-precision=*",
     ),
     // What is the default anyway.
     (

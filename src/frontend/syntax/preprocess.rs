@@ -135,6 +135,7 @@ impl<'a> Compiler<'a> {
         // Another target's preprocessor would not know these flags.
         if let Ok(compiler) = KnownCompiler::take(&mut words.into_iter(), &self.directory) {
             let flags: &[&str] = match self.options.machine.data_model {
+                DataModel::Ilp32 if self.built.is_some_and(|built| built.data_model.is_some()) => &["-m32"],
                 DataModel::Ilp32 => &["-m32", "-msse2", "-mfpmath=sse"],
                 DataModel::Lp64 if compiler.data_model.is_some() => &["-m64"],
                 DataModel::Lp64 => &[],
