@@ -81,7 +81,9 @@ impl Output {
         }
         let verdict = report.verdict();
         process::print(&if self.json {
-            Seal::JSON.apply(&report.json())
+            // As in the file.
+            let json = report.json();
+            Seal::of_json(&json).apply(&json)
         } else {
             report.terminal() + &written + remark + &report::result_line(&verdict)
         });

@@ -14,7 +14,9 @@ pub(super) struct Seal {
 const DIGITS: usize = 64;
 
 impl Seal {
-    pub const JSON: Self = Self { closing: "\n}\n", before: ",\n  \"checksum\": \"", after: "\"\n}\n" };
+    const OBJECT: Self = Self { closing: "\n}\n", before: ",\n  \"checksum\": \"", after: "\"\n}\n" };
+    /// A list has no fields, so its last row holds the checksum.
+    const ROWS: Self = Self { closing: "\n  }\n]\n", before: ",\n    \"checksum\": \"", after: "\"\n  }\n]\n" };
     pub const SARIF: Self =
         Self { closing: "\n}\n", before: ",\n  \"properties\": { \"checksum\": \"", after: "\" }\n}\n" };
 
@@ -22,7 +24,8 @@ impl Seal {
     pub fn of(name: &str) -> Self {
         let line = |before, after| Self { closing: "", before, after };
         match name.rsplit('.').next() {
-            Some("json") => Self::JSON,
+            _ if name == "compare.json" => Self::ROWS,
+            Some("json") => Self::OBJECT,
             Some("html" | "graphml") => line("<!-- mc checksum ", " -->\n"),
             Some("c" | "dot") => line("/* mc checksum ", " */\n"),
             // Older readers of lcov's format know no comments, so this is a test without records.
@@ -32,8 +35,12 @@ impl Seal {
         }
     }
 
+    pub fn of_json(text: &str) -> Self {
+        if text.starts_with('[') { Self::ROWS } else { Self::OBJECT }
+    }
+
     pub fn apply(self, text: &str) -> String {
-        let body = text.strip_suffix(self.closing).unwrap_or(text);
+        let body = text.strip_suffix(self.closing).expect("the seal is for this format");
         [body, self.before, &checksum(body.as_bytes()), self.after].concat()
     }
 

@@ -67,7 +67,7 @@ fn the_tracefile_agrees_with_the_result() {
     let (lines, tracefile) =
         (&project.json("mc-output/result.json")["coverage"]["visited_lines"], project.read("mc-output/coverage.info"));
     assert!(
-        tracefile.ends_with(&format!("LF:{}\nLH:{}\nend_of_record\n", lines["total"], lines["covered"])),
+        tracefile.contains(&format!("LF:{}\nLH:{}\nend_of_record\n", lines["total"], lines["covered"])),
         "{tracefile}"
     );
     let run =

@@ -28,6 +28,17 @@ fn the_users_files_stay_in_every_command() {
 }
 
 #[test]
+fn the_checksum_leaves_json_valid() {
+    let project = Project::new();
+    let run = project.run("mc compare failing.c --json --sarif log.sarif");
+    assert_eq!(run.stdout, project.read("mc-output/compare.json"));
+    let rows = project.json("mc-output/compare.json");
+    assert!(rows.as_array().unwrap().last().unwrap()["checksum"].is_string());
+    assert!(project.json("mc-output/result.json")["checksum"].is_string());
+    assert!(project.json("log.sarif")["properties"]["checksum"].is_string());
+}
+
+#[test]
 fn a_program_called_harness_stays() {
     let project = Project::new();
     for (source, verdict, code) in [(SAFE, "TRUE", 0), (FAILING, FALSE, 10)] {

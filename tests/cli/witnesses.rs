@@ -35,8 +35,9 @@ fn run_harness(project: &Project, folder: &str) -> String {
 /// With `UPDATE_EXAMPLES=1`, this rewrites them.
 #[test]
 fn the_examples_are_current() {
-    let is_stable =
-        |line: &&str| !["uuid:", "creation_time:", "<data key=\"creationtime\""].iter().any(|key| line.contains(key));
+    let is_stable = |line: &&str| {
+        !["uuid:", "creation_time:", "<data key=\"creationtime\"", "mc checksum"].iter().any(|key| line.contains(key))
+    };
     for (name, files) in [
         ("thermostat", &["witness.graphml", "witness.yml", "harness.c"][..]),
         ("lockstep", &["witness.graphml", "witness.yml"]),
