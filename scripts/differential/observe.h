@@ -9,8 +9,9 @@ static unsigned seen_count;
 void reach_error(void);
 static const long long seen[] = { SEEN };
 static unsigned seen_count;
-#define SEE(value) do { long long own = (long long)(value); if (own != seen[seen_count++]) exit(0); } while (0)
-#define FINISH() reach_error()
+#define IS_ALL_SEEN (seen_count == sizeof seen / sizeof *seen)
+#define SEE(value) do { long long own = (long long)(value); if (IS_ALL_SEEN || own != seen[seen_count++]) exit(0); } while (0)
+#define FINISH() if (IS_ALL_SEEN) reach_error()
 #else
 #define SEE(value) (void)(value)
 #define FINISH()

@@ -152,7 +152,8 @@ impl Checker {
         let routine = &self.tree.routines[id];
         let name = routine.name.clone();
         if let Some(body) = &routine.body {
-            let uses = body.uses.clone();
+            let mut uses = body.uses.clone();
+            uses.extend((routine.is_model && name == "qsort").then(|| self.helper(library::SORT_INTEGERS)).flatten());
             // glibc's inline definitions read a stream's indicators, which the models keep only if they are asked for.
             if matches!(&*name, "feof_unlocked" | "ferror_unlocked") {
                 self.model(&name);

@@ -164,8 +164,16 @@ unsigned __mc_position(void) {
 }
 unsigned __mc_index(unsigned position) { return position ? position - 1 : __mc_taken++; }
 
+int __mc_int_argument(__builtin_va_list list, unsigned index) { return __mc_argument(list, index, 0); }
+long long __mc_long_argument(__builtin_va_list list, unsigned index) { return __mc_argument(list, index, 0LL); }
+double __mc_double_argument(__builtin_va_list list, unsigned index) { return __mc_argument(list, index, 0.0); }
+long double __mc_long_double_argument(__builtin_va_list list, unsigned index) { return __mc_argument(list, index, 0.0L); }
+void *__mc_pointer_argument(__builtin_va_list list, unsigned index) { return __mc_argument(list, index, (void *)0); }
+// A function that was given a list has used it up.
+void __mc_spend(__builtin_va_list list) { __builtin_va_end(list); }
+
 int __mc_count(__builtin_va_list arguments) {
-    return __mc_accept('*') ? __mc_argument(arguments, __mc_index(__mc_position()), 0) : __mc_digits();
+    return __mc_accept('*') ? __mc_int_argument(arguments, __mc_index(__mc_position())) : __mc_digits();
 }
 
 // Reads what follows a `%`, up to its last byte.
@@ -182,28 +190,28 @@ void __mc_convert(__builtin_va_list arguments, _Bool makes_text) {
         if (makes_text)
             __mc_put_copies('%', 1);
     } else if (kind == 's' && !is_wide) {
-        const char *text = __mc_argument(arguments, __mc_index(position), (char *)0);
+        const char *text = __mc_pointer_argument(arguments, __mc_index(position));
         makes_text ? __mc_put_string(flags, width, precision, text) : (void)strnlen(text, precision < 0 ? -1UL : precision);
     } else if (kind == 'c' && !is_wide) {
-        int c = __mc_argument(arguments, __mc_index(position), 0);
+        int c = __mc_int_argument(arguments, __mc_index(position));
         if (!__mc_room)
             __mc_output(c);
         if (makes_text)
             __mc_put_character(flags, width, c);
     } else if (__mc_is_integer(kind)) {
         unsigned index = __mc_index(position);
-        long long value = bytes < 8 ? __mc_argument(arguments, index, 0) : __mc_argument(arguments, index, 0LL);
+        long long value = bytes < 8 ? __mc_int_argument(arguments, index) : __mc_long_argument(arguments, index);
         __mc_output(value);
         if (makes_text)
             __mc_put_integer(flags, width, precision, kind, bytes < 8 ? bytes : 8, value);
     } else if (__mc_is_float(kind) || kind == 'p' || kind == 'm') {
         _Bool is_long = bytes == 16 || (is_wide && __mc_cursor[-2] == 'l');
         if (kind == 'p')
-            __mc_output(__mc_argument(arguments, __mc_index(position), (void *)0));
+            __mc_output(__mc_pointer_argument(arguments, __mc_index(position)));
         else if (kind != 'm' && is_long)
-            __mc_output(__mc_argument(arguments, __mc_index(position), 0.0L));
+            __mc_output(__mc_long_double_argument(arguments, __mc_index(position)));
         else if (kind != 'm')
-            __mc_output(__mc_argument(arguments, __mc_index(position), 0.0));
+            __mc_output(__mc_double_argument(arguments, __mc_index(position)));
         if (makes_text)
             __mc_put_any(width, precision, kind, is_long);
     } else {
@@ -213,7 +221,6 @@ void __mc_convert(__builtin_va_list arguments, _Bool makes_text) {
     }
 }
 
-// The list is spent afterwards.
 void __mc_format(const char *format, __builtin_va_list arguments, _Bool makes_text) {
     __mc_taken = __mc_named = 0;
     if (!makes_text)
@@ -228,7 +235,7 @@ void __mc_format(const char *format, __builtin_va_list arguments, _Bool makes_te
     __mc_require(!__mc_named || (!__mc_taken && !(__mc_named & (__mc_named + 1))),
         "a format that names some of its arguments and not others");
     __mc_cursor = 0;
-    __builtin_va_end(arguments);
+    __mc_spend(arguments);
 }
 
 void __mc_format_these(const char *format, _Bool makes_text, ...) {

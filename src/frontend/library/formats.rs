@@ -100,30 +100,41 @@ pub(in crate::frontend) fn pieces(format: &[u8], machine: Machine) -> Result<Vec
     Ok(pieces)
 }
 
-/// For each conversion of a format of `scanf` that stores a number or a string: its text, and the type that its
-/// argument must point to. The list ends before the first conversion that the model does not know.
-pub(in crate::frontend) fn scanned(format: &[u8], machine: Machine) -> Vec<(String, Ty)> {
+/// A conversion of `scanf`.
+pub(in crate::frontend) struct Scan {
+    /// As it is written.
+    pub text: String,
+    pub stores: bool,
+    /// 0 for none.
+    pub width: u32,
+    pub kind: u8,
+    /// What its argument must point to.
+    pub ty: Ty,
+}
+
+/// `None` if the format has a conversion other than of a number, a character or a word.
+pub(in crate::frontend) fn scanned(format: &[u8], machine: Machine) -> Option<Vec<Scan>> {
     let mut reader = Reader { format, at: 0, taken: 0, named: Vec::new(), machine };
-    let mut targets = Vec::new();
+    let mut conversions = Vec::new();
     while let Some(byte) = reader.next() {
         let start = reader.at - 1;
         if byte != b'%' || reader.accept(b'%') {
             continue;
         }
-        let stores = !reader.accept(b'*');
-        reader.digits();
-        let (modifier, bytes) = reader.modifier();
-        let ty = match (reader.next().map(|kind| kind.to_ascii_lowercase()), modifier) {
-            (Some(b'd' | b'i' | b'u' | b'o' | b'x'), _) => Ty::Int { bits: 8 * bytes, signed: true },
-            (Some(b'a' | b'e' | b'f' | b'g'), "") => Ty::Float(FloatKind::Single),
-            (Some(b'a' | b'e' | b'f' | b'g'), "l") => Ty::Float(FloatKind::Double),
-            (Some(b'a' | b'e' | b'f' | b'g'), "L") => Ty::Float(FloatKind::Extended),
-            (Some(b'c' | b's'), "") => Ty::Int { bits: 8, signed: true },
-            _ => break,
+        let (stores, width) = (!reader.accept(b'*'), reader.digits());
+        let ((modifier, bytes), kind) = (reader.modifier(), reader.next()?);
+        let ty = match (kind, modifier) {
+            (b'd' | b'i' | b'u' | b'o' | b'x' | b'X', _) => Ty::Int { bits: 8 * bytes, signed: true },
+            (b'c' | b's', "") => Ty::Int { bits: 8, signed: true },
+            _ if !b"aAeEfFgG".contains(&kind) => return None,
+            (_, "") => Ty::Float(FloatKind::Single),
+            (_, "l") => Ty::Float(FloatKind::Double),
+            (_, "L") => Ty::Float(FloatKind::Extended),
+            _ => return None,
         };
-        targets.extend(stores.then(|| (reader.text_from(start), ty)));
+        conversions.push(Scan { text: reader.text_from(start), stores, width, kind, ty });
     }
-    targets
+    Some(conversions)
 }
 
 struct Reader<'f> {

@@ -17,6 +17,7 @@ use crate::cfa::FloatKind;
 pub(super) const ARGUMENTS: &str = "__mc_arguments";
 pub(super) const MAKE_ARGUMENT: &str = "__mc_make_argument";
 pub(super) const MAKE_ALL_ARGUMENTS: &str = "__mc_make_all_arguments";
+pub(super) const SORT_INTEGERS: &str = "__mc_qsort_integers";
 pub(super) const OUT_OF_MEMORY: &str = "__mc_out_of_memory";
 pub(super) const ERRNO: &str = "__mc_errno";
 

@@ -137,8 +137,8 @@ void *bsearch(const void *key, const char *base, size_t count, size_t size, int 
     return found;
 }
 
-// Equal elements come out in any order.
-void qsort(char *base, size_t count, size_t size, int compare(const void *, const void *)) {
+// By insertion. Of two equal elements either may go first if `shuffles`.
+void __mc_sort(char *base, size_t count, size_t size, int compare(const void *, const void *), _Bool shuffles) {
     __mc_require((base || count) && compare, "a null pointer as an argument of qsort");
     if (count < 2)
         return;
@@ -148,17 +148,38 @@ void qsort(char *base, size_t count, size_t size, int compare(const void *, cons
         for (size_t i = next; i; i--) {
             char *left = base + (i - 1) * size, *right = base + i * size;
             int order = compare(left, right);
-            if (order < 0 || (order == 0 && !(__mc_is_strict() && __mc_choose() & 1)))
+            if (order < 0 || (order == 0 && !(shuffles && __mc_choose() & 1)))
                 break;
             __mc_copy(held, right, size), __mc_copy(right, left, size), __mc_copy(left, held, size);
         }
-    for (size_t i = 0; __mc_is_strict() && i < count; i++) {
+}
+
+void __mc_compare_pairs(char *base, size_t count, size_t size, int compare(const void *, const void *)) {
+    for (size_t i = 0; __mc_is_strict() && count > 1 && i < count; i++) {
         compare(base + i * size, base + i * size);
         for (size_t j = 0; j < i; j++) {
             int order = compare(base + j * size, base + i * size), reverse = compare(base + i * size, base + j * size);
             __mc_require_order(order < 0 & reverse > 0 | order == 0 & reverse == 0);
         }
     }
+}
+
+// The order of integers that are the same cannot be seen, so it is no choice.
+void __mc_qsort_integers(char *base, size_t count, size_t size, int compare(const void *, const void *)) {
+    __mc_sort(base, count, size, compare, 0);
+    _Bool has_ties = 0;
+    for (size_t i = 1; __mc_is_strict() && i < count; i++) {
+        int *left = base + (i - 1) * size, *right = base + i * size;
+        has_ties |= (compare(left, right) == 0) & (left[0] != right[0] | left[size / 4 - 1] != right[size / 4 - 1]);
+    }
+    if (has_ties)
+        __mc_sort(base, count, size, compare, 1);
+    __mc_compare_pairs(base, count, size, compare);
+}
+
+void qsort(char *base, size_t count, size_t size, int compare(const void *, const void *)) {
+    __mc_sort(base, count, size, compare, __mc_is_strict());
+    __mc_compare_pairs(base, count, size, compare);
 }
 
 // A variable gets its value when it is first asked for. A literal name, and the same one again, cost no loop.

@@ -154,17 +154,37 @@ char *fgets(char *line, int room, int *stream) {
     return line;
 }
 
-// Each conversion fails or stores any value. One that is out of range sets `errno`.
+int *__mc_stdin(void) { return __mc_streams[0]; }
+void __mc_begin_scan(int *stream) { __mc_assuming("files and standard input hold any bytes"), __mc_use(stream); }
+
+// A number that is out of range sets `errno`, although its conversion counts.
+int __mc_end_scan(int *stream, unsigned stored) {
+    _Bool gives_eof = stored == 0 && __mc_choose() & 1;
+    if (gives_eof || (__mc_links("__mc_indicators") && __mc_choose() & 1))
+        __mc_end_input(stream);
+    else
+        __mc_outcome(0, stream);
+    return gives_eof ? -1U : stored;
+}
+
+void __mc_scan_word(char *target, size_t width) {
+    size_t length = __mc_choose();
+    __VERIFIER_assume(length >= 1 && (width == 0 || length <= width));
+    for (size_t i = 0; i < length; i++)
+        __VERIFIER_assume(!isspace((unsigned char)(target[i] = __mc_choose())));
+    target[length] = 0;
+}
+
+// Each conversion fails or stores any value. `lower/scanning.rs` does the same for a literal format.
 int vfscanf(int *stream, const char *format, __builtin_va_list arguments) {
-    __mc_assuming("files and standard input hold any bytes");
-    __mc_use(stream);
+    __mc_begin_scan(stream);
     unsigned stored = 0;
     for (__mc_cursor = format; *__mc_cursor; __mc_cursor++) {
         if (*__mc_cursor != '%' || __mc_accept('%') && *__mc_cursor == '%')
             continue;
         _Bool stores = !__mc_accept('*');
-        size_t width = __mc_digits(), bytes = __mc_modifier(), length = __mc_choose();
-        char kind = *__mc_cursor, *target = stores ? __mc_argument(arguments, stored, (char *)0) : 0;
+        size_t width = __mc_digits(), bytes = __mc_modifier();
+        char kind = *__mc_cursor, *target = stores ? __mc_pointer_argument(arguments, stored) : 0;
         __mc_require(kind, "an invalid conversion in a format");
         if (!kind || __mc_choose() & 1)
             break;
@@ -177,25 +197,17 @@ int vfscanf(int *stream, const char *format, __builtin_va_list arguments) {
         } else if (kind == 'c' && __mc_cursor[-1] != 'l') {
             __VERIFIER_nondet_memory(target, width ? width : 1);
         } else if (kind == 's' && __mc_cursor[-1] != 'l') {
-            __VERIFIER_assume(length >= 1 && (width == 0 || length <= width));
-            for (size_t i = 0; i < length; i++)
-                __VERIFIER_assume(!isspace((unsigned char)(target[i] = __mc_choose())));
-            target[length] = 0;
+            __mc_scan_word(target, width);
         } else {
             __mc_unsupported("a conversion other than of a number, a character or a word in scanf");
         }
         stored++;
     }
-    _Bool gives_eof = stored == 0 && *format && __mc_choose() & 1;
     __mc_cursor = 0;
-    __builtin_va_end(arguments);
-    if (gives_eof || (__mc_links("__mc_indicators") && __mc_choose() & 1))
-        __mc_end_input(stream);
-    else
-        __mc_outcome(0, stream);
-    return gives_eof ? -1U : stored;
+    __mc_spend(arguments);
+    return __mc_end_scan(stream, stored);
 }
-int vscanf(const char *format, __builtin_va_list arguments) { return vfscanf(__mc_streams[0], format, arguments); }
+int vscanf(const char *format, __builtin_va_list arguments) { return vfscanf(__mc_stdin(), format, arguments); }
 
 int fscanf(int *stream, const char *format, ...) {
     __builtin_va_list arguments;
@@ -206,5 +218,5 @@ int fscanf(int *stream, const char *format, ...) {
 int scanf(const char *format, ...) {
     __builtin_va_list arguments;
     __builtin_va_start(arguments, format);
-    return vfscanf(__mc_streams[0], format, arguments);
+    return vfscanf(__mc_stdin(), format, arguments);
 }

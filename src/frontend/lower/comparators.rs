@@ -9,8 +9,8 @@ use crate::cfa::{Choice, EdgeId, Expr, ExprKind, FunctionId, Op, Ty, VarId};
 impl Lowering<'_> {
     /// Lets a run stop as unsupported before each call of a comparator that writes. It may also go on to a failure.
     pub(super) fn refuse_comparators_that_write(&mut self) {
-        for name in ["qsort", "bsearch"] {
-            let Some(model) = self.model_function(name).filter(|_| self.is_strict()) else { continue };
+        for (name, caller) in [("qsort", "__mc_sort"), ("bsearch", "bsearch")] {
+            let Some(model) = self.model_function(caller).filter(|_| self.is_strict()) else { continue };
             let calls_writer = |&edge: &EdgeId| matches!(&self.program.edges[edge].op, Op::Call(call) if self.writes(call.callee, &mut FxHashSet::default()));
             for call in self.edges_of(model).filter(calls_writer).collect::<Vec<_>>() {
                 self.frame.function = model;

@@ -13,6 +13,7 @@ mod comparators;
 mod conditions;
 mod external;
 mod flows;
+mod formats;
 mod graph;
 mod indirect;
 mod lengths;
@@ -26,6 +27,7 @@ mod pointers;
 mod primitives;
 mod printing;
 mod promises;
+mod scanning;
 mod scopes;
 mod start;
 mod statements;
@@ -39,6 +41,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use self::build::Target;
+use self::formats::LiteralFormats;
 use self::graph::Graph;
 use self::places::Place;
 use self::scopes::Scopes;
@@ -79,6 +82,9 @@ struct Lowering<'t> {
     groups: u32,
     /// The variables that get a result of which only a part is specified.
     unspecified: Vec<(VarId, Unspecified)>,
+    /// The formats that a loop reads, each with where its call starts.
+    variable_formats: Vec<(u32, Expr)>,
+    literal_formats: LiteralFormats,
     graph: Graph,
     frame: Frame<'t>,
 }
@@ -105,17 +111,18 @@ pub(super) fn lower(
     options: &FrontendOptions,
     cancel: &Cancel,
 ) -> Result<(Program, Vec<Truth>), LoadError> {
-    let lower_with = |volatiles| {
-        let mut lowering = Lowering::new(&linked, options, volatiles);
+    let lower_with = |volatiles, literal_formats| {
+        let mut lowering = Lowering { literal_formats, ..Lowering::new(&linked, options, volatiles) };
         for &routine in &linked.exported {
             lowering.function_of(routine);
         }
         lowering.start(linked.entry, cancel).map(|()| lowering)
     };
-    // Which functions are never called is known only once the others are lowered.
-    let mut lowering = lower_with(Volatiles::default())?;
-    if let Some(volatiles) = lowering.volatiles_written_elsewhere() {
-        lowering = lower_with(volatiles)?;
+    // Which functions are never called, and which formats reach a call, is known only once all is lowered.
+    let mut lowering = lower_with(Volatiles::default(), LiteralFormats::default())?;
+    let (volatiles, formats) = (lowering.volatiles_written_elsewhere(), lowering.find_literal_formats());
+    if volatiles.is_some() || !formats.is_empty() {
+        lowering = lower_with(volatiles.unwrap_or_default(), formats)?;
     }
     lowering.make_arguments_on_demand();
     lowering.open_unspecified_results();
@@ -184,6 +191,8 @@ impl<'t> Lowering<'t> {
             statics: Vec::new(),
             assumptions: IndexSet::default(),
             unspecified: Vec::new(),
+            variable_formats: Vec::new(),
+            literal_formats: LiteralFormats::default(),
             graph: Graph::new(),
             frame: Frame::new(start),
         };

@@ -16,14 +16,20 @@ impl<'t> Lowering<'t> {
         let name = &self.tree.routines[model].name;
         let unchecked = format!("__mc_unchecked_{name}");
         if self.links(&unchecked) && !self.sees_failure(site) {
-            return self.call_helper(&unchecked, site);
+            self.call_helper(&unchecked, site);
+        } else if name == "qsort" && self.sorts_integers(site) {
+            self.call_helper(library::SORT_INTEGERS, site);
+        } else if self.scan(name, site).is_none() {
+            self.call_body(model, site);
         }
-        self.call_body(model, site);
-        match &**name {
-            "scanf" => self.check_scanned(name, &site.arguments, site.at),
-            "fscanf" => self.check_scanned(name, site.arguments.get(1..).unwrap_or_default(), site.at),
-            _ => {}
-        }
+    }
+
+    /// Whether the elements of a call of `qsort` are integers of 32 or 64 bits, which have no padding.
+    fn sorts_integers(&self, site: &CallSite) -> bool {
+        let [base, _, size, _] = &site.arguments[..] else { return false };
+        let element = base.source.and_then(|base| base.uncast().ty.pointee()?.scalar());
+        matches!((element, &size.value), (Some(Ty::Int { bits: bits @ (32 | 64), .. }), Value::Scalar(size))
+            if build::bits_of(size) == Some((bits / 8).into()))
     }
 
     pub(super) fn links(&self, model: &str) -> bool {

@@ -3,10 +3,12 @@
 use super::Lowering;
 use super::build::{self, cast, literal};
 use super::calls::{Argument, CallSite, Value};
+use super::places::Place;
 use crate::cfa::{BinaryOp, Choice, Expr, FloatKind, Op, Ty};
 use crate::frontend::library::{self, BadFormat, Conversion, Count, Piece, Printer, Rest, Sink};
 use crate::frontend::syntax::Extent;
-use crate::frontend::types::Type;
+use crate::frontend::tree::Duration;
+use crate::frontend::types::{Type, TypeKind};
 use crate::task::Label;
 
 const INT: Ty = Ty::Int { bits: 32, signed: true };
@@ -18,6 +20,8 @@ struct Printing<'a, 't> {
     format: Expr,
     /// The arguments after the format.
     rest: &'a [Argument<'t>],
+    /// The `va_list` that has them instead.
+    list: Option<&'a Expr>,
     /// Whether the text is stored or its length is used. Otherwise the arguments are only read.
     makes_text: bool,
     at: Extent,
@@ -59,18 +63,22 @@ impl<'t> Lowering<'t> {
             };
             self.helper("__mc_begin_text", [out, room], at);
         }
-        let printing = Printing { name, sink, format: fixed[text].clone(), rest: &rest, makes_text, at };
+        let printing = Printing {
+            name,
+            sink,
+            format: fixed[text].clone(),
+            rest: &rest,
+            list: fixed.get(text + 1),
+            makes_text,
+            at,
+        };
         match literal_text {
             Some(format) if is_literal => self.print_literal(format, &printing),
-            _ if is_read => self.print_any(fixed.get(text + 1), &printing),
+            _ if is_read => self.print_any(&printing),
             _ => self.print_unread(printer, literal_text, &printing),
         }
 
-        let length = makes_text.then(|| {
-            let length = self.temporaries(&Type::int());
-            self.call_helper("__mc_end_text", &CallSite::new([], Some((length.clone(), Type::int())), at));
-            self.read(&length, INT)
-        });
+        let length = makes_text.then(|| self.helper_value("__mc_end_text", [], &Type::int(), at));
         match length {
             Some(length) if sink == Sink::Buffer => self.deliver(site, length),
             _ if self.sees_failure(site) => self.finish_output(name, printer, &fixed, length, site),
@@ -122,16 +130,28 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    fn print_any(&mut self, list: Option<&Expr>, printing: &Printing<'_, 't>) {
-        let (format, makes_text) = (printing.format.clone(), int(printing.makes_text.into()));
-        match list {
-            Some(list) => self.helper("__mc_format", [format, list.clone(), makes_text], printing.at),
+    /// Tests for each literal that may be the format, and else reads it in a loop.
+    fn print_any(&mut self, printing: &Printing<'_, 't>) {
+        let (format, at, [after]) = (printing.format.clone(), printing.at, self.locations());
+        self.variable_formats.push((at.start, format.clone()));
+        for object in self.literal_formats.get(&at.start).cloned().unwrap_or_default() {
+            let tree = self.tree;
+            if let (Duration::Text(text), Place::Memory(address)) = (&tree.objects[object].duration, self.home(object))
+            {
+                let is_format = build::binary(BinaryOp::Equal, format.clone(), address);
+                self.when(is_format, at, Some(after), |this| this.print_literal(text, printing));
+            }
+        }
+        let makes_text = int(printing.makes_text.into());
+        match printing.list {
+            Some(list) => self.helper("__mc_format", [format, list.clone(), makes_text], at),
             None => {
-                let mut site = CallSite::new([format, makes_text], None, printing.at);
+                let mut site = CallSite::new([format, makes_text], None, at);
                 site.arguments.extend_from_slice(printing.rest);
                 self.call_helper("__mc_format_these", &site);
             }
         }
+        self.graph.enter(after);
     }
 
     fn print_literal(&mut self, format: &[u8], printing: &Printing) {
@@ -142,21 +162,32 @@ impl<'t> Lowering<'t> {
                 return self.unsupported(format!("`{text}` in the format of `{}`", printing.name), printing.at);
             }
         };
-        for piece in pieces {
-            match piece {
-                Piece::Text(range) if printing.makes_text => {
+        // A list is read before any string, so that no invariant need say what it holds.
+        let mut operands = Vec::new();
+        for piece in &pieces {
+            operands.push(if let Piece::Conversion(conversion) = piece {
+                self.printed_operands(conversion, printing)
+            } else {
+                None
+            });
+        }
+        if let Some(list) = printing.list {
+            self.helper("__mc_spend", [list.clone()], printing.at);
+        }
+        for (piece, operands) in pieces.into_iter().zip(operands) {
+            match (piece, operands) {
+                (Piece::Text(range), _) if printing.makes_text => {
                     let start = self.target.advance(printing.format.clone(), range.start as u64);
                     self.helper("__mc_put_bytes", [start, self.target.size(range.len() as u64)], printing.at);
                 }
-                Piece::Text(_) => {}
-                Piece::Conversion(conversion) => drop(self.convert(&conversion, printing)),
+                (Piece::Conversion(conversion), Some(operands)) => self.convert(&conversion, operands, printing),
+                _ => {}
             }
         }
     }
 
-    /// `None` if an argument is missing or cannot be read as its type.
-    fn convert(&mut self, conversion: &Conversion, printing: &Printing) -> Option<()> {
-        let at = printing.at;
+    /// The width, the precision and the value. `None` if an argument is missing or cannot be read as its type.
+    fn printed_operands(&mut self, conversion: &Conversion, printing: &Printing) -> Option<[Expr; 3]> {
         let mut count = |count| match count {
             Count::Fixed(count) => Some(int(count as i32)),
             Count::Argument(index) => self.printed_argument(index, INT, conversion, printing),
@@ -166,6 +197,11 @@ impl<'t> Lowering<'t> {
             Some((index, ty)) => self.printed_argument(index, ty, conversion, printing)?,
             None => int(0),
         };
+        Some([width, precision, value])
+    }
+
+    fn convert(&mut self, conversion: &Conversion, [width, precision, value]: [Expr; 3], printing: &Printing) {
+        let at = printing.at;
         // `sprintf` only copies a character.
         let is_copied = conversion.kind == b'c' && printing.sink == Sink::Buffer;
         for part in [&width, &precision].into_iter().chain((conversion.kind != b's' && !is_copied).then_some(&value)) {
@@ -174,7 +210,7 @@ impl<'t> Lowering<'t> {
             }
         }
         let [flags, kind, bytes] = [conversion.flags, conversion.kind, conversion.bytes].map(|byte| int(byte.into()));
-        let source = conversion.argument.and_then(|(index, _)| printing.rest[index].source);
+        let source = conversion.argument.and_then(|(index, _)| printing.rest.get(index)?.source);
         match (conversion.kind, value.ty) {
             (b's', _) if printing.makes_text => self.helper("__mc_put_string", [flags, width, precision, value], at),
             (b's', _) if source.is_some_and(|source| self.tree.text(source).is_some()) => {}
@@ -189,11 +225,22 @@ impl<'t> Lowering<'t> {
             }
             _ => self.helper("__mc_put_integer", [flags, width, precision, kind, bytes, value], at),
         }
-        Some(())
     }
 
     /// An integer of the wrong width is undefined too, but a proof that ignores that can go on with it.
     fn printed_argument(&mut self, index: usize, ty: Ty, conversion: &Conversion, printing: &Printing) -> Option<Expr> {
+        if let Some(list) = printing.list {
+            let (helper, ty) = match ty {
+                Ty::Int { bits: 64, .. } => ("__mc_long_argument", self.tree.types.integer_of_width(64, true).into()),
+                Ty::Int { .. } => ("__mc_int_argument", Type::int()),
+                Ty::Float(FloatKind::Extended) => {
+                    ("__mc_long_double_argument", TypeKind::Float(FloatKind::Extended).into())
+                }
+                Ty::Float(kind) => ("__mc_double_argument", TypeKind::Float(kind).into()),
+                Ty::Pointer => ("__mc_pointer_argument", Type::void().pointer()),
+            };
+            return Some(self.helper_value(helper, [list.clone(), int(index as i32)], &ty, printing.at));
+        }
         let place = format!("`{}` in the format of {}", conversion.text, printing.name);
         let Some(argument) = printing.rest.get(index) else {
             self.misprint(format!("{place}, for which no argument is left"), printing);
@@ -223,23 +270,21 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    /// Checks what the arguments after a literal format of `scanf` point to. The model checks the rest.
-    pub(super) fn check_scanned(&mut self, name: &str, arguments: &[Argument], at: Extent) {
-        let Some(format) = arguments.first().and_then(|format| self.tree.text(format.source?)) else { return };
-        for ((text, wanted), argument) in
-            library::scanned(format, self.program.machine).into_iter().zip(&arguments[1..])
-        {
-            let fits = match (argument.source.and_then(|source| source.ty.pointee()?.scalar()), wanted) {
-                (Some(Ty::Int { bits, .. }), Ty::Int { bits: wanted, .. }) => bits == wanted,
-                (given, _) => given.is_none_or(|given| given == wanted),
-            };
-            let what = format!("`{text}` in the format of {name}, whose argument points to another type");
-            self.require(Label::ValidCall, what, literal((!fits).into(), Ty::BOOL), at);
-        }
+    pub(super) fn helper<const N: usize>(&mut self, name: &str, arguments: [Expr; N], at: Extent) {
+        self.call_helper(name, &CallSite::new(arguments, None, at));
     }
 
-    fn helper<const N: usize>(&mut self, name: &str, arguments: [Expr; N], at: Extent) {
-        self.call_helper(name, &CallSite::new(arguments, None, at));
+    /// For a helper whose result is a scalar of this type.
+    pub(super) fn helper_value<const N: usize>(
+        &mut self,
+        name: &str,
+        arguments: [Expr; N],
+        ty: &Type,
+        at: Extent,
+    ) -> Expr {
+        let result = self.temporaries(ty);
+        self.call_helper(name, &CallSite::new(arguments, Some((result.clone(), ty.clone())), at));
+        self.read(&result, ty.scalar().unwrap_or(INT))
     }
 }
 

@@ -1,4 +1,4 @@
-// Each call is made with its format as a literal, in a variable, and through a va_list.
+// Each call is made with its format as a literal, in a variable, through a va_list, and in an array.
 // mc -DWAY=0 => TRUE
 // mc -DWAY=1 => TRUE
 // mc -DWAY=2 => TRUE
@@ -26,7 +26,24 @@
 // mc -DWAY=2 --entry append_to_itself => FALSE(valid-call)
 // mc -DWAY=0 --entry too_long => FALSE(valid-deref)
 // mc -DWAY=2 --entry too_long => FALSE(valid-deref)
+// mc -DWAY=1 --entry endless => TRUE
+// mc -DWAY=2 --entry endless => TRUE
+// mc -DWAY=0 --entry unset => FALSE(initialised)
+// mc -DWAY=2 --entry unset => FALSE(initialised)
+// mc -DWAY=0 --entry past_a_member => FALSE(valid-deref)
 // mc -DWAY=1 --entry count => UNKNOWN (unsupported: `%n`
+// mc -DWAY=3 => TRUE
+// mc -DWAY=3 --data-model ILP32 => TRUE
+// mc -DWAY=3 --entry wide_integer => FALSE(valid-call)
+// mc -DWAY=3 --entry integer_for_float => FALSE(valid-call)
+// mc -DWAY=3 --entry missing => FALSE(valid-call)
+// mc -DWAY=3 --entry invalid => FALSE(valid-call)
+// mc -DWAY=3 --entry gap => FALSE(valid-call)
+// mc -DWAY=3 --entry mixed => FALSE(valid-call)
+// mc -DWAY=3 --entry append_to_itself => FALSE(valid-call)
+// mc -DWAY=3 --entry unterminated => FALSE(valid-deref)
+// mc -DWAY=3 --entry unset => FALSE(initialised)
+// mc -DWAY=3 --entry count => UNKNOWN (unsupported: `%n`
 // mc -DWAY=0 --entry input_as_format => FALSE(valid-call)
 #include <assert.h>
 #include <mc.h>
@@ -58,9 +75,12 @@ static const char *hidden(const char *format) { return format; }
 #elif WAY == 1
 #define PRINT(format, ...) printf(hidden(format), ##__VA_ARGS__)
 #define WRITE(out, room, format, ...) snprintf(out, room, hidden(format), ##__VA_ARGS__)
-#else
+#elif WAY == 2
 #define PRINT print_list
 #define WRITE write_list
+#else
+#define PRINT(format, ...) printf((char[]){ format }, ##__VA_ARGS__)
+#define WRITE(out, room, format, ...) write_list(out, room, (char[]){ format }, ##__VA_ARGS__)
 #endif
 
 int main(void) {
@@ -95,6 +115,21 @@ void append_to_itself(void) {
 void too_long(void) {
     char text[3];
     WRITE(text, 8, "%d", __VERIFIER_nondet_char());
+}
+
+void endless(void) {
+    for (unsigned step = 0; __VERIFIER_nondet_bool(); step++)
+        PRINT("step %u\n", step);
+}
+
+void unset(void) {
+    int number;
+    PRINT("%d", number);
+}
+
+void past_a_member(void) {
+    struct { char name[4]; int next; } record;
+    WRITE(record.name, sizeof record, "%d", 12345);
 }
 
 void count(void) { PRINT("%n", &(int){ 0 }); }

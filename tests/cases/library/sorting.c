@@ -1,4 +1,7 @@
 // mc --entry any_numbers => TRUE
+// mc --entry repeated_numbers => TRUE
+//   read no input
+// mc --entry by_halves => FALSE(assertion)
 // mc --entry search => TRUE
 // mc --entry stable => FALSE(assertion)
 // mc --entry first_match => FALSE(assertion)
@@ -19,6 +22,21 @@ void any_numbers(void) {
     __VERIFIER_nondet_memory(numbers, sizeof numbers);
     qsort(numbers, 3, sizeof *numbers, ascending);
     assert(numbers[0] <= numbers[1] && numbers[1] <= numbers[2]);
+}
+
+void repeated_numbers(void) {
+    int numbers[40];
+    for (int i = 0; i < 40; i++)
+        numbers[i] = i * 5 % 7;
+    qsort(numbers, 40, sizeof *numbers, ascending);
+    assert(numbers[0] == 0 && numbers[39] == 6);
+}
+
+static int halves(const void *a, const void *b) { return *(int *)a / 2 - *(int *)b / 2; }
+void by_halves(void) {
+    int numbers[] = { 2, 3 };
+    qsort(numbers, 2, sizeof *numbers, halves);
+    assert(numbers[0] == 2);
 }
 
 void search(void) {

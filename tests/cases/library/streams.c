@@ -21,6 +21,11 @@
 // mc --entry scan_wrong_type => FALSE(valid-call)
 //   `%d` in the format of scanf, whose argument points to another type
 // mc --entry scan_missing => FALSE(valid-call)
+// mc --entry echo_numbers => TRUE
+// mc --entry scan_by_variable => TRUE
+// mc --entry scan_unchecked => FALSE(initialised)
+// mc --entry scan_past_a_member => FALSE(valid-deref)
+// mc --entry write_unset => FALSE(initialised)
 // mc --entry interrupted => FALSE(assertion)
 #include <assert.h>
 #include <errno.h>
@@ -96,6 +101,33 @@ void scan_wrong_type(void) {
 void scan_missing(void) {
     int number;
     scanf("%d %d", &number);
+}
+
+void echo_numbers(void) {
+    for (int number; scanf("%d", &number) == 1;)
+        printf("%d\n", number);
+}
+
+void scan_by_variable(void) {
+    char format[] = "%hd %*d %2s", word[3];
+    short number;
+    if (fscanf(stdin, format, &number, word) == 2)
+        printf("%d %s\n", number, word);
+}
+
+void scan_unchecked(void) {
+    int number;
+    scanf("%d", &number), printf("%d\n", number);
+}
+
+void scan_past_a_member(void) {
+    struct { char name[4]; int next; } record;
+    scanf("%6s", record.name);
+}
+
+void write_unset(void) {
+    char bytes[2];
+    bytes[0] = 1, fwrite(bytes, 1, 2, stdout);
 }
 
 void interrupted(void) { assert(sleep(2) == 0); }
