@@ -5,6 +5,7 @@
 
 The tests are those of gcc.c-torture/execute and execute/ieee that need no special options. They come from Debian's
 source package of gcc, which is unpacked once under --cache. Verdicts are kept there too, by the hash of the binary.
+A test that is FALSE also runs with each of its first allocations failing, as mc allows for that.
 An unconfirmed FALSE is either a fault in mc or undefined behaviour that no tool reports, so read each one.
 Exits 1 if mc crashes.
 """
@@ -24,12 +25,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import astuple
 from pathlib import Path
 
-from sanitizers.tools import SANITIZER_OPTIONS, TOOLS
+from sanitizers.tools import FAILING_ALLOCATIONS, SANITIZER, SANITIZER_OPTIONS, VALGRIND
 from sanitizers.verifier import Answer, verify
 
 PACKAGE = "gcc-12"
 # Most additional options only steer the optimiser.
 SPECIAL_OPTIONS = re.compile(r"dg-options|dg-additional-options.*(-fwrapv|-fno-strict)")
+TOOLS = (SANITIZER, VALGRIND)
 RUN_SECONDS = 60
 
 
@@ -88,8 +90,9 @@ def confirmation(source: Path) -> tuple[str, str]:
                 obstacles.append(f"it does not build for {tool.name}")
                 continue
             try:
-                if report := tool.report(tool.run(binary, seconds=RUN_SECONDS).stderr):
-                    return report, ""
+                for failing in range(1 + FAILING_ALLOCATIONS * (tool is SANITIZER)):
+                    if report := tool.report(tool.run(binary, failing=failing, seconds=RUN_SECONDS).stderr):
+                        return f"{report} (allocation {failing} fails)" if failing else report, ""
             except subprocess.TimeoutExpired:
                 obstacles.append(f"it runs too long under {tool.name}")
     return "", ", and ".join(obstacles)

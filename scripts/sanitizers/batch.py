@@ -6,10 +6,9 @@ import signal
 from pathlib import Path
 
 from .programs import Program
-from .tools import TOOLS, Tool
+from .tools import FAILING_ALLOCATIONS, STRICT_SANITIZER, VALGRIND, Tool
 
 DRIVER = Path(__file__).with_name("driver.c")
-FAILING_ALLOCATIONS = 4
 
 
 def combined(programs: list[Program]) -> str:
@@ -25,7 +24,7 @@ def combined(programs: list[Program]) -> str:
 
 def runs(program: Program, tool: Tool) -> list[tuple[int, int]]:
     """Pairs of an input and the allocation that fails. A run costs far more under Valgrind, so it gets fewer."""
-    if tool.launcher:
+    if tool is VALGRIND:
         return [(value, 0) for value in program.inputs[:2]]
     allocations = min(len(re.findall(r"alloc\(", program.text)) * 2, FAILING_ALLOCATIONS)
     return [(value, 0) for value in program.inputs] + [(program.inputs[0], n + 1) for n in range(allocations)]
@@ -45,12 +44,12 @@ def reports(programs: list[Program], folder: Path) -> dict[int, str]:
     """By seed, the first complaint about each program that has one."""
     found: dict[int, str] = {}
     source, binary = folder / "batch.c", folder / "batch"
-    for tool in TOOLS:
+    for tool in (STRICT_SANITIZER, VALGRIND):
         silent = [program for program in programs if program.seed not in found]
         if not silent:
             break
         source.write_text(combined(silent))
-        build = tool.build(binary, source, DRIVER, "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc")
+        build = tool.build(binary, source, DRIVER)
         if build.returncode:
             raise RuntimeError(f"gcc rejects a generated program, whose seed is its file's name:\n{build.stderr}")
         plan = [(index, *run) for index, program in enumerate(silent) for run in runs(program, tool)]

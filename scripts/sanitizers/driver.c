@@ -7,20 +7,16 @@
 #include <unistd.h>
 
 extern int (*const programs[])(void);
-static int input, failing;
+extern long failing_allocation;
+static int input;
 
 unsigned char __VERIFIER_nondet_uchar(void) { return input; }
-
-void *__real_malloc(size_t), *__real_calloc(size_t, size_t), *__real_realloc(void *, size_t);
-void *__wrap_malloc(size_t size) { return --failing ? __real_malloc(size) : NULL; }
-void *__wrap_calloc(size_t count, size_t size) { return --failing ? __real_calloc(count, size) : NULL; }
-void *__wrap_realloc(void *old, size_t size) { return --failing ? __real_realloc(old, size) : NULL; }
 
 int main(void) {
   int program, status;
   /* A child's exit would otherwise move the shared position in the input. */
   setvbuf(stdin, NULL, _IONBF, 0);
-  while (scanf("%d %d %d", &program, &input, &failing) == 3) {
+  while (scanf("%d %d %ld", &program, &input, &failing_allocation) == 3) {
     pid_t child = fork();
     if (child == 0) {
       alarm(60);
