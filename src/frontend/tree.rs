@@ -128,6 +128,10 @@ pub(super) enum Use {
     VolatileWrite(Option<ObjectId>),
     /// A conversion that lets a function be called through a pointer of another type.
     FunctionCast,
+    /// A call that makes text from a format.
+    Formats {
+        is_literal: bool,
+    },
 }
 
 #[derive(Clone, Debug)]

@@ -172,6 +172,10 @@ impl Vocabulary {
 /// For each byte that is compared with 0: that its object ends in a 0, and that the byte lies within it. These keep a
 /// walk along a string of any length in bounds.
 fn terminators(program: &PathProgram, terms: &[Term]) -> Vec<Term> {
+    // They are for `argv` and the environment, and would slow the proofs of the competition's tasks.
+    if !program.graph.encoding.program.is_strict() {
+        return Vec::new();
+    }
     let is_size = |term: &Term| program.graph.is_about_an_object(*term) && term.width() > 1;
     let sizes = terms.iter().copied().filter(is_size).collect_vec();
     let mut found = Vec::new();

@@ -82,7 +82,9 @@ impl Checker {
         }
         let buffer =
             (ty.is_record() && self.types().leaves(&ty).is_none()).then(|| self.hidden_object("(result)", ty.clone()));
-        Ok(Expr::new(ExprKind::Call(Box::new(Call { callee, arguments, buffer, at })), ty, at))
+        let call = Expr::new(ExprKind::Call(Box::new(Call { callee, arguments, buffer, at })), ty, at);
+        self.note_formats(&call);
+        Ok(call)
     }
 
     fn argument(&mut self, value: Expr, parameter: Option<&Type>) -> Checked<Expr> {

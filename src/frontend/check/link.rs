@@ -50,7 +50,13 @@ impl Checker {
             match used {
                 Use::Object(object) | Use::ObjectAddress(object) => uses.extend(self.link_object(object)),
                 Use::Call(routine) => uses.extend(self.link_routine(routine)),
-                Use::RoutineAddress(routine) => uses.extend([Use::Call(routine)]),
+                Use::RoutineAddress(routine) => {
+                    uses.extend([Use::Call(routine)]);
+                    uses.extend(self.formatter(routine).map(|_| Use::Formats { is_literal: false }));
+                }
+                Use::Formats { is_literal } => {
+                    uses.extend(library::format_helpers(is_literal).iter().filter_map(|helper| self.helper(helper)));
+                }
                 Use::FunctionCast | Use::VolatileWrite(_) => {}
             }
             next += 1;
@@ -89,7 +95,7 @@ impl Checker {
                 let is_wanted = !routine.is_in_system_header || library::is_for_verification(&routine.name);
                 (is_wanted && !is_supplied).then_some((&routine.name, true))
             }
-            Use::ObjectAddress(_) | Use::FunctionCast | Use::VolatileWrite(_) => None,
+            Use::ObjectAddress(_) | Use::FunctionCast | Use::VolatileWrite(_) | Use::Formats { .. } => None,
         };
         let names: IndexSet<_, FxBuildHasher> =
             bodies.flat_map(|body| &body.uses).chain(initializers).filter_map(missing).collect();
@@ -175,7 +181,10 @@ impl Checker {
         if substitute.is_none() && self.tree.routines[id].is_weak {
             self.refuse(Entity::Routine(id), format!("a call of `{name}`, which is weak and not defined"));
         }
-        substitute.map(Use::Call).into_iter().collect()
+        let is_alias_of_formatter =
+            self.formatter(id).is_none() && substitute.and_then(|own| self.formatter(own)).is_some();
+        let formats = is_alias_of_formatter.then_some(Use::Formats { is_literal: false });
+        substitute.map(Use::Call).into_iter().chain(formats).collect()
     }
 }
 

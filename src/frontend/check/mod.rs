@@ -19,6 +19,7 @@ mod link;
 mod literals;
 mod operators;
 mod optimiser;
+mod printing;
 mod purity;
 mod records;
 mod statements;

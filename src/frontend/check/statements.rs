@@ -149,6 +149,7 @@ impl Checker {
             && ends_with_value
             && !last.ty.is_void()
         {
+            self.note_formats(last);
             (*last, value) = self.save(std::mem::replace(last, nothing(at)));
         }
         Ok(sequence(vec![Expr::new(ExprKind::Block(block), Type::void(), at)], Expr { at, ..value }))
@@ -205,7 +206,9 @@ impl Checker {
             ast::Statement::Expression(None) => return Ok(()),
             ast::Statement::Expression(Some(expression)) if self.local_labels(&expression.node) => return Ok(()),
             ast::Statement::Expression(Some(expression)) => {
-                StatementKind::Expr(self.full(|this| this.value(expression)))
+                let value = self.full(|this| this.value(expression));
+                self.spare_formats(&value);
+                StatementKind::Expr(value)
             }
             ast::Statement::If(Node { node, .. }) => StatementKind::If {
                 condition: self.condition(&node.condition),

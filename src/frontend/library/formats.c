@@ -103,9 +103,12 @@ void __mc_put_integer(unsigned flags, int width, int precision, char kind, unsig
     if (size > digits)
         __mc_put_copies('0', size - digits);
     size_t fitting = __mc_fitting(digits);
-    for (unsigned i = digits; fitting && i--; value /= base)
-        if (i < fitting)
-            __mc_out[__mc_length + i] = value % base + (value % base < 10 ? 48U : kind - 33U);
+    // The last digit comes first. The count is the type's, since a bounded search unrolls a constant one at once.
+    for (unsigned i = 0; __mc_room && i < 3 * bytes; i++, value /= base) {
+        unsigned place = digits - 1 - i, digit = value % base & 15;
+        if (place < fitting)
+            __mc_out[__mc_length + place] = digit + (base == 16 & digit >= 10) * (kind - 81U) + 48;
+    }
     __mc_length += digits;
     __mc_pad(flags, width, prefix + size, 1);
 }

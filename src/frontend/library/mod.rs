@@ -25,17 +25,18 @@ pub(super) const ERRNO: &str = "__mc_errno";
 pub(super) const ERRNO_LOCATION: &str = "__errno_location";
 pub(super) const INDICATORS: &str = "__mc_indicators";
 
-/// What `lower/printing.rs` calls. The formats' models come first, and a function without a format needs only the rest.
-const PRINTING: [&str; 9] = [
+/// What `lower/printing.rs` calls for any output, and to make text. The first of the latter reads any format.
+const PRINTING: [&str; 6] =
+    ["strlen", "strnlen", "__mc_use", "__mc_use_standard", "__mc_outcome", "__mc_print_outcome"];
+const FORMATTING: [&str; 8] = [
     "__mc_format_these",
     "__mc_begin_text",
     "__mc_end_text",
-    "strnlen",
-    "strlen",
-    "__mc_use",
-    "__mc_use_standard",
-    "__mc_outcome",
-    "__mc_print_outcome",
+    "__mc_put_bytes",
+    "__mc_put_string",
+    "__mc_put_character",
+    "__mc_put_integer",
+    "__mc_put_any",
 ];
 
 const FILES: [&str; 8] = [
@@ -82,11 +83,14 @@ pub(super) fn canonical(name: &str) -> &str {
 /// The models that the lowering of a primitive may call.
 pub(super) fn helpers(primitive: &str) -> &'static [&'static str] {
     match printer(primitive) {
-        Some(Printer { rest: Rest::Nothing, .. }) => &PRINTING[4..],
         Some(_) => &PRINTING,
         None if matches!(primitive, "malloc" | "calloc" | "__mc_allocation_fails") => &[OUT_OF_MEMORY],
         None => &[],
     }
+}
+
+pub(super) fn format_helpers(is_literal: bool) -> &'static [&'static str] {
+    &FORMATTING[usize::from(is_literal)..]
 }
 
 /// A translation unit that defines or declares the name.

@@ -137,12 +137,34 @@ void *bsearch(const void *key, const char *base, size_t count, size_t size, int 
     return found;
 }
 
+// The answers fit an order just if they agree with the elements' ranks, the numbers of elements that are less. A solver
+// sees this far sooner of the elements as they come than of the sorted ones.
+void __mc_compare_pairs(char *base, size_t count, size_t size, int compare(const void *, const void *)) {
+    unsigned *ranks = alloca(count * sizeof *ranks);
+    for (size_t i = 0; i < count; i++) {
+        unsigned rank = 0;
+        compare(base + i * size, base + i * size);
+        for (size_t j = 0; j < count; j++)
+            if (j != i)
+                rank += compare(base + j * size, base + i * size) < 0;
+        ranks[i] = rank;
+    }
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < count; j++)
+            if (j != i) {
+                int order = compare(base + j * size, base + i * size);
+                __mc_require_order((order < 0) == (ranks[j] < ranks[i]) & (order > 0) == (ranks[j] > ranks[i]));
+            }
+}
+
 // By insertion. Of two equal elements either may go first if `shuffles`.
 void __mc_sort(char *base, size_t count, size_t size, int compare(const void *, const void *), _Bool shuffles) {
     __mc_require((base || count) && compare, "a null pointer as an argument of qsort");
     if (count < 2)
         return;
     __mc_copy(base, base, __mc_product(size, count));
+    if (__mc_is_strict())
+        __mc_compare_pairs(base, count, size, compare);
     void *held = alloca(size);
     for (size_t next = 1; next < count; next++)
         for (size_t i = next; i; i--) {
@@ -154,32 +176,19 @@ void __mc_sort(char *base, size_t count, size_t size, int compare(const void *, 
         }
 }
 
-void __mc_compare_pairs(char *base, size_t count, size_t size, int compare(const void *, const void *)) {
-    for (size_t i = 0; __mc_is_strict() && count > 1 && i < count; i++) {
-        compare(base + i * size, base + i * size);
-        for (size_t j = 0; j < i; j++) {
-            int order = compare(base + j * size, base + i * size), reverse = compare(base + i * size, base + j * size);
-            __mc_require_order(order < 0 & reverse > 0 | order == 0 & reverse == 0);
-        }
-    }
-}
-
 // The order of integers that are the same cannot be seen, so it is no choice.
 void __mc_qsort_integers(char *base, size_t count, size_t size, int compare(const void *, const void *)) {
-    __mc_sort(base, count, size, compare, 0);
     _Bool has_ties = 0;
-    for (size_t i = 1; __mc_is_strict() && i < count; i++) {
-        int *left = base + (i - 1) * size, *right = base + i * size;
-        has_ties |= (compare(left, right) == 0) & (left[0] != right[0] | left[size / 4 - 1] != right[size / 4 - 1]);
-    }
-    if (has_ties)
-        __mc_sort(base, count, size, compare, 1);
-    __mc_compare_pairs(base, count, size, compare);
+    for (size_t i = 1; __mc_is_strict() && compare && i < count; i++)
+        for (size_t j = 0; j < i; j++) {
+            int *left = base + j * size, *right = base + i * size;
+            has_ties |= (left[0] != right[0] | left[size / 4 - 1] != right[size / 4 - 1]) & (compare(left, right) == 0);
+        }
+    __mc_sort(base, count, size, compare, has_ties);
 }
 
 void qsort(char *base, size_t count, size_t size, int compare(const void *, const void *)) {
     __mc_sort(base, count, size, compare, __mc_is_strict());
-    __mc_compare_pairs(base, count, size, compare);
 }
 
 // A variable gets its value when it is first asked for. A literal name, and the same one again, cost no loop.

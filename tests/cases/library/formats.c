@@ -31,6 +31,8 @@
 // mc -DWAY=0 --entry unset => FALSE(initialised)
 // mc -DWAY=2 --entry unset => FALSE(initialised)
 // mc -DWAY=0 --entry past_a_member => FALSE(valid-deref)
+// mc -DWAY=0 --entry as_a_value => TRUE
+// mc -DWAY=0 --entry by_pointer => FALSE(valid-call)
 // mc -DWAY=1 --entry count => UNKNOWN (unsupported: `%n`
 // mc -DWAY=3 => TRUE
 // mc -DWAY=3 --data-model ILP32 => TRUE
@@ -130,6 +132,13 @@ void unset(void) {
 void past_a_member(void) {
     struct { char name[4]; int next; } record;
     WRITE(record.name, sizeof record, "%d", 12345);
+}
+
+void as_a_value(void) { assert(({ printf("%d", 10); }) <= 2); }
+
+void by_pointer(void) {
+    int (*print)(const char *, ...) = printf;
+    print("%s", 1);
 }
 
 void count(void) { PRINT("%n", &(int){ 0 }); }
