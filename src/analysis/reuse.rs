@@ -3,9 +3,10 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::offsets::constant;
 use super::points_to::flows;
 use super::{ClassId, Content, Regions};
-use crate::cfa::{Expr, ExprKind, LocId, Op, Program, Storage, Ty, VarId};
+use crate::cfa::{Expr, ExprKind, LocId, Mark, Op, Program, Storage, Ty, VarId};
 
 pub(crate) struct Reuse {
     /// The classes in which an object may die before another is made in the same kind of storage.
@@ -21,6 +22,8 @@ struct Addresses<'a> {
     reuse: &'a Reuse,
     variables: FxHashSet<VarId>,
     stored: FxHashSet<ClassId>,
+    /// The classes whose bytes are taken to be read as those of an array, and not of the pointers beside it.
+    with_arrays: FxHashSet<ClassId>,
 }
 
 impl Reuse {
@@ -43,7 +46,7 @@ impl Reuse {
         this.followed = followed.collect();
         this.is_observable = regions.exposes_objects()
             && (program.is_strict() || !regions.converts_back())
-            && this.relates_addresses(program, regions);
+            && this.relates_addresses(program, regions, true);
         this
     }
 
@@ -53,9 +56,17 @@ impl Reuse {
     }
 
     /// It must keep an object's address as a number, and compute with that and another address.
-    fn relates_addresses(&self, program: &Program, regions: &Regions) -> bool {
+    fn relates_addresses(&self, program: &Program, regions: &Regions, trusts_arrays: bool) -> bool {
         let (variables, stored) = Default::default();
-        let mut addresses = Addresses { program, regions, reuse: self, variables, stored };
+        let with_arrays = program.edges.iter().filter_map(|edge| match &edge.op {
+            Op::Mark(Mark::Index { array, .. }) => regions.class_of(array),
+            Op::Mark(Mark::Bounds { pointer, size }) if constant(size) != Some(0) => {
+                Some(regions.class_of_variable(*pointer))
+            }
+            _ => None,
+        });
+        let with_arrays = with_arrays.filter(|_| trusts_arrays).collect();
+        let mut addresses = Addresses { program, regions, reuse: self, variables, stored, with_arrays };
         while program.edges.iter().filter(|edge| addresses.note(&edge.op)).count() > 0 {}
         let mut relates = false;
         for expression in program.edges.iter().flat_map(|edge| edge.op.expressions()) {
@@ -86,7 +97,7 @@ impl Addresses<'_> {
                     .accessed_by(address, value.ty.bytes(self.program.machine))
                     .map(|id| &self.regions.all[id]);
                 region.is_some_and(|region| {
-                    let is_pun = region.content == Content::Mixed && region.cell_size() > 1;
+                    let is_pun = region.content == Content::Mixed && !self.with_arrays.contains(&region.class);
                     self.stored.contains(&region.class)
                         || (is_pun && is_followed(self.regions.class_of_content(address)))
                 })
@@ -144,17 +155,24 @@ fn before_allocation(program: &Program, is_heap: bool) -> FxHashSet<LocId> {
     seen
 }
 
-/// Under the competition's rules, formulas follow an address back to its object by taking it to be that object's alone.
+/// Formulas take an address to be one object's alone wherever reuse is not known to be observable. That is an assumption
+/// under the competition's rules, and where the bytes of a pointer cannot be told from those of an array beside it.
 pub(crate) fn note_assumption_on_reuse(program: &mut Program) {
-    let mut converts = false;
-    for expression in program.edges.iter().flat_map(|edge| edge.op.expressions()).filter(|_| !program.is_strict()) {
+    let mut converts = program.is_strict();
+    for expression in program.edges.iter().flat_map(|edge| edge.op.expressions()) {
         expression.walk(&mut |part| {
             converts |= matches!(&part.kind, ExprKind::Cast(from) if from.ty == Ty::Pointer && part.ty != Ty::Pointer);
         });
     }
-    let is_assumed =
-        |regions: Regions| regions.converts_back() && Reuse::of(program, &regions).relates_addresses(program, &regions);
+    let is_assumed = |regions: Regions| {
+        let reuse = regions.exposes_objects().then(|| Reuse::of(program, &regions));
+        reuse.is_some_and(|reuse| !reuse.is_observable && reuse.relates_addresses(program, &regions, false))
+    };
     if converts.then(|| Regions::of(program)).is_some_and(is_assumed) {
-        program.assumptions.push("no new object gets the address of a dead one".into());
+        let sentence = match program.is_strict() {
+            true => "the bytes of pointers that lie beside an array are not compared with those of a dead object's",
+            false => "no new object gets the address of a dead one",
+        };
+        program.assumptions.push(sentence.into());
     }
 }

@@ -44,8 +44,9 @@ pub(crate) enum Mark {
     },
     /// The byte at the address is about to be read as a `_Bool`.
     Boolean(Expr),
-    /// A member array, or a row of a matrix, is about to be indexed. Both are as wide as a pointer.
+    /// A member array, or a row of a matrix, is about to be indexed. The numbers are as wide as a pointer.
     Index {
+        array: Expr,
         index: Expr,
         length: Expr,
     },
@@ -81,7 +82,7 @@ impl Mark {
         match self {
             Self::Output(operand) | Self::Boolean(operand) | Self::Arithmetic(operand) => smallvec![operand],
             Self::Access { address: operand, .. } | Self::Aligned { pointer: operand, .. } => smallvec![operand],
-            Self::OutputBytes { block: first, size: second } | Self::Index { index: first, length: second } => {
+            Self::OutputBytes { block: first, size: second } | Self::Index { index: first, length: second, .. } => {
                 smallvec![first, second]
             }
             Self::Bounds { size, .. } => smallvec![size],

@@ -38,8 +38,16 @@ pub(super) fn guards(expr: &Expr) -> Vec<Guard> {
     conditions.into_iter().map(|(label, fails)| Guard { label, fails, fault: Fault::Operation(expr.clone()) }).collect()
 }
 
+/// The guards that the competition's rules leave out.
+pub(super) fn strict_guards(expr: &Expr) -> Option<Guard> {
+    let ExprKind::Binary(BinaryOp::ShiftLeft, left, _) = &expr.kind else { return guard_conversion(expr) };
+    let fails = test(BinaryOp::Less, left, &literal(left.ty, 0));
+    let fault = Fault::Described("a negative number is shifted left".into());
+    left.ty.is_signed().then_some(Guard { label: Label::NoOverflow, fails, fault })
+}
+
 /// The float, without its fraction, must lie from the least integer up to the power of two after the greatest.
-pub(super) fn guard_conversion(expr: &Expr) -> Option<Guard> {
+fn guard_conversion(expr: &Expr) -> Option<Guard> {
     let (ExprKind::Cast(value), Ty::Int { bits, signed }) = (&expr.kind, expr.ty) else { return None };
     let Ty::Float(_) = value.ty else { return None };
     let float = |integer: i128, ty| cast(value.ty, literal(ty, integer));

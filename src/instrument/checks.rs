@@ -1,31 +1,32 @@
 //! All the guards of an operation, in order.
 
 use super::bounds::Bounds;
+use super::constants::Constants;
 use super::uninitialised::Shadows;
 use super::{Faults, Guard, arithmetic, build, marks, memory};
 use crate::analysis::Regions;
-use crate::cfa::{EdgeId, Mark, Op, Program};
+use crate::cfa::{EdgeId, Mark, Op, Program, Ty};
 use crate::task::{Label, Property, Rules};
 
 pub(super) struct Checks {
     accesses: Option<memory::Accesses>,
     marks: Option<marks::Marks>,
     bounds: Option<Bounds>,
+    constants: Option<Constants>,
     shadows: Option<Shadows>,
 }
 
 impl Checks {
     pub fn new(program: &mut Program, property: &Property, checks_objects: bool) -> Self {
         let regions = program.is_strict().then(|| Regions::of(program));
-        let accesses = property
-            .forbids(Label::ValidDeref)
-            .then(|| memory::Accesses::new(program, regions.as_ref(), checks_objects));
+        let accesses = property.forbids(Label::ValidDeref).then(|| memory::Accesses::new(program, checks_objects));
         let bounds = (program.is_strict() && accesses.is_some()).then(|| Bounds::new(program));
+        let constants = regions.as_ref().filter(|_| accesses.is_some()).map(|regions| Constants::new(program, regions));
         let shadows = regions
             .as_ref()
             .filter(|_| property.forbids(Label::Initialised))
             .map(|regions| Shadows::new(program, regions, property));
-        Self { accesses, marks: regions.map(|regions| marks::Marks::new(program, regions)), bounds, shadows }
+        Self { accesses, marks: regions.map(|regions| marks::Marks::new(program, regions)), bounds, constants, shadows }
     }
 
     /// In the order of evaluation, so that each guard is defined once those before it have passed.
@@ -48,7 +49,7 @@ impl Checks {
                 );
                 guards.extend(arithmetic::guards(part));
                 if program.is_strict() {
-                    guards.extend(arithmetic::guard_conversion(part));
+                    guards.extend(arithmetic::strict_guards(part));
                     guards.extend(marks::guard_relation(part).filter(|_| program.edges[edge].origin.is_some()));
                 }
                 guards.extend(self.guard_accesses(program, edge, memory::load(program, part)));
@@ -70,10 +71,19 @@ impl Checks {
         all: impl IntoIterator<Item = memory::Access>,
     ) -> Vec<Guard> {
         let Some(accesses) = &self.accesses else { return Vec::new() };
-        let is_at_start = program.locations[program.edges[edge].from].function == program.start;
-        let regions = self.marks.as_ref().map(|marks| &marks.regions).filter(|_| !is_at_start);
+        let is_forbidden = |access: &memory::Access| match self.constants.as_ref().zip(self.marks.as_ref()) {
+            Some((constants, marks)) if access.is_write => build::or(
+                memory::wraps(&access.pointer),
+                constants.is_hit(program, &marks.regions, edge, &access.pointer),
+            ),
+            Some(_) => memory::wraps(&access.pointer),
+            None => build::literal(Ty::BOOL, 0),
+        };
         let inner = |access: &memory::Access| self.bounds.as_ref()?.guard(program, &access.pointer, &access.size);
-        all.into_iter().flat_map(|access| [Some(accesses.guard(&access, regions)), inner(&access)]).flatten().collect()
+        all.into_iter()
+            .flat_map(|access| [Some(accesses.guard(&access, is_forbidden(&access))), inner(&access)])
+            .flatten()
+            .collect()
     }
 
     /// Keeps the ghost variables and the shadows up to date across the edge.

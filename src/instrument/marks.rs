@@ -56,7 +56,7 @@ impl Marks {
             test(BinaryOp::Less, &inspect(UnaryOp::ObjectOffset, pointer), &inspect(UnaryOp::ObjectSize, pointer))
         };
         let (label, fails, fault) = match mark {
-            Mark::Index { index, length } => {
+            Mark::Index { index, length, .. } => {
                 let fails = test(BinaryOp::GreaterOrEqual, &cast(length.ty, index.clone()), length);
                 (Label::ValidDeref, fails, Fault::Index { index: index.clone(), length: length.clone() })
             }

@@ -1,11 +1,9 @@
 //! When an access or a `free` is invalid.
 
 use index_vec::IndexVec;
-use rustc_hash::FxHashMap;
 
 use super::build::{self, and, binary, differs, equals, literal, or, size_type, test, unary};
 use super::{Fault, Guard};
-use crate::analysis::{ClassId, Regions};
 use crate::cfa::{BinaryOp, Expr, ExprKind, Mark, Op, Program, SiteId, Storage, Ty, UnaryOp};
 use crate::task::Label;
 
@@ -14,7 +12,7 @@ pub(super) const LABELS: [Label; 2] = [Label::ValidDeref, Label::ValidFree];
 pub(super) struct Access {
     pub pointer: Expr,
     pub size: Expr,
-    is_write: bool,
+    pub is_write: bool,
     /// Whether an operation makes it, as opposed to a mark.
     is_performed: bool,
 }
@@ -24,8 +22,6 @@ pub(super) struct Accesses {
     size_type: Ty,
     /// The size of each static, and whether it is read-only.
     statics: IndexVec<SiteId, Option<(u64, bool)>>,
-    /// The `const` statics that hold addresses. They are not read-only, since the start function writes them.
-    constants: FxHashMap<ClassId, Vec<SiteId>>,
     checks_objects: bool,
 }
 
@@ -83,25 +79,16 @@ fn magnitude(value: &Expr) -> i128 {
 }
 
 impl Accesses {
-    pub fn new(program: &Program, regions: Option<&Regions>, checks_objects: bool) -> Self {
+    pub fn new(program: &Program, checks_objects: bool) -> Self {
         let statics = program.sites.iter().map(|site| match site.storage {
             Storage::Static { size, read_only, .. } => Some((size, read_only)),
             Storage::Local | Storage::Alloca | Storage::Heap => None,
         });
-        let (statics, mut constants): (IndexVec<_, _>, FxHashMap<_, Vec<_>>) =
-            (statics.collect(), FxHashMap::default());
-        for (id, site) in program.sites.iter_enumerated() {
-            if let (Some(regions), Some((_, false)), Some(declaration)) = (regions, statics[id], site.declaration)
-                && program.declarations[declaration].is_const
-            {
-                constants.entry(regions.class_of_site(id)).or_default().push(id);
-            }
-        }
-        Self { size_type: size_type(program), statics, constants, checks_objects }
+        Self { size_type: size_type(program), statics: statics.collect(), checks_objects }
     }
 
-    /// Without `regions`, it is the guard of the competition's rules.
-    pub fn guard(&self, Access { pointer, size, is_write, is_performed }: &Access, regions: Option<&Regions>) -> Guard {
+    /// The access also fails if `is_forbidden` holds.
+    pub fn guard(&self, Access { pointer, size, is_write, is_performed }: &Access, is_forbidden: Expr) -> Guard {
         let mut fails = literal(Ty::BOOL, 0);
         if self.checks_objects || !is_performed {
             let Target { object_size, offset, is_read_only } = self.target(pointer);
@@ -109,15 +96,8 @@ impl Accesses {
             let outside = or(test(BinaryOp::Less, &object_size, size), test(BinaryOp::Greater, &offset, &last_offset));
             fails = if *is_write { or(outside, is_read_only) } else { outside };
         }
-        if let Some(regions) = regions {
-            let constants =
-                regions.class_of(pointer).and_then(|class| self.constants.get(&class)).filter(|_| *is_write);
-            let start = |&site: &SiteId| Expr { ty: Ty::Pointer, kind: ExprKind::Address(site) };
-            let hits = constants.into_iter().flatten().map(|site| test(BinaryOp::SameObject, pointer, &start(site)));
-            fails = hits.fold(or(fails, wraps(pointer)), or);
-        }
         let fault = Fault::Access { pointer: pointer.clone(), size: size.clone(), is_write: *is_write };
-        Guard { label: Label::ValidDeref, fails: and(differs(size, 0), fails), fault }
+        Guard { label: Label::ValidDeref, fails: and(differs(size, 0), or(fails, is_forbidden)), fault }
     }
 
     fn target(&self, pointer: &Expr) -> Target {

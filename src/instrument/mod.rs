@@ -9,6 +9,7 @@ pub(crate) mod build;
 mod callers;
 mod checks;
 mod companions;
+mod constants;
 mod escapes;
 mod leaks;
 mod loops;

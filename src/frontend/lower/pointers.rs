@@ -41,7 +41,7 @@ impl<'t> Lowering<'t> {
             let length = if *scale > 1 { build::with(BinaryOp::Divide, size, (*scale).into()) } else { size };
             let is_within = build::binary(BinaryOp::Less, build::cast(index.clone(), length.ty), length.clone());
             if build::bits_of(&is_within) != Some(1) {
-                self.mark(Mark::Index { index: index.clone(), length }, at);
+                self.mark(Mark::Index { array: start.clone(), index: index.clone(), length }, at);
             }
         }
         self.target.offset(start, index, *scale)

@@ -4,6 +4,7 @@
 // mc --entry reused_through_a_union --malloc-never-fails => FALSE(assertion)
 // mc --entry reused_as_a_pointer --malloc-never-fails => FALSE(assertion)
 // mc --entry reused_with_a_way_back --malloc-never-fails => FALSE(assertion)
+// mc --entry reused_byte_for_byte --malloc-never-fails => FALSE(assertion)
 // mc --entry forged => FALSE(assertion)
 // mc --entry from_another_object --property assertions => FALSE(assertion)
 // mc --entry fine_distinct --algo each => TRUE
@@ -12,6 +13,7 @@
 #include <mc.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 static int a[4], b[4];
 
@@ -34,6 +36,12 @@ void reused_with_a_way_back(void) {
   uintptr_t old = (uintptr_t)malloc(8);
   free((void *)old);
   assert((uintptr_t)malloc(8) != old);
+}
+void reused_byte_for_byte(void) {
+  void *first = malloc(8), *second;
+  free(first);
+  second = malloc(8);
+  assert(memcmp(&first, &second, sizeof first) != 0);
 }
 void forged(void) {
   int *p;

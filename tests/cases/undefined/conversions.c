@@ -7,6 +7,8 @@
 // mc --entry to_byte -DLOW=-0.9 -DHIGH=255.9 => TRUE
 // mc --entry not_a_number => FALSE(valid-conversion)
 // mc --entry constant => FALSE(valid-conversion)
+// mc --entry negative_shift => FALSE(no-overflow)
+// mc --entry negative_shift --signed-overflow wrap => TRUE
 // mc --entry truth_from_bytes --algo each => FALSE(valid-conversion)
 //   a _Bool holds
 // mc --entry truth_from_memset => FALSE(valid-conversion)
@@ -21,6 +23,7 @@ int to_int(double x) { return x >= LOW && x <= HIGH ? (int)x : 0; }
 int to_byte(float x) { return x >= LOW && x <= HIGH ? (unsigned char)x : 0; }
 int not_a_number(double x) { return x < 0 || x > 1 ? 0 : (int)x; }
 int constant(void) { return (int)1e20; }
+int negative_shift(signed char x) { return x << 1; }
 int truth_from_bytes(unsigned char byte) { _Bool truth; memcpy(&truth, &byte, 1); return truth; }
 int truth_from_memset(void) { _Bool truths[4]; memset(truths, 0xff, sizeof truths); return truths[2]; }
 int fine_truths(unsigned i, int x) {

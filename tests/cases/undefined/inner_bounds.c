@@ -15,6 +15,8 @@
 // mc --entry short_block --malloc-never-fails => FALSE(valid-deref)
 // mc --entry constant_with_address => FALSE(valid-deref)
 //   read-only memory
+// mc --entry constant_local => FALSE(valid-deref)
+// mc --entry fine_constant_local => TRUE
 // mc --entry discarded_scalar => FALSE(valid-deref)
 // mc --entry discarded_struct => FALSE(valid-deref)
 // mc --entry fine_trailing => TRUE
@@ -50,6 +52,12 @@ void outer_index(void) { static struct { struct ring rings[1]; struct ring spare
 int wrapping_index(size_t i) { int cells[4] = {0}; return i * sizeof(int) < sizeof cells ? cells[i] : 0; }
 void short_block(void) { struct pair *p = malloc(9), value = {1, 2}; *p = value; }
 void constant_with_address(void) { *(int *)&config.level = 2; }
+void constant_local(void) { const char letters[2] = {1, 2}; put((char *)letters, 0); }
+void fine_constant_local(const int x) {
+  const char letters[2] = {x, 2};
+  char copy[2];
+  memcpy(copy, letters, 2), memcpy(copy, &x, 2), put(copy, 0);
+}
 void discarded_scalar(void) { int *p = 0; (void)*p; }
 void discarded_struct(void) { struct ring *p = 0; (void)*p; }
 
