@@ -13,6 +13,8 @@ pub(crate) enum Mark {
     Label(String),
     /// An allocation has failed, after which `abort` is a proper end.
     AllocationFailure,
+    /// The function is about to return without the value that it should give.
+    NoResult,
     /// The constant or variable leaves the program, so it must be initialised.
     Output(Expr),
     /// So do the bytes of a block, which is known to be readable. Padding need not be initialised.
@@ -91,6 +93,7 @@ impl Mark {
             | Self::Call(_)
             | Self::Label(_)
             | Self::AllocationFailure
+            | Self::NoResult
             | Self::Escape { .. }
             | Self::Operands(..) => SmallVec::new(),
         }

@@ -122,6 +122,7 @@ impl Program {
         match mark {
             Mark::Call(function) => format!("calling {function}"),
             Mark::Label(label) => format!("{label}:"),
+            Mark::NoResult => "no result".into(),
             Mark::AllocationFailure => "allocation fails".into(),
             Mark::Output(_) | Mark::OutputBytes { .. } => format!("output({operands})"),
             Mark::Uninitialised { address, size } => format!("uninitialised({}, {size})", self.show(address)),

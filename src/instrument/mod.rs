@@ -16,6 +16,7 @@ mod loops;
 mod marks;
 mod memory;
 mod order;
+mod results;
 mod uninitialised;
 mod variants;
 mod waivers;
@@ -110,6 +111,9 @@ pub(crate) fn instrument_for(
     let mut faults = Faults::default();
     escapes::instrument(program);
     order::instrument(program);
+    if property.forbids(Label::UndefinedBehaviour) {
+        results::instrument(program);
+    }
     assumptions::note(program, property, overflow);
     let (locations, waivers) = (
         program.locations.indices().map(|at| program.locations[at].outgoing.first().copied()).collect_vec(),

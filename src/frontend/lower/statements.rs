@@ -64,8 +64,11 @@ impl<'t> Lowering<'t> {
     }
 
     fn return_nothing(&mut self, at: Extent) {
-        if let Some(result @ Place::Variables(_)) = self.frame.result.clone() {
-            self.forget(&result, 0, &Choice::Uninitialised, at, Role::Plain);
+        if let Some(ref result @ Place::Variables(ref variables)) = self.frame.result.clone()
+            && !variables.is_empty()
+        {
+            self.forget(result, 0, &Choice::Uninitialised, at, Role::Plain);
+            self.mark(Mark::NoResult, at);
         }
     }
 

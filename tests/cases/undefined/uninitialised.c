@@ -14,7 +14,9 @@
 // mc --entry to_an_unknown_function => FALSE(initialised)
 //   leaves the program
 // mc --entry as_the_result => FALSE(initialised)
-// mc --entry missing_return --algo each => FALSE(initialised)
+// mc --entry missing_return --algo each => FALSE(undefined-behaviour)
+//   the value of sign() is used, but it has returned none
+// mc --entry missing_return --skip undefined-behaviour => FALSE(initialised)
 // mc --entry other_bit_field => FALSE(initialised)
 // mc --entry one_element_short --algo bmc => FALSE(initialised)
 // mc --entry second_iteration => FALSE(initialised)
