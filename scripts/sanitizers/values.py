@@ -8,11 +8,11 @@ SIGNED = (("int", "INT"), ("long", "LONG"), ("long long", "LLONG"))
 def signed_overflow(w: Writer, bad: bool) -> None:
     (ctype, limit), room = w.pick(*SIGNED), w.between(2, 9)
     start, statement = w.pick(
-        (f"{limit}_MAX - {room}", "$x = $x + $n;\ntotal += $x;"),
-        (f"{limit}_MIN + {room}", "$x -= $n;\ntotal += $x;"),
-        (f"{limit}_MAX / {room}", "$x = $x * $n;\ntotal += $x;"),
-        (f"{limit}_MIN + {room + 1}", "$x = -($x - $n);\ntotal += $x;"),
-        (f"{limit}_MAX - {room}", "for (int i = 0; i < $n; i++) $x++;\ntotal += $x;"),
+        (f"{limit}_MAX - {room}", "$x = $x + $n;\ntotal += (unsigned)$x;"),
+        (f"{limit}_MIN + {room}", "$x -= $n;\ntotal += (unsigned)$x;"),
+        (f"{limit}_MAX / {room}", "$x = $x * $n;\ntotal += (unsigned)$x;"),
+        (f"{limit}_MIN + {room + 1}", "$x = -($x - $n);\ntotal += (unsigned)$x;"),
+        (f"{limit}_MAX - {room}", "for (int i = 0; i < $n; i++) $x++;\ntotal += (unsigned)$x;"),
         (f"{limit}_MAX - {room}", "$type $unused = $x + $n;"),
     )
     w.emit(statement, type=ctype, x=w.carry(ctype, start), n=w.edge(0, room, room + 1, bad))
