@@ -31,16 +31,22 @@ void *reallocarray(void *old, size_t count, size_t size) {
     return realloc(old, bytes);
 }
 
-void *aligned_alloc(size_t alignment, size_t size) {
+void *__mc_aligned_block(size_t alignment, size_t size) {
     if (alignment > 16)
         __mc_unsupported("a block aligned to more than 16 bytes");
     return malloc(size);
 }
 
+void *aligned_alloc(size_t alignment, size_t size) {
+    __mc_require(alignment && !(alignment & (alignment - 1)) && !(size & (alignment - 1)),
+        "a call of aligned_alloc whose alignment is no power of two, or does not divide the size");
+    return __mc_aligned_block(alignment, size);
+}
+
 int posix_memalign(void **result, size_t alignment, size_t size) {
     if (alignment < sizeof(void *) || (alignment & (alignment - 1)))
         return 22;
-    void *block = aligned_alloc(alignment, size);
+    void *block = __mc_aligned_block(alignment, size);
     return block ? *result = block, 0 : 12;
 }
 

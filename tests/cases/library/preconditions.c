@@ -17,6 +17,8 @@
 // mc -DCALL=(isalpha)(256) => FALSE(valid-call)
 // mc -DCALL=toupper(negative) => FALSE(valid-call)
 // mc -DCALL=toupper(negative) -D__OPTIMIZE__ => FALSE(valid-call)
+// mc -DCALL=aligned_alloc(16,20) => FALSE(valid-call)
+// mc -DCALL=free(aligned_alloc(16,32)) => TRUE
 // mc -DCALL=abs(INT_MIN) => FALSE(no-overflow)
 // mc -DCALL=atoi(huge) => FALSE(valid-call)
 // mc -DCALL=__builtin_ctzll(0) => FALSE(undefined-behaviour)
