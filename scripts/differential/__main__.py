@@ -59,7 +59,8 @@ def checksum(source: Path, model: str) -> int | None:
 
 def verdict(source: Path, model: str, expected: int, args: argparse.Namespace) -> str:
     command = [args.mc, "verify", source, "--data-model", model, "-I", HERE, f"-DEXPECTED={expected}ULL", "--no-output"]
-    command += ["--algo", args.algo, "--timeout", str(args.timeout), "--threads", "1"]
+    # The checksum rests on gcc's order of evaluation, which only the competition's rules take for granted.
+    command += ["--property", "unreach-call", "--algo", args.algo, "--timeout", str(args.timeout), "--threads", "1"]
     run = subprocess.run(command + ["-DSYMBOLIC"] * args.symbolic, check=False, capture_output=True, text=True)
     return (run.stdout.splitlines() or [run.stderr])[-1].removeprefix("Verification result: ")
 

@@ -31,7 +31,10 @@ fn run(source: &str, method: Method, settings: &Settings) -> Row {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("example.c");
     std::fs::write(&file, source).unwrap();
-    let task = Task { signed_overflow: SignedOverflow::AssumeAbsent, ..Task::new([file], None).unwrap() };
+    let task = Task {
+        signed_overflow: SignedOverflow::AssumeAbsent,
+        ..Task::new([file], crate::task::Property::named("assertions")).unwrap()
+    };
     let mut options = Options::default();
     options.limits.wall_time = Duration::from_secs(120);
     Row::run(method, &task, settings, &options, &mut |_| {}).unwrap()

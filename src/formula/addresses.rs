@@ -25,11 +25,10 @@ impl Executor<'_> {
     }
 
     /// Converts a pointer to an integer.
-    pub(super) fn address_of(&mut self, state: &State, pointer: &Expr, value: Value) -> Term {
+    pub(super) fn address_of(&self, state: &State, pointer: &Expr, value: Value) -> Term {
         if !self.program.is_strict() {
             return self.stored_address(value);
         }
-        self.require(is_well_placed(value));
         let size = self.size_of(state, self.encoding.facts.regions.class_of(pointer), value.object());
         let is_function = ObjectKind::ReadOnly.is_of(value.object()) & value.bits.is_zero();
         let is_own = value.bits.less(size, false) | is_function;
@@ -104,17 +103,6 @@ impl Executor<'_> {
             return may_share;
         }
         let address = |pointer: Value| pointer.object().base(pointer.bits.width()) + pointer.bits;
-        may_share
-            & Term::all([a, b].map(is_well_placed).into_iter().filter(|_| self.encoding.runs == Runs::Defined))
-            & !a.object().is_zero()
-            & !b.object().is_zero()
-            & address(a).equals(address(b))
+        may_share & !a.object().is_zero() & !b.object().is_zero() & address(a).equals(address(b))
     }
-}
-
-/// Whether the pointer's object lies clear of both ends of the address space, so that the interpreter can put it there.
-fn is_well_placed(pointer: Value) -> Term {
-    let (object, width) = (pointer.object(), pointer.bits.width());
-    let page = object.base(width).extract(12, width - 12);
-    object.is_zero() | (!page.is_zero() & !(!page.extract(width - 20, 8)).is_zero())
 }

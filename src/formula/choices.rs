@@ -24,6 +24,8 @@ pub(crate) struct ModelOracle<'a> {
     model: &'a Model,
     /// For each edge and region, the inputs in the order of their occurrence.
     taken: FxHashMap<(EdgeId, Option<RegionId>), Vec<Term>>,
+    /// What is added to each object's address.
+    pub displacement: u128,
 }
 
 impl<'a> ModelOracle<'a> {
@@ -33,7 +35,7 @@ impl<'a> ModelOracle<'a> {
         for choice in choices.iter().filter(|choice| model.holds(choice.guard)) {
             taken.entry((choice.edge, choice.region)).or_default().push(choice.value);
         }
-        Self { encoding, model, taken }
+        Self { encoding, model, taken, displacement: 0 }
     }
 
     fn input(&self, edge: EdgeId, region: Option<RegionId>, occurrence: u64) -> Option<Term> {
@@ -65,7 +67,10 @@ impl Oracle for ModelOracle<'_> {
             Request::FilledByte { edge, occurrence, object, offset } => {
                 self.byte(object, offset, |region| self.input(edge, Some(region), occurrence))
             }
-            Request::Address(object) => Some(self.object(object).base(self.encoding.program.machine.pointer_bits())),
+            Request::Address(object) => {
+                let base = self.object(object).base(self.encoding.program.machine.pointer_bits());
+                Some(base + base.with_value(self.displacement))
+            }
         };
         Some(term.map_or(0, |term| self.model.value(term)))
     }

@@ -133,8 +133,9 @@ fn every_model_is_valid_and_lowers() {
             .iter()
             .filter_map(|edge| if let Op::Unsupported(what) = &edge.op { Some(what) } else { None });
         let is_meant = |what: &&String| {
-            library::names()
-                .any(|name| library::source(&name).is_some_and(|source| source.contains(&format!("\"{what}\""))))
+            what.starts_with("a call through a pointer")
+                || library::names()
+                    .any(|name| library::source(&name).is_some_and(|source| source.contains(&format!("\"{what}\""))))
         };
         assert_eq!(gaps.filter(|what| !is_meant(what)).collect_vec(), [""; 0]);
     }

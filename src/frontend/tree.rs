@@ -195,6 +195,8 @@ pub(super) enum ExprKind {
     Old,
     /// Has the value of the last.
     Sequence(Vec<Expr>),
+    /// What a built-in function expands to. Its effects are sequenced as those of a call are.
+    Expansion(Box<Expr>),
     Call(Box<Call>),
     /// A statement expression. Its last statement assigns its value to a hidden object.
     Block(Block),
@@ -337,7 +339,7 @@ impl Expr {
         let has_effects = match &kind {
             K::Const(_) | K::Object(_) | K::Routine(_) | K::Old => false,
             K::Deref(inner) | K::Member(inner, _) | K::Read(inner) | K::Address(inner) => inner.has_effects,
-            K::Convert(inner) | K::Unary(_, inner) | K::Not(inner) => inner.has_effects,
+            K::Convert(inner) | K::Unary(_, inner) | K::Not(inner) | K::Expansion(inner) => inner.has_effects,
             K::Binary(_, left, right)
             | K::Logical { left, right, .. }
             | K::Offset { pointer: left, index: right, .. } => left.has_effects || right.has_effects,
@@ -423,6 +425,7 @@ impl Expr {
             K::Update { target, saving, value, .. } => {
                 [&**target, value].into_iter().chain(saving.as_deref()).collect()
             }
+            K::Expansion(inner) => vec![inner],
             K::Sequence(parts) => parts.iter().collect(),
             K::Literal(_, initializer) => initializer.parts.iter().map(|part| &part.value).collect(),
             K::Call(call) => {

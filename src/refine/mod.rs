@@ -28,7 +28,6 @@ pub(crate) use hints::{Board, Hints};
 pub(crate) use path_program::{PathProgram, places_in};
 
 use crate::evidence::{Counterexample, Invariants};
-use crate::exec::Ending;
 use crate::formula::{BlockId, Choice, Conjuncts, Encoding, Graph, ModelOracle};
 use crate::smt::Model;
 use crate::task::Stop;
@@ -123,13 +122,19 @@ pub(crate) fn prove(program: &PathProgram, known: &Conjuncts, effort: u64) -> Re
 /// The inputs of the run that a model describes, if it really fails.
 pub(crate) fn replay(encoding: &Encoding, model: &Model, choices: &[Choice]) -> Result<Counterexample, Stop> {
     let (program, mut oracle) = (encoding.program, ModelOracle::new(encoding, model, choices));
-    Counterexample::find(program, &mut oracle, u64::MAX, encoding.meter.cancel).map_err(|ending| match ending {
-        // Formulas know less about addresses than the interpreter does.
-        Ending::Finished | Ending::AssumptionFailed(_) if encoding.facts.regions.looks_at_addresses(program) => {
-            Stop::Undefined("a run that depends on where objects lie".into())
+    let mut run = |displacement| {
+        oracle.displacement = displacement;
+        Counterexample::find(program, &mut oracle, u64::MAX, encoding.meter.cancel)
+    };
+    match run(0) {
+        // Formulas know less about addresses than the interpreter does. A model often has objects at the very ends of the
+        // address space, where none can lie, and moving them all keeps their distances.
+        Err(ending) if ending.is_safe() && encoding.facts.regions.looks_at_addresses(program) => {
+            let moved = run(1 << (program.machine.pointer_bits() - 2));
+            moved.map_err(|_| Stop::Undefined("a run that depends on where objects lie".into()))
         }
-        ending => ending.into_stop(program),
-    })
+        result => result.map_err(|ending| ending.into_stop(program)),
+    }
 }
 
 fn is_about_state(formula: Term) -> bool {

@@ -75,7 +75,7 @@ pub(super) fn check(facts: &[Term], assumptions: &[Term], budget: u64, meter: &M
             Some(Answer::Unsat(used.map(|(&assumption, _)| assumption).collect()))
         }
         SatResult::Sat => (solver.get_model().map(|model| translation.read_back(&model)))
-            .filter(|model| roots().all(|root| model.holds(root)))
+            .filter(|model| model.satisfies(&[facts, assumptions].concat()))
             .map(Answer::Sat),
         SatResult::Unknown => None,
     })

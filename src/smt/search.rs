@@ -62,7 +62,7 @@ impl<'m> Search<'m> {
             }
             let wrong: Vec<Term> = relevant.iter().copied().filter(|&term| self.is_wrong(term)).collect();
             let model = self.model(&relevant);
-            if wrong.is_empty() || self.facts.iter().chain(assumptions).all(|&root| model.holds(root)) {
+            if wrong.is_empty() || model.satisfies(&[&self.facts, assumptions].concat()) {
                 return Ok(Answer::Sat(model));
             }
             let is_polynomial = wrong.iter().any(|term| term.contains(Contents::ARITHMETIC));
@@ -144,18 +144,10 @@ impl<'m> Search<'m> {
     /// Different pointers have different addresses. A shared address only differs from null.
     fn address_lemmas(&mut self, relevant: &[Term]) -> Vec<Vec<(Term, Term)>> {
         let (mut lemmas, mut first_at) = (Vec::new(), FxHashMap::default());
-        for &term in relevant {
-            let (address, object) = match term.kind() {
-                Kind::Address(object, _) if let Some(object) = object.sharing_object() => {
-                    if self.blaster.value(term) != 0 {
-                        continue;
-                    }
-                    (term, object)
-                }
-                Kind::Address(object, _) => (term, object),
-                Kind::ObjectAt(address) => (address, term),
-                _ => continue,
-            };
+        for (address, object, is_shared) in relevant.iter().filter_map(|term| term.conversion()) {
+            if is_shared && self.blaster.value(address) != 0 {
+                continue;
+            }
             first_at.entry(0).or_insert((address.with_value(0), Term::zero(OBJECT_BITS)));
             let (other_address, other) = *first_at.entry(self.blaster.value(address)).or_insert((address, object));
             if self.blaster.value(other) != self.blaster.value(object) {

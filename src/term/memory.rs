@@ -104,6 +104,16 @@ impl Term {
         self.extract(OBJECT_BITS - 1, 1).is_true().then(|| self.extract(0, OBJECT_BITS - 1).zero_extend(OBJECT_BITS))
     }
 
+    /// The address and the object that a conversion relates, and whether other objects may have that address too.
+    pub fn conversion(self) -> Option<(Self, Self, bool)> {
+        match self.kind() {
+            Kind::Address(marked, _) if let Some(object) = marked.sharing_object() => Some((self, object, true)),
+            Kind::Address(object, _) => Some((self, object, false)),
+            Kind::ObjectAt(address) => Some((address, self, false)),
+            _ => None,
+        }
+    }
+
     /// Where an object lies.
     pub fn base(self, width: u8) -> Self {
         let aligned =

@@ -78,8 +78,8 @@ fn what_is_not_modelled_is_unknown_unless_another_run_fails() {
     let project = project();
     let source = |rest| {
         format!(
-            "void reach_error(void); int __VERIFIER_nondet_int(void); void touch(int *);
-            int main(void) {{ int x = __VERIFIER_nondet_int(); if (x > 0) touch(&x); else {{ {rest} }} }}"
+            "void reach_error(void); int __VERIFIER_nondet_int(void); long signal();
+            int main(void) {{ int x = __VERIFIER_nondet_int(); if (x > 0) signal(&x); else {{ {rest} }} }}"
         )
     };
     project.write("unsupported.c", &source(""));

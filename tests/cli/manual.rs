@@ -49,6 +49,11 @@ fn tutorial() {
 }
 
 #[test]
+fn checks() {
+    run_page("docs/checks.md");
+}
+
+#[test]
 fn witnesses() {
     run_page("docs/witnesses.md");
 }

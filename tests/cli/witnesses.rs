@@ -148,7 +148,9 @@ fn a_harness_calls_another_entry_function_and_says_what_it_cannot_force() {
     assert!(run_harness(&project, "mc-output").contains("reach_error() is called"));
     project.write("p.c", "void reach_error(void);\nint main(void) { int x; if (x == 9) reach_error(); }");
     let remark = "the uninitialised variable `x` (p.c:2)";
-    assert!(project.run("mc verify p.c").stdout.contains(&format!("harness.c cannot force {remark}")));
+    assert!(
+        project.run("mc verify p.c --property assertions").stdout.contains(&format!("harness.c cannot force {remark}"))
+    );
     assert!(project.read("mc-output/harness.c").contains(remark));
     FORMATS
         .iter()

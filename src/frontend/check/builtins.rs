@@ -20,12 +20,13 @@ impl Checker {
         if let (marker::ALIGNOF, [is_gnu, operand]) = (name, arguments) {
             self.alignment_of(is_gnu, operand, at).map(Some)
         } else if let Some(name) = name.strip_prefix("__builtin_") {
-            self.gnu_builtin(name, arguments, at)
+            let value = self.gnu_builtin(name, arguments, at)?;
+            Ok(if checked_operator(name).is_some() { value.map(expansion) } else { value })
         } else if self.lookup(name).is_some() && !self.unit.is_model {
             // Linux has functions of its own with names like those below.
             Ok(None)
         } else if let Some(name) = name.strip_prefix("__sync_").or(name.strip_prefix("__atomic_")) {
-            self.atomic(name, arguments, at)
+            Ok(self.atomic(name, arguments, at)?.map(expansion))
         } else if let ("__mc_argument", Ok(operands), true) = (name, arguments.try_into(), self.unit.is_model) {
             self.argument_by_index(operands, at).map(Some)
         } else if let (Some(name), [operand], true) = (name.strip_prefix("__mc_"), arguments, self.unit.is_model) {
@@ -269,6 +270,11 @@ fn choice(condition: Expr, then: Expr, otherwise: Expr) -> Expr {
         Type::void(),
         at,
     )
+}
+
+fn expansion(value: Expr) -> Expr {
+    let (ty, at) = (value.ty.clone(), value.at);
+    if value.has_effects { Expr::new(ExprKind::Expansion(Box::new(value)), ty, at) } else { value }
 }
 
 /// For `add_overflow`, `umull_overflow` and the like.

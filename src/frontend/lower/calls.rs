@@ -78,6 +78,7 @@ impl<'t> Lowering<'t> {
     /// From last to first, as gcc does.
     fn arguments(&mut self, arguments: &'t [tree::Expr], mut group: Option<Group>) -> Vec<Argument<'t>> {
         let first_writer = arguments.iter().position(|argument| self.may_write(argument)).filter(|_| group.is_none());
+        let outer = std::mem::replace(&mut self.frame.arguments, arguments);
         let evaluate = |(index, source): (usize, &'t tree::Expr)| {
             let value = match self.operand(source, group.as_mut().map(|group| (group, index))) {
                 value if first_writer.is_none_or(|first| index <= first) => value,
@@ -90,6 +91,7 @@ impl<'t> Lowering<'t> {
         };
         let mut evaluated: Vec<_> = arguments.iter().enumerate().rev().map(evaluate).collect();
         evaluated.reverse();
+        self.frame.arguments = outer;
         evaluated
     }
 

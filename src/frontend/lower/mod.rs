@@ -49,7 +49,7 @@ use self::unspecified::Unspecified;
 use self::volatile::Volatiles;
 use super::check::Linked;
 use super::syntax::{Extent, SourceMap};
-use super::tree::{Body, ObjectId, RoutineId, Tree, Use};
+use super::tree::{self, Body, ObjectId, RoutineId, Tree, Use};
 use super::{FrontendOptions, LoadError, Truth, waivers};
 use crate::cfa::{
     DeclarationId, EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Origin, Program, Role, SiteId, Span, Ty, VarId,
@@ -98,6 +98,8 @@ struct Frame<'t> {
     /// The closing brace.
     end: Extent,
     statement: Option<Span>,
+    /// Those of the innermost call whose arguments are under way.
+    arguments: &'t [tree::Expr],
     /// What the target of the update under way held.
     old: Option<Expr>,
     /// Whether `&&`, `||` and `?:` evaluate all their operands, so as to need no edges.
@@ -140,6 +142,7 @@ impl Frame<'_> {
             result: None,
             end: Extent::default(),
             statement: None,
+            arguments: &[],
             old: None,
             is_eager: false,
             is_assumed: false,

@@ -29,11 +29,15 @@ impl<'t> Lowering<'t> {
         if !self.is_checked(at) || !operands.iter().any(|operand| operand.has_effects) {
             return None;
         }
-        let assigns = operands.iter().any(|operand| assigns(operand));
+        let assigns = operands.iter().any(|operand| {
+            has_effect(operand, |kind| matches!(kind, Kind::Assign { .. } | Kind::Update { .. } | Kind::Block(_)))
+        });
         let members: Vec<_> = operands.iter().map(|operand| !self.is_inert(operand, assigns)).collect();
         if members.iter().filter(|&&is_member| is_member).count() < 2 {
             return None;
         }
+        let are_unsequenced = are_unsequenced
+            && !operands.iter().any(|operand| has_effect(operand, |kind| matches!(kind, Kind::Expansion(_))));
         self.groups += 1;
         self.mark(Mark::Operands(self.groups, Boundary::Begin { are_unsequenced }), at);
         Some(Group { number: self.groups, members, at })
@@ -98,7 +102,7 @@ impl<'t> Lowering<'t> {
             return;
         }
         let operands = match &within.kind {
-            Kind::Call(_) | Kind::Logical { .. } | Kind::Conditional { .. } => Vec::new(),
+            Kind::Call(_) | Kind::Expansion(_) | Kind::Logical { .. } | Kind::Conditional { .. } => Vec::new(),
             Kind::Sequence(parts) => parts.last().into_iter().collect(),
             _ => within.operands(),
         };
@@ -130,9 +134,8 @@ impl<'t> Lowering<'t> {
     }
 }
 
-/// Whether it may assign outside a call.
-fn assigns(expr: &tree::Expr) -> bool {
+/// Whether a part of it with effects is of the wanted kind.
+fn has_effect(expr: &tree::Expr, is_wanted: fn(&Kind) -> bool) -> bool {
     expr.has_effects
-        && (matches!(expr.kind, Kind::Assign { .. } | Kind::Update { .. } | Kind::Block(_))
-            || expr.operands().into_iter().any(assigns))
+        && (is_wanted(&expr.kind) || expr.operands().into_iter().any(|operand| has_effect(operand, is_wanted)))
 }

@@ -94,6 +94,7 @@ impl<'t> Lowering<'t> {
                 place
             }
             Kind::Assign { target, value } => self.assign(target, value, expr.at),
+            Kind::Expansion(inner) => self.place(inner),
             Kind::Sequence(parts) => {
                 let last = self.leading_effects(parts);
                 self.place(last)

@@ -2,6 +2,7 @@
 
 use super::{Lowering, build};
 use crate::cfa::{BinaryOp, Expr, ExprKind, Mark, Op, Ty};
+use crate::frontend::constant;
 use crate::frontend::syntax::Extent;
 use crate::frontend::tree::{self, ExprKind as Kind};
 use crate::frontend::types::{Length, Type, TypeKind};
@@ -133,7 +134,7 @@ impl<'t> Lowering<'t> {
     }
 
     /// A conversion between pointers. One to a struct may be `container_of`, which leaves the bounds of a member and, for
-    /// the head of a list, those of the object. One to `void` makes a row stand for the bytes of its matrix.
+    /// the head of a list, those of the object. One to `void` may make a row stand for the bytes of its matrix.
     pub(super) fn converted_pointer(&mut self, value: &'t tree::Expr, operand: &'t tree::Expr) -> Expr {
         if !self.is_checked(value.at) {
             self.scalar(operand)
@@ -144,10 +145,32 @@ impl<'t> Lowering<'t> {
             } else {
                 self.with_bounds(pointer, self.target.size(0), value.at)
             }
-        } else if value.ty.pointee().is_some_and(Type::is_void) {
+        } else if value.ty.pointee().is_some_and(Type::is_void) && !self.is_one_row(operand) {
             self.whole_row(operand)
         } else {
             self.scalar(operand)
+        }
+    }
+
+    /// A row of text is meant alone, unless the call under way counts in whole rows.
+    fn is_one_row(&self, pointer: &tree::Expr) -> bool {
+        let row = pointer
+            .decayed_array()
+            .map(|row| &row.ty)
+            .filter(|row| row.element().is_some_and(|element| self.size_of(element) == 1));
+        let size = row.and_then(|row| self.tree.types.size(row)).filter(|&size| size > 0);
+        size.is_some_and(|size| !self.frame.arguments.iter().any(|argument| self.counts_rows(argument, size)))
+    }
+
+    /// Whether it may be a number of bytes that spans several rows of this size.
+    fn counts_rows(&self, count: &tree::Expr, size: u64) -> bool {
+        match constant::evaluate(count, self.program.machine) {
+            _ if count.ty.integer().is_none() => false,
+            Some(bytes) => bytes > 0 && bytes % u128::from(size) == 0,
+            None => {
+                matches!(count.kind, Kind::Binary(BinaryOp::Multiply, ..))
+                    || count.operands().into_iter().any(|part| self.counts_rows(part, size))
+            }
         }
     }
 

@@ -54,6 +54,7 @@ impl<'t> Lowering<'t> {
             Kind::Assign { target, value } => self.assigned_value(target, value, expr.at, ty),
             Kind::Update { .. } => self.update(expr, true, Self::scalar),
             Kind::Old => self.frame.old.clone().expect("only an update mentions its old value"),
+            Kind::Expansion(inner) => self.scalar(inner),
             Kind::Sequence(parts) => {
                 let last = self.leading_effects(parts);
                 self.scalar(last)
@@ -143,6 +144,7 @@ impl<'t> Lowering<'t> {
             }
             Kind::Assign { target, value } => drop(self.assign(target, value, expr.at)),
             Kind::Update { .. } => drop(self.update(expr, false, Self::scalar)),
+            Kind::Expansion(inner) => self.effects(inner),
             Kind::Sequence(parts) => parts.iter().for_each(|part| self.effects(part)),
             Kind::Call(call) if call.buffer.is_none() => self.call(call, &expr.ty, None, Role::Plain),
             Kind::Block(block) => self.block(block),

@@ -8,6 +8,7 @@
 // mc --entry forged => FALSE(assertion)
 // mc --entry from_another_object --property assertions => FALSE(assertion)
 // mc --entry fine_distinct --algo each => TRUE
+// mc --entry fine_tagged --algo bmc => TRUE
 // mc --entry fine_round_trip --algo each => TRUE
 #include <assert.h>
 #include <mc.h>
@@ -62,4 +63,11 @@ void fine_distinct(unsigned i) {
 void fine_round_trip(unsigned i) {
   int *end = (int *)(uintptr_t)(a + 4), *some = (int *)((uintptr_t)a + i % 4 * sizeof(int));
   assert(end[-1] == 0 && *some == 0);
+}
+void fine_tagged(unsigned char in) {
+  for (int i = 0; i < 2; i++) {
+    long *block = calloc(2, 8);
+    uintptr_t word = (uintptr_t)block | ((in & 134) == 0 ? 0 : in < 4 ? in : 3);
+    if (block) assert(*(long *)(word & ~(uintptr_t)3) == 0);
+  }
 }

@@ -10,6 +10,8 @@
 // mc --entry string_into_member => FALSE(valid-deref)
 // mc --entry string_into_row => FALSE(valid-deref)
 // mc --entry block_into_member => FALSE(valid-deref)
+// mc --entry block_into_row => FALSE(valid-deref)
+// mc --entry fine_rows_of_text => TRUE
 // mc --entry outer_index => FALSE(valid-deref)
 // mc --entry wrapping_index => FALSE(valid-deref)
 // mc --entry short_block --malloc-never-fails => FALSE(valid-deref)
@@ -48,6 +50,12 @@ void through_a_result(void) { data_of(&ring)[9] = 0; }
 void string_into_member(void) { strcpy(ring.data, "ten chars!"); }
 void string_into_row(void) { char names[2][4]; strcpy(names[0], "four"); }
 void block_into_member(void) { memset(ring.data, 0, 9); }
+void block_into_row(void) { char names[3][4]; memcpy(names[1], "seven", 6); }
+void fine_rows_of_text(unsigned n) {
+  char names[3][4];
+  memset(names[0], 0, sizeof names);
+  memmove(names[0], names[1], n % 3 * sizeof names[0]);
+}
 void outer_index(void) { static struct { struct ring rings[1]; struct ring spare[2]; } all; put(all.rings[2].data, 0); }
 int wrapping_index(size_t i) { int cells[4] = {0}; return i * sizeof(int) < sizeof cells ? cells[i] : 0; }
 void short_block(void) { struct pair *p = malloc(9), value = {1, 2}; *p = value; }

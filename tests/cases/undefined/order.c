@@ -16,6 +16,7 @@
 // mc --entry assignment_through_alias => FALSE(undefined-behaviour)
 // mc --entry fine_either_order --algo each => TRUE
 // mc --entry fine_sequenced => TRUE
+// mc --entry fine_built_in => TRUE
 // mc --entry fine_recursion => TRUE
 #include <assert.h>
 #include <stdlib.h>
@@ -56,5 +57,10 @@ void fine_sequenced(_Bool which) {
   *to++ = *from++;
   counter += next();
   assert((which ? i++ : 0) + (which ? 0 : i++) == 0 && bits.a++ + bits.b++ == 0 && cells[0]++ + cells[1]++ == 0);
+}
+void fine_built_in(unsigned char x) {
+  int sum = 0;
+  sum = __builtin_add_overflow(x, 1, &sum);
+  assert(sum == 0 && __sync_fetch_and_add(&sum, 1) + __sync_fetch_and_add(&sum, 1) == 1);
 }
 void fine_recursion(void) { assert(fibonacci(20) == 6765); }
