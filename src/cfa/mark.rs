@@ -44,8 +44,11 @@ pub(crate) enum Mark {
         pointer: Expr,
         alignment: u64,
     },
-    /// The byte at the address is about to be read as a `_Bool`.
-    Boolean(Expr),
+    /// The byte at the address is about to be read as a `_Bool`. One that is copied with its struct may be uninitialised.
+    Boolean {
+        address: Expr,
+        is_copied: bool,
+    },
     /// A member array, or a row of a matrix, is about to be indexed. The numbers are as wide as a pointer.
     Index {
         array: Expr,
@@ -82,7 +85,9 @@ impl Mark {
     /// The expressions that a check of the mark evaluates.
     pub fn expressions(&self) -> SmallVec<[&Expr; 3]> {
         match self {
-            Self::Output(operand) | Self::Boolean(operand) | Self::Arithmetic(operand) => smallvec![operand],
+            Self::Output(operand) | Self::Boolean { address: operand, .. } | Self::Arithmetic(operand) => {
+                smallvec![operand]
+            }
             Self::Access { address: operand, .. } | Self::Aligned { pointer: operand, .. } => smallvec![operand],
             Self::OutputBytes { block: first, size: second } | Self::Index { index: first, length: second, .. } => {
                 smallvec![first, second]

@@ -129,7 +129,7 @@ impl Program {
             Mark::Padding { address, gaps, .. } => format!("padding({}, {gaps:?})", self.show(address)),
             Mark::Access { size, .. } => format!("access({operands}, {size})"),
             Mark::Aligned { alignment, .. } => format!("aligned({operands}, {alignment})"),
-            Mark::Boolean(_) => format!("boolean({operands})"),
+            Mark::Boolean { .. } => format!("boolean({operands})"),
             Mark::Index { .. } => format!("index({operands})"),
             Mark::Bounds { pointer, .. } => format!("bounds({}, {operands})", self.variables[*pointer].name),
             Mark::Arithmetic(_) => format!("in_object({operands})"),

@@ -179,7 +179,11 @@ impl<'e> Executor<'e> {
         let Some(flow) = self.defined_part(flow) else { return Ok(SmallVec::new()) };
         let ways = self.program.outgoing(location).filter_map(|(id, edge)| {
             let literal = value.negated_unless(matches!(edge.op, Op::Assume { holds: true, .. }));
-            Some((id, Flow { guard: self.guards.and(flow.guard, literal)?, state: flow.state.clone() }))
+            let (guard, mut state) = (self.guards.and(flow.guard, literal)?, flow.state.clone());
+            if self.program.is_strict() {
+                self.guards.separate(&mut state, literal);
+            }
+            Some((id, Flow { guard, state }))
         });
         let mut ways = ways.collect();
         self.route.iter_mut().for_each(|route| route.choose(&mut ways));

@@ -33,11 +33,18 @@ impl Checks {
     pub fn guards(&self, program: &Program, edge: EdgeId) -> Vec<Guard> {
         let (op, mut guards) = (&program.edges[edge].op, Vec::new());
         let own = match (op, &self.marks) {
+            (Op::Mark(mark @ Mark::Boolean { address, is_copied: true }), Some(marks)) => {
+                let is_set = self.shadows.as_ref().map(|shadows| shadows.is_initialised(&marks.regions, address));
+                marks
+                    .guard(program, mark)
+                    .zip(is_set)
+                    .map(|(guard, is_set)| Guard { fails: build::and(is_set, guard.fails), ..guard })
+            }
             (Op::Mark(mark), Some(marks)) => marks.guard(program, mark),
             _ => None,
         };
         let operands = match op {
-            Op::Mark(Mark::Aligned { .. } | Mark::Boolean(_)) if own.is_none() => return guards,
+            Op::Mark(Mark::Aligned { .. } | Mark::Boolean { is_copied: true, .. }) if own.is_none() => return guards,
             Op::Mark(mark) => mark.expressions(),
             _ => op.expressions(),
         };

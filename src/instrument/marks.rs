@@ -72,7 +72,7 @@ impl Marks {
                 let fault = Fault::Misaligned { pointer: pointer.clone(), alignment: *alignment };
                 (Label::Alignment, and(is_inside(pointer), not(&is_aligned)), fault)
             }
-            Mark::Boolean(address)
+            Mark::Boolean { address, .. }
                 if self.regions.accessed_by(address, 1).is_some_and(|region| self.numeric.contains(&region)) =>
             {
                 let byte = Expr { ty: BYTE, kind: ExprKind::Load(Box::new(address.clone())) };

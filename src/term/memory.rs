@@ -29,10 +29,12 @@ impl Term {
     }
 
     pub fn overlay(self, top: Self, start: Self, size: Self) -> Self {
-        if size.value() == Some(0) {
-            self
-        } else {
-            Self::intern(Kind::Overlay { base: self, top, start, size }, self.width())
+        match self.kind() {
+            _ if size.value() == Some(0) || self == top => self,
+            Kind::Overlay { base, start: same, size: as_many, .. } if (same, as_many) == (start, size) => {
+                base.overlay(top, start, size)
+            }
+            _ => Self::intern(Kind::Overlay { base: self, top, start, size }, self.width()),
         }
     }
 

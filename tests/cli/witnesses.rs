@@ -78,7 +78,7 @@ fn each_kind_of_failure_has_witnesses_that_are_confirmed_and_a_harness_that_show
             "is called",
         ),
         (
-            "",
+            "--property assertions",
             "int x = __VERIFIER_nondet_int();\n for (int i = 0; i < 30000; i++) x += 2;\n if (x == 60000) reach_error();",
             "is called",
         ),

@@ -5,10 +5,10 @@ use lang_c::ast::{self, BinaryOperator, UnaryOperator};
 use super::conversions::{bit_field_value, common_type, converted, promoted};
 use super::expressions::is_omitted;
 use super::{Checked, Checker};
-use crate::cfa::{BinaryOp, UnaryOp};
+use crate::cfa::{BinaryOp, Ty, UnaryOp};
 use crate::frontend::syntax::Extent;
 use crate::frontend::tree::{Expr, ExprKind, Use};
-use crate::frontend::types::Type;
+use crate::frontend::types::{Integer, Type};
 use crate::frontend::{Fault, constant};
 
 impl Checker {
@@ -163,7 +163,7 @@ impl Checker {
     pub(super) fn assign(&mut self, target: Expr, value: Expr, at: Extent) -> Checked<Expr> {
         self.require_modifiable(&target)?;
         let (ty, bits) = (target.ty.unqualified(), target.bit_field());
-        let value = Box::new(self.convert(value, &ty)?);
+        let value = Box::new(self.convert(into_bit_field(value, &target), &ty)?);
         Ok(bit_field_value(Expr::new(ExprKind::Assign { target: Box::new(target), value }, ty, at), bits))
     }
 
@@ -185,6 +185,7 @@ impl Checker {
         let (ty, bits) = (target.ty.unqualified(), target.bit_field());
         let old = self.rvalue(Expr::new(ExprKind::Old, ty.clone(), target.at))?;
         let value = self.operation(op, bit_field_value(old, bits), operand, at)?;
+        let value = into_bit_field(value, &target);
         let update = ExprKind::Update {
             target: Box::new(target),
             saving,
@@ -222,6 +223,16 @@ impl Checker {
         };
         let (then, otherwise) = (Box::new(self.convert(then, &ty)?), Box::new(self.convert(otherwise, &ty)?));
         Ok(Expr::new(ExprKind::Conditional { condition: Box::new(condition), mark, then, otherwise }, ty, at))
+    }
+}
+
+/// A float that is assigned to a bit-field must fit its width.
+fn into_bit_field(value: Expr, target: &Expr) -> Expr {
+    match (target.bit_field(), target.ty.integer(), value.ty.scalar()) {
+        (Some(field), Some(declared), Some(Ty::Float(_))) if declared.bits > 1 && field.width > 1 => {
+            converted(value, &Integer { bits: field.width, ..declared }.into())
+        }
+        _ => value,
     }
 }
 

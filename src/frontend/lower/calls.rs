@@ -110,6 +110,7 @@ impl<'t> Lowering<'t> {
             place = self.end_record(group, index, place, source);
         }
         self.mark_access(&place, &source.ty, false, source.at);
+        self.mark_copied_booleans(&place, &source.ty, source.at);
         Value::Record(place, source.ty.clone())
     }
 

@@ -78,6 +78,9 @@ impl<'t> Lowering<'t> {
             Kind::Deref(pointer) => Place::Memory(self.scalar(pointer)),
             Kind::Member(whole, field) => {
                 let place = self.locate(whole, is_accessed);
+                if let (Place::Memory(address), Kind::Deref(_), false) = (&place, &whole.kind, is_accessed) {
+                    self.require_struct(address, whole);
+                }
                 if field.bits.is_some_and(|bits| bits.bytes() > 16) {
                     self.unsupported("a bit-field across more than 16 bytes", expr.at);
                     return Place::nowhere();
@@ -169,7 +172,7 @@ impl<'t> Lowering<'t> {
         if let Some(value) = self.read_volatile(place, lvalue, ty) {
             return value;
         } else if let (Place::Memory(address), Ty::BOOL) = (place, ty) {
-            self.mark(Mark::Boolean(address.clone()), lvalue.at);
+            self.mark(Mark::Boolean { address: address.clone(), is_copied: false }, lvalue.at);
         }
         self.read(place, ty)
     }
@@ -214,11 +217,21 @@ impl<'t> Lowering<'t> {
         // An address may depend on a scalar that is written before the last.
         let [to, from] = [to, from].map(|place| place.clone().map_address(|address| self.unshared(address, to, at)));
         self.mark_access(&from, ty, false, at);
+        self.mark_copied_booleans(&from, ty, at);
         self.mark_access(&to, ty, true, at);
         for ((to, _), (from, ty)) in self.leaves(&to, ty).into_iter().zip(self.leaves(&from, ty)) {
             self.write(&to, self.read(&from, ty), at, std::mem::replace(&mut role, Role::Plain));
         }
         self.mark_padding(&to, ty, true, at);
+    }
+
+    /// A variable cannot hold the invalid `_Bool` that a struct in memory may, so its copy is checked.
+    pub(super) fn mark_copied_booleans(&mut self, source: &Place, ty: &Type, at: Extent) {
+        for (leaf, ty) in self.leaves(source, ty) {
+            if let (Place::Memory(address), Ty::BOOL) = (leaf, ty) {
+                self.mark(Mark::Boolean { address, is_copied: true }, at);
+            }
+        }
     }
 
     pub(super) fn mark_access(&mut self, place: &Place, ty: &Type, is_write: bool, at: Extent) {

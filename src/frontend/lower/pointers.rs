@@ -6,6 +6,7 @@ use crate::frontend::constant;
 use crate::frontend::syntax::Extent;
 use crate::frontend::tree::{self, ExprKind as Kind};
 use crate::frontend::types::{Length, Type, TypeKind};
+use crate::task::Label;
 
 impl<'t> Lowering<'t> {
     /// The address of `*pointer`, which is about to be accessed.
@@ -20,6 +21,23 @@ impl<'t> Lowering<'t> {
             self.mark(Mark::Aligned { pointer: address.clone(), alignment }, place.at);
         }
         address
+    }
+
+    /// Even the address of a member needs a struct, unless it is the constant that `offsetof` is made of.
+    pub(super) fn require_struct(&mut self, address: &Expr, whole: &tree::Expr) {
+        if !self.is_checked(whole.at) || whole.element_of().is_some() || build::bits_of(address).is_some() {
+            return;
+        }
+        let alignment = self.tree.types.alignment(&whole.ty);
+        if alignment > 1 {
+            self.mark(Mark::Aligned { pointer: address.clone(), alignment }, whole.at);
+        }
+        self.require(
+            Label::ValidDeref,
+            "a member is accessed through a null pointer",
+            build::not(build::is_nonzero(address.clone())),
+            whole.at,
+        );
     }
 
     /// An element is as aligned as its array, even in a packed struct.

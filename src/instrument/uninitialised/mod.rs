@@ -61,7 +61,7 @@ impl Shadows {
             Op::Assume { .. } => ("decides a branch", op.expressions()),
             Op::Store { address, .. } => ("decides an address", [address].into_iter().collect()),
             Op::Mark(mark @ Mark::Output(_)) => ("leaves the program", mark.expressions()),
-            Op::Mark(Mark::Boolean(address)) => {
+            Op::Mark(Mark::Boolean { address, is_copied: false }) => {
                 byte = Expr { ty: BYTE, kind: ExprKind::Load(Box::new(address.clone())) };
                 ("is read as a _Bool", [address, &byte].into_iter().collect())
             }
@@ -69,6 +69,15 @@ impl Shadows {
             _ => ("decides an address or a size", op.expressions()),
         };
         operands.into_iter().filter_map(|operand| self.guard(program, regions, operand, purpose)).collect()
+    }
+
+    /// Whether the byte at the address has a value.
+    pub fn is_initialised(&self, regions: &Regions, address: &Expr) -> Expr {
+        if self.reach.holds(regions, address) {
+            equals(&unary(BYTE, UnaryOp::Shadow, address), 0)
+        } else {
+            literal(Ty::BOOL, 1)
+        }
     }
 
     fn guard(&self, program: &Program, regions: &Regions, value: &Expr, purpose: &'static str) -> Option<Guard> {

@@ -12,6 +12,10 @@
 // mc --entry truth_from_bytes --algo each => FALSE(valid-conversion)
 //   a _Bool holds
 // mc --entry truth_from_memset => FALSE(valid-conversion)
+// mc --entry truth_in_a_copy => FALSE(valid-conversion)
+// mc --entry unset_truth => FALSE(initialised)
+// mc --entry to_bit_field => FALSE(valid-conversion)
+// mc --entry fine_copy_of_unset_truth => TRUE
 // mc --entry fine_truths => TRUE
 #include <string.h>
 #ifndef LOW
@@ -26,6 +30,11 @@ int constant(void) { return (int)1e20; }
 int negative_shift(signed char x) { return x << 1; }
 int truth_from_bytes(unsigned char byte) { _Bool truth; memcpy(&truth, &byte, 1); return truth; }
 int truth_from_memset(void) { _Bool truths[4]; memset(truths, 0xff, sizeof truths); return truths[2]; }
+struct reply { _Bool ok; char code; };
+int truth_in_a_copy(void) { struct reply first; memset(&first, 7, sizeof first); struct reply second = first; return second.ok; }
+void unset_truth(void) { _Bool truths[1], copy = truths[0]; }
+void to_bit_field(void) { struct { int small : 3; } bits; bits.small = 4.0; }
+void fine_copy_of_unset_truth(char x) { struct reply first; ((char *)&first)[x % 1 + 1] = x; struct reply second = first; }
 int fine_truths(unsigned i, int x) {
   static _Bool seen[1000];
   for (unsigned k = 0; k < i && k < 1000; k++) seen[k] = x;

@@ -3,6 +3,7 @@
 // mc --entry far_past --skip valid-pointer => TRUE
 // mc --entry before => FALSE(valid-pointer)
 // mc --entry on_null => FALSE(valid-pointer)
+// mc --entry member_of_null => FALSE(valid-deref)
 // mc --entry subtracted => FALSE(valid-pointer)
 // mc --entry subtracted --property assertions => UNKNOWN (undefined behaviour: a subtraction
 // mc --entry ordered => FALSE(valid-pointer)
@@ -35,6 +36,7 @@ static int wide(long x) { return x > 0; }
 int far_past(unsigned length) { char packet[8], *end = packet + length; return end > packet + 8; }
 void before(void) { for (char *p = pool + 3; p >= pool; p--) *p = 0; }
 int on_null(unsigned char n) { char *p = 0; return p + n == 0; }
+int member_of_null(void) { struct job *job = 0; return &job->link == 0; }
 void subtracted(void) { char *none = 0; assert((int)(pool - none) != 0); }
 int ordered(void) { int a, b; return &a < &b; }
 void stepped_and_written(void) { char *p = pool + 16; *p++ = 0; }
