@@ -32,7 +32,10 @@ impl Executor<'_> {
         let size = self.size_of(state, self.encoding.facts.regions.class_of(pointer), value.object());
         let is_function = ObjectKind::ReadOnly.is_of(value.object()) & value.bits.is_zero();
         let is_own = value.bits.less(size, false) | is_function;
-        is_own.ite(self.stored_address(value), Term::shared_address(value.object(), value.bits))
+        // The axiom holds of the term in both cases, so in the other case it must be that of a null pointer.
+        let or_zero = |term: Term| is_own.ite(term, term.with_value(0));
+        let own = Value { bits: or_zero(value.bits), object: value.object.map(or_zero) };
+        is_own.ite(self.stored_address(own), Term::shared_address(value.object(), value.bits))
     }
 
     pub(super) fn pointer_at(&self, address: Term) -> Value {

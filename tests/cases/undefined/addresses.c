@@ -1,5 +1,6 @@
 // Each of these fails for some placing of the objects.
 // mc --entry end_as_a_number => FALSE(assertion)
+// mc --entry end_among_others --algo bmc => FALSE(assertion)
 // mc --entry end_as_a_pointer => FALSE(assertion)
 // mc --entry reused_through_a_union --malloc-never-fails => FALSE(assertion)
 // mc --entry reused_as_a_pointer --malloc-never-fails => FALSE(assertion)
@@ -19,6 +20,7 @@
 static int a[4], b[4];
 
 void end_as_a_number(void) { assert((uintptr_t)(a + 4) != (uintptr_t)b); }
+void end_among_others(unsigned i) { assert(i > 4 || (uintptr_t)(a + i) != (uintptr_t)b); }
 void end_as_a_pointer(void) { assert(a + 4 != b); }
 void reused_through_a_union(void) {
   union { void *pointer; uintptr_t number; } first, second;

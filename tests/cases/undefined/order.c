@@ -61,6 +61,6 @@ void fine_sequenced(_Bool which) {
 void fine_built_in(unsigned char x) {
   int sum = 0;
   sum = __builtin_add_overflow(x, 1, &sum);
-  assert(sum == 0 && __sync_fetch_and_add(&sum, 1) + __sync_fetch_and_add(&sum, 1) == 1);
+  assert(sum == 0 && __sync_fetch_and_add(&sum, 1) + sum <= 1);
 }
 void fine_recursion(void) { assert(fibonacci(20) == 6765); }
