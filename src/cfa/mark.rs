@@ -69,6 +69,10 @@ pub(crate) enum Mark {
     },
     /// A boundary between operands whose order of evaluation is open. The number tells their groups apart.
     Operands(u32, Boundary),
+    /// Begins or ends the read and the write of `++`, `--` or a compound assignment. No call comes between them.
+    Update {
+        begins: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,6 +104,7 @@ impl Mark {
             | Self::AllocationFailure
             | Self::NoResult
             | Self::Escape { .. }
+            | Self::Update { .. }
             | Self::Operands(..) => SmallVec::new(),
         }
     }

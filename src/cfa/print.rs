@@ -135,6 +135,7 @@ impl Program {
             Mark::Arithmetic(_) => format!("in_object({operands})"),
             Mark::Escape { function, .. } => format!("escape to {function}"),
             Mark::Operands(_, Boundary::Begin { .. }) => "first operand".into(),
+            Mark::Update { begins } => if *begins { "update" } else { "end of update" }.into(),
             Mark::Operands(_, Boundary::Between) => "next operand".into(),
             Mark::Operands(_, Boundary::End) => "end of operands".into(),
         }

@@ -6,7 +6,7 @@ use super::{ObjectId, Pointer, State, Value};
 use crate::cfa::{BinaryOp, Expr, ExprKind, Storage, Ty, UnaryOp};
 
 impl State<'_> {
-    /// `None` if the expression is undefined, or needs an unread input or an object's address.
+    /// `None` if the expression is undefined, or needs an unread input or an address that the run has not fixed.
     pub fn peek(&self, expr: &Expr) -> Option<Value> {
         let bits = |operand: &Expr| Some(self.peek(operand)?.bits);
         let pointer_bits = self.program.machine.pointer_bits();
@@ -17,7 +17,11 @@ impl State<'_> {
             ExprKind::Load(address) => self.peek_memory(Pointer::unpack(bits(address)?), expr.ty)?.bits,
             ExprKind::Cast(operand) => match (operand.ty, expr.ty) {
                 (Ty::Pointer, Ty::Pointer) => bits(operand)?,
-                (Ty::Pointer, _) => bits(operand).filter(|&bits| Pointer::unpack(bits).object.is_none())?,
+                (Ty::Pointer, _) => {
+                    let Pointer { object, offset } = Pointer::unpack(bits(operand)?);
+                    let base = object.map_or(Some(0), |object| self.addresses.base(object))?;
+                    truncate(base.wrapping_add(offset).into(), pointer_bits)
+                }
                 (_, Ty::Pointer) => self.addresses.pointer_at(bits(operand)? as u64).pack(),
                 (from, to) => scalar::cast(from, to, bits(operand)?)?,
             },

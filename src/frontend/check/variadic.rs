@@ -79,7 +79,9 @@ impl Checker {
         steps.push(invalid_call("a read of a variable argument as a type that it does not have", differs));
 
         let address = self.operation(BinaryOp::Add, start, self.size_constant(slot.offset, at), at)?;
-        self.rvalue(dereference(converted(address, &ty.clone().pointer()), at)?)
+        // A slot is not as aligned as an over-aligned struct, whereas the compiler's is.
+        let unaligned = Type { alignment: Some(1), ..ty.clone() };
+        self.rvalue(dereference(converted(address, &unaligned.pointer()), at)?)
     }
 }
 

@@ -118,16 +118,23 @@ impl<'t> Lowering<'t> {
             place = place.map_address(|address| self.end_scalar(group, 1, address));
             self.end_operand(group, 1);
         }
+        self.mark_update(true, at);
         let mut old = self.read_lvalue(&place, target, value.ty.scalar().unwrap_or(Ty::BOOL));
         if yields_old == Some(true) {
             old = self.save(old, at);
         }
         self.frame.old = Some(old.clone());
         let new = lower(self, value);
+        let mut result = old;
         if yields_old == Some(false) {
-            return self.write_and_keep(target, &place, new, at);
+            result = self.write_and_keep(target, &place, new, at);
+            if self.open_groups > 0 {
+                result = self.save(result, at);
+            }
+        } else {
+            self.write(&place, new, at, self.writing(target, &place));
         }
-        self.write(&place, new, at, self.writing(target, &place));
-        old
+        self.mark_update(false, at);
+        result
     }
 }

@@ -80,6 +80,8 @@ struct Lowering<'t> {
     volatiles: Volatiles,
     /// How many groups of operands have been marked.
     groups: u32,
+    /// How many of them have not ended.
+    open_groups: u32,
     /// The variables that get a result of which only a part is specified.
     unspecified: Vec<(VarId, Unspecified)>,
     /// The formats that a loop reads, each with where its call starts.
@@ -181,6 +183,7 @@ impl<'t> Lowering<'t> {
             externals,
             volatiles,
             groups: 0,
+            open_groups: 0,
             options,
             target: Target(options.machine),
             program,

@@ -39,6 +39,7 @@ impl<'t> Lowering<'t> {
         let are_unsequenced = are_unsequenced
             && !operands.iter().any(|operand| has_effect(operand, |kind| matches!(kind, Kind::Expansion(_))));
         self.groups += 1;
+        self.open_groups += 1;
         self.mark(Mark::Operands(self.groups, Boundary::Begin { are_unsequenced }), at);
         Some(Group { number: self.groups, members, at })
     }
@@ -47,7 +48,15 @@ impl<'t> Lowering<'t> {
     pub(super) fn end_operand(&mut self, group: &mut Group, index: usize) {
         if std::mem::take(&mut group.members[index]) {
             let boundary = if group.members.contains(&true) { Boundary::Between } else { Boundary::End };
+            self.open_groups -= u32::from(boundary == Boundary::End);
             self.mark(Mark::Operands(group.number, boundary), group.at);
+        }
+    }
+
+    /// Keeps the calls of other operands out of an update, which is a single evaluation (C11 6.5.2.4 and 6.5.16.2).
+    pub(super) fn mark_update(&mut self, begins: bool, at: Extent) {
+        if self.open_groups > 0 {
+            self.mark(Mark::Update { begins }, at);
         }
     }
 

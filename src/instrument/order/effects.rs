@@ -30,7 +30,7 @@ pub(super) struct Summaries {
     /// The pointers that may lead to an object which their function has not made itself.
     outward: FxHashSet<VarId>,
     /// What some operation reads. The order of writes to anything else cannot matter.
-    read: FxHashSet<Cell>,
+    pub read: FxHashSet<Cell>,
     functions: FxHashMap<FunctionId, Effects>,
 }
 

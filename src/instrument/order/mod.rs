@@ -1,7 +1,7 @@
 //! Each order of evaluation that can matter.
 //!
 //! The frontend lays the operands of a group out one after the other. Where their effects conflict, those edges are
-//! replaced by their interleavings, in which a call is one step. A step that conflicts with no other operand is taken at
+//! replaced by their interleavings, in which a call or an update is one step. A step that conflicts with no other operand is taken at
 //! once, as in partial-order reduction (Godefroid, 1996).
 
 mod effects;
@@ -9,7 +9,7 @@ mod unsequenced;
 
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::build::{self, read};
 use crate::cfa::{Boundary, Choice, Edge, EdgeId, LocId, Mark, Op, Program, Ty};
@@ -43,7 +43,7 @@ pub(super) fn instrument(program: &mut Program) {
             unsupported(program, boundaries[0], "a jump out of an operand whose order of evaluation is open");
             continue;
         };
-        if are_unsequenced && unsequenced::add_checks(program, &summaries, boundaries[0], &all) {
+        if are_unsequenced && unsequenced::add_checks(program, &mut summaries, boundaries[0], &all) {
             all = operands(program, boundaries).unwrap_or(all);
         }
         interleave(program, &mut summaries, boundaries, &all);
@@ -76,6 +76,29 @@ fn unsupported(program: &mut Program, begin: EdgeId, what: &str) {
     program.edges[begin].op = Op::Unsupported(what.into());
 }
 
+/// Gives the first step of each update the effects of all its steps. Returns the locations within updates.
+fn merge_updates(program: &Program, operands: &[Operand], steps: &mut FxHashMap<LocId, Effects>) -> FxHashSet<LocId> {
+    let mut within = FxHashSet::default();
+    let edges = operands.iter().flat_map(|operand| &operand.edges).map(|&edge| &program.edges[edge]);
+    for first in edges.filter(|edge| matches!(edge.op, Op::Mark(Mark::Update { begins: true }))) {
+        let (mut effects, mut pending, mut seen) = (Effects::default(), vec![first.to], FxHashSet::default());
+        while let Some(location) = pending.pop() {
+            if seen.insert(location) {
+                steps.get(&location).into_iter().for_each(|step| effects.add(step));
+                let edges = program.outgoing(location).map(|(_, edge)| edge);
+                pending.extend(
+                    edges
+                        .filter(|edge| !matches!(edge.op, Op::Mark(Mark::Update { begins: false })))
+                        .map(|edge| edge.to),
+                );
+            }
+        }
+        steps.insert(first.from, effects);
+        within.extend(seen);
+    }
+    within
+}
+
 fn interleave(program: &mut Program, summaries: &mut Summaries, boundaries: &[EdgeId], operands: &[Operand]) {
     let mut steps = FxHashMap::<LocId, Effects>::default();
     let mut wholes = vec![Effects::default(); operands.len()];
@@ -89,6 +112,7 @@ fn interleave(program: &mut Program, summaries: &mut Summaries, boundaries: &[Ed
     if !wholes.iter().array_combinations().any(|[first, second]| first.conflicts_with(second)) {
         return;
     }
+    let within_updates = merge_updates(program, operands, &mut steps);
     let (begin, end) = (boundaries[0], program.edges[boundaries[boundaries.len() - 1]].to);
     let (function, origin) = (program.locations[end].function, program.edges[begin].origin.clone());
     let choice = build::temporary(program, Ty::BOOL, Some(function));
@@ -107,7 +131,9 @@ fn interleave(program: &mut Program, summaries: &mut Summaries, boundaries: &[Ed
                 .get(&state[index])
                 .is_none_or(|step| open.iter().all(|&other| other == index || !step.conflicts_with(&wholes[other])))
         };
-        let movers = open.iter().copied().find(is_independent).map_or(open.clone(), |index| vec![index]);
+        let updating = open.iter().copied().find(|&index| within_updates.contains(&state[index]));
+        let mover = updating.or_else(|| open.iter().copied().find(is_independent));
+        let movers = mover.map_or(open.clone(), |index| vec![index]);
         if movers.is_empty() {
             program.add_edge(location, end, Op::Skip, None);
         }

@@ -17,7 +17,12 @@ struct Access {
 }
 
 /// A ghost variable notes that the earlier access has taken place, and where. Says whether there are any.
-pub(super) fn add_checks(program: &mut Program, summaries: &Summaries, begin: EdgeId, operands: &[Operand]) -> bool {
+pub(super) fn add_checks(
+    program: &mut Program,
+    summaries: &mut Summaries,
+    begin: EdgeId,
+    operands: &[Operand],
+) -> bool {
     let accesses = operands.iter().map(|operand| accesses(program, summaries, operand)).collect_vec();
     let pairs =
         accesses.iter().array_combinations().flat_map(|[earlier, later]| earlier.iter().cartesian_product(later));
@@ -29,6 +34,7 @@ pub(super) fn add_checks(program: &mut Program, summaries: &Summaries, begin: Ed
         let target = build::temporary(program, value.ty, Some(program.locations[program.edges[begin].from].function));
         build::insert(program, program.edges[begin].from, Op::Assign { target, value: literal(value.ty, 0) });
         build::insert(program, program.edges[earlier.edge].from, Op::Assign { target, value });
+        summaries.read.insert(Cell::Variable(target));
         let noted = read(program, target);
         let is_same =
             later.address.iter().map(|address| test(BinaryOp::Equal, &noted, address)).fold(differs(&noted, 0), and);

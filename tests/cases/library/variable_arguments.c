@@ -1,6 +1,7 @@
 // mc => TRUE
 // mc --data-model ILP32 => TRUE
 // mc --algo bmc => TRUE
+// mc --entry over_aligned => TRUE
 // mc --entry past_the_end => FALSE(valid-call)
 // mc --entry past_the_end --property valid-memsafety => FALSE(valid-deref)
 // mc --entry none_at_all => FALSE(valid-call)
@@ -47,3 +48,13 @@ static void measure_and_write(const char *format, ...) {
     va_end(list);
 }
 void list_used_twice(void) { measure_and_write("%d", 1); }
+
+struct wide { _Alignas(32) long value; };
+static long read_wide(int count, ...) {
+    va_list list;
+    va_start(list, count);
+    struct wide wide = va_arg(list, struct wide);
+    va_end(list);
+    return wide.value;
+}
+void over_aligned(void) { assert(read_wide(1, (struct wide){7}) == 7); }

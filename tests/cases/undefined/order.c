@@ -9,12 +9,15 @@
 // mc --entry exit_or_failure => FALSE(division-by-zero)
 // mc --entry index_and_increment => FALSE(undefined-behaviour)
 //   i is written and also accessed, with no sequence point between
+// mc --entry increment_after_call => FALSE(undefined-behaviour)
 // mc --entry two_increments => FALSE(undefined-behaviour)
 // mc --entry increment_and_assignment => FALSE(undefined-behaviour)
 // mc --entry swap_by_xor => FALSE(undefined-behaviour)
 // mc --entry through_aliases => FALSE(undefined-behaviour)
 // mc --entry assignment_through_alias => FALSE(undefined-behaviour)
 // mc --entry fine_either_order --algo each => TRUE
+// mc --entry update_and_call => FALSE(assertion)
+// mc --entry fine_single_evaluation => TRUE
 // mc --entry fine_sequenced => TRUE
 // mc --entry fine_built_in => TRUE
 // mc --entry fine_recursion => TRUE
@@ -43,6 +46,7 @@ void target_and_call(void) { *current = drop(); }
 void initialisers(void) { struct pair pair = {next(), next()}; assert(pair.low == 1); }
 int exit_or_failure(unsigned char x) { return nonzero(x) + 100 / x; }
 void index_and_increment(void) { int i = 0; cells[i] = i++; }
+int increment_after_call(void) { int i = 0; return (next(), i++) + (i + counter); }
 int two_increments(void) { int i = 0; return join(i++, i++); }
 void increment_and_assignment(void) { int i = 0; i = i++; }
 void swap_by_xor(int a, int b) { a ^= b ^= a ^= b; }
@@ -50,6 +54,12 @@ int through_aliases(unsigned i) { return cells[0]++ + cells[i % 2]; }
 void assignment_through_alias(unsigned i) { cells[0] = cells[i % 2]++; }
 
 void fine_either_order(unsigned char x) { assert(next() + next() + x == 3 + x && counter == 2); }
+void update_and_call(void) { int sum = counter++ + next(); assert(sum == 2 && counter == 1); }
+void fine_single_evaluation(void) {
+  int sum = counter++ + next();
+  sum = (counter += 2) + next();
+  assert(counter == 5 && (sum == 9 || sum == 8));
+}
 void fine_sequenced(_Bool which) {
   int i = 0, j = 0, *to = cells, *from = cells + 1;
   struct { unsigned a : 3, b : 3; } bits = {0};
