@@ -81,7 +81,7 @@ pub(crate) enum UnaryOp {
     Shadow,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Deserialize, serde::Serialize)]
 pub(crate) enum Rounding {
     NearestEven,
     NearestAway,

@@ -40,10 +40,10 @@ pub(super) struct ProgramArguments {
     preprocessor_arguments: PreprocessorArguments,
     /// The preprocessor's command [default: cc -E]
     #[arg(long, value_name = "COMMAND")]
-    cpp: Option<String>,
+    pub cpp: Option<String>,
     /// A compile_commands.json that gives each file's flags
     #[arg(long, value_name = "FILE")]
-    compile_commands: Option<PathBuf>,
+    pub compile_commands: Option<PathBuf>,
     /// Plain char is unsigned, as on Arm
     #[arg(long)]
     unsigned_char: bool,

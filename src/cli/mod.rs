@@ -3,11 +3,13 @@
 mod arguments;
 mod cfa;
 mod compare;
+mod dump;
 mod folder;
 mod manual;
 mod output;
 mod process;
 mod progress;
+mod recheck;
 mod seal;
 mod structure;
 mod unsealed;
@@ -45,6 +47,8 @@ struct Cli {
 enum Command {
     /// Verify C files, or one SV-COMP task
     Verify(verify::Arguments),
+    /// Check a stored proof again, with a second solver
+    Recheck(recheck::Arguments),
     /// Print the control-flow automata
     Cfa(cfa::Arguments),
     /// Run IMPACT, its variations and trace abstraction side by side; the limits apply to each
@@ -91,6 +95,7 @@ impl Command {
     fn run(self, quiet: bool) -> Result<u8, Diagnostic> {
         match self {
             Self::Verify(arguments) => verify::run(arguments, quiet),
+            Self::Recheck(arguments) => recheck::run(arguments),
             Self::Structure(arguments) => structure::run(*arguments, quiet),
             Self::Witness(command) => witness::run(*command, quiet),
             Self::Compare(arguments) => compare::run(*arguments, quiet),

@@ -30,6 +30,7 @@ impl Seal {
             Some("c" | "dot") => line("/* mc checksum ", " */\n"),
             // Older readers of lcov's format know no comments, so this is a test without records.
             Some("info") => line("TN:mc_checksum_", "\n"),
+            Some("smt2") => line("; mc checksum ", "\n"),
             Some("1") => line(".\\\" mc checksum ", "\n"),
             _ => line("# mc checksum ", "\n"),
         }

@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use super::arguments::{LimitArguments, OutputArguments, ProgramArguments};
+use super::dump::Dump;
 use super::output::Output;
 use super::process;
 use super::progress::Progress;
@@ -16,7 +17,7 @@ use crate::verify::{self, Options};
 pub(super) struct Arguments {
     /// C files (.c, .i), or one SV-COMP task (.yml)
     #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
+    pub files: Vec<PathBuf>,
     /// The engine
     #[arg(long, value_enum, default_value_t)]
     algo: Algorithm,
@@ -26,11 +27,17 @@ pub(super) struct Arguments {
     /// Warn of assertions that no run reaches
     #[arg(long)]
     vacuity: bool,
+    /// Have Z3 confirm a proof before the verdict is TRUE
+    #[arg(long, conflicts_with = "keep_going")]
+    recheck: bool,
+    /// Write a proof's obligations to this folder as SMT-LIB 2; each must be unsat
+    #[arg(long, value_name = "FOLDER", conflicts_with = "keep_going")]
+    dump_smt: Option<PathBuf>,
     /// The cores that `auto` may use [default: those available]
     #[arg(long, value_name = "COUNT")]
     threads: Option<NonZeroUsize>,
     #[command(flatten)]
-    program: ProgramArguments,
+    pub program: ProgramArguments,
     #[command(flatten)]
     limits: LimitArguments,
     #[command(flatten)]
@@ -38,7 +45,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: Arguments, quiet: bool) -> Result<u8, Diagnostic> {
-    let Arguments { files, algo, keep_going, vacuity, threads, program, limits, output } = arguments;
+    let Arguments { files, algo, keep_going, vacuity, recheck, dump_smt, threads, program, limits, output } = arguments;
     let options = Options {
         algorithm: algo,
         threads: threads.map(usize::from),
@@ -46,12 +53,22 @@ pub(super) fn run(arguments: Arguments, quiet: bool) -> Result<u8, Diagnostic> {
         interrupt: process::catch_interrupts(),
         keep_going,
         vacuity,
+        recheck,
+        keeps_obligations: dump_smt.is_some(),
     };
+    let dump = dump_smt.map(|folder| Dump::begin(folder, program.inputs(&files))).transpose()?;
     let output = Output::begin(&output, program.inputs(&files))?;
     let task = output.watching(program.task(&files)?);
     let outcome = {
         let mut progress = Progress::new(quiet);
         verify::verify_watching(&task, &options, &mut |subject| progress.update(subject))?
     };
-    Ok(output.conclude(&Report::new(&outcome), ""))
+    dump.iter().try_for_each(|dump| dump.write(&outcome.obligations))?;
+    // With --keep-going, each proof is about some checks only.
+    let arguments = std::env::args_os()
+        .skip(1)
+        .map(|argument| argument.into_string().ok())
+        .collect::<Option<_>>()
+        .filter(|_| !keep_going);
+    Ok(output.conclude(&arguments.into_iter().fold(Report::new(&outcome), Report::with_certificate), ""))
 }

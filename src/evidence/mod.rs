@@ -1,17 +1,21 @@
 //! Counterexamples and proofs, and the checkers that alone can make a verdict.
 
+mod certificate;
 mod counterexample;
 mod inputs;
 mod invariants;
 mod loop_invariants;
+mod obligations;
 mod proof;
 mod states;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use certificate::Certificate;
 pub(crate) use counterexample::{CheckedCounterexample, Counterexample};
 pub(crate) use invariants::{Invariants, needed_conjuncts};
 pub(crate) use loop_invariants::LoopInvariant;
+pub(crate) use obligations::obligations;
 pub(crate) use proof::{CheckedProof, Proof};
 
 use crate::cfa::Program;

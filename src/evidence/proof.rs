@@ -4,13 +4,13 @@ use index_vec::IndexVec;
 
 use super::invariants::{Invariants, needed_conjuncts};
 use super::loop_invariants::{self, LoopInvariant};
-use super::states;
+use super::{Certificate, obligations, states};
 use crate::analysis::Facts;
 use crate::cfa::{EdgeId, Expr, LocId, Program};
 use crate::coverage::Recorder;
 use crate::exec::{Interpreter, Oracle, Request};
 use crate::formula::{Conjuncts, Cuts, Encoding, Graph, NodeId, Recursion, Runs, Valuation, Walk};
-use crate::smt::{Meter, Model};
+use crate::smt::{Meter, Model, z3_refutes};
 use crate::task::{Cancel, Stop};
 use crate::term::Term;
 
@@ -37,9 +37,34 @@ pub(crate) enum Proof<'a> {
 pub(crate) struct CheckedProof {
     loop_invariants: Vec<LoopInvariant>,
     method: String,
+    certificate: Certificate,
+    is_confirmed_by_z3: bool,
 }
 
 impl CheckedProof {
+    /// Checks a certificate with Z3 alone.
+    pub fn of_certificate(program: &Program, certificate: Certificate, meter: &Meter) -> Result<Self, Stop> {
+        let (loop_invariants, method) = (loop_invariants::trivial(program), certificate.method());
+        Self { loop_invariants, method, certificate, is_confirmed_by_z3: false }.confirmed_by_z3(program, meter)
+    }
+
+    /// Derives the proof's obligations anew, and has Z3 decide them.
+    pub fn confirmed_by_z3(self, program: &Program, meter: &Meter) -> Result<Self, Stop> {
+        obligations(program, &self.certificate, meter, &mut |claim, formula| match z3_refutes(formula, meter)? {
+            true => Ok(()),
+            false => Err(Stop::Incomplete(format!("the certificate does not show that {claim}"))),
+        })?;
+        Ok(Self { is_confirmed_by_z3: true, ..self })
+    }
+
+    pub fn is_confirmed_by_z3(&self) -> bool {
+        self.is_confirmed_by_z3
+    }
+
+    pub fn certificate(&self) -> &Certificate {
+        &self.certificate
+    }
+
     /// One for each loop of the source that a run may reach.
     pub fn loop_invariants(&self) -> &[LoopInvariant] {
         &self.loop_invariants
@@ -63,8 +88,12 @@ impl Proof<'_> {
         let is_of_all_runs =
             encoding.is_none_or(|encoding| encoding.runs == Runs::All && std::ptr::eq(encoding.program, program));
         require(is_of_all_runs, "the proof is about other runs")?;
-        let plain =
-            |method: &str| CheckedProof { loop_invariants: loop_invariants::trivial(program), method: method.into() };
+        let plain = |method: String, certificate| CheckedProof {
+            loop_invariants: loop_invariants::trivial(program),
+            method,
+            certificate,
+            is_confirmed_by_z3: false,
+        };
         match self {
             Self::Invariants(graph, invariants) => check_invariants(graph, &invariants),
             Self::Conditions(conditions) => check_conditions(program, conditions, &Meter::new(recorder, cancel)),
@@ -80,23 +109,31 @@ impl Proof<'_> {
                     graph,
                     &states.iter().map(any_of).collect(),
                     format!("a closed set of {count} explicit states"),
+                    Certificate::of_states(graph, &states),
                 ))
             }
             Self::Bound(encoding, bound) => {
                 let unrolling = encoding.unroll(bound)?;
                 require(encoding.meter.refutes(unrolling.error)?, "a run errs within the bound")?;
                 require(encoding.meter.refutes(unrolling.beyond)?, "a run goes past the bound")?;
-                Ok(plain("an exhausted bound"))
+                Ok(plain(Certificate::Bound(bound).method(), Certificate::Bound(bound)))
             }
-            Self::Paths(encoding) => check_paths(encoding).map(|count| plain(&format!("all {count} paths"))),
+            Self::Paths(encoding) => {
+                check_paths(encoding).map(|count| plain(format!("all {count} paths"), Certificate::Paths))
+            }
             Self::OnlyRun => {
-                let outcome = Interpreter::new(program).run(&mut NoInputs, &mut (), u64::MAX, cancel);
-                cancel.check()?;
-                require(outcome.ending.is_safe(), "the only run does not end safely")?;
-                Ok(plain("a finished run that read no input"))
+                require(only_run_is_safe(program, cancel)?, "the only run does not end safely")?;
+                Ok(plain(Certificate::OnlyRun.method(), Certificate::OnlyRun))
             }
         }
     }
+}
+
+/// Whether the program reads no input, and ends without a failure.
+pub(super) fn only_run_is_safe(program: &Program, cancel: &Cancel) -> Result<bool, Stop> {
+    let outcome = Interpreter::new(program).run(&mut NoInputs, &mut (), u64::MAX, cancel);
+    cancel.check()?;
+    Ok(outcome.ending.is_safe())
 }
 
 fn check_invariants(graph: &Graph, invariants: &Invariants) -> Result<CheckedProof, Stop> {
@@ -106,7 +143,7 @@ fn check_invariants(graph: &Graph, invariants: &Invariants) -> Result<CheckedPro
         .ok_or_else(|| failure("the invariants are not inductive"))?;
     let has_summaries = graph.nodes().iter().any(|node| !node.summary_uses.is_empty());
     let method = if has_summaries { "function summaries and inductive invariants" } else { "inductive invariants" };
-    Ok(checked_with_formulas(graph, &needed, method.into()))
+    Ok(checked_with_formulas(graph, &needed, method.into(), None))
 }
 
 fn check_conditions(program: &Program, conditions: &[(LocId, Expr)], meter: &Meter) -> Result<CheckedProof, Stop> {
@@ -142,17 +179,22 @@ fn check_induction(graph: &Graph, invariants: &Conjuncts, steps: usize) -> Resul
     let (meter, (_, error, beyond)) = (graph.encoding.meter, graph.base_case(steps));
     require(steps > 0 && meter.refutes(error)? && meter.refutes(beyond)?, "the base case fails")?;
     require(meter.refutes(graph.step_case(steps, invariants))?, "the step case fails")?;
-    Ok(checked_with_formulas(graph, invariants, format!("k-induction with k = {steps}")))
+    Ok(checked_with_formulas(graph, invariants, format!("k-induction with k = {steps}"), Some(steps)))
 }
 
-fn checked_with_formulas(graph: &Graph, conjuncts: &Conjuncts, method: String) -> CheckedProof {
+fn checked_with_formulas(graph: &Graph, conjuncts: &Conjuncts, method: String, steps: Option<usize>) -> CheckedProof {
     let invariants: Invariants = conjuncts.iter().map(|conjuncts| Term::all(conjuncts.iter().copied())).collect();
     graph.record_formulas(invariants.iter_enumerated().map(|(node, &invariant)| (node, invariant)));
-    checked(graph, &invariants, method)
+    checked(graph, &invariants, method, Certificate::of_invariants(graph, conjuncts, steps))
 }
 
-fn checked(graph: &Graph, invariants: &Invariants, method: String) -> CheckedProof {
-    CheckedProof { loop_invariants: loop_invariants::as_c(graph, invariants), method }
+fn checked(graph: &Graph, invariants: &Invariants, method: String, certificate: Certificate) -> CheckedProof {
+    CheckedProof {
+        loop_invariants: loop_invariants::as_c(graph, invariants),
+        method,
+        certificate,
+        is_confirmed_by_z3: false,
+    }
 }
 
 fn require(holds: bool, fault: &str) -> Result<(), Stop> {

@@ -27,7 +27,7 @@ pub(crate) enum Point {
     Beyond,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
 pub(crate) enum Cuts {
     #[default]
     LoopHeads,
@@ -36,7 +36,7 @@ pub(crate) enum Cuts {
     EveryLocation,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
 pub(crate) enum Recursion {
     /// A function may have this many activations below its innermost one.
     Inlined(u32),

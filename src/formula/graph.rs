@@ -22,6 +22,9 @@ define_index_type! { pub(crate) struct BlockId = u32; }
 /// Only this module can make one, so a proof can carry it to the checker.
 pub(crate) struct Graph<'a> {
     pub encoding: &'a Encoding<'a>,
+    /// With the program, these decide the nodes and their numbers.
+    pub cuts: Cuts,
+    pub recursion: Recursion,
     nodes: IndexVec<NodeId, Node>,
     blocks: IndexVec<BlockId, Block>,
     ids: FxHashMap<Point, NodeId>,
@@ -66,7 +69,14 @@ impl<'a> Graph<'a> {
     pub const BEYOND: NodeId = NodeId::from_raw_unchecked(2);
 
     pub fn new(encoding: &'a Encoding<'a>, cuts: Cuts, recursion: Recursion) -> Result<Self, Stop> {
-        let mut graph = Self { encoding, nodes: IndexVec::new(), blocks: IndexVec::new(), ids: FxHashMap::default() };
+        let mut graph = Self {
+            encoding,
+            cuts,
+            recursion,
+            nodes: IndexVec::new(),
+            blocks: IndexVec::new(),
+            ids: FxHashMap::default(),
+        };
         for point in [
             Point::At(encoding.enter(encoding.program.start, None), encoding.program.entry()),
             Point::Error,

@@ -25,6 +25,8 @@ pub(crate) struct Unrolling {
     pub error: Term,
     /// Holds of the runs that go past the bound.
     pub beyond: Term,
+    /// The conditions of the runs that were left out, because the solver found that there are none.
+    pub refuted: Vec<Term>,
     pub choices: Vec<Choice>,
 }
 
@@ -36,6 +38,7 @@ pub(super) struct Limiter<'e> {
     solver: Solver<'e>,
     /// The effort that is left for finding out that no run goes on.
     allowance: u64,
+    refuted: Vec<Term>,
 }
 
 /// The loops of one activation.
@@ -67,7 +70,12 @@ impl Executor<'_> {
         encoding.meter.recorder.visit(&self.visited);
         let (exits, choices) = (exits?, std::mem::take(&mut self.choices));
         let guard = |wanted| Term::any(exits.iter().filter(|(point, ..)| *point == wanted).map(|&(_, guard, _)| guard));
-        Ok(Unrolling { bound, error: guard(Point::Error), beyond: guard(Point::Beyond), choices })
+        let refuted = if let Policy::Unroll(limiter) = &mut self.policy {
+            std::mem::take(&mut limiter.refuted)
+        } else {
+            Vec::new()
+        };
+        Ok(Unrolling { bound, error: guard(Point::Error), beyond: guard(Point::Beyond), refuted, choices })
     }
 
     /// Whether the flow at a latch goes round again.
@@ -88,7 +96,7 @@ impl Executor<'_> {
 
 impl<'e> Limiter<'e> {
     pub fn new(meter: &'e Meter<'e>, bound: u32, allowance: u64) -> Self {
-        Self { bound, descent: Vec::new(), meter, solver: Solver::new(meter), allowance }
+        Self { bound, descent: Vec::new(), meter, solver: Solver::new(meter), allowance, refuted: Vec::new() }
     }
 
     /// Whether a call with this many activations below it is within the bound. [`Limiter::ascend`] follows either way.
@@ -117,6 +125,7 @@ impl<'e> Limiter<'e> {
         let before = self.meter.spent();
         let is_refuted = self.meter.within(self.allowance, || self.solver.refutes(&[guard]))? == Some(true);
         self.allowance = self.allowance.saturating_sub(if is_refuted { 0 } else { self.meter.spent() - before });
+        self.refuted.extend(is_refuted.then_some(guard));
         Ok(is_refuted)
     }
 }

@@ -60,6 +60,8 @@ struct Answer<'a> {
 #[derive(Serialize)]
 struct Proof<'a> {
     method: &'a str,
+    /// `mc` or `z3`.
+    checked_with: &'static str,
     invariants: Vec<Invariant<'a>>,
 }
 
@@ -125,7 +127,11 @@ impl Report<'_> {
             not_checked: outcome.not_checked().into_iter().map(|label| (label.to_string(), 0)).collect(),
             assumptions: outcome.assumptions(),
             may_be_vacuous: outcome.may_be_vacuous,
-            proof: outcome.proof().map(|proof| Proof { method: proof.method(), invariants }),
+            proof: outcome.proof().map(|proof| Proof {
+                method: proof.method(),
+                checked_with: if proof.is_confirmed_by_z3() { "z3" } else { "mc" },
+                invariants,
+            }),
             checks: checks.collect(),
             assertions: assertions.collect(),
             statistics: Statistics::of(outcome),

@@ -1,5 +1,6 @@
 //! An outcome as text for people and for programs. Nothing here prints or writes a file.
 
+mod certificate;
 pub(crate) mod compare;
 mod coverage;
 mod html;
@@ -10,18 +11,27 @@ pub(crate) mod structure;
 mod terminal;
 pub(crate) mod witness;
 
+pub(crate) use certificate::CertificateFile;
 pub(crate) use coverage::progress;
 pub(crate) use json::to_json;
 pub(crate) use terminal::{diagnostic, result_line};
 
 use crate::cfa::Program;
 use crate::coverage::Coverage;
-use crate::verify::{Outcome, Verdict};
+use crate::verify::{Outcome, Source, Verdict};
 use crate::witness::{Score, Subject, Trace, Validation, Witnesses, harness, input_files};
 
 /// The names of all the files that any command may leave in its output folder. The result comes last.
 pub(crate) fn output_files() -> impl DoubleEndedIterator<Item = &'static str> {
-    let own = ["witness.graphml", "witness.yml", "harness.c", "coverage.info", "report.html", "result.json"];
+    let own = [
+        "witness.graphml",
+        "witness.yml",
+        "harness.c",
+        "certificate.json",
+        "coverage.info",
+        "report.html",
+        "result.json",
+    ];
     compare::file_names().chain(own)
 }
 
@@ -44,6 +54,8 @@ pub(crate) struct Report<'a> {
     trace: Option<Trace>,
     witnesses: Option<Witnesses>,
     validation: Option<&'a Validation>,
+    /// The arguments that ask the same question again, if a certificate is to be written.
+    arguments: Option<Vec<String>>,
 }
 
 impl<'a> Report<'a> {
@@ -53,7 +65,7 @@ impl<'a> Report<'a> {
         let trace = subject
             .zip(outcome.failure())
             .map(|(subject, failure)| Trace::record(&subject.program, &failure.counterexample));
-        let mut report = Self { outcome, coverage, trace, witnesses: None, validation: None };
+        let mut report = Self { outcome, coverage, trace, witnesses: None, validation: None, arguments: None };
         report.witnesses = report.witness_subject().and_then(|subject| match (&report.trace, outcome.violation()) {
             (Some(trace), Some(violation)) => Some(subject.violation_witnesses(trace, violation.label)),
             _ => Some(subject.correctness_witnesses(outcome.proof()?.loop_invariants())),
@@ -64,6 +76,16 @@ impl<'a> Report<'a> {
     /// For the outcome of validating a witness.
     pub fn with_validation(self, validation: &'a Validation) -> Self {
         Self { validation: Some(validation), ..self }
+    }
+
+    /// For an outcome whose proof is about the whole program, as these arguments of `mc verify` give it.
+    pub fn with_certificate(self, arguments: Vec<String>) -> Self {
+        Self { arguments: Some(arguments), ..self }
+    }
+
+    fn certificate(&self) -> Option<String> {
+        let (arguments, proof) = (self.arguments.clone()?, self.outcome.proof()?.certificate().clone());
+        Some(CertificateFile::new(arguments, Source::all_of(self.program()?), proof).text())
     }
 
     fn program(&self) -> Option<&'a Program> {
@@ -102,7 +124,11 @@ impl Forms for Report<'_> {
         let harness = self.harness().map(|text| ("harness.c", text));
         let lcov = coverage::lcov(self.program().zip(self.coverage.as_ref()));
         let always = [("coverage.info", lcov), ("report.html", self.html()), ("result.json", self.json())];
-        witnesses.chain(harness).chain(always).collect()
+        witnesses
+            .chain(harness)
+            .chain(self.certificate().map(|text| ("certificate.json", text)))
+            .chain(always)
+            .collect()
     }
 
     fn terminal(&self) -> String {

@@ -171,7 +171,10 @@ impl Report<'_> {
         let outcome = self.outcome;
         let (engine, seconds) = (&outcome.engine, outcome.elapsed.as_secs_f64());
         match (outcome.proof(), outcome.failure()) {
-            (Some(proof), _) => format!("Proved by {engine} ({}) in {seconds:.2} s.\n", proof.method()),
+            (Some(proof), _) => {
+                let checker = if proof.is_confirmed_by_z3() { "Z3" } else { "mc's own solver" };
+                format!("Proved by {engine} ({}) and checked with {checker} in {seconds:.2} s.\n", proof.method())
+            }
             (_, Some(_)) => format!("Found by {engine} and replayed in {seconds:.2} s.\n"),
             _ => format!("Stopped after {seconds:.2} s.\n"),
         }

@@ -15,6 +15,8 @@ mod intervals;
 mod meter;
 mod model;
 mod search;
+mod second;
+mod smtlib;
 mod solver;
 #[cfg(test)]
 mod tests;
@@ -24,5 +26,7 @@ mod z3_calls;
 pub(crate) use horn::{Application, Clause, Relation, solve_horn};
 pub(crate) use meter::{MILLISECOND, Meter};
 pub(crate) use model::Model;
+pub(crate) use second::z3_refutes;
+pub(crate) use smtlib::script;
 pub(crate) use solver::{Answer, Solver};
 pub(crate) use z3_calls::z3_version;

@@ -195,3 +195,77 @@ fn float_circuits_agree_with_the_interpreter() {
         }
     }
 }
+
+#[test]
+fn z3_agrees_on_random_terms() {
+    with_meter(|meter| {
+        for seed in 0..150 {
+            let (claim, values) = random_claim(seed);
+            assert!(super::z3_refutes(values & !claim, meter).unwrap(), "seed {seed}: {claim:?}");
+            assert_eq!(super::z3_refutes(!claim, meter), meter.refutes(!claim), "seed {seed}: {claim:?}");
+        }
+    });
+}
+
+#[test]
+fn z3_agrees_on_each_float_operation() {
+    use FloatOp::*;
+    let roundings = [Rounding::NearestEven, Rounding::NearestAway, Rounding::Up, Rounding::Down, Rounding::TowardZero];
+    let numbers = [0.0, -0.0, 0.5, -2.5, 3.0, 255.9, -128.7, 1e-40, 3e38, f64::INFINITY, -f64::NAN];
+    let mut random = fastrand::Rng::with_seed(7);
+    with_meter(|meter| {
+        for width in [32, 64] {
+            let mut operations = vec![(Convert, 96 - width), (Convert, 80), (Equal, 1), (Less, 1), (LessOrEqual, 1)];
+            operations.extend(
+                [Add, Subtract, Multiply, Divide, Sqrt].into_iter().chain(roundings.map(Round)).map(|op| (op, width)),
+            );
+            for signed in [false, true] {
+                operations.extend([
+                    (FromInteger { signed }, 32),
+                    (ToInteger { signed }, 8),
+                    (FitsInteger { bits: 8, signed }, 1),
+                ]);
+            }
+            for (op, result) in operations.into_iter().flat_map(|operation| [operation; 5]) {
+                let [x, y] = symbols(width);
+                let y =
+                    if matches!(op, Add | Subtract | Multiply | Divide | Equal | Less | LessOrEqual) { y } else { x };
+                let [a, b] = [(); 2].map(|()| {
+                    let number = numbers[random.usize(..numbers.len())];
+                    let bits =
+                        if width == 32 { u128::from((number as f32).to_bits()) } else { number.to_bits().into() };
+                    x.with_value(bits + u128::from(random.bool()))
+                });
+                let b = if x == y { a } else { b };
+                let (given, claim) =
+                    (x.equals(a) & y.equals(b), Term::float(op, x, y, result).equals(Term::float(op, a, b, result)));
+                let answers = [!claim, claim].map(|side| super::z3_refutes(given & side, meter).unwrap());
+                assert_eq!(answers, [true, false], "{op:?} of {a:?} and {b:?}");
+            }
+        }
+    });
+}
+
+#[test]
+fn z3_agrees_on_memory_and_addresses() {
+    let ([index, other, cell, offset], map) = (symbols(64), Term::map_symbol(Symbol::State(9), 64));
+    let [first, second] = [1 << 40, 2 << 40].map(|object| index.with_value(object));
+    let (own, shared) = (Term::address(first, offset), Term::shared_address(second, offset));
+    let formulas = [
+        (index.equals(other) & !map.select(index).equals(map.select(other)), true),
+        (!map.select(index).equals(map.select(other)), false),
+        (cell.equals(own) & !cell.object_at().equals(first), true),
+        (cell.equals(own) & cell.equals(Term::address(second, index)), true),
+        (cell.equals(own) & cell.equals(shared), false),
+        (cell.equals(shared) & cell.is_zero(), true),
+    ];
+    with_meter(|meter| {
+        for (formula, is_contradiction) in formulas {
+            assert_eq!(
+                [super::z3_refutes(formula, meter), meter.refutes(formula)],
+                [(); 2].map(|()| Ok(is_contradiction)),
+                "{formula:?}"
+            );
+        }
+    });
+}

@@ -1,11 +1,12 @@
 //! The operations that terms are made of.
 
+use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
 use super::{Symbol, Term};
 use crate::cfa::Rounding;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub(crate) enum Kind<T = Term> {
     Const(u128),
     Symbol(Symbol),
@@ -57,7 +58,7 @@ pub(crate) enum Kind<T = Term> {
     OffsetAt(T),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub(crate) enum Operator {
     Divide { signed: bool },
     Remainder { signed: bool },
@@ -66,7 +67,7 @@ pub(crate) enum Operator {
 }
 
 /// Formats follow from widths. The meaning is that of the operators of [`crate::cfa::Expr`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub(crate) enum FloatOp {
     Add,
     Subtract,

@@ -2,7 +2,9 @@
 //!
 //! Reading a map expands at once into tests of the index, so solvers need no theory of arrays.
 
-use super::{Kind, Operator, Symbol, Term};
+use rustc_hash::FxHashMap;
+
+use super::{Kind, Operator, Symbol, Term, subterms};
 
 /// The width of an object's identity. Zero is no object. Bits 32 to 34 hold the logarithm of its alignment.
 /// The highest bit is free to mark a shared address.
@@ -131,6 +133,20 @@ impl Term {
             Kind::OffsetAt(address) => address - address.object_at().base(address.width()),
             _ => return None,
         })
+    }
+
+    /// The same term with each conversion spelt out.
+    pub fn without_conversions(self) -> Self {
+        let mut plain = FxHashMap::default();
+        for term in subterms([self], |_| true) {
+            let rebuilt = term.rebuild(|operand| plain[&operand]);
+            let spelt_out = match rebuilt.kind() {
+                Kind::OffsetAt(address) => address.any_pointer_at().1,
+                _ => rebuilt.definition().unwrap_or(rebuilt),
+            };
+            plain.insert(term, spelt_out);
+        }
+        plain[&self]
     }
 
     pub fn object_at(self) -> Self {

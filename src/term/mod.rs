@@ -40,7 +40,7 @@ pub(crate) use rewrite::{Substitution, subterms};
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Term(u32, PhantomData<*const ()>);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Deserialize, serde::Serialize)]
 pub(crate) enum Symbol {
     /// A part of the program's state where a block begins.
     State(u32),
@@ -131,6 +131,11 @@ impl Term {
 
     pub fn kind(self) -> Kind {
         self.read(|&(kind, _), _| kind)
+    }
+
+    /// It differs from that of every other term of this thread.
+    pub fn number(self) -> u32 {
+        self.0
     }
 
     /// For a map, the width of its values.

@@ -1,9 +1,9 @@
-//! Terms on their way from one thread to another.
+//! Terms that leave their thread, for another or for a file.
 
 use super::{Kind, Term, subterms};
 
 /// Each subterm with its width, operands first. An operand is a position in that list.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash, serde::Deserialize, serde::Serialize)]
 pub(crate) struct PortableTerm(Vec<(Kind<usize>, u8)>);
 
 impl PortableTerm {

@@ -3,6 +3,7 @@
 mod describe;
 mod explain;
 mod outcome;
+mod recheck;
 mod sieve;
 mod supervisor;
 mod task;
@@ -16,6 +17,7 @@ use rustc_hash::FxHashMap;
 pub use explain::{Input, Note, Place, Violation};
 pub(crate) use outcome::{Check, Failure, Finding};
 pub use outcome::{Outcome, Verdict};
+pub(crate) use recheck::{Source, recheck};
 pub(crate) use supervisor::{peak_memory_bytes, supervise};
 pub use task::Task;
 
@@ -39,6 +41,10 @@ pub struct Options {
     pub interrupt: Cancel,
     pub(crate) keep_going: bool,
     pub(crate) vacuity: bool,
+    /// Whether a proof counts only once Z3 has confirmed it.
+    pub recheck: bool,
+    /// Whether to keep a proof's obligations as SMT-LIB.
+    pub(crate) keeps_obligations: bool,
 }
 
 /// An instrumented program, and what has been learnt of it. It outlives a search that is given up.
@@ -61,6 +67,7 @@ struct Findings {
     /// For each assertion, whether a run reaches it.
     assertions: Vec<(Place, Result<bool, Stop>)>,
     may_be_vacuous: bool,
+    obligations: Vec<String>,
 }
 
 /// Verifies the task. An error is a mistake in it, such as invalid C; whatever else goes wrong is a verdict of UNKNOWN.
@@ -82,7 +89,8 @@ pub(crate) fn verify_watching(
         if settings.keep_going {
             sieve::decide_each_check(subject, &settings, cancel)?;
         } else {
-            subject.settle(engine::decide(&subject.program, &search, &subject.recorder, cancel)?, cancel)?;
+            let decision = engine::decide(&subject.program, &search, &subject.recorder, cancel)?;
+            subject.settle(recheck::second_opinion(subject, decision, &settings, cancel)?, cancel)?;
         }
         vacuity::check(subject, &settings, cancel)
     })

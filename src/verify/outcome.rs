@@ -38,6 +38,8 @@ pub struct Outcome {
     pub(crate) assertions: Vec<(Place, Result<bool, Stop>)>,
     /// Whether the budget was not enough to show that some run gets past the assumptions.
     pub(crate) may_be_vacuous: bool,
+    /// The proof's obligations as SMT-LIB, if they were asked for.
+    pub(crate) obligations: Vec<String>,
     pub(crate) elapsed: Duration,
 }
 
@@ -69,7 +71,7 @@ impl Outcome {
         stop: Stop,
         elapsed: Duration,
     ) -> Self {
-        let Findings { decisive, mut checks, mut assertions, may_be_vacuous } =
+        let Findings { decisive, mut checks, mut assertions, may_be_vacuous, obligations } =
             subject.as_ref().map(|subject| std::mem::take(&mut *subject.findings())).unwrap_or_default();
         // Only a limit leaves a question open that was to get all the time.
         let stop = if decisive.is_some() && matches!(stop, Stop::Internal(_)) { Stop::Exhausted } else { stop };
@@ -82,7 +84,7 @@ impl Outcome {
         let asked = || algorithm.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
         let engine = decisive.as_ref().map_or_else(asked, |&(_, engine)| engine.to_owned());
         let finding = decisive.map(|(finding, _)| finding).ok_or(stop);
-        Self { task, subject, finding, engine, checks, assertions, may_be_vacuous, elapsed }
+        Self { task, subject, finding, engine, checks, assertions, may_be_vacuous, obligations, elapsed }
     }
 
     /// The answer.
