@@ -3,9 +3,10 @@
 use std::io::Write;
 use std::path::Path;
 
+use crate::kernel::frontend;
+use crate::report;
 use crate::task::{Definition, Property};
 use crate::witness::{Automaton, Category, Relevance, score_file};
-use crate::{frontend, report};
 
 pub fn property(bytes: &[u8]) {
     match Property::parse(&String::from_utf8_lossy(bytes)) {

@@ -17,32 +17,22 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod analysis;
-mod cfa;
 mod cli;
-mod compare;
 mod coverage;
-mod cpa;
-mod engine;
-mod evidence;
-mod exec;
-mod formula;
-mod frontend;
+mod explain;
 #[cfg(fuzzing)]
 pub mod fuzzing;
-mod instrument;
-mod refine;
+mod kernel;
 mod report;
-mod smt;
-mod structure;
+mod search;
+mod studies;
 mod task;
-mod term;
 mod verify;
 mod witness;
 
 #[doc(hidden)]
 pub use cli::main;
-pub use engine::Algorithm;
+pub use search::engines::Algorithm;
 pub use task::{Cancel, DataModel, Diagnostic, Excerpt, Label, Limits, Property, Stop};
 pub use verify::{Input, Note, Options, Outcome, Place, Task, Verdict, Violation, verify};
 pub use witness::{Category, Counts, ElementType, Kind, Relevance, Score, score_file};

@@ -6,8 +6,8 @@ use std::time::Duration;
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 use itertools::Itertools;
 
-use crate::frontend::UndefinedFunctions;
-use crate::instrument::SignedOverflow;
+use crate::kernel::frontend::UndefinedFunctions;
+use crate::kernel::passes::SignedOverflow;
 use crate::task::{DataModel, Diagnostic, Label, Limits, Property};
 use crate::verify::Task;
 

@@ -6,9 +6,9 @@ use itertools::Itertools;
 
 use super::arguments::ProgramArguments;
 use super::{exit_code, process};
-use crate::cfa::{self, Op};
-use crate::frontend::LoadError;
-use crate::instrument;
+use crate::kernel::frontend::LoadError;
+use crate::kernel::passes;
+use crate::kernel::program::{self, Op};
 use crate::task::{Cancel, Diagnostic, Limits};
 use crate::verify::{self, Verdict};
 
@@ -38,11 +38,11 @@ pub(super) fn run(Arguments { files, format, program }: Arguments) -> Result<u8,
     let print = move |cancel: &Cancel| -> Result<(), LoadError> {
         let mut program = task.load(cancel)?;
         if is_instrumented {
-            instrument::instrument(&mut program, &task.property, task.signed_overflow);
+            passes::instrument(&mut program, &task.property, task.signed_overflow);
         }
         process::print(&match format {
-            Format::Text => cfa::print::text(&program),
-            Format::Dot => cfa::print::dot(&program),
+            Format::Text => program::print::text(&program),
+            Format::Dot => program::print::dot(&program),
         });
         let unsupported = program.edges.iter_enumerated().filter_map(|(id, edge)| match &edge.op {
             Op::Unsupported(what) => Some(format!("unsupported: {what} at {}\n", program.place(id))),

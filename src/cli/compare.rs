@@ -6,8 +6,8 @@ use super::arguments::{LimitArguments, OutputArguments, ProgramArguments};
 use super::output::Output;
 use super::process;
 use super::progress::Progress;
-use crate::compare::{self, Settings};
 use crate::report::compare::Report;
+use crate::studies::compare::{self, Settings};
 use crate::task::Diagnostic;
 use crate::verify::Options;
 

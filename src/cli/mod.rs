@@ -120,7 +120,7 @@ fn exit_code(verdict: &Verdict) -> u8 {
 }
 
 fn version() -> &'static str {
-    format!("{} (Z3 {})", env!("CARGO_PKG_VERSION"), crate::smt::z3_version()).leak()
+    format!("{} (Z3 {})", env!("CARGO_PKG_VERSION"), crate::kernel::logic::z3_version()).leak()
 }
 
 /// A C compiler spells two of its long options with one dash.

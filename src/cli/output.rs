@@ -12,7 +12,7 @@ use super::arguments::OutputArguments;
 use super::folder::{self, Target};
 use super::seal::Seal;
 use super::{exit_code, process, unsealed};
-use crate::frontend::SourceObserver;
+use crate::kernel::frontend::SourceObserver;
 use crate::report::{self, Forms};
 use crate::task::Diagnostic;
 use crate::verify::Task;

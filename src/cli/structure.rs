@@ -7,7 +7,7 @@ use super::output::Output;
 use super::process;
 use super::progress::Progress;
 use crate::report::structure::{Report, progress};
-use crate::structure::{self, Request};
+use crate::studies::structure::{self, Request};
 use crate::task::Diagnostic;
 
 #[derive(clap::Args)]

@@ -8,8 +8,8 @@ use super::dump::Dump;
 use super::output::Output;
 use super::process;
 use super::progress::Progress;
-use crate::engine::Algorithm;
 use crate::report::Report;
+use crate::search::engines::Algorithm;
 use crate::task::Diagnostic;
 use crate::verify::{self, Options};
 

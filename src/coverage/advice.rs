@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::items::{Items, Line};
 use super::recorder::Record;
 use super::summary::Reading;
-use crate::cfa::{LocId, Program};
+use crate::kernel::program::{LocId, Program};
 
 /// How many ranges of lines a sentence lists.
 const MOST_RANGES: usize = 6;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use index_vec::{IndexVec, index_vec};
 use serde::Serialize;
 
-use crate::cfa::{DeclarationId, EdgeId, FileId, LocId, Op, Program, Role, Span};
+use crate::kernel::program::{DeclarationId, EdgeId, FileId, LocId, Op, Program, Role, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]

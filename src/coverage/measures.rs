@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::items::{Domain, Items};
 use super::recorder::{Formulas, Record};
-use crate::cfa::{DeclarationId, EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Program};
+use crate::kernel::program::{DeclarationId, EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Program};
 
 #[derive(Debug)]
 pub(crate) struct Measure {

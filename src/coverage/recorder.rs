@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::history::History;
-use crate::cfa::{DeclarationId, EdgeId, LocId, Program};
+use crate::kernel::program::{DeclarationId, EdgeId, LocId, Program};
 
 #[derive(Debug)]
 pub(crate) struct Recorder {

@@ -11,7 +11,7 @@ use super::history::History;
 use super::items::Items;
 use super::measures::{MEASURES, Measure, Moment};
 use super::recorder::{Record, Recorder};
-use crate::cfa::Program;
+use crate::kernel::program::Program;
 
 /// Changes that lie closer together than this share of the whole search are drawn as one.
 const FINEST_STEP: f64 = 0.01;

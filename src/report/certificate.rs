@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::evidence::Certificate;
+use crate::kernel::check::Certificate;
 use crate::task::Diagnostic;
 use crate::verify::Source;
 

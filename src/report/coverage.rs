@@ -7,8 +7,8 @@ use itertools::Itertools;
 
 use super::Report;
 use super::terminal::section;
-use crate::cfa::Program;
 use crate::coverage::{self, Coverage, Domain, Items, Measure, Ratio};
+use crate::kernel::program::Program;
 use crate::task::Stop;
 use crate::verify::Subject;
 

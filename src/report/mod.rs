@@ -16,8 +16,8 @@ pub(crate) use coverage::progress;
 pub(crate) use json::to_json;
 pub(crate) use terminal::{diagnostic, result_line};
 
-use crate::cfa::Program;
 use crate::coverage::Coverage;
+use crate::kernel::program::Program;
 use crate::verify::{Outcome, Source, Verdict};
 use crate::witness::{Score, Subject, Trace, Validation, Witnesses, harness, input_files};
 

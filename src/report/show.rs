@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::Report;
 use super::terminal::{BOLD, CYAN, DIM, RED};
 use super::witness::{one_line, validation};
-use crate::cfa::{FileId, Program};
+use crate::kernel::program::{FileId, Program};
 use crate::verify::{Place, Verdict};
 use crate::witness::{self, Action, Automaton, Entry, Kind, Trace, Validation};
 

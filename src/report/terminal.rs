@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::witness::{one_line, thoroughness};
 use super::{Report, show};
-use crate::cfa::Program;
+use crate::kernel::program::Program;
 use crate::task::{Diagnostic, Excerpt, Label, Stop};
 use crate::verify::{Check, Failure, Place, Verdict};
 use crate::witness::Trace;

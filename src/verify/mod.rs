@@ -1,7 +1,5 @@
 //! The pipeline: load, instrument, search and check, under a supervisor.
 
-mod describe;
-mod explain;
 mod outcome;
 mod recheck;
 mod sieve;
@@ -14,19 +12,19 @@ use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
-pub use explain::{Input, Note, Place, Violation};
+pub use crate::explain::{Input, Note, Place, Violation};
 pub(crate) use outcome::{Check, Failure, Finding};
 pub use outcome::{Outcome, Verdict};
 pub(crate) use recheck::{Source, recheck};
 pub(crate) use supervisor::{peak_memory_bytes, supervise};
 pub use task::Task;
 
-use crate::analysis;
-use crate::cfa::{EdgeId, Program};
 use crate::coverage::Recorder;
-use crate::engine::{self, Algorithm, Decision};
-use crate::frontend::LoadError;
-use crate::instrument::{self, Faults};
+use crate::kernel::facts;
+use crate::kernel::frontend::LoadError;
+use crate::kernel::passes::{self, Faults};
+use crate::kernel::program::{EdgeId, Program};
+use crate::search::engines::{self, Algorithm, Decision};
 use crate::task::{Cancel, Diagnostic, Label, Limits, Stop};
 
 /// How to verify.
@@ -84,12 +82,12 @@ pub(crate) fn verify_watching(
     watch: &mut dyn FnMut(&Subject),
 ) -> Result<Outcome, Diagnostic> {
     let shuns_overflow = task.property.entry().is_some() && !task.property.forbids(Label::NoOverflow);
-    let (settings, search) = (options.clone(), engine::Options { shuns_overflow, ..options.search() });
+    let (settings, search) = (options.clone(), engines::Options { shuns_overflow, ..options.search() });
     run(task, options, watch, move |subject, cancel| {
         if settings.keep_going {
             sieve::decide_each_check(subject, &settings, cancel)?;
         } else {
-            let decision = engine::decide(&subject.program, &search, &subject.recorder, cancel)?;
+            let decision = engines::decide(&subject.program, &search, &subject.recorder, cancel)?;
             subject.settle(recheck::second_opinion(subject, decision, &settings, cancel)?, cancel)?;
         }
         vacuity::check(subject, &settings, cancel)
@@ -126,20 +124,19 @@ pub(crate) fn run(
 }
 
 impl Options {
-    pub(crate) fn search(&self) -> engine::Options {
+    pub(crate) fn search(&self) -> engines::Options {
         let threads = self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-        engine::Options { algorithm: self.algorithm, threads, ..engine::Options::default() }
+        engines::Options { algorithm: self.algorithm, threads, ..engines::Options::default() }
     }
 }
 
 impl Subject {
     fn load(task: &Task, keep_going: bool, cancel: &Cancel) -> Result<Self, LoadError> {
         let mut program = task.load(cancel)?;
-        analysis::mark_jump_loops(&mut program);
-        analysis::note_assumption_on_reuse(&mut program);
-        let mut faults = instrument::instrument(&mut program, &task.property, task.signed_overflow);
-        let calls =
-            if keep_going { instrument::split_by_caller(&mut program, &mut faults) } else { FxHashMap::default() };
+        facts::mark_jump_loops(&mut program);
+        facts::note_assumption_on_reuse(&mut program);
+        let mut faults = passes::instrument(&mut program, &task.property, task.signed_overflow);
+        let calls = if keep_going { passes::split_by_caller(&mut program, &mut faults) } else { FxHashMap::default() };
         tracing::info!(functions = program.functions.len(), edges = program.edges.len(), "loaded");
         let entry = Place::of_function(&program, task.entry_function()).unwrap_or_default();
         Ok(Self { recorder: Recorder::new(&program), program, entry, faults, calls, findings: Mutex::default() })

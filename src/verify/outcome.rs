@@ -8,9 +8,9 @@ use clap::ValueEnum;
 use itertools::Itertools;
 
 use super::{Findings, Place, Subject, Task, Violation};
-use crate::engine::Algorithm;
-use crate::evidence::{self, CheckedCounterexample, CheckedProof};
-use crate::instrument;
+use crate::kernel::check::{self, CheckedCounterexample, CheckedProof};
+use crate::kernel::passes;
+use crate::search::engines::Algorithm;
 use crate::task::{Cancel, Label, Stop};
 
 /// The answer. It prints as `TRUE`, `FALSE(LABEL)` or `UNKNOWN (reason)`.
@@ -104,7 +104,7 @@ impl Outcome {
 
     /// The labels of the property, each with its number of checks in the program.
     pub fn checked(&self) -> Vec<(Label, usize)> {
-        let violations = self.subject.iter().flat_map(|subject| instrument::reachable_violations(&subject.program));
+        let violations = self.subject.iter().flat_map(|subject| passes::reachable_violations(&subject.program));
         let counts = violations.map(|(_, label)| label).counts();
         let labels = Label::CHECKABLE.into_iter().filter(|&label| self.task.property.forbids(label));
         labels.map(|label| (label, counts.get(&label).copied().unwrap_or(0))).collect()
@@ -131,10 +131,10 @@ impl fmt::Debug for Outcome {
 }
 
 impl Finding {
-    pub(super) fn new(subject: &Subject, verdict: evidence::Verdict, cancel: &Cancel) -> Result<Self, Stop> {
+    pub(super) fn new(subject: &Subject, verdict: check::Verdict, cancel: &Cancel) -> Result<Self, Stop> {
         Ok(match verdict {
-            evidence::Verdict::True(proof) => Self::Proof(Arc::new(proof)),
-            evidence::Verdict::False(counterexample) => {
+            check::Verdict::True(proof) => Self::Proof(Arc::new(proof)),
+            check::Verdict::False(counterexample) => {
                 let violation =
                     Violation::explain(&subject.program, &subject.faults, &subject.entry, &counterexample, cancel)?;
                 Self::Failure(Arc::new(Failure { counterexample, violation }))

@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{Options, Outcome, Subject, Task, run};
-use crate::cfa::Program;
 use crate::coverage::Recorder;
-use crate::engine::Decision;
-use crate::evidence::{self, Certificate, CheckedProof, Verdict};
-use crate::smt::{self, Meter};
+use crate::kernel::check::{self, Certificate, CheckedProof, Verdict};
+use crate::kernel::logic::{self, Meter};
+use crate::kernel::program::Program;
+use crate::search::engines::Decision;
 use crate::task::{Cancel, Diagnostic, Stop};
 
 /// A file that a proof is about.
@@ -85,8 +85,8 @@ fn keep_obligations(
         return Ok(());
     }
     let (recorder, mut scripts) = (Recorder::new(&subject.program), Vec::new());
-    evidence::obligations(&subject.program, certificate, &Meter::new(&recorder, cancel), &mut |claim, formula| {
-        scripts.push(smt::script(&format!("This is unsat if {claim}."), formula).0);
+    check::obligations(&subject.program, certificate, &Meter::new(&recorder, cancel), &mut |claim, formula| {
+        scripts.push(logic::script(&format!("This is unsat if {claim}."), formula).0);
         Ok(())
     })?;
     subject.findings().obligations = scripts;

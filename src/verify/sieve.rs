@@ -9,11 +9,11 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{Check, Finding, Options, Place, Subject};
-use crate::cfa::EdgeId;
-use crate::engine::{self, Decision};
-use crate::evidence::Verdict;
-use crate::instrument;
-use crate::smt::MILLISECOND;
+use crate::kernel::check::Verdict;
+use crate::kernel::logic::MILLISECOND;
+use crate::kernel::passes;
+use crate::kernel::program::EdgeId;
+use crate::search::engines::{self, Decision};
 use crate::task::{Cancel, Label, Stop};
 
 const FIRST_BUDGET: u64 = 200 * MILLISECOND;
@@ -24,7 +24,7 @@ type Reply = Result<(Decision, Option<usize>), Stop>;
 /// Gives each check its own verdict. A run ends at the first check that it fails.
 pub(super) fn decide_each_check(subject: &Subject, options: &Options, cancel: &Cancel) -> Result<(), Stop> {
     let mut places = BTreeMap::<_, (_, Vec<EdgeId>)>::new();
-    for (edge, label) in instrument::reachable_violations(&subject.program) {
+    for (edge, label) in passes::reachable_violations(&subject.program) {
         let place = match label {
             Label::ValidMemtrack | Label::ValidMemcleanup => Place::default(),
             _ => Place::of_edge(&subject.program, *subject.calls.get(&edge).unwrap_or(&edge)),
@@ -37,10 +37,10 @@ pub(super) fn decide_each_check(subject: &Subject, options: &Options, cancel: &C
         .unzip();
     let count = checks.len();
     subject.findings().checks = checks;
-    let ask = |group: &[usize], search: &engine::Options| {
+    let ask = |group: &[usize], search: &engines::Options| {
         let chosen: FxHashSet<_> = group.iter().flat_map(|&check| &edges[check]).collect();
-        let program = instrument::with_only(&subject.program, |edge| chosen.contains(&edge));
-        let decision = engine::decide(&program, search, &subject.recorder, cancel)?;
+        let program = passes::with_only(&subject.program, |edge| chosen.contains(&edge));
+        let decision = engines::decide(&program, search, &subject.recorder, cancel)?;
         let failed = failing_edge(&decision).and_then(|edge| edges.iter().position(|own| own.contains(&edge)));
         Ok((decision, failed))
     };
@@ -76,13 +76,13 @@ pub(super) fn sift(
     count: usize,
     options: &Options,
     cancel: &Cancel,
-    ask: impl Fn(&[usize], &engine::Options) -> Reply,
+    ask: impl Fn(&[usize], &engines::Options) -> Reply,
     mut answer: impl FnMut(&[usize], Result<Decision, Stop>),
 ) -> Result<(), Stop> {
     let mut groups = VecDeque::from([((0..count).collect_vec(), FIRST_BUDGET)]);
     while let Some((mut group, budget)) = groups.pop_front() {
         let is_last = (groups.is_empty() && group.len() <= 1) || budget == u64::MAX;
-        let reply = ask(&group, &engine::Options { budget: (!is_last).then_some(budget), ..options.search() });
+        let reply = ask(&group, &engines::Options { budget: (!is_last).then_some(budget), ..options.search() });
         cancel.check()?;
         match reply {
             Ok((decision, Some(failed))) => {

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::cfa::Program;
-use crate::frontend::{self, Build, FrontendOptions, LoadError, UndefinedFunctions};
-use crate::instrument::SignedOverflow;
+use crate::kernel::frontend::{self, Build, FrontendOptions, LoadError, UndefinedFunctions};
+use crate::kernel::passes::SignedOverflow;
+use crate::kernel::program::Program;
 use crate::task::{Cancel, DataModel, Definition, Diagnostic, Label, Property, Rules};
 
 /// C files, how to read them, and a property.

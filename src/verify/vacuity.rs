@@ -5,11 +5,11 @@ use rustc_hash::FxHashSet;
 
 use super::sieve::{failing_edge, sift};
 use super::{Options, Place, Subject};
-use crate::cfa::{EdgeId, LocId, Op, Program};
 use crate::coverage::Recorder;
-use crate::engine::{self, Algorithm, Found, Fuzzer};
-use crate::instrument;
-use crate::smt::MILLISECOND;
+use crate::kernel::logic::MILLISECOND;
+use crate::kernel::passes;
+use crate::kernel::program::{EdgeId, LocId, Op, Program};
+use crate::search::engines::{self, Algorithm, Found, Fuzzer};
 use crate::task::{Cancel, Stop};
 
 /// The small budget: slices of concrete runs, and then searches.
@@ -52,7 +52,7 @@ pub(super) fn check(subject: &Subject, options: &Options, cancel: &Cancel) -> Re
     if !(options.vacuity || (is_proved && program.is_strict())) {
         return Ok(());
     }
-    let (spans, starts): (Vec<_>, Vec<_>) = instrument::assertions(program).into_iter().unzip();
+    let (spans, starts): (Vec<_>, Vec<_>) = passes::assertions(program).into_iter().unzip();
     let function = |index: usize| starts[index].first().map(|&start| program.locations[start].function);
     let places =
         spans.iter().enumerate().map(|(index, &span)| Place::new(program, span, function(index))).collect_vec();
@@ -88,8 +88,8 @@ impl Prober<'_> {
             return Ok(false);
         }
         let bounded =
-            engine::Options { algorithm: Algorithm::Bmc, budget: Some(SEARCH_EFFORT), ..self.options.search() };
-        engine::decide(self.program, &bounded, &Recorder::new(self.program), self.cancel).map(|_| true)
+            engines::Options { algorithm: Algorithm::Bmc, budget: Some(SEARCH_EFFORT), ..self.options.search() };
+        engines::decide(self.program, &bounded, &Recorder::new(self.program), self.cancel).map(|_| true)
     }
 
     /// An assumption that runs reach and none passes, or else the last that they reach.
@@ -105,7 +105,7 @@ impl Prober<'_> {
         for _ in 0..MOST_SEARCHES {
             let open = answers.iter().positions(Result::is_err).collect_vec();
             let search =
-                engine::Options { budget: Some(SEARCH_EFFORT), algorithm: Algorithm::Auto, ..self.options.search() };
+                engines::Options { budget: Some(SEARCH_EFFORT), algorithm: Algorithm::Auto, ..self.options.search() };
             match (!open.is_empty()).then(|| self.ask(targets, &open, &search)) {
                 Some(Ok((_, Some(reached)))) => answers[reached] = Ok(true),
                 Some(Ok((_, None))) => open.into_iter().for_each(|index| answers[index] = Ok(false)),
@@ -146,11 +146,11 @@ impl Prober<'_> {
         &self,
         targets: &[Vec<LocId>],
         group: &[usize],
-        search: &engine::Options,
-    ) -> Result<(engine::Decision, Option<usize>), Stop> {
+        search: &engines::Options,
+    ) -> Result<(engines::Decision, Option<usize>), Stop> {
         let probes = group.iter().flat_map(|&index| targets[index].iter().copied()).unique();
-        let program = instrument::with_probes(self.program, probes);
-        let decision = engine::decide(&program, search, &Recorder::new(&program), self.cancel)?;
+        let program = passes::with_probes(self.program, probes);
+        let decision = engines::decide(&program, search, &Recorder::new(&program), self.cancel)?;
         let probe = failing_edge(&decision).map(|edge| program.edges[edge].from);
         let reached = probe.and_then(|probe| group.iter().copied().find(|&index| targets[index].contains(&probe)));
         Ok((decision, reached))

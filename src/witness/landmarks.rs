@@ -6,7 +6,7 @@ use index_vec::IndexVec;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::cfa::{Choice, DeclarationId, Edge, EdgeId, FileId, LocId, Op, Program, Role, Span, VarId};
+use crate::kernel::program::{Choice, DeclarationId, Edge, EdgeId, FileId, LocId, Op, Program, Role, Span, VarId};
 
 /// A point of the source, for the sake of its scope.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

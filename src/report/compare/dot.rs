@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use crate::cfa::print::dot_string;
-use crate::compare::{Alphabet, Automaton, Row};
+use crate::kernel::program::print::dot_string;
+use crate::studies::compare::{Alphabet, Automaton, Row};
 
 pub(super) fn of(row: &Row) -> Option<String> {
     let (film, prefix) = (row.film()?, if row.method.has_coverings() { 'v' } else { 'q' });

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::html::{GRAPH_SCRIPTS, Page};
 use super::{Forms, to_json};
-use crate::compare::{Comparison, Film, Method, Record, Row, WrongCovering};
+use crate::studies::compare::{Comparison, Film, Method, Record, Row, WrongCovering};
 use crate::task::Stop;
 use crate::verify::Verdict;
 

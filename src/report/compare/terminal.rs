@@ -3,9 +3,9 @@
 use itertools::Itertools;
 
 use super::{Entry, Report};
-use crate::compare::{Difference, Film, Method, Row, Step, WrongCovering};
 use crate::report::terminal::{DIM, section};
 use crate::report::witness::table;
+use crate::studies::compare::{Difference, Film, Method, Row, Step, WrongCovering};
 
 const PAIRS: [[Method; 2]; 3] = [
     [Method::Impact, Method::TraceAbstraction],

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 
-use crate::cfa::{Edge, Halt, Op, Program, Role, Span};
+use crate::kernel::program::{Edge, Halt, Op, Program, Role, Span};
 use crate::report::witness::one_line;
 
 /// The most characters of source text in a label.

@@ -10,8 +10,8 @@ use serde::Serialize;
 pub(super) use page::{GRAPH_SCRIPTS, Page};
 
 use super::{Report, witness};
-use crate::cfa::{FileId, Program, Span};
 use crate::coverage::{Coverage, Domain, MEASURES, Measure, Ratio, Series};
+use crate::kernel::program::{FileId, Program, Span};
 use crate::witness::{Action, Names, Point, Step, Trace};
 use automata::Automata;
 

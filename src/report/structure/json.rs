@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::Report;
 use crate::coverage::Ratio;
 use crate::report::json::FORMAT_VERSION;
-use crate::structure::{Content, Field, Instance, Role, Subject, node_name};
+use crate::studies::structure::{Content, Field, Instance, Role, Subject, node_name};
 use crate::task::DataModel;
 use crate::verify::{self, Verdict, Violation};
 

@@ -10,7 +10,7 @@ pub(crate) use terminal::progress;
 use super::html::{GRAPH_SCRIPTS, Page};
 use super::{Forms, coverage, sarif, to_json};
 use crate::coverage::{Coverage, Ratio};
-use crate::structure::{Outcome, Role, Subject};
+use crate::studies::structure::{Outcome, Role, Subject};
 use crate::verify::{Verdict, Violation};
 use crate::witness::structure_harness;
 

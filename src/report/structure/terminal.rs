@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::Report;
 use super::json::{Counterexample, Entry, Node};
 use crate::report::terminal::{CYAN, RED, YELLOW, remark, section};
-use crate::structure::Findings;
+use crate::studies::structure::Findings;
 use crate::verify::Verdict;
 
 /// The line that a check shows while it runs.

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use crate::cfa::{Choice, EdgeId, FunctionId, Op, Program, Storage};
-use crate::exec::{Input, Request, Value};
+use crate::kernel::exec::{Input, Request, Value};
+use crate::kernel::program::{Choice, EdgeId, FunctionId, Op, Program, Storage};
 use crate::witness::landmarks::{is_call_of, is_struct_result};
 
 /// Functions of the C library that give an arbitrary result and do nothing else, so that a harness can replace them.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Action, Step, Trace};
-use crate::cfa::LocId;
+use crate::kernel::program::LocId;
 
 /// How many of a loop's last arrivals at its head stay unfolded. Its first iteration does too.
 const KEPT_ARRIVALS: usize = 2;

@@ -8,8 +8,8 @@ mod slice;
 pub(super) use choices::{Choices, FILL_FUNCTION};
 pub(crate) use fold::Entry;
 
-use crate::cfa::{EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Program, Span};
-use crate::exec::Value;
+use crate::kernel::exec::Value;
+use crate::kernel::program::{EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Program, Span};
 use crate::task::Label;
 
 /// A run of more edges than this is not kept whole.

@@ -7,9 +7,11 @@ use rustc_hash::FxHashMap;
 use super::choices::REPLACEABLE;
 use super::slice::{Node, Slicer};
 use super::{Action, Choices, LONGEST_COMPLETE_RUN, MOST_INPUT_STEPS, Source, Step, TAIL, Trace};
-use crate::cfa::{Call, Choice, Edge, EdgeId, Expr, ExprKind, Function, LocId, Op, Origin, Program, Role, Span, VarId};
-use crate::evidence::CheckedCounterexample;
-use crate::exec::{Access, Input, ObjectId, Observer, Request, State, Value};
+use crate::kernel::check::CheckedCounterexample;
+use crate::kernel::exec::{Access, Input, ObjectId, Observer, Request, State, Value};
+use crate::kernel::program::{
+    Call, Choice, Edge, EdgeId, Expr, ExprKind, Function, LocId, Op, Origin, Program, Role, Span, VarId,
+};
 use crate::task::Cancel;
 use crate::witness::landmarks::{contains, control, is_struct_result, statement_starts, written_lvalue};
 

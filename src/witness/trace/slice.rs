@@ -7,8 +7,8 @@ use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::{Dfs, Walker};
 use rustc_hash::FxHashMap;
 
-use crate::cfa::{Call, EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Program, VarId};
-use crate::exec::{Access, ObjectId};
+use crate::kernel::exec::{Access, ObjectId};
+use crate::kernel::program::{Call, EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Program, VarId};
 
 /// One execution of an edge, or one passing of a value into or out of a call.
 pub(super) type Node = usize;

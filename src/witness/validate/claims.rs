@@ -4,9 +4,9 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::sites::{Event, Site};
-use crate::cfa::{Expr, ExprKind, Program};
-use crate::frontend::{Condition, Truth};
-use crate::instrument::build;
+use crate::kernel::frontend::{Condition, Truth};
+use crate::kernel::passes::build;
+use crate::kernel::program::{Expr, ExprKind, Program};
 use crate::task::Stop;
 use crate::witness::automaton::Claim;
 use crate::witness::landmarks::identifiers;

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use super::moves::{Goal, Moves};
 use super::product::Product;
 use super::sites::{Event, Sites};
-use crate::cfa::{BinaryOp, EdgeId, Expr, ExprKind, Op, Program, Ty, VarId, scalar};
 use crate::coverage::Recorder;
-use crate::exec::{Ending, Input, Interpreter, Observer, Oracle, Request, State, Value};
+use crate::kernel::exec::{Ending, Input, Interpreter, Observer, Oracle, Request, State, Value};
+use crate::kernel::program::{BinaryOp, EdgeId, Expr, ExprKind, Op, Program, Ty, VarId, scalar};
 use crate::task::Cancel;
 
 /// How long a run may go on after an input that the witness does not give.

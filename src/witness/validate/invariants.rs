@@ -9,8 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::claims::{Claims, Reader};
 use super::sites::{Anchor, Event, SiteId, Sites};
-use crate::cfa::{Edge, EdgeId, Expr, LocId, Op, Role};
-use crate::instrument::build;
+use crate::kernel::passes::build;
+use crate::kernel::program::{Edge, EdgeId, Expr, LocId, Op, Role};
 use crate::task::Stop;
 use crate::witness::automaton::{Automaton, Guard, Place, StateId, Transition};
 use crate::witness::landmarks::{control, identifiers, is_label, written_lvalue};

@@ -24,11 +24,11 @@ use super::automaton::Automaton;
 use super::format::Kind;
 use super::landmarks::input_files;
 use super::write::sha256;
-use crate::cfa::{Expr, FileId, LocId, Op, Program};
 use crate::coverage::Ratio;
-use crate::engine::{self, Decision};
-use crate::evidence::{self, CheckedCounterexample, Counterexample, Evidence, Proof, Verdict};
-use crate::frontend::{self, Condition, LoadError, Truth};
+use crate::kernel::check::{self, CheckedCounterexample, Counterexample, Evidence, Proof, Verdict};
+use crate::kernel::frontend::{self, Condition, LoadError, Truth};
+use crate::kernel::program::{Expr, FileId, LocId, Op, Program};
+use crate::search::engines::{self, Decision};
 use crate::task::{Cancel, Diagnostic, Label, Limits, Stop};
 use crate::verify::{self, Options, Outcome, Subject, Task};
 use guided::Answers;
@@ -132,7 +132,7 @@ impl Validator {
         if let Some(answers) = guided::run(&product, sites, &moves, &subject.recorder, cancel) {
             return Ok(Decision { verdict: replay(subject, answers, cancel)?, engine: "witness" });
         }
-        match engine::decide(&product.program, &self.options.search(), &subject.recorder, cancel)? {
+        match engines::decide(&product.program, &self.options.search(), &subject.recorder, cancel)? {
             Decision { verdict: Verdict::False(run), engine } => {
                 Ok(Decision { verdict: replay(subject, answers(&product.program, &run, cancel), cancel)?, engine })
             }
@@ -166,9 +166,9 @@ impl Validator {
             Some(Strength { suffices: checked.as_ref().ok().map(Option::is_some), ..strength });
         let decision = match checked {
             Ok(Some(verdict)) => Decision { verdict, engine: "witness" },
-            _ => engine::decide(
+            _ => engines::decide(
                 &program,
-                &engine::Options { candidates, ..self.options.search() },
+                &engines::Options { candidates, ..self.options.search() },
                 &subject.recorder,
                 cancel,
             )?,
@@ -196,7 +196,7 @@ impl Validator {
         let limits = Limits { wall_time: self.options.limits.wall_time / SUFFICIENCY_SHARES, ..self.options.limits };
         let (subject, program, conditions) = (Arc::clone(subject), Arc::clone(program), conditions.to_vec());
         let check = move |cancel: &Cancel| {
-            evidence::check(&program, Evidence::Proof(Proof::Conditions(&conditions)), &subject.recorder, cancel)
+            check::check(&program, Evidence::Proof(Proof::Conditions(&conditions)), &subject.recorder, cancel)
         };
         match verify::supervise(&limits, cancel, &mut || {}, check)? {
             Err(Stop::Internal(_) | Stop::Unsupported(_)) => Ok(None),
@@ -233,7 +233,7 @@ fn replay(subject: &Subject, mut answers: Answers, cancel: &Cancel) -> Result<Ve
     let program = &subject.program;
     let run =
         Counterexample::find(program, &mut answers, u64::MAX, cancel).map_err(|ending| ending.into_stop(program))?;
-    evidence::check(program, Evidence::Counterexample(run), &subject.recorder, cancel)
+    check::check(program, Evidence::Counterexample(run), &subject.recorder, cancel)
 }
 
 /// Those to which edges and calls lead, whatever their conditions.

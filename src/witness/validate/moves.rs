@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::claims::{Claims, Conjuncts, Reader};
 use super::sites::{Event, Match, Site, SiteId, Sites};
-use crate::cfa::{Expr, Op};
+use crate::kernel::program::{Expr, Op};
 use crate::task::{Label, Stop};
 use crate::witness::automaton::{Automaton, Guard, Place, StateId, Transition};
 

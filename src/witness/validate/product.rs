@@ -7,8 +7,8 @@ use itertools::Itertools;
 use super::moves::{Goal, Move, Moves};
 use super::sites::{Anchor, Event, Sites};
 use super::splice::{branch, cut, fresh, step};
-use crate::cfa::{BinaryOp, Choice, Expr, Halt, LocId, Op, Program, Ty, VarId, Variable};
-use crate::instrument::build;
+use crate::kernel::passes::build;
+use crate::kernel::program::{BinaryOp, Choice, Expr, Halt, LocId, Op, Program, Ty, VarId, Variable};
 use crate::witness::automaton::StateId;
 
 const STATE: Ty = Ty::Int { bits: 32, signed: false };

@@ -8,7 +8,9 @@ use std::path::Path;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::cfa::{Choice, Edge, EdgeId, FileId, FunctionId, LocId, Op, Position, Program, Role, Span, VarId};
+use crate::kernel::program::{
+    Choice, Edge, EdgeId, FileId, FunctionId, LocId, Op, Position, Program, Role, Span, VarId,
+};
 use crate::witness::automaton::{Guard, Place};
 use crate::witness::landmarks::{Characters, Point, control, statement_starts, written_lvalue};
 

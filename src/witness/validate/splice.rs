@@ -1,8 +1,8 @@
 //! Making room in the automata for a witness's own edges. The program's edges keep their ids.
 
 use super::sites::Anchor;
-use crate::cfa::{Expr, LocId, Op, Program};
-use crate::instrument::build;
+use crate::kernel::passes::build;
+use crate::kernel::program::{Expr, LocId, Op, Program};
 
 /// Cuts every run at the anchor, and gives the two ends. Of two cuts at one anchor, the later is passed first.
 pub(super) fn cut(program: &mut Program, anchor: Anchor) -> (LocId, LocId) {

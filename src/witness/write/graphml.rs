@@ -5,8 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::literal::equation;
 use super::{PRODUCER, Subject, VERSION, sha256};
-use crate::cfa::{Edge, FunctionId, LocId, Program, Span};
-use crate::evidence::LoopInvariant;
+use crate::kernel::check::LoopInvariant;
+use crate::kernel::program::{Edge, FunctionId, LocId, Program, Span};
 use crate::task::DataModel;
 use crate::witness::format::graphml::{Graph, Key, Values};
 use crate::witness::landmarks::Characters;

@@ -6,9 +6,9 @@ use itertools::Itertools;
 
 use super::Subject;
 use super::literal::{literal, type_name};
-use crate::cfa::{FileId, Program, Ty, Undefined};
-use crate::exec::Value;
-use crate::frontend::{is_assertion, is_assumption, is_failed_assertion};
+use crate::kernel::exec::Value;
+use crate::kernel::frontend::{is_assertion, is_assumption, is_failed_assertion};
+use crate::kernel::program::{FileId, Program, Ty, Undefined};
 use crate::task::{DataModel, Label};
 use crate::witness::trace::{Choices, FILL_FUNCTION, Trace};
 

@@ -1,8 +1,8 @@
 //! Values as C text.
 
-use crate::cfa::scalar::{is_nan, sign_extend};
-use crate::cfa::{FloatKind, Ty};
-use crate::exec::Value;
+use crate::kernel::exec::Value;
+use crate::kernel::program::scalar::{is_nan, sign_extend};
+use crate::kernel::program::{FloatKind, Ty};
 
 /// A condition that holds when the expression has the value. Of a pointer to an object, it says that it is not null.
 pub(super) fn equation(expression: &str, value: Value) -> String {

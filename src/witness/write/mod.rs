@@ -17,8 +17,8 @@ use super::format::{Header, Kind};
 use super::relevance::Relevance;
 use super::score::{Category, Counts, ElementType, Score};
 use super::trace::Trace;
-use crate::cfa::{FileId, Program};
-use crate::evidence::LoopInvariant;
+use crate::kernel::check::LoopInvariant;
+use crate::kernel::program::{FileId, Program};
 use crate::task::Label;
 
 const PRODUCER: &str = env!("CARGO_PKG_NAME");

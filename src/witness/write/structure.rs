@@ -8,9 +8,11 @@ use itertools::Itertools;
 
 use super::harness::{PRELUDE, SANITIZER_OPTIONS, definition, instructions};
 use super::literal::{literal, type_name};
-use crate::cfa::{FileId, Program, Ty};
-use crate::exec::Value;
-use crate::structure::{Callee, Content, Duty, Failure, Layout, Model, Outcome, Role, StructId, Subject, node_name};
+use crate::kernel::exec::Value;
+use crate::kernel::program::{FileId, Program, Ty};
+use crate::studies::structure::{
+    Callee, Content, Duty, Failure, Layout, Model, Outcome, Role, StructId, Subject, node_name,
+};
 use crate::task::Label;
 use crate::witness::input_files;
 use crate::witness::trace::Choices;

@@ -5,9 +5,9 @@ use sha2::{Digest, Sha256};
 
 use super::literal::equation;
 use super::{PRODUCER, Subject, VERSION, sha256};
-use crate::cfa::{FileId, FunctionId, Position, Program, Span};
-use crate::evidence::LoopInvariant;
-use crate::exec::Value;
+use crate::kernel::check::LoopInvariant;
+use crate::kernel::exec::Value;
+use crate::kernel::program::{FileId, FunctionId, Position, Program, Span};
 use crate::task::DataModel;
 use crate::witness::format::yaml::{
     self, Constraint, Entry, EntryType, Invariant, InvariantType, Item, Location, Metadata, Producer, Segment,

@@ -1,0 +1,8 @@
+//! Runs and invariants in the source's terms.
+
+mod fault;
+mod formula;
+mod violation;
+
+pub(crate) use formula::{CFormula, CVariable};
+pub use violation::{Input, Note, Place, Violation};

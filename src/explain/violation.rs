@@ -1,0 +1,324 @@
+//! Why a run fails, as a sanitizer would tell it.
+
+use serde::Serialize;
+
+use super::fault::bytes;
+use crate::kernel::check::CheckedCounterexample;
+use crate::kernel::exec::{Ending, ObjectId, Observer, State, Value};
+use crate::kernel::passes::{Fault, Faults};
+use crate::kernel::program::{Choice, EdgeId, FunctionId, LocId, Mark, Op, Program, Span, Storage};
+use crate::task::{Cancel, Label, Stop};
+
+/// How many of the innermost calls are listed.
+const MOST_CALLERS: usize = 8;
+/// Finding the moment at which a block is lost takes a few dozen replays.
+const LONGEST_SEARCHED_RUN: u64 = 2_000_000;
+
+/// How a run fails.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Violation {
+    /// The kind of failure.
+    #[serde(serialize_with = "as_text")]
+    pub label: Label,
+    /// Where it fails, in the user's own code.
+    #[serde(flatten)]
+    pub place: Place,
+    /// What goes wrong there, with the values involved.
+    pub message: String,
+    /// How to state the intent, if the failure may rest on something that the user did not mean to allow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub help: Option<String>,
+    /// The calls that are open, and where the object was allocated and freed.
+    pub notes: Vec<Note>,
+    /// The run's arbitrary choices, in order; at most 10,000.
+    pub inputs: Vec<Input>,
+}
+
+/// A place in the source. Lines and columns count from 1; both are 0 in the model of a library function.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
+pub struct Place {
+    /// The path as it was given or included.
+    pub file: String,
+    /// The line.
+    pub line: u32,
+    /// The column.
+    pub column: u32,
+    /// The function whose text holds it.
+    pub function: String,
+}
+
+/// Another place that bears on a violation.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Note {
+    /// What happened there.
+    pub message: String,
+    /// Where.
+    #[serde(flatten)]
+    pub place: Place,
+}
+
+/// An arbitrary choice of a failing run.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Input {
+    /// Where the value comes from, such as `__VERIFIER_nondet_int()` or `uninitialised x`.
+    pub source: String,
+    /// What it is at once assigned to.
+    pub variable: Option<String>,
+    /// The value, as text.
+    pub value: String,
+    /// Where the run takes it.
+    #[serde(flatten)]
+    pub place: Place,
+}
+
+impl Place {
+    pub(crate) fn new(program: &Program, span: Span, function: Option<FunctionId>) -> Self {
+        let function = function.filter(|&function| function != program.start);
+        Self {
+            file: program.files[span.file].name.clone(),
+            line: span.start.line,
+            column: span.start.column,
+            function: function.map(|function| program.functions[function].name.clone()).unwrap_or_default(),
+        }
+    }
+
+    pub(crate) fn of_function(program: &Program, name: &str) -> Option<Self> {
+        let (id, function) = program.functions.iter_enumerated().find(|(_, function)| function.name == name)?;
+        Some(Self::new(program, function.span?, Some(id)))
+    }
+
+    /// An edge without a source of its own stands at the end of its function, if that has a text.
+    pub(crate) fn of_edge(program: &Program, edge: EdgeId) -> Self {
+        let id = program.locations[program.edges[edge].from].function;
+        let end = program.functions[id].span.map(|span| Span { start: span.end, ..span });
+        match program.edges[edge].origin.as_ref().map(|origin| origin.span).or(end) {
+            Some(span) => Self::new(program, span, Some(id)),
+            None if id == program.start => Self::default(),
+            None => Self { function: program.functions[id].name.clone(), ..Self::default() },
+        }
+    }
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.pad(&match (self.line, self.function.as_str()) {
+            (0, "") => "whole program".to_owned(),
+            (0, function) => format!("{function}()"),
+            (line, _) => format!("{}:{line}:{}", self.file, self.column),
+        })
+    }
+}
+
+impl Violation {
+    pub(crate) fn explain(
+        program: &Program,
+        faults: &Faults,
+        entry: &Place,
+        run: &CheckedCounterexample,
+        cancel: &Cancel,
+    ) -> Result<Self, Stop> {
+        let fault = faults.get(&run.edge()).ok_or(Stop::Internal("a violation has no check".into()))?;
+        let mut ending = Scene { program, run, fault, has_allocation_failed: false, last_own: None, found: None };
+        replay(program, run, &mut ending, cancel)?;
+        let help = ending.help();
+        let (message, object, mut stack) = ending.found.ok_or(Stop::Internal("a replay took another way".into()))?;
+        let mut notes = Vec::new();
+        if let Some(object) = object {
+            let mut life = Life { program, object, notes: &mut notes, is_alive: false };
+            replay(program, run, &mut life, cancel)?;
+            if *fault == Fault::Loss && run.steps() <= LONGEST_SEARCHED_RUN {
+                stack = Loss::find(program, run, object, cancel)?.unwrap_or(stack);
+            }
+        }
+        let place = if stack.is_empty() { Place::of_edge(program, run.edge()) } else { stack.remove(0) };
+        let callers = stack.into_iter().map(|place| Note { message: format!("called from {}", place.function), place });
+        let inputs = run.inputs().iter().map(|input| Input {
+            source: input.source.clone(),
+            variable: input.assigned_to.clone(),
+            value: input.value.clone(),
+            place: match program.edges[input.edge].op {
+                Op::Havoc { choice: Choice::Parameter, .. } => entry.clone(),
+                _ => Place::of_edge(program, input.edge),
+            },
+        });
+        Ok(Self {
+            label: run.label(),
+            place,
+            message,
+            help,
+            notes: callers.chain(notes).collect(),
+            inputs: inputs.collect(),
+        })
+    }
+}
+
+fn replay(program: &Program, run: &CheckedCounterexample, by: &mut impl Observer, cancel: &Cancel) -> Result<(), Stop> {
+    if let Ending::Cancelled(stop) = run.replay(program, by, cancel).ending { Err(stop) } else { Ok(()) }
+}
+
+/// The edge and the open calls, innermost first, as far as they stand in the user's own files.
+fn own_edges(program: &Program, edge: EdgeId, state: &State) -> impl Iterator<Item = EdgeId> {
+    std::iter::once(edge).chain(state.calls().rev()).filter(|&edge| is_own(program, edge))
+}
+
+fn is_own(program: &Program, edge: EdgeId) -> bool {
+    program.edges[edge].origin.as_ref().is_some_and(|origin| !program.files[origin.span.file].is_system)
+}
+
+/// Looks at the state in which the run fails.
+pub(super) struct Scene<'a> {
+    pub program: &'a Program,
+    pub run: &'a CheckedCounterexample,
+    pub fault: &'a Fault,
+    has_allocation_failed: bool,
+    last_own: Option<EdgeId>,
+    /// What goes wrong, the object that it concerns, and the stack.
+    found: Option<(String, Option<ObjectId>, Vec<Place>)>,
+}
+
+impl Scene<'_> {
+    fn help(&self) -> Option<String> {
+        Some(match self.fault {
+            _ if self.has_allocation_failed => "an allocation fails in this run; if none can, say so with --malloc-never-fails",
+            Fault::Uninitialised { .. } => {
+                "if it stands for any input, say so with __VERIFIER_nondet_memory(buffer, size) or __VERIFIER_nondet_int() from <mc.h>"
+            }
+            _ => return None,
+        }.into())
+    }
+}
+
+impl Observer for Scene<'_> {
+    fn edge(&mut self, edge: EdgeId, _: Option<Value>, state: &State) {
+        self.has_allocation_failed |= matches!(self.program.edges[edge].op, Op::Mark(Mark::AllocationFailure));
+        if edge == self.run.edge() {
+            let mut stack: Vec<_> = own_edges(self.program, edge, state).take(1 + MOST_CALLERS).collect();
+            stack.extend(self.last_own.filter(|_| stack.is_empty()));
+            let (mut message, object) = self.describe(state).unwrap_or_else(|| (self.run.label().to_string(), None));
+            let mut frames = std::iter::once(edge).chain(state.calls().rev());
+            if let Some(library) = frames.by_ref().take_while(|&edge| !is_own(self.program, edge)).last() {
+                let function = self.program.locations[self.program.edges[library].from].function;
+                if function != self.program.start && !self.program.functions[function].name.starts_with("__mc_") {
+                    message += &format!(", in {}()", self.program.functions[function].name);
+                }
+            }
+            self.found =
+                Some((message, object, stack.iter().map(|&edge| Place::of_edge(self.program, edge)).collect()));
+        } else if matches!(self.fault, Fault::Leak | Fault::Loss) && is_own(self.program, edge) {
+            self.last_own = Some(edge);
+        }
+    }
+}
+
+/// Notes where an object comes to be and where it dies.
+struct Life<'a> {
+    program: &'a Program,
+    object: ObjectId,
+    notes: &'a mut Vec<Note>,
+    is_alive: bool,
+}
+
+impl Life<'_> {
+    fn look(&mut self, edge: EdgeId, state: &State) {
+        let size = state.size_of(self.object);
+        if size.is_some() == std::mem::replace(&mut self.is_alive, size.is_some()) {
+            return;
+        }
+        let site = &self.program.sites[self.object.site];
+        let message = match (&site.storage, size) {
+            (Storage::Heap | Storage::Alloca, Some(size)) => format!("the block of {} was allocated here", bytes(size)),
+            (Storage::Heap, None) => "it was freed here".into(),
+            (_, Some(_)) => format!("{} is declared here", site.name),
+            (_, None) => "its lifetime ended here".into(),
+        };
+        let declared = site.declaration.filter(|_| size.is_some()).map(|id| &self.program.declarations[id]);
+        let place = match declared {
+            Some(declaration) => Some(Place::new(self.program, declaration.span, declaration.function)),
+            None if matches!(site.storage, Storage::Static { .. }) => None,
+            None if matches!(self.program.edges[edge].op, Op::Release { .. }) && !is_own(self.program, edge) => {
+                Some(Place::of_edge(self.program, edge))
+            }
+            None => own_edges(self.program, edge, state).next().map(|edge| Place::of_edge(self.program, edge)),
+        };
+        self.notes.extend(place.map(|place| Note { message, place }));
+    }
+}
+
+impl Observer for Life<'_> {
+    fn edge(&mut self, edge: EdgeId, _: Option<Value>, state: &State) {
+        self.look(edge, state);
+    }
+
+    fn returned(&mut self, call: EdgeId, state: &State) {
+        self.look(call, state);
+    }
+}
+
+/// Looks at whether a block is lost after so many edges and returns.
+struct Loss<'a> {
+    program: &'a Program,
+    block: ObjectId,
+    events_left: u64,
+    last_own: Option<EdgeId>,
+    /// The stack, unless the block is still held.
+    stack: Option<Vec<Place>>,
+}
+
+impl<'a> Loss<'a> {
+    /// The stack at the moment of the loss, by bisection: a lost block stays lost.
+    fn find(
+        program: &'a Program,
+        run: &CheckedCounterexample,
+        block: ObjectId,
+        cancel: &Cancel,
+    ) -> Result<Option<Vec<Place>>, Stop> {
+        let (mut held, mut lost, mut found) = (0, 2 * run.steps(), None);
+        while held + 1 < lost {
+            let moment = held.midpoint(lost);
+            let mut probe = Self { program, block, events_left: moment, last_own: None, stack: None };
+            replay(program, run, &mut probe, cancel)?;
+            match probe.stack {
+                None if probe.events_left == 0 => held = moment,
+                stack => (lost, found) = (moment, stack.or(found)),
+            }
+        }
+        Ok(found)
+    }
+
+    fn count(&mut self, location: LocId, state: &State) {
+        self.events_left -= 1;
+        if self.events_left == 0 && state.lost_blocks(location).is_ok_and(|lost| lost.contains(&self.block)) {
+            let callers = state.calls().rev().filter(|&call| is_own(self.program, call));
+            let callers = callers.skip_while(|&call| Some(call) == self.last_own);
+            let edges = self.last_own.into_iter().chain(callers.take(MOST_CALLERS));
+            self.stack = Some(edges.map(|edge| Place::of_edge(self.program, edge)).collect());
+        }
+    }
+}
+
+impl Observer for Loss<'_> {
+    fn edge(&mut self, id: EdgeId, _: Option<Value>, state: &State) {
+        let edge = &self.program.edges[id];
+        self.last_own = Some(id).filter(|&id| is_own(self.program, id)).or(self.last_own);
+        self.count(
+            if let Op::Call(call) = &edge.op { self.program.functions[call.callee].entry } else { edge.to },
+            state,
+        );
+    }
+
+    fn returned(&mut self, call: EdgeId, state: &State) {
+        self.count(self.program.edges[call].to, state);
+    }
+
+    fn has_seen_enough(&self) -> bool {
+        self.events_left == 0
+    }
+}
+
+fn as_text<S: serde::Serializer>(label: &Label, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(label)
+}

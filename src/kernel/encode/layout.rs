@@ -1,0 +1,140 @@
+//! The slots of a state, and the identities of objects.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use crate::kernel::facts::{ClassId, Facts, RegionId};
+use crate::kernel::logic::Term;
+use crate::kernel::program::{Program, SiteId, Storage, VarId};
+
+pub(super) const SERIAL_BITS: u8 = 32;
+
+#[derive(Clone, Copy)]
+pub(super) enum Slot {
+    /// A variable's bits, or its offset if it is a pointer, in one activation.
+    Bits(VarId, u32),
+    Object(VarId, u32),
+    /// The site's count when the activation began.
+    Mark(SiteId, u32),
+    /// How many objects the site has made.
+    Count(SiteId),
+    Cells(RegionId),
+    CellObjects(RegionId),
+    /// Which bits of the cells are uninitialised.
+    Shadow(RegionId),
+    /// For each object of the class, its size while it lives and then 0.
+    Sizes(usize),
+    /// Which heap objects of the class live, since one may have size 0.
+    Blocks(usize),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ObjectKind {
+    Static = 1,
+    ReadOnly,
+    Local,
+    Alloca,
+    Heap,
+}
+
+/// Shared slots come first, and then those of each activation.
+pub(super) struct Layout {
+    /// The classes that have a site.
+    pub classes: IndexSet<ClassId, FxBuildHasher>,
+    variables: usize,
+    sites: usize,
+    regions: usize,
+    shadows: usize,
+}
+
+impl Layout {
+    pub fn of(program: &Program, facts: &Facts) -> Self {
+        Self {
+            classes: program.sites.indices().map(|site| facts.regions.class_of_site(site)).collect(),
+            variables: program.variables.len(),
+            sites: program.sites.len(),
+            regions: facts.regions.all.len(),
+            shadows: facts.regions.all.iter().rposition(|region| region.has_shadow).map_or(0, |last| last + 1),
+        }
+    }
+
+    pub fn number(&self, slot: Slot) -> u32 {
+        let frame = |activation: u32| self.shared() + activation as usize * self.frame_size();
+        (match slot {
+            Slot::Count(site) => site.index(),
+            Slot::Cells(region) => self.sites + 2 * region.index(),
+            Slot::CellObjects(region) => self.sites + 2 * region.index() + 1,
+            Slot::Sizes(class) => self.sites + 2 * (self.regions + class),
+            Slot::Blocks(class) => self.sites + 2 * (self.regions + class) + 1,
+            Slot::Shadow(region) => self.first_shadow() + region.index(),
+            Slot::Bits(variable, activation) => frame(activation) + variable.index(),
+            Slot::Object(variable, activation) => frame(activation) + self.variables + variable.index(),
+            Slot::Mark(site, activation) => frame(activation) + 2 * self.variables + site.index(),
+        }) as u32
+    }
+
+    /// The variable of a slot, its activation, and whether the slot holds the pointer's object.
+    pub fn variable(&self, number: u32) -> Option<(VarId, u32, bool)> {
+        let position = (number as usize).checked_sub(self.shared())?;
+        let (activation, index) = (position / self.frame_size(), position % self.frame_size());
+        (index < 2 * self.variables)
+            .then(|| (VarId::new(index % self.variables), activation as u32, index >= self.variables))
+    }
+
+    /// The region whose contents a slot holds.
+    pub fn region(&self, number: u32) -> Option<RegionId> {
+        let index = (number as usize).checked_sub(self.sites)? / 2;
+        (index < self.regions).then(|| RegionId::new(index))
+    }
+
+    /// Whether a slot holds the sizes or the lives of objects.
+    pub fn is_about_objects(&self, number: u32) -> bool {
+        (self.sites + 2 * self.regions..self.first_shadow()).contains(&(number as usize))
+    }
+
+    pub fn is_memory(&self, number: u32) -> bool {
+        (number as usize) < self.shared()
+    }
+
+    /// Slots of later activations would have no number.
+    pub fn last_activation(&self) -> u32 {
+        ((u32::MAX as usize - self.shared()) / self.frame_size() - 1) as u32
+    }
+
+    fn first_shadow(&self) -> usize {
+        self.sites + 2 * (self.regions + self.classes.len())
+    }
+
+    fn shared(&self) -> usize {
+        self.first_shadow() + self.shadows
+    }
+
+    fn frame_size(&self) -> usize {
+        2 * self.variables + self.sites + 1
+    }
+}
+
+/// An object is its site, its kind, the logarithm of its alignment, and its serial number at the site.
+pub(super) fn object(program: &Program, id: SiteId, serial: Term) -> Term {
+    let site = &program.sites[id];
+    let kind = match site.storage {
+        Storage::Static { read_only: false, .. } => ObjectKind::Static,
+        Storage::Static { read_only: true, .. } => ObjectKind::ReadOnly,
+        Storage::Local => ObjectKind::Local,
+        Storage::Alloca => ObjectKind::Alloca,
+        Storage::Heap => ObjectKind::Heap,
+    };
+    let alignment = u128::from(site.alignment.clamp(1, 128).ilog2());
+    Term::constant((id.index() as u128) << 6 | (kind as u128) << 3 | alignment, 32).concat(serial)
+}
+
+/// The site of a constant object.
+pub(super) fn site_of(object: Term) -> Option<SiteId> {
+    object.value().filter(|&bits| bits != 0).map(|bits| SiteId::new((bits >> 38) as usize))
+}
+
+impl ObjectKind {
+    pub fn is_of(self, object: Term) -> Term {
+        object.extract(35, 3).equals(Term::constant(self as u128, 3))
+    }
+}

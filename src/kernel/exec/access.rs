@@ -1,0 +1,291 @@
+//! Loads, stores and the other operations on memory.
+
+use super::memory::{Cell, Slot};
+use super::observer::{Access, Observer};
+use super::run::{Flow, Run};
+use super::scalar::{sign_extend, truncate};
+use super::value::Pointer;
+use super::{Ending, ObjectId, Request, State, Value};
+use crate::kernel::program::{Storage, Ty};
+
+const BYTE: Ty = Ty::Int { bits: 8, signed: false };
+/// Copying or filling this many bytes counts as one step.
+const BYTES_PER_STEP: u64 = 8;
+
+impl<O: Observer> Run<'_, '_, O> {
+    pub(super) fn load(&mut self, address: u128, ty: Ty) -> Flow<u128> {
+        let size = ty.bytes(self.program.machine);
+        let (slot, offset) = self.locate(address, size, Access::Read)?;
+        let cells = self.state.memory.cells(slot, offset);
+        if ty == Ty::Pointer && matches!(cells[0], Cell::PointerStart(_)) {
+            return Ok(self.stored_pointer(slot, offset));
+        }
+        let plain = cells.get(..size as usize).and_then(|cells| {
+            cells.iter().try_rfold(0, |bits, cell| match *cell {
+                Cell::Byte(byte) => Some(bits << 8 | u128::from(byte)),
+                _ => None,
+            })
+        });
+        let bits = match plain {
+            Some(bits) => bits,
+            None => {
+                self.oracle.expect_load(ty);
+                self.read_bytes(slot, offset, size)?
+            }
+        };
+        Ok(match ty {
+            Ty::Pointer => self.state.addresses.pointer_at(bits as u64).pack(),
+            Ty::Int { bits: width, .. } => truncate(bits, width),
+            Ty::Float(_) => bits,
+        })
+    }
+
+    pub(super) fn store(&mut self, address: u128, value: Value) -> Flow<()> {
+        let size = value.ty.bytes(self.program.machine);
+        let (slot, offset) = self.locate(address, size, Access::Write)?;
+        self.cut_out(slot, offset, size)?;
+        self.state.memory.set_shadow(slot, offset..offset + size, 0);
+        if value.as_pointer().is_some_and(|pointer| pointer.object.is_some()) {
+            self.state.memory.set_target(slot, offset, (value.bits >> 64) as u64);
+            self.write_cells(slot, offset, size, value.bits, Cell::PointerRest);
+            self.state.memory.cells(slot, offset)[0] = Cell::PointerStart(value.bits as u8);
+        } else {
+            self.write_cells(slot, offset, size, value.bits, Cell::Byte);
+        }
+        Ok(())
+    }
+
+    pub(super) fn copy(&mut self, destination: u128, source: u128, size: u64) -> Flow<()> {
+        if size == 0 {
+            return Ok(());
+        }
+        let (from, from_offset) = self.locate(source, size, Access::Read)?;
+        let (to, to_offset) = self.locate(destination, size, Access::Write)?;
+        self.cut_out(from, from_offset, size)?;
+        self.cut_out(to, to_offset, size)?;
+        self.copy_shadow((to, to_offset), (from, from_offset), size);
+        for done in 0..size {
+            self.count_byte(done)?;
+            let index = if to_offset <= from_offset { done } else { size - 1 - done };
+            let memory = &mut self.state.memory;
+            let cell = memory.cells(from, from_offset + index)[0];
+            if let Cell::PointerStart(_) = cell {
+                let target = memory.target(from, from_offset + index);
+                memory.set_target(to, to_offset + index, target);
+            }
+            match memory.unread_input(from, from_offset + index) {
+                Some(request) => memory.copy_input(to, to_offset + index, request),
+                None => memory.cells(to, to_offset + index)[0] = cell,
+            }
+        }
+        Ok(())
+    }
+
+    fn copy_shadow(&mut self, (to, to_offset): (Slot, u64), (from, start): (Slot, u64), size: u64) {
+        let memory = &mut self.state.memory;
+        let moved = |offset: u64| offset.clamp(start, start + size) - start + to_offset;
+        let parts = memory.object(from).shadow.overlapping(start..start + size);
+        let parts: Vec<_> = parts.map(|(range, &bits)| (moved(range.start)..moved(range.end), bits)).collect();
+        memory.set_shadow(to, to_offset..to_offset + size, 0);
+        parts.into_iter().for_each(|(range, bits)| memory.set_shadow(to, range, bits));
+    }
+
+    pub(super) fn set_shadow(&mut self, address: u128, bits: Value, size: u64) {
+        let (Pointer { object, offset }, memory) = (Pointer::unpack(address), &mut self.state.memory);
+        let Some(slot) = object.and_then(|object| memory.slot(object)) else { return };
+        if bits.ty == BYTE {
+            return memory.set_shadow(slot, offset..offset.saturating_add(size), bits.bits as u8);
+        }
+        for index in 0..size {
+            let at = offset.saturating_add(index);
+            memory.set_shadow(slot, at..at.saturating_add(1), (bits.bits >> (8 * index)) as u8);
+        }
+    }
+
+    /// Without a byte, each cell becomes an input of the current edge.
+    pub(super) fn fill(&mut self, destination: u128, byte: Option<u8>, size: u64) -> Flow<()> {
+        let occurrence = self.count_occurrence();
+        if size == 0 {
+            return Ok(());
+        }
+        let (slot, offset) = self.locate(destination, size, Access::Write)?;
+        self.cut_out(slot, offset, size)?;
+        self.state.memory.set_shadow(slot, offset..offset + size, 0);
+        if byte.is_none() {
+            self.state.memory.note_fill(slot, offset..offset + size, self.edge, occurrence);
+        }
+        let cell = byte.map_or(Cell::Filled, Cell::Byte);
+        if size == self.state.memory.object(slot).size {
+            self.state.memory.clear(slot, cell);
+            return Ok(());
+        }
+        for done in 0..size {
+            self.count_byte(done)?;
+            self.state.memory.cells(slot, offset + done)[0] = cell;
+        }
+        Ok(())
+    }
+
+    pub(super) fn free(&mut self, pointer: u128) -> Flow<()> {
+        let Pointer { object, offset } = Pointer::unpack(pointer);
+        match object {
+            None if offset == 0 => {}
+            Some(object) if offset == 0 && self.program.sites[object.site].storage == Storage::Heap => {
+                if self.state.memory.slot(object).is_none() {
+                    return Err(self.undefined("a second free of a block"));
+                }
+                self.state.memory.release(object);
+            }
+            _ => return Err(self.undefined("a free of something other than the start of a heap block")),
+        }
+        Ok(())
+    }
+
+    /// The pointer as a number. Unlike [`Run::expose`], this gives no way back.
+    pub(super) fn address(&mut self, pointer: Pointer) -> Flow<u128> {
+        let base = match pointer.object {
+            None => 0,
+            Some(object) => match self.state.addresses.base(object) {
+                Some(base) => base,
+                None => self.place(object)?,
+            },
+        };
+        Ok(truncate(base.wrapping_add(pointer.offset).into(), self.pointer_bits))
+    }
+
+    /// Converts the pointer to an integer.
+    pub(super) fn expose(&mut self, pointer: u128) -> Flow<u128> {
+        let pointer = Pointer::unpack(pointer);
+        if let Some(object) = pointer.object {
+            self.state.addresses.expose(object);
+        }
+        self.address(pointer)
+    }
+
+    fn place(&mut self, object: ObjectId) -> Flow<u64> {
+        let request = Request::Address(object);
+        let wish = self.consult(request, Ty::Pointer)? as u64;
+        let State { memory, addresses, .. } = &mut *self.state;
+        let (size, alignment) = (memory.size_in_life(object), self.program.sites[object.site].alignment);
+        let may_share = |other| self.program.is_strict() && memory.may_share_address(object, other);
+        let base = addresses.place(object, size, alignment, wish, may_share).ok_or(Ending::OutOfMemory)?;
+        self.report(request, Value { ty: Ty::Pointer, bits: base.into() });
+        Ok(base)
+    }
+
+    #[inline(always)]
+    fn locate(&mut self, address: u128, size: u64, access: Access) -> Flow<(Slot, u64)> {
+        let pointer = Pointer::unpack(address);
+        if let Some(slot) = pointer.object.and_then(|object| self.state.memory.slot(object)) {
+            let object = self.state.memory.object(slot);
+            let is_inside = object.size.checked_sub(size).is_some_and(|last| pointer.offset <= last);
+            if is_inside && !(access == Access::Write && object.is_read_only) {
+                self.observer.access(access, object.id, pointer.offset..pointer.offset + size);
+                return Ok((slot, pointer.offset));
+            }
+        }
+        Err(self.bad_access(pointer, size, access))
+    }
+
+    #[cold]
+    fn bad_access(&mut self, pointer: Pointer, size: u64, access: Access) -> Box<Ending> {
+        let verb = if access == Access::Read { "read" } else { "write" };
+        let Some(object) = pointer.object else {
+            return self.undefined(format!("a {verb} through a null or invalid pointer"));
+        };
+        let name = object.describe(self.program);
+        let slot = self.state.memory.slot(object);
+        self.undefined(match slot.map(|slot| self.state.memory.object(slot)) {
+            None => format!("a {verb} of {name} after its lifetime"),
+            Some(object) if access == Access::Write && object.is_read_only => format!("a write to read-only {name}"),
+            Some(object) => {
+                let offset = sign_extend(pointer.offset.into(), self.pointer_bits);
+                format!("a {verb} of {size} bytes at offset {offset} of {name}, which has {}", object.size)
+            }
+        })
+    }
+
+    /// The slow way of a load: across pages, and through inputs and the bytes of pointers.
+    fn read_bytes(&mut self, slot: Slot, offset: u64, size: u64) -> Flow<u128> {
+        let mut bits = 0;
+        for index in 0..size {
+            bits |= u128::from(self.read_byte(slot, offset + index)?) << (8 * index);
+        }
+        Ok(bits)
+    }
+
+    fn read_byte(&mut self, slot: Slot, offset: u64) -> Flow<u8> {
+        if let Cell::Byte(byte) = self.state.memory.cells(slot, offset)[0] {
+            return Ok(byte);
+        }
+        let Some(request) = self.state.memory.unread_input(slot, offset) else {
+            let start = self.pointer_start(slot, offset);
+            let pointer = self.stored_pointer(slot, start);
+            return Ok((self.expose(pointer)? >> (8 * (offset - start))) as u8);
+        };
+        let byte = match self.state.memory.shared_answer(request) {
+            Some(&mut Some(byte)) => byte,
+            _ => self.input(request, BYTE)? as u8,
+        };
+        if let Some(answer) = self.state.memory.shared_answer(request) {
+            *answer = Some(byte);
+        }
+        self.state.memory.cells(slot, offset)[0] = Cell::Byte(byte);
+        Ok(byte)
+    }
+
+    fn stored_pointer(&mut self, slot: Slot, start: u64) -> u128 {
+        let (mut offset, size) = (0, u64::from(self.pointer_bits / 8));
+        let mut index = 0;
+        while index < size {
+            for cell in self.state.memory.cells(slot, start + index).iter().take((size - index) as usize) {
+                if let Cell::PointerStart(byte) | Cell::PointerRest(byte) = *cell {
+                    offset |= u64::from(byte) << (8 * index);
+                }
+                index += 1;
+            }
+        }
+        u128::from(self.state.memory.target(slot, start)) << 64 | u128::from(offset)
+    }
+
+    fn pointer_start(&mut self, slot: Slot, mut offset: u64) -> u64 {
+        while let Cell::PointerRest(_) = self.state.memory.cells(slot, offset)[0] {
+            offset -= 1;
+        }
+        offset
+    }
+
+    /// Turns each pointer that lies across an end of the range into the bytes of its address.
+    #[inline]
+    fn cut_out(&mut self, slot: Slot, offset: u64, size: u64) -> Flow<()> {
+        if !self.state.memory.object(slot).may_hold_pointers {
+            return Ok(());
+        }
+        for cut in [offset, offset + size] {
+            let memory = &mut self.state.memory;
+            if cut < memory.object(slot).size && matches!(memory.cells(slot, cut)[0], Cell::PointerRest(_)) {
+                let start = self.pointer_start(slot, cut);
+                let pointer = self.stored_pointer(slot, start);
+                let address = self.expose(pointer)?;
+                self.write_cells(slot, start, (self.pointer_bits / 8).into(), address, Cell::Byte);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn write_cells(&mut self, slot: Slot, mut offset: u64, size: u64, mut bits: u128, make: impl Fn(u8) -> Cell) {
+        let end = offset + size;
+        while offset < end {
+            for cell in self.state.memory.cells(slot, offset).iter_mut().take((end - offset) as usize) {
+                *cell = make(bits as u8);
+                bits >>= 8;
+                offset += 1;
+            }
+        }
+    }
+
+    fn count_byte(&mut self, done: u64) -> Flow<()> {
+        if done % BYTES_PER_STEP == BYTES_PER_STEP - 1 { self.count_step() } else { Ok(()) }
+    }
+}

@@ -1,0 +1,368 @@
+//! Objects and their bytes. A page of an object comes to be when it is first touched.
+
+use std::ops::Range;
+
+use index_vec::{IndexVec, define_index_type, index_vec};
+use itertools::Itertools;
+use rangemap::RangeMap;
+use rustc_hash::FxHashMap;
+
+use super::{ObjectId, Pointer, Request};
+use crate::kernel::program::{EdgeId, Program, SiteId, Storage};
+
+const PAGE_BYTES: u64 = 1024;
+/// No two pointers start within this many bytes of each other.
+const POINTER_GRAIN: usize = 4;
+
+define_index_type! {
+    /// Where a live object is kept. It is reused once the object has died.
+    pub(super) struct Slot = u32;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Cell {
+    Byte(u8),
+    /// An input that nothing has read: the object began with it.
+    Initial,
+    /// The same, left by an arbitrary fill.
+    Filled,
+    /// The same, copied here from elsewhere.
+    Copied,
+    /// A pointer to an object begins here. It is always whole: `PointerRest` cells follow for the rest of its width.
+    PointerStart(u8),
+    PointerRest(u8),
+}
+
+pub(super) struct Memory<'p> {
+    program: &'p Program,
+    /// For each site, by serial: the object's slot, or [`Memory::DEAD`].
+    directory: IndexVec<SiteId, Vec<Slot>>,
+    /// In the same way, when each object lives. The clock counts allocations and releases.
+    lives: IndexVec<SiteId, Vec<Life>>,
+    clock: u32,
+    objects: IndexVec<Slot, Object<'p>>,
+    free_slots: Vec<Slot>,
+    /// The inputs that have been copied unread, so that all their copies come out the same.
+    copied_inputs: FxHashMap<Request, Option<u8>>,
+    footprint: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Life {
+    pub size: u64,
+    birth: u32,
+    death: u32,
+}
+
+pub(super) struct Object<'p> {
+    pub id: ObjectId,
+    pub size: u64,
+    pub is_read_only: bool,
+    pub may_hold_pointers: bool,
+    /// For each byte with uninitialised bits, which those are.
+    pub shadow: RangeMap<u64, u8>,
+    /// What an untouched page holds: these bytes, and then `background`.
+    initial_bytes: &'p [u8],
+    background: Cell,
+    first_page: Page,
+    later_pages: FxHashMap<u64, Page>,
+    /// The arbitrary fills, oldest first, each with its edge and occurrence.
+    fills: Vec<(Range<u64>, EdgeId, u64)>,
+    copied: FxHashMap<u64, Request>,
+    footprint: usize,
+}
+
+/// Empty until it is touched.
+#[derive(Default)]
+struct Page {
+    cells: Vec<Cell>,
+    /// For each grain in which a pointer starts, the upper half of the packed pointer. Its cells hold the lower half.
+    targets: Vec<u64>,
+}
+
+impl<'p> Memory<'p> {
+    const DEAD: Slot = Slot::from_raw_unchecked(u32::MAX);
+
+    pub fn new(program: &'p Program) -> Self {
+        Self {
+            program,
+            directory: index_vec![Vec::new(); program.sites.len()],
+            lives: index_vec![Vec::new(); program.sites.len()],
+            clock: 0,
+            objects: IndexVec::new(),
+            free_slots: Vec::new(),
+            copied_inputs: FxHashMap::default(),
+            footprint: 0,
+        }
+    }
+
+    pub fn reset(&mut self) {
+        self.directory.iter_mut().for_each(Vec::clear);
+        self.lives.iter_mut().for_each(Vec::clear);
+        self.clock = 0;
+        self.objects.clear();
+        self.free_slots.clear();
+        self.copied_inputs.clear();
+        self.footprint = 0;
+    }
+
+    pub fn footprint(&self) -> usize {
+        self.footprint + size_of_val(&*self.objects.raw) + self.copied_inputs.len() * size_of::<(Request, u64)>()
+    }
+
+    pub fn allocate(&mut self, site: SiteId, size: u64, background: Cell) -> ObjectId {
+        let id = ObjectId { site, serial: self.directory[site].len() as u32 };
+        let object = Object {
+            id,
+            size,
+            is_read_only: matches!(self.program.sites[site].storage, Storage::Static { read_only: true, .. }),
+            may_hold_pointers: false,
+            shadow: RangeMap::new(),
+            initial_bytes: self.initial_bytes(site),
+            background,
+            first_page: Page::default(),
+            later_pages: FxHashMap::default(),
+            fills: Vec::new(),
+            copied: FxHashMap::default(),
+            footprint: 0,
+        };
+        let slot = match self.free_slots.pop() {
+            Some(slot) => {
+                self.objects[slot] = object;
+                slot
+            }
+            None => self.objects.push(object),
+        };
+        self.directory[site].push(slot);
+        let birth = self.tick();
+        self.lives[site].push(Life { size, birth, death: u32::MAX });
+        self.footprint += size_of::<(Slot, Life)>();
+        id
+    }
+
+    /// Does nothing to a dead object.
+    pub fn release(&mut self, id: ObjectId) {
+        if let Some(slot) = self.slot(id) {
+            self.clear(slot, Cell::Initial);
+            self.directory[id.site][id.serial as usize] = Self::DEAD;
+            self.lives[id.site][id.serial as usize].death = self.tick();
+            self.free_slots.push(slot);
+        }
+    }
+
+    fn tick(&mut self) -> u32 {
+        self.clock = self.clock.saturating_add(1);
+        self.clock
+    }
+
+    /// The size that the object has, or had.
+    pub fn size_in_life(&self, id: ObjectId) -> u64 {
+        self.lives[id.site].get(id.serial as usize).map_or_else(|| self.peek_size(id).unwrap_or(0), |life| life.size)
+    }
+
+    /// Whether the objects can lie at one address: both on the heap or both on the stack, one after the other.
+    pub fn may_share_address(&self, first: ObjectId, second: ObjectId) -> bool {
+        let life = |id: ObjectId| match self.program.sites[id.site].storage {
+            Storage::Static { .. } => None,
+            ref storage => Some((*storage == Storage::Heap, self.lives[id.site][id.serial as usize])),
+        };
+        life(first).zip(life(second)).is_some_and(|((is_heap, first), (is_heap_too, second))| {
+            is_heap == is_heap_too && (first.death < second.birth || second.death < first.birth)
+        })
+    }
+
+    /// Gives each byte of the range this shadow.
+    #[inline]
+    pub fn set_shadow(&mut self, slot: Slot, range: Range<u64>, bits: u8) {
+        let shadow = &mut self.objects[slot].shadow;
+        if bits != 0 && !range.is_empty() {
+            shadow.insert(range, bits);
+        } else if !shadow.is_empty() && !range.is_empty() {
+            shadow.remove(range);
+        }
+    }
+
+    /// 0 unless the bytes lie within a live object.
+    pub fn peek_shadow(&self, Pointer { object, offset }: Pointer, size: u64) -> u128 {
+        let object = object.and_then(|id| self.objects.get(*self.directory[id.site].get(id.serial as usize)?));
+        let Some(object) = object.filter(|object| object.size.checked_sub(size).is_some_and(|last| offset <= last))
+        else {
+            return 0;
+        };
+        (offset..offset + size)
+            .rfold(0, |bits, at| bits << 8 | u128::from(object.shadow.get(&at).copied().unwrap_or(0)))
+    }
+
+    /// `None` if the object is dead.
+    #[inline]
+    pub fn slot(&mut self, id: ObjectId) -> Option<Slot> {
+        match self.directory[id.site].get(id.serial as usize) {
+            Some(&slot) => (slot != Self::DEAD).then_some(slot),
+            None => self.first_use_of_static(id.site),
+        }
+    }
+
+    #[cold]
+    fn first_use_of_static(&mut self, site: SiteId) -> Option<Slot> {
+        let Storage::Static { size, .. } = self.program.sites[site].storage else { return None };
+        let id = self.allocate(site, size, Cell::Byte(0));
+        self.slot(id)
+    }
+
+    #[inline]
+    pub fn object(&self, slot: Slot) -> &Object<'p> {
+        &self.objects[slot]
+    }
+
+    /// Sets every cell of the object without touching one.
+    pub fn clear(&mut self, slot: Slot, background: Cell) {
+        let object = &mut self.objects[slot];
+        self.footprint -= std::mem::take(&mut object.footprint);
+        object.first_page = Page::default();
+        object.later_pages = FxHashMap::default();
+        object.initial_bytes = &[];
+        object.may_hold_pointers = false;
+        object.background = background;
+    }
+
+    /// The cells from `offset` to the end of its page; at least one.
+    #[inline]
+    pub fn cells(&mut self, slot: Slot, offset: u64) -> &mut [Cell] {
+        &mut self.page(slot, offset).cells[(offset % PAGE_BYTES) as usize..]
+    }
+
+    /// The size of a live object. Like the other peeks, it changes nothing.
+    pub fn peek_size(&self, id: ObjectId) -> Option<u64> {
+        match (self.directory[id.site].get(id.serial as usize), &self.program.sites[id.site].storage) {
+            (None, Storage::Static { size, .. }) => Some(*size),
+            (slot, _) => Some(self.objects.get(*slot?)?.size),
+        }
+    }
+
+    /// A static is among them once the run has used it.
+    pub fn live_objects(&self) -> impl Iterator<Item = ObjectId> {
+        self.objects.iter().map(|object| object.id).filter(|&id| self.peek_size(id).is_some())
+    }
+
+    /// The objects that the pointers in a live object lead to.
+    pub fn pointees(&self, id: ObjectId) -> impl Iterator<Item = ObjectId> {
+        self.touched_pages(id).filter(|page| !page.targets.is_empty()).flat_map(|page| {
+            let starts = page.cells.iter().positions(|cell| matches!(cell, Cell::PointerStart(_)));
+            starts.filter_map(|index| Pointer::unpack(u128::from(page.targets[index / POINTER_GRAIN]) << 64).object)
+        })
+    }
+
+    /// The aligned integers, as wide as a pointer, that a live object holds.
+    pub fn words(&self, id: ObjectId) -> impl Iterator<Item = u64> {
+        let width = usize::from(self.program.machine.pointer_bits() / 8);
+        self.touched_pages(id).flat_map(move |page| page.cells.chunks_exact(width)).filter_map(|word| {
+            word.iter().try_rfold(0, |bits, cell| {
+                if let Cell::Byte(byte) = *cell { Some(bits << 8 | u64::from(byte)) } else { None }
+            })
+        })
+    }
+
+    fn touched_pages(&self, id: ObjectId) -> impl Iterator<Item = &Page> {
+        let object = self.directory[id.site].get(id.serial as usize).and_then(|&slot| self.objects.get(slot));
+        object.into_iter().flat_map(|object| std::iter::once(&object.first_page).chain(object.later_pages.values()))
+    }
+
+    /// A cell within a live object and, if a pointer starts there, its upper half.
+    pub fn peek(&self, id: ObjectId, offset: u64) -> (Cell, u64) {
+        let untouched = |bytes: &[u8], rest| (bytes.get(offset as usize).map_or(rest, |&byte| Cell::Byte(byte)), 0);
+        let Some(&slot) = self.directory[id.site].get(id.serial as usize) else {
+            return untouched(self.initial_bytes(id.site), Cell::Byte(0));
+        };
+        let (object, index) = (&self.objects[slot], (offset % PAGE_BYTES) as usize);
+        let start = offset - offset % PAGE_BYTES;
+        let page = if start == 0 { Some(&object.first_page) } else { object.later_pages.get(&start) };
+        match page.filter(|page| !page.cells.is_empty()) {
+            Some(page) => (page.cells[index], page.targets.get(index / POINTER_GRAIN).copied().unwrap_or(0)),
+            None => untouched(object.initial_bytes, object.background),
+        }
+    }
+
+    fn initial_bytes(&self, site: SiteId) -> &'p [u8] {
+        match &self.program.sites[site].storage {
+            Storage::Static { bytes, .. } => bytes,
+            Storage::Local | Storage::Alloca | Storage::Heap => &[],
+        }
+    }
+
+    /// The upper half of the packed pointer that starts here.
+    #[inline]
+    pub fn target(&mut self, slot: Slot, offset: u64) -> u64 {
+        self.page(slot, offset).targets[(offset % PAGE_BYTES) as usize / POINTER_GRAIN]
+    }
+
+    pub fn set_target(&mut self, slot: Slot, offset: u64, target: u64) {
+        self.objects[slot].may_hold_pointers = true;
+        let page = self.page(slot, offset);
+        page.targets.resize(page.cells.len().div_ceil(POINTER_GRAIN), 0);
+        page.targets[(offset % PAGE_BYTES) as usize / POINTER_GRAIN] = target;
+    }
+
+    /// Says which fill the `Filled` cells of this range stem from.
+    pub fn note_fill(&mut self, slot: Slot, range: Range<u64>, edge: EdgeId, occurrence: u64) {
+        let fills = &mut self.objects[slot].fills;
+        while fills.last().is_some_and(|(older, ..)| range.start <= older.start && older.end <= range.end) {
+            fills.pop();
+        }
+        fills.push((range, edge, occurrence));
+    }
+
+    /// Makes the cell one more place that holds this unread input.
+    pub fn copy_input(&mut self, slot: Slot, offset: u64, request: Request) {
+        self.cells(slot, offset)[0] = Cell::Copied;
+        self.objects[slot].copied.insert(offset, request);
+        self.copied_inputs.entry(request).or_default();
+    }
+
+    /// The place for the answer, if the input has copies.
+    pub fn shared_answer(&mut self, request: Request) -> Option<&mut Option<u8>> {
+        self.copied_inputs.get_mut(&request)
+    }
+
+    /// The input that the cell stands for, if it is an unread one.
+    pub fn unread_input(&mut self, slot: Slot, offset: u64) -> Option<Request> {
+        let cell = self.cells(slot, offset)[0];
+        let Object { id: object, fills, copied, .. } = &self.objects[slot];
+        match cell {
+            Cell::Initial => Some(Request::InitialByte { object: *object, offset }),
+            Cell::Filled => {
+                let &(_, edge, occurrence) = fills.iter().rfind(|(range, ..)| range.contains(&offset))?;
+                Some(Request::FilledByte { edge, occurrence, object: *object, offset })
+            }
+            Cell::Copied => copied.get(&offset).copied(),
+            Cell::Byte(_) | Cell::PointerStart(_) | Cell::PointerRest(_) => None,
+        }
+    }
+
+    #[inline]
+    fn page(&mut self, slot: Slot, offset: u64) -> &mut Page {
+        let object = &mut self.objects[slot];
+        let start = offset - offset % PAGE_BYTES;
+        let page = if start == 0 { &mut object.first_page } else { object.later_pages.entry(start).or_default() };
+        if page.cells.is_empty() {
+            page.touch(
+                PAGE_BYTES.min(object.size - start),
+                object.initial_bytes.get(start as usize..),
+                object.background,
+            );
+            let cost = size_of::<Page>() + 2 * size_of_val(&*page.cells);
+            object.footprint += cost;
+            self.footprint += cost;
+        }
+        page
+    }
+}
+
+impl Page {
+    #[cold]
+    fn touch(&mut self, length: u64, bytes: Option<&[u8]>, background: Cell) {
+        self.cells = vec![background; length as usize];
+        for (cell, &byte) in self.cells.iter_mut().zip(bytes.unwrap_or_default()) {
+            *cell = Cell::Byte(byte);
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! The concrete interpreter: the meaning of the automata, as runs.
+//!
+//! Inputs are asked of an [`Oracle`] only when a run needs them, so a run that asks for none is the program's only run.
+
+mod access;
+mod addresses;
+mod evaluate;
+mod memory;
+mod observer;
+mod oracle;
+mod outcome;
+mod peek;
+mod reachability;
+mod run;
+mod snapshot;
+mod state;
+mod value;
+
+pub(crate) use crate::kernel::program::scalar;
+pub(crate) use observer::{Access, Input, Observer};
+pub(crate) use oracle::{ObjectId, Oracle, Request};
+pub(crate) use outcome::{Ending, Outcome};
+pub(crate) use run::Interpreter;
+pub(crate) use snapshot::Snapshot;
+pub(crate) use state::State;
+pub(crate) use value::{Pointer, Value};

@@ -1,0 +1,35 @@
+//! Facts about the automata that hold on every run: the order of locations, the call graph and the shape of memory.
+
+mod calls;
+mod escapes;
+mod jumps;
+mod offsets;
+mod order;
+mod points_to;
+mod regions;
+mod reuse;
+
+pub(crate) use calls::Calls;
+pub(crate) use escapes::Escapes;
+pub(crate) use jumps::mark_jump_loops;
+pub(crate) use order::{Order, Place};
+pub(crate) use points_to::{ClassId, flows};
+pub(crate) use regions::{Content, RegionId, Regions};
+pub(crate) use reuse::{Reuse, note_assumption_on_reuse};
+
+use crate::kernel::program::Program;
+
+pub(crate) struct Facts {
+    pub order: Order,
+    pub calls: Calls,
+    pub regions: Regions,
+    pub reuse: Reuse,
+}
+
+impl Facts {
+    pub fn of(program: &Program) -> Self {
+        let regions = Regions::of(program);
+        let reuse = Reuse::of(program, &regions);
+        Self { order: Order::of(program), calls: Calls::of(program), regions, reuse }
+    }
+}

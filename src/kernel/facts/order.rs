@@ -1,0 +1,80 @@
+//! A weak topological order (Bourdoncle, 1993): each edge leads forwards, or back to the head of a loop that holds it.
+
+use index_vec::{IndexVec, index_vec};
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::FxHashMap;
+
+use crate::kernel::program::{LocId, Program};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Place {
+    At(LocId),
+    /// Just after the body of the loop with this head.
+    Latch(LocId),
+}
+
+pub(crate) struct Order {
+    places: Vec<Place>,
+    positions: IndexVec<LocId, usize>,
+    latches: IndexVec<LocId, Option<usize>>,
+}
+
+impl Order {
+    pub fn of(program: &Program) -> Self {
+        let count = program.locations.len();
+        let mut order = Self { places: Vec::new(), positions: index_vec![0; count], latches: index_vec![None; count] };
+        let mut is_found = index_vec![false; count];
+        for function in &program.functions {
+            let (mut found, mut pending) = (Vec::new(), vec![function.entry]);
+            while let Some(location) = pending.pop() {
+                if !std::mem::replace(&mut is_found[location], true) {
+                    found.push(location);
+                    pending.extend(program.outgoing(location).map(|(_, edge)| edge.to));
+                }
+            }
+            order.arrange(program, &found);
+        }
+        order
+    }
+
+    pub fn place(&self, position: usize) -> Place {
+        self.places[position]
+    }
+
+    pub fn position(&self, location: LocId) -> usize {
+        self.positions[location]
+    }
+
+    /// The position of the latch, if the location is a loop's head.
+    pub fn latch(&self, location: LocId) -> Option<usize> {
+        self.latches[location]
+    }
+
+    pub fn has_loops(&self) -> bool {
+        self.latches.iter().any(Option::is_some)
+    }
+
+    /// The locations come in the order of their discovery, so the first of a cycle is where runs enter it.
+    fn arrange(&mut self, program: &Program, locations: &[LocId]) {
+        let mut graph = DiGraph::<(), ()>::new();
+        let nodes: FxHashMap<LocId, NodeIndex> =
+            locations.iter().map(|&location| (location, graph.add_node(()))).collect();
+        for &location in locations {
+            for &target in program.outgoing(location).filter_map(|(_, edge)| nodes.get(&edge.to)) {
+                graph.add_edge(nodes[&location], target, ());
+            }
+        }
+        for mut component in kosaraju_scc(&graph).into_iter().rev() {
+            component.sort_unstable();
+            let head = locations[component[0].index()];
+            self.positions[head] = self.places.len();
+            self.places.push(Place::At(head));
+            if component.len() > 1 || graph.contains_edge(component[0], component[0]) {
+                self.arrange(program, &component[1..].iter().map(|node| locations[node.index()]).collect::<Vec<_>>());
+                self.latches[head] = Some(self.places.len());
+                self.places.push(Place::Latch(head));
+            }
+        }
+    }
+}

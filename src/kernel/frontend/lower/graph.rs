@@ -1,0 +1,124 @@
+//! One function's automaton while it is built. Jumps merge locations, so that they cost no edge.
+
+use index_vec::{IndexVec, index_vec};
+
+use crate::kernel::program::{Edge, FunctionId, LocId, Op, Origin, Program, Span};
+
+/// Its location ids are its own until it is committed.
+pub(super) struct Graph {
+    edges: Vec<Edge>,
+    /// The location that each was merged into, or itself.
+    merged: IndexVec<LocId, LocId>,
+    loop_heads: Vec<(LocId, Span)>,
+    /// Where the next edge starts. No edge leaves it yet.
+    pub here: LocId,
+}
+
+impl Graph {
+    const ENTRY: LocId = LocId::from_raw_unchecked(0);
+    pub const EXIT: LocId = LocId::from_raw_unchecked(1);
+
+    pub fn new() -> Self {
+        Self {
+            edges: Vec::new(),
+            merged: index_vec![Self::ENTRY, Self::EXIT],
+            loop_heads: Vec::new(),
+            here: Self::ENTRY,
+        }
+    }
+
+    pub fn location(&mut self) -> LocId {
+        self.merged.push(self.merged.next_idx())
+    }
+
+    /// Adds an edge from here, and stays.
+    pub fn edge_to(&mut self, to: LocId, op: Op, origin: Option<Origin>) {
+        self.edges.push(Edge { from: self.here, to, op, origin });
+    }
+
+    pub fn step(&mut self, op: Op, origin: Option<Origin>) {
+        let next = self.location();
+        self.edge_to(next, op, origin);
+        self.here = next;
+    }
+
+    /// Goes on at a location that nothing leads to.
+    pub fn leave(&mut self) {
+        self.here = self.location();
+    }
+
+    pub fn jump(&mut self, to: LocId) {
+        let to = self.find(to);
+        if to == self.here {
+            self.edge_to(to, Op::Skip, None);
+        } else {
+            self.merged[self.here] = to;
+        }
+        self.leave();
+    }
+
+    /// Falls through to a location that no edge leaves yet.
+    pub fn enter(&mut self, location: LocId) {
+        self.jump(location);
+        self.here = location;
+    }
+
+    pub fn mark_loop_head(&mut self, keyword: Option<Span>) {
+        self.loop_heads.extend(keyword.map(|keyword| (self.here, keyword)));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.edges.is_empty()
+    }
+
+    pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
+        self.edges.iter().filter_map(|edge| if let Op::Call(call) = &edge.op { Some(call.callee) } else { None })
+    }
+
+    fn find(&mut self, mut location: LocId) -> LocId {
+        while self.merged[location] != location {
+            self.merged[location] = self.merged[self.merged[location]];
+            location = self.merged[location];
+        }
+        location
+    }
+
+    /// Adds the edges that the entry can reach to the function, in the order in which they were made.
+    pub fn commit(mut self, function: FunctionId, program: &mut Program) {
+        let (entry, exit) = (self.find(Self::ENTRY), self.find(Self::EXIT));
+        let mut edges = std::mem::take(&mut self.edges);
+        let mut successors: IndexVec<LocId, smallvec::SmallVec<[LocId; 2]>> =
+            index_vec![Default::default(); self.merged.len()];
+        for edge in &mut edges {
+            edge.to = self.find(edge.to);
+            successors[edge.from].push(edge.to);
+        }
+        let mut is_reachable: IndexVec<LocId, bool> = index_vec![false; self.merged.len()];
+        let mut pending = vec![entry];
+        while let Some(location) = pending.pop() {
+            if !std::mem::replace(&mut is_reachable[location], true) {
+                pending.extend(&successors[location]);
+            }
+        }
+        edges.retain(|edge| is_reachable[edge.from]);
+
+        let mut placed: IndexVec<LocId, Option<LocId>> = index_vec![None; self.merged.len()];
+        let own_entry = program.functions[function].entry;
+        placed[exit] = Some(program.functions[function].exit);
+        if entry == exit || edges.iter().any(|edge| edge.to == entry) {
+            let first = *placed[entry].get_or_insert_with(|| program.add_location(function));
+            program.add_edge(own_entry, first, Op::Skip, None);
+        } else {
+            placed[entry] = Some(own_entry);
+        }
+        for Edge { from, to, op, origin } in edges {
+            let [from, to] = [from, to].map(|end| *placed[end].get_or_insert_with(|| program.add_location(function)));
+            program.add_edge(from, to, op, origin);
+        }
+        for (head, keyword) in std::mem::take(&mut self.loop_heads) {
+            if let Some(head) = placed[self.find(head)] {
+                program.locations[head].loop_keyword = Some(keyword);
+            }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Values for symbols, and for any term over them.
+
+use std::cell::RefCell;
+use std::hash::BuildHasher;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::kernel::logic::{Contents, Kind, Term, fold, ones, subterms};
+
+/// What the model does not mention is zero.
+#[derive(Clone, Default)]
+pub(crate) struct Model {
+    values: RefCell<FxHashMap<Term, u128>>,
+    cells: FxHashMap<(Term, u128), u128>,
+    is_noisy: bool,
+}
+
+impl Model {
+    /// `cells` has the value of a map symbol at an index.
+    pub fn new(symbols: FxHashMap<Term, u128>, cells: FxHashMap<(Term, u128), u128>) -> Self {
+        Self { values: symbols.into(), cells, is_noisy: false }
+    }
+
+    /// Each cell has a small value of its own, so that memory which was never written agrees with no guess.
+    pub fn noisy(symbols: FxHashMap<Term, u128>) -> Self {
+        Self { values: symbols.into(), cells: FxHashMap::default(), is_noisy: true }
+    }
+
+    pub fn value(&self, term: Term) -> u128 {
+        let kind = term.kind();
+        if let Kind::Const(value) = kind {
+            return value;
+        }
+        if let Some(&value) = self.values.borrow().get(&term) {
+            return value;
+        }
+        let value = match kind {
+            Kind::Symbol(_) => 0,
+            Kind::And(a, _) if self.value(a) == 0 => 0,
+            Kind::Select(map, index) if self.is_noisy => {
+                u128::from(FxBuildHasher.hash_one((map, self.value(index))) % 61) & ones(term.width())
+            }
+            Kind::Select(map, index) => self.cells.get(&(map, self.value(index))).copied().unwrap_or(0),
+            _ if let Some(definition) = term.definition() => self.value(definition),
+            _ => fold(kind, term.width(), |operand| self.value(operand)),
+        };
+        crate::kernel::logic::count_work(1);
+        self.values.borrow_mut().insert(term, value);
+        value
+    }
+
+    pub fn holds(&self, formula: Term) -> bool {
+        self.value(formula) == 1
+    }
+
+    /// Whether the formulas hold, with no two objects at one address unless they may share it.
+    pub fn satisfies(&self, formulas: &[Term]) -> bool {
+        let mut objects = FxHashMap::from_iter([(0, 0)]);
+        let is_consistent = |(address, object, is_shared): (Term, Term, bool)| {
+            let (address, object) = (self.value(address), self.value(object));
+            (is_shared && address != 0) || *objects.entry(address).or_insert(object) == object
+        };
+        formulas.iter().all(|&formula| self.holds(formula))
+            && subterms(formulas.iter().copied(), |term| term.contains(Contents::MEMORY))
+                .into_iter()
+                .filter_map(Term::conversion)
+                .all(is_consistent)
+    }
+
+    pub fn constant(&self, term: Term) -> Term {
+        term.with_value(self.value(term))
+    }
+
+    /// The formula or its negation, whichever holds.
+    pub fn literal(&self, formula: Term) -> Term {
+        formula.negated_unless(self.holds(formula))
+    }
+
+    /// Literals without `Ite`s that hold here, and together imply that the formula has the value that it has here.
+    pub fn implicant(&self, formula: Term) -> Vec<Term> {
+        let mut implicant = Implicant { model: self, literals: IndexSet::default(), resolved: FxHashMap::default() };
+        implicant.justify(formula);
+        implicant.literals.into_iter().collect()
+    }
+}
+
+struct Implicant<'a> {
+    model: &'a Model,
+    literals: IndexSet<Term, FxBuildHasher>,
+    resolved: FxHashMap<Term, Term>,
+}
+
+impl Implicant<'_> {
+    fn justify(&mut self, formula: Term) {
+        if self.resolved.insert(formula, self.model.constant(formula)).is_some() {
+            return;
+        }
+        match formula.kind() {
+            Kind::Const(_) => {}
+            Kind::And(a, b) if !self.model.holds(formula) => {
+                let is_free = |part: Term| self.resolved.contains_key(&part);
+                let takes_first = !self.model.holds(a) && (self.model.holds(b) || is_free(a) || !is_free(b));
+                self.justify(if takes_first { a } else { b });
+            }
+            Kind::Ite(condition, a, b) => {
+                self.justify(condition);
+                self.justify(if self.model.holds(condition) { a } else { b });
+            }
+            kind @ (Kind::Not(_) | Kind::And(..) | Kind::Xor(..)) => {
+                kind.operands().into_iter().for_each(|operand| self.justify(operand));
+            }
+            _ => match formula.rebuild(|operand| self.resolve(operand)) {
+                simpler if simpler != formula => self.justify(simpler),
+                _ => drop(self.literals.insert(self.model.literal(formula))),
+            },
+        }
+    }
+
+    fn resolve(&mut self, term: Term) -> Term {
+        if let Some(&resolved) = self.resolved.get(&term) {
+            return resolved;
+        }
+        let resolved = match term.kind() {
+            Kind::Const(_) | Kind::MapSymbol(_) => return term,
+            _ if term.width() == 1 => {
+                self.justify(term);
+                self.model.constant(term)
+            }
+            Kind::Ite(condition, a, b) => {
+                self.justify(condition);
+                self.resolve(if self.model.holds(condition) { a } else { b })
+            }
+            _ => term.rebuild(|operand| self.resolve(operand)),
+        };
+        self.resolved.insert(term, resolved);
+        resolved
+    }
+}

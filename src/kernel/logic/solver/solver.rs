@@ -1,0 +1,151 @@
+//! The solver that the rest of the program sees. A query that stays hard goes round SAT, bisection and Z3.
+
+use itertools::Itertools;
+
+use super::bisection::Bisection;
+use super::search::Search;
+use super::{MILLISECOND, Meter, Model, integers};
+use crate::kernel::logic::Term;
+use crate::task::Stop;
+
+pub(crate) enum Answer {
+    Sat(Model),
+    /// Those of the assumptions that are enough to contradict the facts.
+    Unsat(Vec<Term>),
+}
+
+pub(crate) struct Solver<'m> {
+    meter: &'m Meter<'m>,
+    /// Made at the first query that needs it.
+    search: Option<Search<'m>>,
+    /// Those that the search has not been given.
+    facts: Vec<Term>,
+    queries: u32,
+    /// The size of the search after its first few queries.
+    working_size: usize,
+}
+
+impl Answer {
+    pub fn model(self) -> Option<Model> {
+        match self {
+            Self::Sat(model) => Some(model),
+            Self::Unsat(_) => None,
+        }
+    }
+
+    pub fn core(self) -> Option<Vec<Term>> {
+        match self {
+            Self::Sat(_) => None,
+            Self::Unsat(core) => Some(core),
+        }
+    }
+}
+
+impl<'m> Meter<'m> {
+    /// Answers a query that has nothing in common with others.
+    pub fn model_of(&'m self, formula: Term) -> Result<Option<Model>, Stop> {
+        if self.has_refuted(formula) {
+            return Ok(None);
+        }
+        let model = Solver::with(self, formula).check(&[])?.model();
+        if model.is_none() {
+            self.refuted.borrow_mut().insert(formula);
+        }
+        Ok(model)
+    }
+
+    /// Whether [`Meter::model_of`] has found that the formula has no model.
+    pub fn has_refuted(&self, formula: Term) -> bool {
+        formula.is_false() || self.refuted.borrow().contains(&formula)
+    }
+
+    pub fn refutes(&'m self, formula: Term) -> Result<bool, Stop> {
+        Ok(self.model_of(formula)?.is_none())
+    }
+}
+
+impl<'m> Solver<'m> {
+    pub fn new(meter: &'m Meter<'m>) -> Self {
+        Self { meter, search: None, facts: Vec::new(), queries: 0, working_size: 0 }
+    }
+
+    pub fn with(meter: &'m Meter<'m>, fact: Term) -> Self {
+        Self { facts: vec![fact], ..Self::new(meter) }
+    }
+
+    pub fn assert(&mut self, fact: Term) {
+        self.facts.push(fact);
+    }
+
+    pub fn check(&mut self, assumptions: &[Term]) -> Result<Answer, Stop> {
+        let meter = self.meter;
+        meter.recorder.count_query();
+        if let Some(&contradiction) = assumptions.iter().find(|assumption| assumption.is_false()) {
+            return meter.charge(1).map(|()| Answer::Unsat(vec![contradiction]));
+        }
+        self.forget_old_queries();
+        let search = self.search.get_or_insert_with(|| Search::new(meter));
+        self.facts.drain(..).for_each(|fact| search.assert(fact));
+        let before = meter.spent();
+        search.prepare(assumptions)?;
+        let mut budget = meter.patience.get() + 4 * (meter.spent() - before);
+        if let Some(answer) = meter.within(budget, || search.run(assumptions))? {
+            return Ok(answer);
+        }
+        let mut bisection = Bisection::new(Term::all(search.facts.iter().chain(assumptions).copied()), meter);
+        let suits_integers = integers::suits(&search.facts, assumptions);
+        while suits_integers || bisection.is_some() {
+            if let Some(bisection) = &mut bisection
+                && let Some(model) = meter.within(budget / 2, || bisection.run())?
+            {
+                return Ok(model.map_or_else(|| Answer::Unsat(assumptions.to_vec()), Answer::Sat));
+            }
+            if suits_integers {
+                let answer = integers::check(&search.facts, assumptions, budget.max(40 * MILLISECOND) / 2, meter)?;
+                let patience = if answer.is_some() { meter.patience.get() / 2 } else { meter.patience.get() * 3 / 2 };
+                meter.patience.set(patience.clamp(2 * MILLISECOND, 500 * MILLISECOND));
+                if let Some(answer) = answer {
+                    return Ok(answer);
+                }
+            }
+            budget *= 4;
+            if let Some(answer) = meter.within(budget, || search.run(assumptions))? {
+                return Ok(answer);
+            }
+        }
+        search.run(assumptions)
+    }
+
+    /// Each model must assign the circuits of all earlier queries, so the search starts afresh once those dominate.
+    fn forget_old_queries(&mut self) {
+        let size = self.search.as_ref().map_or(0, Search::size);
+        self.queries += 1;
+        if self.queries <= 12 {
+            self.working_size = size;
+        } else if let Some(search) = self.search.take_if(|_| size > 3 * self.working_size + 6000) {
+            self.facts.extend(search.facts);
+            self.queries = 0;
+        }
+    }
+
+    pub fn refutes(&mut self, assumptions: &[Term]) -> Result<bool, Stop> {
+        Ok(self.check(assumptions)?.core().is_some())
+    }
+
+    /// Few of `optional` that contradict `required`, or `None` if all of them do not. Earlier ones are preferred.
+    pub fn small_core(&mut self, required: &[Term], optional: &[Term]) -> Result<Option<Vec<Term>>, Stop> {
+        let before = self.meter.spent();
+        let Some(core) = self.check(&[required, optional].concat())?.core() else { return Ok(None) };
+        let first = self.meter.spent() - before;
+        let (budget, end) = (3 * MILLISECOND + 2 * first, self.meter.spent() + 25 * MILLISECOND + first);
+        let mut kept: Vec<Term> = optional.iter().copied().filter(|part| core.contains(part)).unique().collect();
+        for candidate in kept.clone().into_iter().rev().take_while(|_| self.meter.spent() < end) {
+            let Some(position) = kept.iter().position(|&part| part == candidate) else { continue };
+            let rest = [required, &kept[..position], &kept[position + 1..]].concat();
+            if let Some(Answer::Unsat(core)) = self.meter.within(budget, || self.check(&rest))? {
+                kept.retain(|part| *part != candidate && core.contains(part));
+            }
+        }
+        Ok(Some(kept))
+    }
+}

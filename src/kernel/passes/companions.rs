@@ -1,0 +1,72 @@
+//! Ghost variables that go wherever the values of others go: through assignments, arguments and results.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::build::{self, literal, read};
+use crate::kernel::program::{EdgeId, Expr, FunctionId, Op, Program, Ty, VarId};
+
+/// A variable without a companion counts as having one that is 0.
+pub(super) struct Companions {
+    of: FxHashMap<VarId, VarId>,
+    /// For each function, the positions of the parameters and of the results that have companions.
+    positions: FxHashMap<FunctionId, [Vec<usize>; 2]>,
+}
+
+impl Companions {
+    /// The variables must include each that one of them flows to. [`Companions::follow`] must then see every edge, for
+    /// all sets of companions in the order in which they were made.
+    pub fn new(program: &mut Program, variables: impl Iterator<Item = VarId>, ty: impl Fn(Ty) -> Ty) -> Self {
+        let companion = |variable: VarId| {
+            let (own, function) = (program.variables[variable].ty, program.variables[variable].function);
+            (variable, build::temporary(program, ty(own), function))
+        };
+        let of: FxHashMap<_, _> = variables.sorted().map(companion).collect();
+        let mut positions = FxHashMap::default();
+        for (id, function) in program.functions.iter_mut_enumerated() {
+            let [parameters, results] = [&mut function.parameters, &mut function.results].map(|list| {
+                let positions = list.iter().positions(|variable| of.contains_key(variable)).collect_vec();
+                positions.iter().for_each(|&position| list.push(of[&list[position]]));
+                positions
+            });
+            function.ghost_parameters += parameters.len();
+            function.ghost_results += results.len();
+            positions.insert(id, [parameters, results]);
+        }
+        Self { of, positions }
+    }
+
+    pub fn get(&self, variable: VarId) -> Option<VarId> {
+        self.of.get(&variable).copied()
+    }
+
+    /// Gives the companions of the edge's targets their values. `of_value` gives that of an expression, unless it is 0.
+    pub fn follow(&self, program: &mut Program, edge: EdgeId, of_value: impl Fn(&Program, &Expr) -> Option<Expr>) {
+        let zero = |program: &Program, companion: VarId| literal(program.variables[companion].ty, 0);
+        let mut cleared = program.edges[edge].op.targets().iter().filter_map(|&target| self.get(target)).collect_vec();
+        match program.edges[edge].op.clone() {
+            Op::Assign { value, .. } if let Some(target) = cleared.pop() => {
+                let value = of_value(program, &value).unwrap_or_else(|| zero(program, target));
+                if value != read(program, target) {
+                    build::insert(program, program.edges[edge].from, Op::Assign { target, value });
+                }
+            }
+            Op::Call(mut call) if let Some([parameters, results]) = self.positions.get(&call.callee) => {
+                for &position in parameters {
+                    let companion = self.of[&program.functions[call.callee].parameters[position]];
+                    call.arguments
+                        .push(of_value(program, &call.arguments[position]).unwrap_or_else(|| zero(program, companion)));
+                }
+                let received =
+                    results.iter().filter_map(|&position| Some(self.of[call.results.get(position)?])).collect_vec();
+                cleared.retain(|companion| !received.contains(companion));
+                call.results.extend(received);
+                program.edges[edge].op = Op::Call(call);
+            }
+            _ => {}
+        }
+        let resets =
+            cleared.into_iter().map(|target| Op::Assign { target, value: zero(program, target) }).collect_vec();
+        build::append(program, edge, resets);
+    }
+}

@@ -1,0 +1,107 @@
+//! Heap blocks that are never freed, or that are lost.
+//!
+//! A ghost variable counts the live blocks. `valid-memcleanup` is that it is 0 whenever the program ends.
+//!
+//! That a block is unreachable cannot be said in a formula, so `valid-memtrack` is checked through something weaker. A
+//! state is *suspect* if a block is live and some block has left the variable that first received it. A lost block is
+//! never freed, so from its loss on every state is suspect. Such a run can go on so that it ends, or passes a
+//! loop's head again and again, and both lead to a `Violation` edge: a proof that none is reached shows that no block is
+//! lost. The converse does not hold. At such an edge the interpreter looks for a lost block, and goes on if there is none.
+
+use super::build::{self, and, binary, cast, differs, equals, ghost, literal, read, test, unary};
+use super::{Fault, Faults, Guard, add_check, anchors, loops};
+use crate::kernel::program::{BinaryOp, Expr, LocId, Op, Program, Storage, Ty, UnaryOp};
+use crate::task::{Label, Property};
+
+const COUNT: Ty = Ty::Int { bits: 64, signed: false };
+/// A loop that has a way out is taken for endless after this many suspect iterations. Below it, bounds can be exhausted.
+const PATIENCE: i128 = 1 << 16;
+
+pub(super) fn instrument(program: &mut Program, property: &Property, faults: &mut Faults) {
+    let (tracks, cleans_up) = (property.forbids(Label::ValidMemtrack), property.forbids(Label::ValidMemcleanup));
+    if !(tracks || cleans_up) || !program.sites.iter().any(|site| site.storage == Storage::Heap) {
+        return;
+    }
+    let live_blocks = count_live_blocks(program, property.forbids(Label::ValidFree));
+    let holds_memory = differs(&live_blocks, 0);
+    if tracks {
+        let anchors = anchors::find(program);
+        let has_strayed = ghost(program, "has_strayed", Ty::BOOL, None);
+        let is_suspect = and(
+            and(read(program, has_strayed), holds_memory.clone()),
+            build::not(&only_result_lives(program, &live_blocks)),
+        );
+        check_suspect_states(program, &is_suspect, faults);
+        anchors.watch(program, has_strayed);
+    }
+    for edge in program.edges.indices().filter(|_| cleans_up) {
+        if let Op::Halt(_) = program.edges[edge].op {
+            let guard = Guard { label: Label::ValidMemcleanup, fails: holds_memory.clone(), fault: Fault::Leak };
+            add_check(program, program.edges[edge].from, guard, faults);
+        }
+    }
+}
+
+/// Whether the one live block is what the entry function has returned.
+fn only_result_lives(program: &Program, live_blocks: &Expr) -> Expr {
+    let calls = program.edges.iter().filter(|edge| program.locations[edge.from].function == program.start);
+    let results = calls.filter(|edge| matches!(edge.op, Op::Call(_))).flat_map(|edge| edge.op.targets());
+    let held = results
+        .filter(|&&result| program.variables[result].ty == Ty::Pointer && program.variables[result].function.is_none());
+    let is_block = held.map(|&result| unary(Ty::BOOL, UnaryOp::IsHeapBlock, &read(program, result)));
+    and(is_block.fold(literal(Ty::BOOL, 0), build::or), equals(live_blocks, 1))
+}
+
+fn count_live_blocks(program: &mut Program, are_frees_valid: bool) -> Expr {
+    let target = ghost(program, "live_blocks", COUNT, None);
+    let count = read(program, target);
+    for edge in program.edges.indices() {
+        let value = match &program.edges[edge].op {
+            Op::Allocate { site, .. } if program.sites[*site].storage == Storage::Heap => {
+                binary(BinaryOp::Add, &count, &literal(COUNT, 1))
+            }
+            Op::Free { pointer } => {
+                let frees =
+                    if are_frees_valid { differs(pointer, 0) } else { unary(Ty::BOOL, UnaryOp::IsHeapBlock, pointer) };
+                binary(BinaryOp::Subtract, &count, &cast(COUNT, frees))
+            }
+            _ => continue,
+        };
+        build::insert(program, program.edges[edge].from, Op::Assign { target, value });
+    }
+    count
+}
+
+fn check_suspect_states(program: &mut Program, is_suspect: &Expr, faults: &mut Faults) {
+    let target = ghost(program, "suspect_iterations", COUNT, None);
+    let (iterations, one) = (read(program, target), literal(COUNT, 1));
+    // Powers of two, so that the interpreter's searches cost no more than the run itself.
+    let is_due = equals(&binary(BinaryOp::And, &iterations, &binary(BinaryOp::Subtract, &iterations, &one)), 0);
+    let heads = loops::trapping_heads(program);
+    for edge in program.edges.indices() {
+        let location = program.edges[edge].from;
+        let is_lost = match &program.edges[edge].op {
+            Op::Halt(_) | Op::Violation(_) => is_suspect.clone(),
+            Op::Assume { condition, holds } if program.locations[location].outgoing.len() == 1 => {
+                and(equals(condition, (!holds).into()), is_suspect.clone())
+            }
+            _ => continue,
+        };
+        add_leak_check(program, location, is_lost, faults);
+    }
+    for (head, has_way_out) in heads {
+        let is_long = test(BinaryOp::GreaterOrEqual, &iterations, &literal(COUNT, PATIENCE));
+        let value = binary(BinaryOp::Add, &iterations, &cast(COUNT, is_suspect.clone()));
+        let counted = build::insert(program, head, Op::Assign { target, value });
+        let is_time = if has_way_out { and(is_long, is_due.clone()) } else { is_due.clone() };
+        add_leak_check(program, counted, and(is_suspect.clone(), is_time), faults);
+    }
+}
+
+fn add_leak_check(program: &mut Program, location: LocId, may_be_lost: Expr, faults: &mut Faults) {
+    let origin = build::plain_origin(program, location);
+    let (rest, suspect) = build::branch(program, location, may_be_lost);
+    let error = program.add_location(program.locations[location].function);
+    faults.insert(program.add_edge(suspect, error, Op::Violation(Label::ValidMemtrack), origin.clone()), Fault::Loss);
+    program.add_edge(error, rest, Op::Skip, origin);
+}

@@ -1,0 +1,182 @@
+//! The places at which a run may be caught for ever.
+//!
+//! A loop catches no run if it counts up or down to a fixed bound, or if a fresh input can always end it. From any
+//! state, some way of going on either ends the run or passes one of the remaining heads again and again.
+
+use petgraph::algo::{has_path_connecting, kosaraju_scc};
+use petgraph::graphmap::DiGraphMap;
+use petgraph::visit::{Dfs, DfsEvent, EdgeFiltered, Reversed, Walker, depth_first_search};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::build::constant;
+use crate::kernel::program::{
+    BinaryOp, Choice, Edge, EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Program, Ty, VarId, scalar,
+};
+
+type Graph<N> = DiGraphMap<N, (), FxBuildHasher>;
+
+/// Each head comes with whether a return or a halt lies ahead of it.
+pub(super) fn trapping_heads(program: &Program) -> Vec<(LocId, bool)> {
+    let is_passable = |&edge: &EdgeId| match &program.edges[edge].op {
+        Op::Assume { condition, holds } => constant(condition) != Some((!holds).into()),
+        _ => true,
+    };
+    let edges: Vec<_> = program.edges.indices().filter(is_passable).collect();
+    let mut heads = recursive_entries(program);
+    let mut pending = components(program, &edges);
+    while let Some(mut component) = pending.pop() {
+        let cycle = Loop::new(program, &component);
+        if let Some(passed_finitely) = component.iter().copied().find(|&edge| cycle.can_be_left_at(edge)) {
+            component.retain(|&edge| edge != passed_finitely);
+            pending.extend(components(program, &component));
+        } else {
+            let starts = cycle.graph.nodes().filter(|&location| program.locations[location].loop_keyword.is_some());
+            depth_first_search(&cycle.graph, starts.chain(cycle.graph.nodes()), |event| {
+                if let DfsEvent::BackEdge(_, head) = event {
+                    heads.push(head);
+                }
+            });
+        }
+    }
+    heads.sort();
+    heads.dedup();
+    let ending = can_end(program, &edges);
+    heads.into_iter().map(|head| (head, ending.contains(&head))).collect()
+}
+
+fn graph_of(program: &Program, edges: &[EdgeId]) -> Graph<LocId> {
+    edges.iter().map(|&edge| (program.edges[edge].from, program.edges[edge].to)).collect()
+}
+
+/// The edges that lie on cycles, by strongly connected component.
+fn components(program: &Program, edges: &[EdgeId]) -> Vec<Vec<EdgeId>> {
+    let sets = kosaraju_scc(&graph_of(program, edges));
+    let set_of: FxHashMap<_, _> =
+        sets.iter().enumerate().flat_map(|(index, set)| set.iter().map(move |&location| (location, index))).collect();
+    let mut components = vec![Vec::new(); sets.len()];
+    for &edge in edges {
+        let Edge { from, to, .. } = &program.edges[edge];
+        if set_of[from] == set_of[to] {
+            components[set_of[from]].push(edge);
+        }
+    }
+    components.retain(|component| !component.is_empty());
+    components
+}
+
+fn recursive_entries(program: &Program) -> Vec<LocId> {
+    let entry = |function: FunctionId| program.functions[function].entry;
+    let calls = program.edges.iter().filter_map(|edge| match &edge.op {
+        Op::Call(call) => Some((entry(program.locations[edge.from].function), entry(call.callee))),
+        _ => None,
+    });
+    let calls: Graph<LocId> = calls.collect();
+    kosaraju_scc(&calls)
+        .into_iter()
+        .filter(|set| set.len() > 1 || calls.contains_edge(set[0], set[0]))
+        .flatten()
+        .collect()
+}
+
+fn can_end(program: &Program, edges: &[EdgeId]) -> FxHashSet<LocId> {
+    let (mut graph, end) = (graph_of(program, edges), program.locations.next_idx());
+    let halts = program.edges.iter().filter(|edge| matches!(edge.op, Op::Halt(_))).map(|edge| edge.from);
+    graph.extend(halts.chain(program.functions.iter().map(|function| function.exit)).map(|last| (last, end)));
+    Dfs::new(Reversed(&graph), end).iter(Reversed(&graph)).collect()
+}
+
+/// A strongly connected set of edges.
+struct Loop<'p> {
+    program: &'p Program,
+    edges: &'p [EdgeId],
+    graph: Graph<LocId>,
+    writes: FxHashMap<VarId, Vec<EdgeId>>,
+    has_calls: bool,
+}
+
+impl<'p> Loop<'p> {
+    fn new(program: &'p Program, edges: &'p [EdgeId]) -> Self {
+        let mut writes = FxHashMap::<_, Vec<_>>::default();
+        for &edge in edges {
+            program.edges[edge].op.targets().iter().for_each(|&target| writes.entry(target).or_default().push(edge));
+        }
+        let has_calls = edges.iter().any(|&edge| matches!(program.edges[edge].op, Op::Call(_)));
+        Self { program, edges, graph: graph_of(program, edges), writes, has_calls }
+    }
+
+    /// Whether the edge is a test's way of staying, and a run that comes to it often enough can take the other way out.
+    fn can_be_left_at(&self, edge: EdgeId) -> bool {
+        let edge = &self.program.edges[edge];
+        let Op::Assume { condition: Expr { kind: ExprKind::Binary(op, left, right), .. }, holds } = &edge.op else {
+            return false;
+        };
+        let has_exit = self.program.outgoing(edge.from).any(|(_, other)| !self.graph.contains_node(other.to));
+        let is_comparison = left.ty != Ty::BOOL
+            && matches!(left.ty, Ty::Int { .. })
+            && (is_equality(*op)
+                || matches!(op, BinaryOp::Less | BinaryOp::LessOrEqual | BinaryOp::Greater | BinaryOp::GreaterOrEqual));
+        let can_fail = |bound: &Expr| {
+            let near = constant(bound).map_or(vec![(0, 0)], |bound| {
+                [0, 1, -1]
+                    .map(|step| (scalar::cast(left.ty, left.ty, bound.wrapping_add_signed(step)).unwrap_or(0), bound))
+                    .into()
+            });
+            near.into_iter()
+                .any(|(value, bound)| scalar::binary(*op, left.ty, left.ty, value, bound) == Some((!holds).into()))
+        };
+        has_exit
+            && is_comparison
+            && ((is_equality(*op) && constant(right) == Some(0) && self.is_fresh_input(left, edge.from))
+                || (self.is_fixed(right) && can_fail(right) && self.counts(left, edge)))
+    }
+
+    fn is_fresh_input(&self, expr: &Expr, location: LocId) -> bool {
+        let mut entering = self.edges.iter().map(|&edge| &self.program.edges[edge]).filter(|edge| edge.to == location);
+        match &expr.kind {
+            ExprKind::Cast(operand) => matches!(operand.ty, Ty::Int { .. }) && self.is_fresh_input(operand, location),
+            ExprKind::Var(read) => entering
+                .all(|edge| matches!(edge.op, Op::Havoc { target, choice: Choice::Result(_) } if target == *read)),
+            _ => false,
+        }
+    }
+
+    /// Whether the test sees every value of the expression's type in turn.
+    fn counts(&self, expr: &Expr, test: &Edge) -> bool {
+        let ExprKind::Var(counter) = expr.kind else { return false };
+        let Some(&[step]) = self.writes.get(&counter).map(Vec::as_slice).filter(|_| self.is_private(counter)) else {
+            return false;
+        };
+        let step = &self.program.edges[step];
+        let is_odd_step = matches!(&step.op, Op::Assign { value, .. }
+            if matches!(&value.kind, ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, old, by)
+                if **old == *expr && constant(by).is_some_and(|by| by % 2 == 1)));
+        // Within the loop, each of the two is the only edge that leaves its location.
+        let recurs_without = |edge: &Edge, other: &Edge| {
+            let rest = EdgeFiltered::from_fn(&self.graph, |(from, ..)| from != other.from);
+            has_path_connecting(&rest, edge.to, edge.from, None)
+        };
+        is_odd_step && !recurs_without(step, test) && !recurs_without(test, step)
+    }
+
+    fn is_fixed(&self, expr: &Expr) -> bool {
+        let is_defined = match &expr.kind {
+            ExprKind::Const(_) | ExprKind::Cast(_) => true,
+            ExprKind::Var(variable) => self.is_private(*variable) && !self.writes.contains_key(variable),
+            ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply, ..) => true,
+            ExprKind::Binary(BinaryOp::Divide, _, divisor) => {
+                constant(divisor).is_some_and(|by| (1..128).contains(&by))
+            }
+            _ => false,
+        };
+        is_defined && matches!(expr.ty, Ty::Int { .. }) && expr.operands().all(|operand| self.is_fixed(operand))
+    }
+
+    /// Whether nothing but the loop's own edges can write it.
+    fn is_private(&self, variable: VarId) -> bool {
+        !self.has_calls || self.program.variables[variable].function.is_some()
+    }
+}
+
+fn is_equality(op: BinaryOp) -> bool {
+    matches!(op, BinaryOp::Equal | BinaryOp::NotEqual)
+}

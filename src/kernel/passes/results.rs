@@ -1,0 +1,41 @@
+//! The use of a call's value when the function has returned none.
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::build::{self, ghost, literal, read};
+use crate::kernel::program::{Mark, Op, Program, Ty};
+use crate::task::Label;
+
+/// A ghost variable is set from the function's end to just after its return.
+pub(super) fn instrument(program: &mut Program) {
+    let ends = program
+        .edges
+        .indices()
+        .filter(|&edge| matches!(program.edges[edge].op, Op::Mark(Mark::NoResult)))
+        .collect_vec();
+    let functions: FxHashSet<_> =
+        ends.iter().map(|&edge| program.locations[program.edges[edge].from].function).collect();
+    let Some(target) = (!ends.is_empty()).then(|| ghost(program, "lacks_result", Ty::BOOL, None)) else { return };
+    for edge in ends {
+        build::append(program, edge, [Op::Assign { target, value: literal(Ty::BOOL, 1) }]);
+    }
+    for edge in program.edges.indices() {
+        let Op::Call(call) = &program.edges[edge].op else { continue };
+        if functions.contains(&call.callee) {
+            let what =
+                format!("the value of {}() is used, but it has returned none", program.functions[call.callee].name);
+            let is_used = !call.results.is_empty();
+            build::append(program, edge, [Op::Assign { target, value: literal(Ty::BOOL, 0) }]);
+            if is_used {
+                build::undefined_if(
+                    program,
+                    program.edges[edge].to,
+                    read(program, target),
+                    Label::UndefinedBehaviour,
+                    &what,
+                );
+            }
+        }
+    }
+}

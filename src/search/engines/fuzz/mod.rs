@@ -1,0 +1,199 @@
+//! Cheap tries: the interpreter on inputs that evolve under coverage feedback, as in AFL, with the operands of
+//! comparisons fed back into the inputs (Aschermann et al., "Redqueen", 2019).
+//!
+//! Runs are sorted into tiers by the steps that they may take, and the tiers share the effort. So a loop of a million
+//! iterations is seen to its end, and an endless one does not starve the short runs.
+
+mod case;
+mod corpus;
+mod feedback;
+mod values;
+
+use fastrand::Rng;
+
+use case::{Case, Player};
+use corpus::Corpus;
+use feedback::{Feedback, Overflow};
+use values::Constants;
+
+use crate::coverage::Recorder;
+use crate::kernel::check::Counterexample;
+use crate::kernel::exec::{Ending, Interpreter, Outcome};
+use crate::kernel::program::Program;
+use crate::task::{Cancel, Stop};
+
+/// The steps of a run in the first tier, beyond those before its first input.
+const FIRST_TIER_STEPS: u64 = 1 << 12;
+const TIER_GROWTH: u64 = 4;
+const MOST_TIERS: usize = 12;
+/// The effort of a tier whose runs are all cut off counts this many times.
+const FRUITLESS_WEIGHT: u64 = 8;
+/// What it costs to begin a run, in steps.
+const RUN_OVERHEAD: u64 = 100;
+/// The steps spent on making a failing run's inputs plain.
+const SHRINKING_STEPS: u64 = 200_000;
+
+pub(crate) enum Found {
+    Failure(Counterexample),
+    /// The program reads no input, and its only run ends safely.
+    OnlyRun,
+}
+
+/// A search that can be taken up again. What it does depends on nothing but the program.
+pub(crate) struct Fuzzer<'p> {
+    interpreter: Interpreter<'p>,
+    player: Player<'p>,
+    feedback: Feedback,
+    corpus: Corpus,
+    /// Empty until a run has asked for an input.
+    tiers: Vec<Tier>,
+    paused: Option<Attempt>,
+    rng: Rng,
+    shuns_overflow: bool,
+}
+
+#[derive(Default)]
+struct Tier {
+    max_steps: u64,
+    runs: u64,
+    spent: u64,
+    has_finished_a_run: bool,
+    /// The latest case that the tier below had to cut off.
+    promoted: Option<Case>,
+}
+
+/// A run under way.
+#[derive(Clone, Copy, Default)]
+struct Attempt {
+    tier: usize,
+    /// The corpus entry that it stems from.
+    parent: Option<usize>,
+    steps: u64,
+}
+
+impl<'p> Fuzzer<'p> {
+    pub fn new(program: &'p Program, shuns_overflow: bool) -> Self {
+        Self {
+            interpreter: Interpreter::new(program),
+            player: Player::new(program, Constants::of(program)),
+            feedback: Feedback::new(program),
+            corpus: Corpus::default(),
+            tiers: Vec::new(),
+            paused: None,
+            rng: Rng::with_seed(0),
+            shuns_overflow,
+        }
+    }
+
+    /// Goes on for about this many interpreter steps. After [`Stop::Exhausted`] more may help; after any other error,
+    /// or a result, it must not be called again.
+    pub fn advance(&mut self, mut budget: u64, recorder: &Recorder, cancel: &Cancel) -> Result<Found, Stop> {
+        let program = self.interpreter.program();
+        let overhead = RUN_OVERHEAD + (program.variables.len() + program.sites.len()) as u64 / 8;
+        while budget > 0 {
+            self.feedback.pause_after(budget);
+            let (attempt, outcome) = self.run_or_resume(cancel);
+            budget = budget.saturating_sub(outcome.steps - attempt.steps + overhead);
+            recorder.visit(&self.feedback.take_first_visits());
+            tracing::trace!(tier = attempt.tier, ?outcome);
+            match outcome.ending {
+                Ending::Abandoned if !self.player.has_refused() => {
+                    self.paused = Some(Attempt { steps: outcome.steps, ..attempt });
+                }
+                Ending::Violation { .. } if self.is_shunned(outcome.steps, cancel) => {
+                    self.learn(attempt, 2 * outcome.steps + overhead, false);
+                }
+                Ending::Violation { .. } => return Ok(Found::Failure(self.shrink(outcome, cancel))),
+                Ending::Cancelled(stop) => return Err(stop),
+                Ending::Abandoned if self.tiers.is_empty() => {
+                    self.tiers.push(Tier { max_steps: outcome.steps + FIRST_TIER_STEPS, ..Tier::default() });
+                }
+                ending if self.tiers.is_empty() && ending.is_safe() => return Ok(Found::OnlyRun),
+                ending if self.tiers.is_empty() => return Err(ending.into_stop(program)),
+                ending => self.learn(attempt, outcome.steps + overhead, ending == Ending::OutOfSteps),
+            }
+        }
+        Err(Stop::Exhausted)
+    }
+
+    /// Whether no run has asked for an input yet, so that going on may end in [`Found::OnlyRun`].
+    pub fn is_on_only_run(&self) -> bool {
+        self.tiers.is_empty()
+    }
+
+    fn run_or_resume(&mut self, cancel: &Cancel) -> (Attempt, Outcome) {
+        let paused = self.paused.take();
+        let attempt = paused.unwrap_or_else(|| self.prepare());
+        let max_steps = self.tiers.get(attempt.tier).map_or(u64::MAX, |tier| tier.max_steps);
+        let run = if paused.is_some() { Interpreter::resume } else { Interpreter::run };
+        (attempt, run(&mut self.interpreter, &mut self.player, &mut self.feedback, max_steps, cancel))
+    }
+
+    /// Chooses the next case. The very first run gets no input at all.
+    fn prepare(&mut self) -> Attempt {
+        let due =
+            |tier: &Tier| tier.max_steps + tier.spent * if tier.has_finished_a_run { 1 } else { FRUITLESS_WEIGHT };
+        self.feedback.begin_run(!self.tiers.is_empty());
+        let Some(tier) = (0..self.tiers.len()).min_by_key(|&tier| due(&self.tiers[tier])) else {
+            return Attempt::default();
+        };
+        let runs = self.tiers[tier].runs;
+        let is_fresh = runs < Case::PLAIN_CASES || self.rng.u8(..8) == 0;
+        let parent = if is_fresh { None } else { self.corpus.take_least_tried(tier) };
+        let case = match parent {
+            Some(parent) => self.corpus.mutate(parent, self.player.constants(), &mut self.rng),
+            None if runs < Case::PLAIN_CASES || self.rng.bool() => Case::fresh(runs, &mut self.rng),
+            None => self.tiers[tier].promoted.take().unwrap_or_else(|| Case::fresh(runs, &mut self.rng)),
+        };
+        self.player.load(&case);
+        self.tiers[tier].runs += 1;
+        Attempt { tier, parent, steps: 0 }
+    }
+
+    fn learn(&mut self, Attempt { tier, parent, .. }: Attempt, cost: u64, was_cut_off: bool) {
+        self.tiers[tier].spent += cost;
+        self.tiers[tier].has_finished_a_run |= !was_cut_off;
+        if let Some(parent) = parent {
+            self.corpus.put_back(parent, cost);
+        }
+        if let Some(novelty) = self.feedback.novelty() {
+            let home = self.tiers[..tier].iter().position(|lower| cost < lower.max_steps).unwrap_or(tier);
+            self.corpus.add(self.player.played(), novelty, home);
+        }
+        if was_cut_off && tier + 1 < MOST_TIERS {
+            if tier + 1 == self.tiers.len() {
+                self.tiers.push(Tier { max_steps: self.tiers[tier].max_steps * TIER_GROWTH, ..Tier::default() });
+            }
+            self.tiers[tier + 1].promoted = Some(self.player.played());
+        }
+    }
+
+    /// Of the latest run, which took so many steps.
+    fn is_shunned(&mut self, steps: u64, cancel: &Cancel) -> bool {
+        let mut overflow = Overflow::default();
+        if self.shuns_overflow && !self.is_on_only_run() {
+            self.player.load(&self.player.played());
+            self.interpreter.run(&mut self.player, &mut overflow, steps, cancel);
+        }
+        overflow.has_happened
+    }
+
+    /// People read the inputs, so each becomes 0 or 1 if the same check then still fails.
+    fn shrink(&mut self, failure: Outcome, cancel: &Cancel) -> Counterexample {
+        let (mut case, mut inputs) = (self.player.played(), self.player.take_answers());
+        let (mut position, mut spent) = (0, 0);
+        while position < case.len() && spent + failure.steps < SHRINKING_STEPS {
+            for simpler in case.simpler_at(position) {
+                self.player.load(&simpler);
+                let outcome = self.interpreter.run(&mut self.player, &mut (), failure.steps, cancel);
+                spent += outcome.steps + RUN_OVERHEAD;
+                if outcome.ending == failure.ending {
+                    (case, inputs) = (self.player.played(), self.player.take_answers());
+                    break;
+                }
+            }
+            position += 1;
+        }
+        Counterexample { inputs }
+    }
+}

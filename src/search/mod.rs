@@ -1,0 +1,5 @@
+//! The search for evidence. Nothing here is trusted: a mistake can cost time, but never a verdict.
+
+pub(crate) mod cpa;
+pub(crate) mod engines;
+pub(crate) mod interpolate;

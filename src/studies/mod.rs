@@ -1,0 +1,4 @@
+//! The commands that study a method on a program, beyond verifying it.
+
+pub(crate) mod compare;
+pub(crate) mod structure;
