@@ -21,7 +21,7 @@ struct Number {
     range: Option<Range>,
 }
 
-pub(super) struct Translation<'a> {
+pub(crate) struct Translation<'a> {
     /// Whether a free variable stands for the term read as signed.
     is_signed: &'a dyn Fn(Term) -> bool,
     /// Without it, formulas only resemble the terms.

@@ -21,9 +21,10 @@ mod solver;
 #[cfg(test)]
 mod tests;
 mod words;
-mod z3_calls;
+pub(crate) mod z3_calls;
 
 pub(crate) use horn::{Application, Clause, Relation, solve_horn};
+pub(crate) use integers::Translation;
 pub(crate) use meter::{MILLISECOND, Meter};
 pub(crate) use model::Model;
 pub(crate) use second::z3_refutes;

@@ -18,7 +18,7 @@ pub(crate) fn z3_version() -> &'static str {
 }
 
 /// Older libraries load without complaint and then crash.
-pub(super) fn check_version() -> Result<(), Stop> {
+pub(crate) fn check_version() -> Result<(), Stop> {
     let mut numbers = z3_version().split('.').map(|number| number.parse().unwrap_or(0));
     if (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0)) >= OLDEST_VERSION {
         return Ok(());
@@ -27,12 +27,12 @@ pub(super) fn check_version() -> Result<(), Stop> {
     Err(Stop::Incomplete(format!("Z3 {} was loaded, but {major}.{minor} or later is needed", z3_version())))
 }
 
-pub(super) fn resource_limit(budget: u64, meter: &Meter) -> u32 {
+pub(crate) fn resource_limit(budget: u64, meter: &Meter) -> u32 {
     (budget.min(meter.remaining()) * RESOURCES_PER_UNIT).clamp(1, u32::MAX.into()) as u32
 }
 
 /// Runs a search of Z3's, interrupts it if the meter is cancelled, and charges for it.
-pub(super) fn supervised<T>(
+pub(crate) fn supervised<T>(
     meter: &Meter,
     statistics: impl Fn() -> Statistics,
     search: impl FnOnce() -> T,
