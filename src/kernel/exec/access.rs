@@ -6,9 +6,9 @@ use super::run::{Flow, Run};
 use super::scalar::{sign_extend, truncate};
 use super::value::Pointer;
 use super::{Ending, ObjectId, Request, State, Value};
+use crate::kernel::program::build::BYTE;
 use crate::kernel::program::{Storage, Ty};
 
-const BYTE: Ty = Ty::Int { bits: 8, signed: false };
 /// Copying or filling this many bytes counts as one step.
 const BYTES_PER_STEP: u64 = 8;
 

@@ -28,18 +28,6 @@ pub(super) fn gcd(a: i128, b: i128) -> i128 {
     if b == 0 { a.abs() } else { gcd(b, a % b) }
 }
 
-/// The bits of an integer expression that reads nothing.
-pub(super) fn constant(expression: &Expr) -> Option<u128> {
-    match &expression.kind {
-        _ if expression.operands().chain([expression]).any(|part| part.ty == Ty::Pointer) => None,
-        ExprKind::Const(bits) => Some(*bits),
-        ExprKind::Cast(operand) => scalar::cast(operand.ty, expression.ty, constant(operand)?),
-        ExprKind::Unary(op, operand) => Some(scalar::unary(*op, operand.ty, constant(operand)?)),
-        ExprKind::Binary(op, left, right) => scalar::binary(*op, left.ty, right.ty, constant(left)?, constant(right)?),
-        _ => None,
-    }
-}
-
 impl Congruence {
     const ANY: Self = Self { stride: 1, residue: 0 };
     pub const ZERO: Self = Self { stride: 0, residue: 0 };
@@ -95,7 +83,7 @@ impl Offsets {
     }
 
     pub fn of_integer(&self, integer: &Expr) -> Congruence {
-        match (constant(integer), integer.ty) {
+        match (integer.integer(), integer.ty) {
             (Some(value), Ty::Int { bits, .. }) => Congruence { stride: 0, residue: scalar::sign_extend(value, bits) },
             _ => Congruence { stride: 1 << self.low_zeros(integer), residue: 0 },
         }

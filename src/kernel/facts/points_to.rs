@@ -4,7 +4,6 @@ use index_vec::define_index_type;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
-use super::offsets::constant;
 use crate::kernel::program::{Choice, Expr, ExprKind, Op, Program, SiteId, Ty, VarId};
 
 define_index_type! { pub(crate) struct ClassId = u32; }
@@ -84,7 +83,7 @@ impl PointsTo {
             ExprKind::Address(site) => Some(self.of_site(*site)),
             ExprKind::Load(address) => Some(self.root(*self.contents.get(&self.of_pointer(address)?)?)),
             ExprKind::Cast(integer) if integer.ty != Ty::Pointer => {
-                constant(integer).is_none().then(|| self.root(EXPOSED))
+                integer.integer().is_none().then(|| self.root(EXPOSED))
             }
             ExprKind::Cast(pointer) | ExprKind::Offset { pointer, .. } => self.of_pointer(pointer),
             _ => None,
@@ -131,7 +130,7 @@ impl PointsTo {
         match (&expression.kind, expression.ty == Ty::Pointer) {
             (ExprKind::Load(address), true) => drop(self.of_pointer(address).map(|class| self.content(class))),
             (ExprKind::Cast(integer), true) => {
-                self.converts_back |= integer.ty != Ty::Pointer && constant(integer).is_none()
+                self.converts_back |= integer.ty != Ty::Pointer && integer.integer().is_none()
             }
             (ExprKind::Cast(pointer), false) => self.exposed.extend(self.of_pointer(pointer)),
             _ => {}

@@ -6,7 +6,7 @@ use std::ops::Range;
 use index_vec::{IndexVec, define_index_type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::offsets::{Congruence, Offsets, constant, gcd};
+use super::offsets::{Congruence, Offsets, gcd};
 use super::points_to::{ClassId, PointsTo};
 use crate::kernel::program::{BinaryOp, Expr, ExprKind, Op, Program, SiteId, Ty, UnaryOp, VarId};
 
@@ -217,7 +217,7 @@ impl Regions {
                 Op::SetShadow { address, size, .. } => {
                     let Some((class, start)) = self.target(address) else { continue };
                     // A new object is marked whole, and no cell that reaches past its end is ever read.
-                    let end = (start != Congruence::ZERO || constant(size).is_some())
+                    let end = (start != Congruence::ZERO || size.integer().is_some())
                         .then(|| start.plus(self.offsets.of_integer(size)));
                     usages.entry(class).or_default().cuts.extend(end.into_iter().chain([start]));
                 }

@@ -3,7 +3,6 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::offsets::constant;
 use super::points_to::flows;
 use super::{ClassId, Content, Regions};
 use crate::kernel::program::{Expr, ExprKind, LocId, Mark, Op, Program, Storage, Ty, VarId};
@@ -60,7 +59,7 @@ impl Reuse {
         let (variables, stored) = Default::default();
         let with_arrays = program.edges.iter().filter_map(|edge| match &edge.op {
             Op::Mark(Mark::Index { array, .. }) => regions.class_of(array),
-            Op::Mark(Mark::Bounds { pointer, size }) if constant(size) != Some(0) => {
+            Op::Mark(Mark::Bounds { pointer, size }) if size.integer() != Some(0) => {
                 Some(regions.class_of_variable(*pointer))
             }
             _ => None,

@@ -77,7 +77,7 @@ fn has_its_type(expr: &Expr, program: &Program) -> bool {
         ExprKind::Binary(BinaryOp::Distance, left, right) => {
             [left.ty, right.ty, expr.ty] == [Ty::Pointer, Ty::Pointer, word(true)]
         }
-        ExprKind::Binary(op, left, right) if constant::is_comparison(*op) || *op == BinaryOp::SameObject => {
+        ExprKind::Binary(op, left, right) if op.is_comparison() || *op == BinaryOp::SameObject => {
             left.ty == right.ty && expr.ty == Ty::BOOL
         }
         ExprKind::Binary(_, left, right) => left.ty == right.ty && left.ty == expr.ty && expr.ty != Ty::Pointer,

@@ -1,8 +1,9 @@
 //! Abnormal ends.
 
-use super::build::{self, equals, ghost, literal, read};
+use super::edit::{self, ghost};
 use super::waivers::Waivers;
 use super::{Fault, Faults, Guard, add_check, forbid};
+use crate::kernel::program::build::{equals, literal, read};
 use crate::kernel::program::{Halt, Mark, Op, Program, Ty};
 use crate::task::{Label, Property};
 
@@ -31,7 +32,7 @@ pub(super) fn instrument(program: &mut Program, property: &Property, waivers: &W
     if !failures.is_empty() {
         let target = ghost(program, "allocation_has_failed", Ty::BOOL, None);
         for edge in failures {
-            build::append(program, edge, [Op::Assign { target, value: literal(Ty::BOOL, 1) }]);
+            edit::append(program, edge, [Op::Assign { target, value: literal(Ty::BOOL, 1) }]);
         }
         is_improper = equals(&read(program, target), 0);
     }

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
-use super::build::{self, binary, ghost, literal, read, unary};
+use super::edit::{self, ghost};
+use crate::kernel::program::build::{binary, literal, read, unary};
 use crate::kernel::program::{BinaryOp, EdgeId, ExprKind, LocId, Op, Program, Storage, Ty, UnaryOp, VarId};
 
 #[derive(Default)]
@@ -61,7 +62,7 @@ impl Anchors {
     /// Sets the flag whenever a live block leaves its anchor, or gets none.
     pub fn watch(self, program: &mut Program, has_strayed: VarId) {
         for edge in self.strays {
-            build::append(program, edge, [Op::Assign { target: has_strayed, value: literal(Ty::BOOL, 1) }]);
+            edit::append(program, edge, [Op::Assign { target: has_strayed, value: literal(Ty::BOOL, 1) }]);
         }
         for (anchor, landings) in self.landings {
             let name = format!("block_of_{}", program.variables[anchor].name);
@@ -71,12 +72,12 @@ impl Anchors {
                 Op::Assign { target: has_strayed, value: binary(BinaryOp::Or, &read(program, has_strayed), &is_live) };
             let hold = |value| [let_go.clone(), Op::Assign { target: block, value }];
             for edge in scope_exits(program, anchor, &landings) {
-                build::append(program, edge, hold(literal(Ty::Pointer, 0)));
+                edit::append(program, edge, hold(literal(Ty::Pointer, 0)));
             }
             for edge in program.edges.indices() {
                 if program.edges[edge].op.targets().contains(&anchor) {
                     let value = if landings.contains(&edge) { read(program, anchor) } else { literal(Ty::Pointer, 0) };
-                    build::append(program, edge, hold(value));
+                    edit::append(program, edge, hold(value));
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! When an integer operation overflows, divides by zero or shifts too far, and when a float does not fit an integer.
 
-use super::build::{and, binary, cast, differs, equals, literal, not, test, unary};
 use super::{Fault, Guard};
+use crate::kernel::program::build::{and, binary, cast, differs, equals, literal, not, unary};
 use crate::kernel::program::{BinaryOp, Expr, ExprKind, Rounding, Ty, UnaryOp};
 use crate::task::Label;
 
@@ -14,20 +14,20 @@ pub(super) fn guards(expr: &Expr) -> Vec<Guard> {
     let mut conditions = match &expr.kind {
         ExprKind::Unary(UnaryOp::Negate, operand) => vec![(Label::NoOverflow, equals(operand, least))],
         ExprKind::Binary(op, left, right) => match op {
-            BinaryOp::Add => vec![(Label::NoOverflow, test(BinaryOp::AddOverflows, left, right))],
-            BinaryOp::Subtract => vec![(Label::NoOverflow, test(BinaryOp::SubtractOverflows, left, right))],
-            BinaryOp::Multiply => vec![(Label::NoOverflow, test(BinaryOp::MultiplyOverflows, left, right))],
+            BinaryOp::Add => vec![(Label::NoOverflow, binary(BinaryOp::AddOverflows, left, right))],
+            BinaryOp::Subtract => vec![(Label::NoOverflow, binary(BinaryOp::SubtractOverflows, left, right))],
+            BinaryOp::Multiply => vec![(Label::NoOverflow, binary(BinaryOp::MultiplyOverflows, left, right))],
             BinaryOp::Divide | BinaryOp::Remainder => vec![
                 (Label::DivisionByZero, equals(right, 0)),
                 (Label::NoOverflow, and(equals(right, -1), equals(left, least))),
             ],
             BinaryOp::ShiftRight => vec![(Label::ValidShift, is_bad_count(right, bits))],
             BinaryOp::ShiftLeft => {
-                let is_positive = test(BinaryOp::Greater, right, &literal(right.ty, 0));
+                let is_positive = binary(BinaryOp::Greater, right, &literal(right.ty, 0));
                 vec![
                     (Label::ValidShift, is_bad_count(right, bits)),
                     (Label::NoOverflow, and(and(is_bad_count(right, bits), is_positive), differs(left, 0))),
-                    (Label::NoOverflow, test(BinaryOp::NotEqual, &binary(BinaryOp::ShiftRight, expr, right), left)),
+                    (Label::NoOverflow, binary(BinaryOp::NotEqual, &binary(BinaryOp::ShiftRight, expr, right), left)),
                 ]
             }
             _ => Vec::new(),
@@ -41,7 +41,7 @@ pub(super) fn guards(expr: &Expr) -> Vec<Guard> {
 /// The guards that the competition's rules leave out.
 pub(super) fn strict_guards(expr: &Expr) -> Option<Guard> {
     let ExprKind::Binary(BinaryOp::ShiftLeft, left, _) = &expr.kind else { return guard_conversion(expr) };
-    let fails = test(BinaryOp::Less, left, &literal(left.ty, 0));
+    let fails = binary(BinaryOp::Less, left, &literal(left.ty, 0));
     let fault = Fault::Described("a negative number is shifted left".into());
     left.ty.is_signed().then_some(Guard { label: Label::NoOverflow, fails, fault })
 }
@@ -59,7 +59,7 @@ fn guard_conversion(expr: &Expr) -> Option<Guard> {
     );
     let least = if signed { unary(value.ty, UnaryOp::Negate, &past) } else { float(0, wide) };
     let whole = unary(value.ty, UnaryOp::Round(Rounding::TowardZero), value);
-    let fits = and(test(BinaryOp::GreaterOrEqual, &whole, &least), test(BinaryOp::Less, value, &past));
+    let fits = and(binary(BinaryOp::GreaterOrEqual, &whole, &least), binary(BinaryOp::Less, value, &past));
     Some(Guard { label: Label::ValidConversion, fails: not(&fits), fault: Fault::Operation(expr.clone()) })
 }
 
@@ -67,5 +67,5 @@ fn guard_conversion(expr: &Expr) -> Option<Guard> {
 fn is_bad_count(count: &Expr, width: u8) -> Expr {
     let bits = if let Ty::Int { bits, .. } = count.ty { bits.max(32) } else { unreachable!("a count is an integer") };
     let unsigned = Ty::Int { bits, signed: false };
-    test(BinaryOp::GreaterOrEqual, &cast(unsigned, count.clone()), &literal(unsigned, width.into()))
+    binary(BinaryOp::GreaterOrEqual, &cast(unsigned, count.clone()), &literal(unsigned, width.into()))
 }

@@ -1,6 +1,6 @@
 //! What a verdict takes for granted about the undefined behaviour that its property leaves out.
 
-use super::{SignedOverflow, arithmetic, build, uninitialised};
+use super::{SignedOverflow, arithmetic, uninitialised};
 use crate::kernel::facts::Calls;
 use crate::kernel::program::{Op, Program, Storage};
 use crate::task::{Label, Property};
@@ -14,7 +14,7 @@ pub(super) fn note(program: &mut Program, property: &Property, overflow: SignedO
                 found = found
                     || arithmetic::guards(part)
                         .iter()
-                        .any(|guard| guard.label == Label::NoOverflow && build::constant(&guard.fails) != Some(0));
+                        .any(|guard| guard.label == Label::NoOverflow && guard.fails.integer() != Some(0));
             });
         }
         found
@@ -22,7 +22,7 @@ pub(super) fn note(program: &mut Program, property: &Property, overflow: SignedO
     let writes = |op: &Op| matches!(op, Op::Store { .. } | Op::Copy { .. } | Op::Fill { .. });
     let grows_stack = |op: &Op| {
         matches!(op, Op::Allocate { site, size, .. }
-            if program.sites[*site].storage != Storage::Heap && !program.sites[*site].holds_inputs && build::constant(size).is_none())
+            if program.sites[*site].storage != Storage::Heap && !program.sites[*site].holds_inputs && size.integer().is_none())
     };
     let is_unchecked = |label| !property.forbids(label);
     let sentences = [

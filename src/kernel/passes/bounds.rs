@@ -5,10 +5,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::build::{self, and, base, binary, differs, or, read, size_type, test, unary};
 use super::companions::Companions;
+use super::edit;
 use super::{Fault, Guard};
 use crate::kernel::facts::flows;
+use crate::kernel::program::build::{self, and, base, binary, differs, or, read, size_type, unary};
 use crate::kernel::program::{BinaryOp, EdgeId, Expr, ExprKind, Mark, Op, Program, UnaryOp};
 use crate::task::Label;
 
@@ -21,7 +22,7 @@ impl Bounds {
     pub fn new(program: &mut Program) -> Self {
         let mut bounded = FxHashSet::default();
         let mut note = |op: &Op| {
-            let mut changed = matches!(op, Op::Mark(Mark::Bounds { pointer, size }) if build::constant(size) != Some(0) && bounded.insert(*pointer));
+            let mut changed = matches!(op, Op::Mark(Mark::Bounds { pointer, size }) if size.integer() != Some(0) && bounded.insert(*pointer));
             flows(program, op, |target, value| {
                 changed |= matches!(base(value).kind, ExprKind::Var(source) if bounded.contains(&source))
                     && bounded.insert(target);
@@ -38,8 +39,8 @@ impl Bounds {
         let (start, length) = (of(program, &self.starts, pointer)?, of(program, &self.lengths, pointer)?);
         let offset = binary(BinaryOp::Subtract, &unary(start.ty, UnaryOp::ObjectOffset, pointer), &start);
         let outside = or(
-            test(BinaryOp::Less, &length, size),
-            test(BinaryOp::Greater, &offset, &binary(BinaryOp::Subtract, &length, size)),
+            binary(BinaryOp::Less, &length, size),
+            binary(BinaryOp::Greater, &offset, &binary(BinaryOp::Subtract, &length, size)),
         );
         let fails = and(and(differs(&length, 0), differs(size, 0)), outside);
         Some(Guard {
@@ -54,7 +55,7 @@ impl Bounds {
         let Op::Mark(Mark::Bounds { pointer, size }) = op else { return None };
         let guard = self.guard(program, &read(program, *pointer), size)?;
         let Fault::Overrun { pointer, start, length, .. } = &guard.fault else { return None };
-        let is_at_end = test(
+        let is_at_end = binary(
             BinaryOp::Equal,
             &unary(start.ty, UnaryOp::ObjectOffset, pointer),
             &binary(BinaryOp::Add, start, length),
@@ -67,7 +68,7 @@ impl Bounds {
             && let Some((start, length)) = self.starts.get(*pointer).zip(self.lengths.get(*pointer))
         {
             let offset = unary(size.ty, UnaryOp::ObjectOffset, &read(program, *pointer));
-            return build::append(
+            return edit::append(
                 program,
                 edge,
                 [Op::Assign { target: start, value: offset }, Op::Assign { target: length, value: size.clone() }],

@@ -6,7 +6,8 @@ use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Faults;
-use super::build::{self, equals, ghost, literal, read};
+use super::edit::{self, ghost};
+use crate::kernel::program::build::{equals, literal, read};
 use crate::kernel::program::{Edge, EdgeId, FunctionId, Op, Program, Ty};
 use crate::task::Label;
 
@@ -34,17 +35,17 @@ pub(crate) fn split_by_caller(program: &mut Program, faults: &mut Faults) -> FxH
         // A library function may call back into code that makes calls of its own.
         let outer =
             ghost(program, "outer_call", CALL_NUMBER, Some(program.locations[program.edges[call].from].function));
-        build::insert(program, program.edges[call].from, Op::Assign { target: outer, value: read(program, current) });
+        edit::insert(program, program.edges[call].from, Op::Assign { target: outer, value: read(program, current) });
         let value = literal(CALL_NUMBER, call.index() as i128);
-        build::insert(program, program.edges[call].from, Op::Assign { target: current, value });
-        build::append(program, call, [Op::Assign { target: current, value: read(program, outer) }]);
+        edit::insert(program, program.edges[call].from, Op::Assign { target: current, value });
+        edit::append(program, call, [Op::Assign { target: current, value: read(program, outer) }]);
     }
     let mut calls = FxHashMap::default();
     for (violation, callers) in callers {
         let Edge { to, op, origin, .. } = program.edges[violation].clone();
         for &call in &callers {
             let is_call = equals(&read(program, current), call.index() as i128);
-            let (_, reached) = build::branch(program, program.edges[violation].from, is_call);
+            let (_, reached) = edit::branch(program, program.edges[violation].from, is_call);
             let error = program.add_location(program.locations[to].function);
             let copy = program.add_edge(reached, error, op.clone(), origin.clone());
             faults.insert(copy, faults[&violation].clone());

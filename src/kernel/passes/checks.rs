@@ -3,9 +3,9 @@
 use super::bounds::Bounds;
 use super::constants::Constants;
 use super::uninitialised::Shadows;
-use super::{Faults, Guard, arithmetic, build, marks, memory};
+use super::{Faults, Guard, arithmetic, marks, memory};
 use crate::kernel::facts::Regions;
-use crate::kernel::program::{EdgeId, Mark, Op, Program, Ty};
+use crate::kernel::program::{EdgeId, Mark, Op, Program, Ty, build};
 use crate::task::{Label, Property, Rules};
 
 pub(super) struct Checks {
@@ -67,7 +67,7 @@ impl Checks {
         guards.extend(self.bounds.as_ref().and_then(|bounds| bounds.guard_nesting(program, op)));
         guards.extend(memory::guard_free(op));
         guards.extend(own);
-        guards.retain(|guard| build::constant(&guard.fails) != Some(0));
+        guards.retain(|guard| guard.fails.integer() != Some(0));
         guards
     }
 

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::build::{self, literal, read};
+use super::edit;
+use crate::kernel::program::build::{literal, read};
 use crate::kernel::program::{EdgeId, Expr, FunctionId, Op, Program, Ty, VarId};
 
 /// A variable without a companion counts as having one that is 0.
@@ -19,7 +20,7 @@ impl Companions {
     pub fn new(program: &mut Program, variables: impl Iterator<Item = VarId>, ty: impl Fn(Ty) -> Ty) -> Self {
         let companion = |variable: VarId| {
             let (own, function) = (program.variables[variable].ty, program.variables[variable].function);
-            (variable, build::temporary(program, ty(own), function))
+            (variable, program.add_temporary(ty(own), function))
         };
         let of: FxHashMap<_, _> = variables.sorted().map(companion).collect();
         let mut positions = FxHashMap::default();
@@ -48,7 +49,7 @@ impl Companions {
             Op::Assign { value, .. } if let Some(target) = cleared.pop() => {
                 let value = of_value(program, &value).unwrap_or_else(|| zero(program, target));
                 if value != read(program, target) {
-                    build::insert(program, program.edges[edge].from, Op::Assign { target, value });
+                    edit::insert(program, program.edges[edge].from, Op::Assign { target, value });
                 }
             }
             Op::Call(mut call) if let Some([parameters, results]) = self.positions.get(&call.callee) => {
@@ -67,6 +68,6 @@ impl Companions {
         }
         let resets =
             cleared.into_iter().map(|target| Op::Assign { target, value: zero(program, target) }).collect_vec();
-        build::append(program, edge, resets);
+        edit::append(program, edge, resets);
     }
 }

@@ -3,9 +3,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::build::{self, ghost, literal, or, read, test};
+use super::edit::{self, ghost};
 use crate::kernel::facts::{ClassId, Regions};
-use crate::kernel::program::{BinaryOp, EdgeId, Expr, ExprKind, Op, Program, Span, Storage, Ty};
+use crate::kernel::program::build::{self, binary, literal, or, read};
+use crate::kernel::program::{BinaryOp, EdgeId, Expr, Op, Program, Span, Storage, Ty};
 
 /// For each class, its constants: where each starts, and where it is declared.
 pub(super) struct Constants(FxHashMap<ClassId, Vec<(Expr, Span)>>);
@@ -37,11 +38,11 @@ impl Constants {
             let start = match program.sites[site].storage {
                 _ if writes.get(&class).into_iter().flatten().all(|&edge| initialises(program, edge, name)) => continue,
                 Storage::Static { read_only: true, .. } => continue,
-                Storage::Static { .. } => Expr { ty: Ty::Pointer, kind: ExprKind::Address(site) },
+                Storage::Static { .. } => build::address_of(site),
                 _ => {
                     let latest = ghost(program, "latest_constant", Ty::Pointer, None);
                     for &(edge, object) in allocations.get(&site).into_iter().flatten() {
-                        build::append(program, edge, [Op::Assign { target: latest, value: read(program, object) }]);
+                        edit::append(program, edge, [Op::Assign { target: latest, value: read(program, object) }]);
                     }
                     read(program, latest)
                 }
@@ -55,7 +56,7 @@ impl Constants {
     pub fn is_hit(&self, program: &Program, regions: &Regions, edge: EdgeId, pointer: &Expr) -> Expr {
         let constants = regions.class_of(pointer).and_then(|class| self.0.get(&class)).into_iter().flatten();
         let others = constants.filter(|(_, name)| !initialises(program, edge, *name));
-        others.map(|(start, _)| test(BinaryOp::SameObject, pointer, start)).fold(literal(Ty::BOOL, 0), or)
+        others.map(|(start, _)| binary(BinaryOp::SameObject, pointer, start)).fold(literal(Ty::BOOL, 0), or)
     }
 }
 

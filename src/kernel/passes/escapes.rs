@@ -6,11 +6,11 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::build::{self, differs, ghost, literal, or, read, size_type, unary};
+use super::edit::{self, ghost};
 use crate::kernel::facts::Escapes;
+use crate::kernel::program::build::{self, differs, literal, or, read, size_type, unary};
 use crate::kernel::program::{
-    Call, Choice, DeclarationId, Expr, ExprKind, FunctionId, LocId, Mark, Op, Program, SiteId, Storage, Ty, UnaryOp,
-    VarId,
+    Call, Choice, DeclarationId, Expr, FunctionId, LocId, Mark, Op, Program, SiteId, Storage, Ty, UnaryOp, VarId,
 };
 
 pub(super) fn instrument(program: &mut Program) {
@@ -27,7 +27,8 @@ pub(super) fn instrument(program: &mut Program) {
         .indices()
         .filter(|&variable| is_external(program.variables[variable].declaration))
         .collect_vec();
-    let statics = program.sites.indices().filter(|&site| is_external(program.sites[site].declaration)).map(address);
+    let statics =
+        program.sites.indices().filter(|&site| is_external(program.sites[site].declaration)).map(build::address_of);
     let roots = globals.iter().map(|&global| read(program, global)).chain(statics).collect_vec();
     let exposed = escapes.reachable_from(&roots).into_iter().filter(|&site| is_writable(program, site));
     // Each site with the flag that says whether it has escaped yet, unless it has from the start.
@@ -38,7 +39,7 @@ pub(super) fn instrument(program: &mut Program) {
                 && let Some(target) =
                     *sites.entry(site).or_insert_with(|| Some(ghost(program, "has_escaped", Ty::BOOL, None)))
             {
-                build::insert(program, program.edges[*edge].from, Op::Assign { target, value: literal(Ty::BOOL, 1) });
+                edit::insert(program, program.edges[*edge].from, Op::Assign { target, value: literal(Ty::BOOL, 1) });
             }
         }
     }
@@ -56,12 +57,12 @@ pub(super) fn instrument(program: &mut Program) {
     for (edge, function, _) in calls {
         let location = program.edges[edge].from;
         let (origin, target) = (
-            build::plain_origin(program, location),
-            build::temporary(program, Ty::BOOL, Some(program.locations[location].function)),
+            edit::plain_origin(program, location),
+            program.add_temporary(Ty::BOOL, Some(program.locations[location].function)),
         );
         let choice = Choice::Interference(format!("{kind} by `{function}`, which has no body,"));
-        let chosen = build::insert(program, location, Op::Havoc { target, choice });
-        let (rest, taken) = build::branch(program, chosen, read(program, target));
+        let chosen = edit::insert(program, location, Op::Havoc { target, choice });
+        let (rest, taken) = edit::branch(program, chosen, read(program, target));
         program.add_edge(
             taken,
             rest,
@@ -77,17 +78,17 @@ fn add_interference(program: &mut Program, globals: &[VarId], sites: &IndexMap<S
     let (entry, exit) = (program.functions[function].entry, program.functions[function].exit);
     program.add_edge(entry, exit, Op::Skip, None);
     let mut location = globals.iter().fold(entry, |location, &target| {
-        build::insert(program, location, Op::Havoc { target, choice: Choice::External })
+        edit::insert(program, location, Op::Havoc { target, choice: Choice::External })
     });
     for (&site, flag) in sites {
         let has_escaped = flag.map_or(literal(Ty::BOOL, 1), |flag| read(program, flag));
         let (object, is_untracked) = match program.sites[site].storage {
-            Storage::Static { .. } => (address(site), literal(Ty::BOOL, is_function(program, site).into())),
+            Storage::Static { .. } => (build::address_of(site), literal(Ty::BOOL, is_function(program, site).into())),
             _ => watch_allocations(program, site),
         };
         location = give_up_if(program, location, build::and(has_escaped.clone(), is_untracked));
         let size = unary(size_type(program), UnaryOp::ObjectSize, &object);
-        let (rest, taken) = build::branch(program, location, has_escaped);
+        let (rest, taken) = edit::branch(program, location, has_escaped);
         program.add_edge(taken, rest, Op::Fill { destination: object, byte: None, size }, None);
         location = rest;
     }
@@ -95,10 +96,10 @@ fn add_interference(program: &mut Program, globals: &[VarId], sites: &IndexMap<S
 }
 
 fn give_up_if(program: &mut Program, location: LocId, condition: Expr) -> LocId {
-    if build::constant(&condition) == Some(0) {
+    if condition.integer() == Some(0) {
         return location;
     }
-    let (rest, taken) = build::branch(program, location, condition);
+    let (rest, taken) = edit::branch(program, location, condition);
     let end = program.add_location(program.locations[location].function);
     program.add_edge(
         taken,
@@ -119,14 +120,10 @@ fn watch_allocations(program: &mut Program, site: SiteId) -> (Expr, Expr) {
             && own == site
         {
             let note = Op::Assign { target: overlaps, value: or(read(program, overlaps), still_lives.clone()) };
-            build::append(program, edge, [note, Op::Assign { target: latest, value: read(program, target) }]);
+            edit::append(program, edge, [note, Op::Assign { target: latest, value: read(program, target) }]);
         }
     }
     (read(program, latest), read(program, overlaps))
-}
-
-fn address(site: SiteId) -> Expr {
-    Expr { ty: Ty::Pointer, kind: ExprKind::Address(site) }
 }
 
 fn is_const(program: &Program, declaration: Option<DeclarationId>) -> bool {

@@ -8,8 +8,9 @@
 //! loop's head again and again, and both lead to a `Violation` edge: a proof that none is reached shows that no block is
 //! lost. The converse does not hold. At such an edge the interpreter looks for a lost block, and goes on if there is none.
 
-use super::build::{self, and, binary, cast, differs, equals, ghost, literal, read, test, unary};
+use super::edit::{self, ghost};
 use super::{Fault, Faults, Guard, add_check, anchors, loops};
+use crate::kernel::program::build::{self, and, binary, cast, differs, equals, literal, read, unary};
 use crate::kernel::program::{BinaryOp, Expr, LocId, Op, Program, Storage, Ty, UnaryOp};
 use crate::task::{Label, Property};
 
@@ -67,7 +68,7 @@ fn count_live_blocks(program: &mut Program, are_frees_valid: bool) -> Expr {
             }
             _ => continue,
         };
-        build::insert(program, program.edges[edge].from, Op::Assign { target, value });
+        edit::insert(program, program.edges[edge].from, Op::Assign { target, value });
     }
     count
 }
@@ -90,17 +91,17 @@ fn check_suspect_states(program: &mut Program, is_suspect: &Expr, faults: &mut F
         add_leak_check(program, location, is_lost, faults);
     }
     for (head, has_way_out) in heads {
-        let is_long = test(BinaryOp::GreaterOrEqual, &iterations, &literal(COUNT, PATIENCE));
+        let is_long = binary(BinaryOp::GreaterOrEqual, &iterations, &literal(COUNT, PATIENCE));
         let value = binary(BinaryOp::Add, &iterations, &cast(COUNT, is_suspect.clone()));
-        let counted = build::insert(program, head, Op::Assign { target, value });
+        let counted = edit::insert(program, head, Op::Assign { target, value });
         let is_time = if has_way_out { and(is_long, is_due.clone()) } else { is_due.clone() };
         add_leak_check(program, counted, and(is_suspect.clone(), is_time), faults);
     }
 }
 
 fn add_leak_check(program: &mut Program, location: LocId, may_be_lost: Expr, faults: &mut Faults) {
-    let origin = build::plain_origin(program, location);
-    let (rest, suspect) = build::branch(program, location, may_be_lost);
+    let origin = edit::plain_origin(program, location);
+    let (rest, suspect) = edit::branch(program, location, may_be_lost);
     let error = program.add_location(program.locations[location].function);
     faults.insert(program.add_edge(suspect, error, Op::Violation(Label::ValidMemtrack), origin.clone()), Fault::Loss);
     program.add_edge(error, rest, Op::Skip, origin);

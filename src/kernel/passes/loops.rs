@@ -8,21 +8,21 @@ use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::{Dfs, DfsEvent, EdgeFiltered, Reversed, Walker, depth_first_search};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::build::constant;
-use crate::kernel::program::{
-    BinaryOp, Choice, Edge, EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Program, Ty, VarId, scalar,
-};
+use crate::kernel::facts::Calls;
+use crate::kernel::program::{BinaryOp, Choice, Edge, EdgeId, Expr, ExprKind, LocId, Op, Program, Ty, VarId, scalar};
 
 type Graph<N> = DiGraphMap<N, (), FxBuildHasher>;
 
 /// Each head comes with whether a return or a halt lies ahead of it.
 pub(super) fn trapping_heads(program: &Program) -> Vec<(LocId, bool)> {
     let is_passable = |&edge: &EdgeId| match &program.edges[edge].op {
-        Op::Assume { condition, holds } => constant(condition) != Some((!holds).into()),
+        Op::Assume { condition, holds } => condition.integer() != Some((!holds).into()),
         _ => true,
     };
     let edges: Vec<_> = program.edges.indices().filter(is_passable).collect();
-    let mut heads = recursive_entries(program);
+    let calls = Calls::of(program);
+    let recursive = program.functions.indices().filter(|&function| calls.functions[function].is_recursive);
+    let mut heads: Vec<_> = recursive.map(|function| program.functions[function].entry).collect();
     let mut pending = components(program, &edges);
     while let Some(mut component) = pending.pop() {
         let cycle = Loop::new(program, &component);
@@ -64,20 +64,6 @@ fn components(program: &Program, edges: &[EdgeId]) -> Vec<Vec<EdgeId>> {
     components
 }
 
-fn recursive_entries(program: &Program) -> Vec<LocId> {
-    let entry = |function: FunctionId| program.functions[function].entry;
-    let calls = program.edges.iter().filter_map(|edge| match &edge.op {
-        Op::Call(call) => Some((entry(program.locations[edge.from].function), entry(call.callee))),
-        _ => None,
-    });
-    let calls: Graph<LocId> = calls.collect();
-    kosaraju_scc(&calls)
-        .into_iter()
-        .filter(|set| set.len() > 1 || calls.contains_edge(set[0], set[0]))
-        .flatten()
-        .collect()
-}
-
 fn can_end(program: &Program, edges: &[EdgeId]) -> FxHashSet<LocId> {
     let (mut graph, end) = (graph_of(program, edges), program.locations.next_idx());
     let halts = program.edges.iter().filter(|edge| matches!(edge.op, Op::Halt(_))).map(|edge| edge.from);
@@ -116,7 +102,7 @@ impl<'p> Loop<'p> {
             && (is_equality(*op)
                 || matches!(op, BinaryOp::Less | BinaryOp::LessOrEqual | BinaryOp::Greater | BinaryOp::GreaterOrEqual));
         let can_fail = |bound: &Expr| {
-            let near = constant(bound).map_or(vec![(0, 0)], |bound| {
+            let near = bound.integer().map_or(vec![(0, 0)], |bound| {
                 [0, 1, -1]
                     .map(|step| (scalar::cast(left.ty, left.ty, bound.wrapping_add_signed(step)).unwrap_or(0), bound))
                     .into()
@@ -126,7 +112,7 @@ impl<'p> Loop<'p> {
         };
         has_exit
             && is_comparison
-            && ((is_equality(*op) && constant(right) == Some(0) && self.is_fresh_input(left, edge.from))
+            && ((is_equality(*op) && right.integer() == Some(0) && self.is_fresh_input(left, edge.from))
                 || (self.is_fixed(right) && can_fail(right) && self.counts(left, edge)))
     }
 
@@ -149,7 +135,7 @@ impl<'p> Loop<'p> {
         let step = &self.program.edges[step];
         let is_odd_step = matches!(&step.op, Op::Assign { value, .. }
             if matches!(&value.kind, ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, old, by)
-                if **old == *expr && constant(by).is_some_and(|by| by % 2 == 1)));
+                if **old == *expr && by.integer().is_some_and(|by| by % 2 == 1)));
         // Within the loop, each of the two is the only edge that leaves its location.
         let recurs_without = |edge: &Edge, other: &Edge| {
             let rest = EdgeFiltered::from_fn(&self.graph, |(from, ..)| from != other.from);
@@ -164,7 +150,7 @@ impl<'p> Loop<'p> {
             ExprKind::Var(variable) => self.is_private(*variable) && !self.writes.contains_key(variable),
             ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply, ..) => true,
             ExprKind::Binary(BinaryOp::Divide, _, divisor) => {
-                constant(divisor).is_some_and(|by| (1..128).contains(&by))
+                divisor.integer().is_some_and(|by| (1..128).contains(&by))
             }
             _ => false,
         };

@@ -2,13 +2,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::build::{self, and, cast, differs, equals, literal, not, or, size_type, test, unary};
+use super::edit;
 use super::{Fault, Guard, memory};
 use crate::kernel::facts::{ClassId, RegionId, Regions};
+use crate::kernel::program::build::{
+    self, BYTE, and, binary, cast, differs, equals, literal, not, or, size_type, unary,
+};
 use crate::kernel::program::{BinaryOp, EdgeId, Expr, ExprKind, Mark, Op, Program, Storage, Ty, UnaryOp};
 use crate::task::Label;
-
-const BYTE: Ty = Ty::Int { bits: 8, signed: false };
 
 pub(super) struct Marks {
     pub regions: Regions,
@@ -32,7 +33,7 @@ impl Marks {
             numeric.extend(regions.in_class(class).iter().filter(holds_number));
         }
         let is_truth = |value: &Expr| {
-            build::constant(value).is_some_and(|bits| bits <= 1)
+            value.integer().is_some_and(|bits| bits <= 1)
                 || matches!(&value.kind, ExprKind::Cast(truth) if truth.ty == Ty::BOOL)
         };
         for edge in &program.edges {
@@ -53,17 +54,19 @@ impl Marks {
     pub fn guard(&self, program: &Program, mark: &Mark) -> Option<Guard> {
         let inspect = |op, pointer: &Expr| unary(size_type(program), op, pointer);
         let is_inside = |pointer| {
-            test(BinaryOp::Less, &inspect(UnaryOp::ObjectOffset, pointer), &inspect(UnaryOp::ObjectSize, pointer))
+            binary(BinaryOp::Less, &inspect(UnaryOp::ObjectOffset, pointer), &inspect(UnaryOp::ObjectSize, pointer))
         };
         let (label, fails, fault) = match mark {
             Mark::Index { index, length, .. } => {
-                let fails = test(BinaryOp::GreaterOrEqual, &cast(length.ty, index.clone()), length);
+                let fails = binary(BinaryOp::GreaterOrEqual, &cast(length.ty, index.clone()), length);
                 (Label::ValidDeref, fails, Fault::Index { index: index.clone(), length: length.clone() })
             }
             Mark::Arithmetic(result @ Expr { kind: ExprKind::Offset { pointer, index, .. }, .. }) => {
                 let size = inspect(UnaryOp::ObjectSize, pointer);
-                let leaves =
-                    or(test(BinaryOp::Greater, &inspect(UnaryOp::ObjectOffset, result), &size), memory::wraps(result));
+                let leaves = or(
+                    binary(BinaryOp::Greater, &inspect(UnaryOp::ObjectOffset, result), &size),
+                    memory::wraps(result),
+                );
                 let fails = or(and(differs(&size, 0), leaves), and(equals(pointer, 0), differs(index, 0)));
                 (Label::ValidPointer, fails, Fault::Arithmetic(result.clone()))
             }
@@ -75,8 +78,8 @@ impl Marks {
             Mark::Boolean { address, .. }
                 if self.regions.accessed_by(address, 1).is_some_and(|region| self.numeric.contains(&region)) =>
             {
-                let byte = Expr { ty: BYTE, kind: ExprKind::Load(Box::new(address.clone())) };
-                (Label::ValidConversion, test(BinaryOp::Greater, &byte, &literal(BYTE, 1)), Fault::Boolean(byte))
+                let byte = build::load(BYTE, address.clone());
+                (Label::ValidConversion, binary(BinaryOp::Greater, &byte, &literal(BYTE, 1)), Fault::Boolean(byte))
             }
             _ => return None,
         };
@@ -99,7 +102,7 @@ impl Marks {
             size: bytes(gap.end - gap.start),
         });
         let fills: Vec<_> = fills.collect();
-        build::append(program, edge, fills);
+        edit::append(program, edge, fills);
     }
 }
 
@@ -110,7 +113,7 @@ pub(super) fn guard_relation(expr: &Expr) -> Option<Guard> {
         left.ty == Ty::Pointer && !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual | BinaryOp::SameObject);
     (is_relation && ![left, right].iter().any(|side| matches!(side.kind, ExprKind::Const(_)))).then(|| Guard {
         label: Label::ValidPointer,
-        fails: not(&test(BinaryOp::SameObject, left, right)),
+        fails: not(&binary(BinaryOp::SameObject, left, right)),
         fault: Fault::Unrelated(expr.clone()),
     })
 }
@@ -125,7 +128,7 @@ pub(super) fn exclude_unrelated_subtraction(program: &mut Program, edge: EdgeId)
         });
     }
     for Guard { label, fails, .. } in conditions {
-        build::undefined_if(
+        edit::undefined_if(
             program,
             program.edges[edge].from,
             fails,

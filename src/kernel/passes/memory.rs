@@ -2,8 +2,8 @@
 
 use index_vec::IndexVec;
 
-use super::build::{self, and, binary, differs, equals, literal, or, size_type, test, unary};
 use super::{Fault, Guard};
+use crate::kernel::program::build::{self, and, binary, differs, equals, literal, or, size_type, unary};
 use crate::kernel::program::{BinaryOp, Expr, ExprKind, Mark, Op, Program, SiteId, Storage, Ty, UnaryOp};
 use crate::task::Label;
 
@@ -64,7 +64,7 @@ pub(super) fn wraps(pointer: &Expr) -> Expr {
     if *scale <= 1 || magnitude(index) <= largest {
         return wraps(pointer);
     }
-    let beyond = |op, bound| test(op, index, &literal(index.ty, bound));
+    let beyond = |op, bound| binary(op, index, &literal(index.ty, bound));
     or(wraps(pointer), or(beyond(BinaryOp::GreaterOrEqual, largest), beyond(BinaryOp::Less, -largest)))
 }
 
@@ -93,7 +93,8 @@ impl Accesses {
         if self.checks_objects || !is_performed {
             let Target { object_size, offset, is_read_only } = self.target(pointer);
             let last_offset = binary(BinaryOp::Subtract, &object_size, size);
-            let outside = or(test(BinaryOp::Less, &object_size, size), test(BinaryOp::Greater, &offset, &last_offset));
+            let outside =
+                or(binary(BinaryOp::Less, &object_size, size), binary(BinaryOp::Greater, &offset, &last_offset));
             fails = if *is_write { or(outside, is_read_only) } else { outside };
         }
         let fault = Fault::Access { pointer: pointer.clone(), size: size.clone(), is_write: *is_write };

@@ -5,11 +5,11 @@ mod anchors;
 mod arithmetic;
 mod assumptions;
 mod bounds;
-pub(crate) mod build;
 mod callers;
 mod checks;
 mod companions;
 mod constants;
+mod edit;
 mod escapes;
 mod leaks;
 mod loops;
@@ -29,7 +29,7 @@ use checks::Checks;
 pub(crate) use variants::{assertions, with_only, with_probes};
 use waivers::Waivers;
 
-use crate::kernel::program::{EdgeId, Expr, Halt, LocId, Mark, Op, Program, Role, Ty};
+use crate::kernel::program::{EdgeId, Expr, Halt, LocId, Mark, Op, Program, Role, Ty, build};
 use crate::task::{Label, Property, Requirement};
 
 /// What a signed overflow means when the property is not about it.
@@ -132,7 +132,7 @@ pub(crate) fn instrument_for(
             if property.forbids(guard.label) {
                 add_check(program, location, guard, &mut faults);
             } else {
-                build::insert(program, location, Op::Assume { condition: guard.fails, holds: false });
+                edit::insert(program, location, Op::Assume { condition: guard.fails, holds: false });
             }
         }
         checks.follow(program, edge, property, &mut faults);
@@ -149,7 +149,7 @@ pub(crate) fn instrument_for(
 fn forbid(program: &mut Program, edge: EdgeId, label: Label, fault: Fault, waivers: &Waivers, faults: &mut Faults) {
     let guard = Guard { label, fails: build::literal(Ty::BOOL, 1), fault };
     match waivers.apply(program, edge, guard) {
-        Some(Guard { fails, fault, .. }) if build::constant(&fails).is_some() => {
+        Some(Guard { fails, fault, .. }) if fails.integer().is_some() => {
             program.edges[edge].to = program.add_location(program.locations[program.edges[edge].from].function);
             program.edges[edge].op = Op::Violation(label);
             faults.insert(edge, fault);
@@ -161,8 +161,8 @@ fn forbid(program: &mut Program, edge: EdgeId, label: Label, fault: Fault, waive
 
 /// Gives the location at which the guarded operation now starts.
 fn add_check(program: &mut Program, location: LocId, guard: Guard, faults: &mut Faults) -> LocId {
-    let origin = build::plain_origin(program, location);
-    let (passed, failed) = build::branch(program, location, guard.fails);
+    let origin = edit::plain_origin(program, location);
+    let (passed, failed) = edit::branch(program, location, guard.fails);
     let error = program.add_location(program.locations[location].function);
     faults.insert(program.add_edge(failed, error, Op::Violation(guard.label), origin), guard.fault);
     passed

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::build::{self, ghost, literal, read};
+use super::edit::{self, ghost};
+use crate::kernel::program::build::{literal, read};
 use crate::kernel::program::{Mark, Op, Program, Ty};
 use crate::task::Label;
 
@@ -18,7 +19,7 @@ pub(super) fn instrument(program: &mut Program) {
         ends.iter().map(|&edge| program.locations[program.edges[edge].from].function).collect();
     let Some(target) = (!ends.is_empty()).then(|| ghost(program, "lacks_result", Ty::BOOL, None)) else { return };
     for edge in ends {
-        build::append(program, edge, [Op::Assign { target, value: literal(Ty::BOOL, 1) }]);
+        edit::append(program, edge, [Op::Assign { target, value: literal(Ty::BOOL, 1) }]);
     }
     for edge in program.edges.indices() {
         let Op::Call(call) = &program.edges[edge].op else { continue };
@@ -26,9 +27,9 @@ pub(super) fn instrument(program: &mut Program) {
             let what =
                 format!("the value of {}() is used, but it has returned none", program.functions[call.callee].name);
             let is_used = !call.results.is_empty();
-            build::append(program, edge, [Op::Assign { target, value: literal(Ty::BOOL, 0) }]);
+            edit::append(program, edge, [Op::Assign { target, value: literal(Ty::BOOL, 0) }]);
             if is_used {
-                build::undefined_if(
+                edit::undefined_if(
                     program,
                     program.edges[edge].to,
                     read(program, target),

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::build;
 use super::callers::is_assertion_helper;
 use crate::kernel::program::{EdgeId, FunctionId, Halt, LocId, Op, Program, Span};
 use crate::task::Label;
@@ -29,7 +28,7 @@ pub(crate) fn with_only(program: &Program, is_chosen: impl Fn(EdgeId) -> bool) -
 pub(crate) fn with_probes(program: &Program, locations: impl Iterator<Item = LocId>) -> Program {
     let mut variant = with_only(program, |_| false);
     for location in locations {
-        build::detach(&mut variant, location);
+        variant.detach(location);
         let error = variant.add_location(variant.locations[location].function);
         variant.add_edge(location, error, Op::Violation(Label::Assertion), None);
     }

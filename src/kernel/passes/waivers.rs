@@ -4,7 +4,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Guard;
-use super::build::{self, and, ghost, literal, not, read};
+use super::edit::{self, ghost};
+use crate::kernel::program::build::{and, literal, not, read};
 use crate::kernel::program::{EdgeId, Op, Program, Ty, VarId};
 use crate::task::Label;
 
@@ -22,8 +23,8 @@ impl Waivers {
                 && is_waived(program, edge, label)
             {
                 let target = *in_call.entry(label).or_insert_with(|| ghost(program, "is_waived", Ty::BOOL, None));
-                build::insert(program, program.edges[edge].from, Op::Assign { target, value: literal(Ty::BOOL, 1) });
-                build::append(program, edge, [Op::Assign { target, value: literal(Ty::BOOL, 0) }]);
+                edit::insert(program, program.edges[edge].from, Op::Assign { target, value: literal(Ty::BOOL, 1) });
+                edit::append(program, edge, [Op::Assign { target, value: literal(Ty::BOOL, 0) }]);
             }
         }
         Self { in_call }

@@ -129,6 +129,19 @@ pub(crate) enum BinaryOp {
     MultiplyOverflows,
 }
 
+impl BinaryOp {
+    pub fn is_comparison(self) -> bool {
+        use BinaryOp::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
+        matches!(self, Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual)
+    }
+
+    /// Whether the result is a [`Ty::BOOL`], whatever the operands are.
+    pub fn is_predicate(self) -> bool {
+        self.is_comparison()
+            || matches!(self, Self::SameObject | Self::AddOverflows | Self::SubtractOverflows | Self::MultiplyOverflows)
+    }
+}
+
 impl Ty {
     pub const BOOL: Self = Self::Int { bits: 1, signed: false };
 

@@ -10,7 +10,9 @@
 //! - Expressions have no side effects, operands have the types that their operator states, and nothing that could
 //!   overflow or trap at run time is folded away.
 
+pub(crate) mod build;
 mod expr;
+pub(crate) mod fold;
 mod mark;
 mod op;
 pub(crate) mod print;
@@ -168,6 +170,30 @@ impl Program {
         let edge = self.edges.push(Edge { from, to, op, origin });
         self.locations[from].outgoing.push(edge);
         edge
+    }
+
+    /// A new variable that must be assigned before it is read.
+    pub fn add_temporary(&mut self, ty: Ty, function: Option<FunctionId>) -> VarId {
+        let name = format!("tmp#{}", self.variables.len());
+        self.variables.push(Variable { name, ty, function, declaration: None })
+    }
+
+    /// Moves the location's outgoing edges to a new one, which it gives. It stays the entry or loop head that it was.
+    pub fn detach(&mut self, location: LocId) -> LocId {
+        let rest = self.add_location(self.locations[location].function);
+        let edges = std::mem::take(&mut self.locations[location].outgoing);
+        for &edge in &edges {
+            self.edges[edge].from = rest;
+        }
+        self.locations[rest].outgoing = edges;
+        rest
+    }
+
+    /// Runs `op` before the location's own edges, and gives the location that those now leave from.
+    pub fn insert(&mut self, location: LocId, op: Op, origin: Option<Origin>) -> LocId {
+        let rest = self.detach(location);
+        self.add_edge(location, rest, op, origin);
+        rest
     }
 
     pub fn outgoing(&self, location: LocId) -> impl Iterator<Item = (EdgeId, &Edge)> {

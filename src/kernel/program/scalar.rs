@@ -39,6 +39,14 @@ pub(crate) fn sign_extend(value: u128, bits: u8) -> i128 {
     ((value << (128 - bits)) as i128) >> (128 - bits)
 }
 
+/// The number that an integer's bits stand for. The top half of `unsigned __int128` comes out negative.
+pub(crate) fn number(bits: u128, ty: Ty) -> i128 {
+    match ty {
+        Ty::Int { bits: width, signed: true } => sign_extend(bits, width),
+        _ => bits as i128,
+    }
+}
+
 /// `ty` is the operand's type.
 pub(crate) fn unary(op: UnaryOp, ty: Ty, value: u128) -> u128 {
     match (op, ty) {

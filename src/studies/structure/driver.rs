@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::instance::{Content, Instance, node_name};
 use super::model::{Model, Operation, StructId};
-use crate::kernel::passes::build::{literal, read};
+use crate::kernel::program::build::{self, Target, from_bits, literal, read};
 use crate::kernel::program::{
-    Call, EdgeId, Expr, ExprKind, FunctionId, Halt, LocId, Mark, Op, Program, Site, Storage, Ty, VarId, Variable,
+    Call, EdgeId, Expr, FunctionId, Halt, LocId, Mark, Op, Program, Site, Storage, Ty, VarId,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -60,8 +60,8 @@ fn stub(program: &mut Program, model: &Model, action: Action) -> Stub {
         Action::Call(id) => (types(program.functions[id].own_parameters()), Vec::new()),
         Action::Ask(id) => (types(program.functions[id].own_parameters()), types(&program.functions[id].results)),
     };
-    let [inputs, outputs] =
-        [inputs, outputs].map(|types| types.into_iter().map(|ty| variable(program, ty)).collect::<Vec<_>>());
+    let [inputs, outputs] = [inputs, outputs]
+        .map(|types| types.into_iter().map(|ty| program.add_temporary(ty, Some(program.start))).collect::<Vec<_>>());
     let arguments: Vec<_> = inputs.iter().map(|&input| read(program, input)).collect();
     let op = match action {
         Action::Allocate(ty) => {
@@ -83,24 +83,24 @@ pub(super) fn add_run(
     operation: &Operation,
     arguments: &[u128],
 ) {
-    let pointers: Vec<_> = instance.nodes.iter().map(|_| variable(program, Ty::Pointer)).collect();
+    let pointers: Vec<_> =
+        instance.nodes.iter().map(|_| program.add_temporary(Ty::Pointer, Some(program.start))).collect();
     let mut ops = Vec::new();
     for node in &instance.nodes {
         ops.push(allocation(program, pointers[node.number], node_name(node.number), model.layouts[&node.ty].size));
     }
     let address = |node: usize, offset: u64| address(program, pointers[node], offset);
-    let constant = |ty, bits| Expr { ty, kind: ExprKind::Const(bits) };
     for node in &instance.nodes {
         for (field, &content) in model.layouts[&node.ty].fields.iter().zip(&node.contents) {
             let value = match content {
                 Content::Node { node, offset } => address(node, offset),
-                Content::Number(bits) => constant(field.ty, bits),
-                _ => constant(field.ty, 0),
+                Content::Number(bits) => from_bits(field.ty, bits),
+                _ => from_bits(field.ty, 0),
             };
             ops.push(Op::Store { address: address(node.number, field.offset), value });
         }
     }
-    let scalars = operation.parameters.iter().zip(arguments).map(|(parameter, &bits)| constant(parameter.ty, bits));
+    let scalars = operation.parameters.iter().zip(arguments).map(|(parameter, &bits)| from_bits(parameter.ty, bits));
     let arguments = [address(0, 0)].into_iter().chain(scalars).collect();
     ops.push(call(program, operation.callee.id, arguments, Vec::new()));
     let ahead = |&location: &LocId| Some(program.outgoing(location).next()?.1.to);
@@ -113,7 +113,7 @@ pub(super) fn add_run(
 
 /// Shows the analyses, on edges that no run takes, that a pointer which comes from outside leads to nodes.
 pub(super) fn add_callers(program: &mut Program, model: &Model) {
-    let node = variable(program, Ty::Pointer);
+    let node = program.add_temporary(Ty::Pointer, Some(program.start));
     let size = model.layouts.values().map(|layout| layout.size).max().unwrap_or(0);
     let mut ops = vec![allocation(program, node, "node".into(), size)];
     for field in model.layouts.values().flat_map(|layout| &layout.fields) {
@@ -143,13 +143,7 @@ fn call(program: &Program, callee: FunctionId, mut arguments: Vec<Expr>, results
 }
 
 fn address(program: &Program, node: VarId, offset: u64) -> Expr {
-    let index = Box::new(literal(Ty::Int { bits: program.machine.pointer_bits(), signed: true }, offset.into()));
-    Expr { ty: Ty::Pointer, kind: ExprKind::Offset { pointer: Box::new(read(program, node)), index, scale: 1 } }
-}
-
-fn variable(program: &mut Program, ty: Ty) -> VarId {
-    let name = format!("tmp#{}", program.variables.len());
-    program.variables.push(Variable { name, ty, function: Some(program.start), declaration: None })
+    build::offset(read(program, node), literal(Target(program.machine).index_type(), offset.into()), 1)
 }
 
 fn allocation(program: &mut Program, target: VarId, name: String, size: u64) -> Op {
@@ -160,6 +154,6 @@ fn allocation(program: &mut Program, target: VarId, name: String, size: u64) -> 
         holds_inputs: false,
         declaration: None,
     });
-    let size = literal(Ty::Int { bits: program.machine.pointer_bits(), signed: false }, size.into());
+    let size = Target(program.machine).size(size);
     Op::Allocate { target, site, size, zeroed: false }
 }

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use super::model::{Callee, Duty, Field, Layout, Model, Operation, Parameter, Part, Role, StructId, count};
 use super::request::{Request, ghost_function};
 use crate::kernel::frontend::{CType, Catalog, Prototype};
+use crate::kernel::program::build::BYTE;
 use crate::kernel::program::{FunctionId, Program, Ty};
 use crate::task::Diagnostic;
 
@@ -16,7 +17,6 @@ use crate::task::Diagnostic;
 const MOST_VALUES: usize = 4096;
 const MOST_FIELDS: usize = 4096;
 const MOST_SUGGESTIONS: usize = 12;
-const BYTE: Ty = Ty::Int { bits: 8, signed: false };
 
 type Resolved<T> = Result<T, Diagnostic>;
 

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::sites::{Event, Site};
 use crate::kernel::frontend::{Condition, Truth};
-use crate::kernel::passes::build;
+use crate::kernel::program::build;
 use crate::kernel::program::{Expr, ExprKind, Program};
 use crate::task::Stop;
 use crate::witness::automaton::Claim;

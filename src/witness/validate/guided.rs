@@ -74,18 +74,7 @@ fn demand(expr: &Expr) -> Option<Demand> {
         variable = operand;
     }
     let variable = if let ExprKind::Var(variable) = variable.kind { Some(variable) } else { None };
-    Some((variable, Value { ty: right.ty, bits: constant(right)? }))
-}
-
-fn constant(expr: &Expr) -> Option<u128> {
-    match &expr.kind {
-        ExprKind::Const(bits) => Some(*bits),
-        ExprKind::Cast(operand) => convert(Value { ty: operand.ty, bits: constant(operand)? }, expr.ty),
-        _ if expr.operands().any(|operand| operand.ty == Ty::Pointer) => None,
-        ExprKind::Unary(op, operand) => Some(scalar::unary(*op, operand.ty, constant(operand)?)),
-        ExprKind::Binary(op, left, right) => scalar::binary(*op, left.ty, right.ty, constant(left)?, constant(right)?),
-        _ => None,
-    }
+    Some((variable, Value { ty: right.ty, bits: right.constant()? }))
 }
 
 fn convert(value: Value, ty: Ty) -> Option<u128> {

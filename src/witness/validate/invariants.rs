@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::claims::{Claims, Reader};
 use super::sites::{Anchor, Event, SiteId, Sites};
-use crate::kernel::passes::build;
+use crate::kernel::program::build;
 use crate::kernel::program::{Edge, EdgeId, Expr, LocId, Op, Role};
 use crate::task::Stop;
 use crate::witness::automaton::{Automaton, Guard, Place, StateId, Transition};
@@ -48,7 +48,7 @@ pub(super) fn place(automaton: &Automaton, sites: &Sites, reader: &Reader) -> Re
     let at = alternatives.into_iter().filter_map(|(site, alternatives)| {
         let meanings = alternatives.iter().map(|conjuncts| claims.meaning(conjuncts, &sites.all[site])).collect_vec();
         let whole = meanings.into_iter().collect::<Option<Vec<_>>>()?.into_iter().tree_reduce(build::or)?;
-        Some((site, whole)).filter(|(_, whole)| build::constant(whole) != Some(1))
+        Some((site, whole)).filter(|(_, whole)| whole.integer() != Some(1))
     });
     let at = at.collect();
     let mut notes = Vec::new();

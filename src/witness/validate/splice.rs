@@ -1,7 +1,6 @@
 //! Making room in the automata for a witness's own edges. The program's edges keep their ids.
 
 use super::sites::Anchor;
-use crate::kernel::passes::build;
 use crate::kernel::program::{Expr, LocId, Op, Program};
 
 /// Cuts every run at the anchor, and gives the two ends. Of two cuts at one anchor, the later is passed first.
@@ -13,7 +12,7 @@ pub(super) fn cut(program: &mut Program, anchor: Anchor) -> (LocId, LocId) {
             (program.edges[edge].to, rest)
         }
         Anchor::Before(location) => {
-            let rest = build::detach(program, location);
+            let rest = program.detach(location);
             let function = &mut program.functions[program.locations[location].function];
             if function.exit == location {
                 function.exit = rest;

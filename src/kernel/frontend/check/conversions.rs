@@ -6,6 +6,7 @@ use crate::kernel::frontend::tree::{Duration, Expr, ExprKind, Initializer, Part,
 use crate::kernel::frontend::types::{BitField, Integer, Rank, Type, TypeKind};
 use crate::kernel::frontend::{Fault, constant};
 use crate::kernel::program::FloatKind;
+use crate::kernel::program::scalar;
 
 impl Checker {
     /// Reads an object, and turns an array or a function into a pointer.
@@ -117,7 +118,7 @@ impl Checker {
 
     /// The value of a constant integer expression.
     pub(super) fn number(&self, value: &Expr) -> Option<i128> {
-        Some(constant::number(constant::evaluate(value, self.types().machine)?, value.ty.integer()?.ty()))
+        Some(scalar::number(constant::evaluate(value, self.types().machine)?, value.ty.integer()?.ty()))
     }
 
     pub(super) fn is_null_constant(&self, value: &Expr) -> bool {

@@ -10,6 +10,7 @@ use crate::kernel::frontend::tree::{Duration, Expr};
 use crate::kernel::frontend::types::{Integer, Length, Rank, Type, TypeKind};
 use crate::kernel::frontend::{Fault, constant};
 use crate::kernel::program::FloatKind;
+use crate::kernel::program::scalar;
 
 impl Checker {
     pub(super) fn constant(&mut self, constant: &ast::Constant, at: Extent) -> Checked<Expr> {
@@ -65,7 +66,7 @@ impl Checker {
         let element = self.element_type(encoding);
         let (value, ty) = match (encoding, &units[..]) {
             (_, []) => return Err(Fault::new("an empty character constant", at)),
-            (Encoding::Narrow, &[unit]) => (constant::number((unit & 0xff).into(), element.ty()) as u128, Integer::INT),
+            (Encoding::Narrow, &[unit]) => (scalar::number((unit & 0xff).into(), element.ty()) as u128, Integer::INT),
             (Encoding::Narrow, _) => {
                 (units.iter().fold(0, |value, &unit| value << 8 | u128::from(unit as u8)), Integer::INT)
             }

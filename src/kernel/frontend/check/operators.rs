@@ -89,7 +89,7 @@ impl Checker {
     }
 
     pub(super) fn operation(&mut self, op: BinaryOp, left: Expr, right: Expr, at: Extent) -> Checked<Expr> {
-        let is_comparison = constant::is_comparison(op);
+        let is_comparison = op.is_comparison();
         let are_integers = left.ty.integer().is_some() && right.ty.integer().is_some();
         let ty = match (op, left.ty.pointee(), right.ty.pointee()) {
             (BinaryOp::Add | BinaryOp::Subtract, Some(_), None) => {
@@ -248,6 +248,6 @@ pub(super) fn unary_operation(op: UnaryOp, operand: Expr, at: Extent) -> Expr {
 
 /// For operands that are converted already.
 pub(super) fn binary_operation(op: BinaryOp, left: Expr, right: Expr, at: Extent) -> Expr {
-    let ty = if constant::is_comparison(op) { Type::int() } else { left.ty.clone() };
+    let ty = if op.is_comparison() { Type::int() } else { left.ty.clone() };
     Expr::new(ExprKind::Binary(op, Box::new(left), Box::new(right)), ty, at)
 }

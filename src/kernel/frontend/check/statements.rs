@@ -14,6 +14,7 @@ use crate::kernel::frontend::tree::{
 };
 use crate::kernel::frontend::types::{Integer, Signature, Type};
 use crate::kernel::frontend::{Fault, constant};
+use crate::kernel::program::scalar;
 
 pub(super) struct FunctionState {
     pub routine: RoutineId,
@@ -287,7 +288,7 @@ impl Checker {
         let is_new = match range.map(|range| range.map(|value| value as u128 & constant::mask(switch.ty.bits))) {
             None => switch.default.replace(label).is_none(),
             Some(bits) => {
-                let [low, high] = bits.map(|bits| constant::number(bits, switch.ty.ty()));
+                let [low, high] = bits.map(|bits| scalar::number(bits, switch.ty.ty()));
                 let overlaps = switch.taken.range(..=high).next_back().is_some_and(|(_, &end)| end >= low);
                 switch.taken.insert(low, high);
                 switch.cases.push(Case { range: bits.into(), label, at });

@@ -1,9 +1,9 @@
 //! The library functions that make objects.
 
 use super::Lowering;
-use super::build::{self, binary, cast, literal, with};
 use super::calls::CallSite;
 use crate::kernel::frontend::{constant, library};
+use crate::kernel::program::build::{self, binary, cast, literal, with};
 use crate::kernel::program::{BinaryOp, Choice, Expr, LocId, Mark, Op, Storage, Ty};
 
 impl<'t> Lowering<'t> {
@@ -11,7 +11,7 @@ impl<'t> Lowering<'t> {
     pub(super) fn allocate_on_heap(&mut self, name: &str, size: Expr, site: &CallSite<'t>) {
         let size = if self.options.malloc_may_fail { self.simple(size, site.at) } else { size };
         let ([after], fails) = (self.locations(), self.allocation_fails(name, size.clone(), site));
-        self.fail_allocation(fails, literal(0, Ty::Pointer), site, after);
+        self.fail_allocation(fails, literal(Ty::Pointer, 0), site, after);
         self.allocate(name, Storage::Heap, size, site);
         self.graph.enter(after);
     }
@@ -19,8 +19,8 @@ impl<'t> Lowering<'t> {
     /// The first half of `malloc`, for a model that has work to do before the second.
     pub(super) fn try_allocation(&mut self, name: &str, size: Expr, site: &CallSite<'t>) {
         let ([after], fails) = (self.locations(), self.allocation_fails(name, size, site));
-        self.fail_allocation(fails, literal(1, Ty::BOOL), site, after);
-        self.deliver(site, literal(0, Ty::BOOL));
+        self.fail_allocation(fails, literal(Ty::BOOL, 1), site, after);
+        self.deliver(site, literal(Ty::BOOL, 0));
         self.graph.enter(after);
     }
 
@@ -28,7 +28,7 @@ impl<'t> Lowering<'t> {
     fn allocation_fails(&mut self, name: &str, size: Expr, site: &CallSite<'t>) -> Expr {
         if !self.options.malloc_may_fail {
             self.assume_that("malloc never fails".into());
-            return literal(0, Ty::BOOL);
+            return literal(Ty::BOOL, 0);
         }
         let target = self.temporary(Ty::BOOL);
         self.emit(Op::Havoc { target, choice: Choice::Library(name.into()) }, site.at);
@@ -68,16 +68,16 @@ impl<'t> Lowering<'t> {
             .into_iter()
             .find_map(|(one, other)| Some((one, build::bits_of(other)?)))
         {
-            Some((_, ..=1)) => literal(1, Ty::BOOL),
+            Some((_, ..=1)) => literal(Ty::BOOL, 1),
             Some((factor, known)) => with(BinaryOp::LessOrEqual, factor.clone(), constant::mask(bits) / known),
             None => {
-                let [count, size] = [&count, &size].map(|factor| cast(factor.clone(), build::unsigned(2 * bits)));
+                let [count, size] = [&count, &size].map(|factor| cast(build::unsigned(2 * bits), factor.clone()));
                 with(BinaryOp::LessOrEqual, binary(BinaryOp::Multiply, count, size), constant::mask(bits))
             }
         };
         let [after] = self.locations();
         if self.options.malloc_may_fail || build::bits_of(&fits).is_some() {
-            self.fail_allocation(build::not(fits), literal(0, Ty::Pointer), site, after);
+            self.fail_allocation(build::not(fits), literal(Ty::Pointer, 0), site, after);
         } else {
             self.emit(Op::Assume { condition: fits, holds: true }, site.at);
         }

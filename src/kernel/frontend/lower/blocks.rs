@@ -1,10 +1,10 @@
 //! `memcpy`, `memmove` and `memset`, and whether two blocks overlap.
 
 use super::Lowering;
-use super::build::{self, BYTE, binary, cast, with};
 use super::calls::CallSite;
 use crate::kernel::frontend::tree::{ExprKind as Kind, ObjectId};
-use crate::kernel::program::{BinaryOp, Expr, ExprKind, Op, Ty, UnaryOp};
+use crate::kernel::program::build::{self, BYTE, binary, cast, with};
+use crate::kernel::program::{BinaryOp, Expr, Op, Ty, UnaryOp};
 use crate::task::Label;
 
 impl<'t> Lowering<'t> {
@@ -19,7 +19,7 @@ impl<'t> Lowering<'t> {
         }
         let [destination, other, size] = arguments.clone();
         let op = match name {
-            "memset" => Op::Fill { destination, byte: Some(cast(other, BYTE)), size },
+            "memset" => Op::Fill { destination, byte: Some(cast(BYTE, other)), size },
             _ => Op::Copy { destination, source: other, size },
         };
         self.emit(op, at);
@@ -44,8 +44,8 @@ impl<'t> Lowering<'t> {
 
     /// Whether two ranges share a byte, given the start and the size of one and then of the other.
     pub(super) fn overlap(&self, [first, first_size, second, second_size]: [&Expr; 4]) -> Expr {
-        let same_object = ExprKind::Binary(BinaryOp::SameObject, Box::new(first.clone()), Box::new(second.clone()));
-        let offset = |pointer: &Expr| build::unary(UnaryOp::ObjectOffset, pointer.clone(), self.target.size_type());
+        let same_object = build::same_object(first.clone(), second.clone());
+        let offset = |pointer: &Expr| build::unary(self.target.size_type(), UnaryOp::ObjectOffset, pointer.clone());
         let reaches = |from: &Expr, size: &Expr, to: &Expr, other_size: &Expr| {
             let is_within = binary(BinaryOp::Less, binary(BinaryOp::Subtract, offset(to), offset(from)), size.clone());
             binary(BinaryOp::And, is_within, build::is_nonzero(other_size.clone()))
@@ -55,7 +55,7 @@ impl<'t> Lowering<'t> {
             reaches(first, first_size, second, second_size),
             reaches(second, second_size, first, first_size),
         );
-        binary(BinaryOp::And, Expr { ty: Ty::BOOL, kind: same_object }, offsets_overlap)
+        binary(BinaryOp::And, same_object, offsets_overlap)
     }
 }
 

@@ -2,13 +2,14 @@
 //!
 //! A declaration may differ from the definition, so arguments and results are converted to what the callee really has.
 
+use super::Lowering;
 use super::order::Group;
 use super::places::Place;
-use super::{Lowering, build};
 use crate::kernel::frontend::library;
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{self, Callee, Entity, RoutineId, Use};
 use crate::kernel::frontend::types::Type;
+use crate::kernel::program::build;
 use crate::kernel::program::{self, Choice, Expr, FunctionId, Mark, Op, Role, Ty, VarId};
 
 #[derive(Clone)]
@@ -152,7 +153,7 @@ impl<'t> Lowering<'t> {
             self.discard_arguments(rest, site.at);
         }
         arguments
-            .extend(body.variadic.map(|_| area.map_or(build::literal(0, Ty::Pointer), |area| self.variable(area))));
+            .extend(body.variadic.map(|_| area.map_or(build::literal(Ty::Pointer, 0), |area| self.variable(area))));
         let is_direct = matches!(&site.result, Some((Place::Variables(own), _)) if own[..] == results[..]);
         let role = if is_direct && matches!(site.role, Role::Declaration(_)) { site.role.clone() } else { Role::Plain };
         let call = program::Call { callee: FunctionId::from_raw(id.raw()), arguments, results: results.clone() };

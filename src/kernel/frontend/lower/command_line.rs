@@ -5,9 +5,9 @@
 //! array is written, or if its address is stored, converted or given to an operation on blocks.
 
 use super::Lowering;
-use super::build::{self, binary, cast, with};
 use super::flows::Holders;
 use crate::kernel::frontend::library;
+use crate::kernel::program::build::{self, binary, cast, with};
 use crate::kernel::program::{BinaryOp, Call, Expr, ExprKind, Op, Origin, Role, Ty, UnaryOp};
 
 impl Lowering<'_> {
@@ -39,7 +39,7 @@ impl Lowering<'_> {
             let origin = edge.origin.clone().map(|origin| Origin { role: Role::Plain, ..origin });
             for index in indices {
                 let call = Call { callee: make, arguments: vec![index], results: Vec::new() };
-                location = self.insert(location, Op::Call(Box::new(call)), origin.clone());
+                location = self.program.insert(location, Op::Call(Box::new(call)), origin.clone());
             }
         }
     }
@@ -49,7 +49,7 @@ impl Lowering<'_> {
         let size = Ty::Pointer.bytes(self.program.machine);
         match &address.kind {
             ExprKind::Offset { pointer, index, scale } if *scale == size => {
-                binary(BinaryOp::Add, self.entry_index(pointer), cast((**index).clone(), self.target.size_type()))
+                binary(BinaryOp::Add, self.entry_index(pointer), cast(self.target.size_type(), (**index).clone()))
             }
             _ => with(BinaryOp::Divide, self.offset_of(address), size.into()),
         }
@@ -59,10 +59,10 @@ impl Lowering<'_> {
         let ty = self.target.size_type();
         match &address.kind {
             ExprKind::Offset { pointer, index, scale } => {
-                let step = with(BinaryOp::Multiply, cast((**index).clone(), ty), (*scale).into());
+                let step = with(BinaryOp::Multiply, cast(ty, (**index).clone()), (*scale).into());
                 binary(BinaryOp::Add, self.offset_of(pointer), step)
             }
-            _ => build::unary(UnaryOp::ObjectOffset, address.clone(), ty),
+            _ => build::unary(ty, UnaryOp::ObjectOffset, address.clone()),
         }
     }
 }

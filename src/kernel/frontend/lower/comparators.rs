@@ -16,8 +16,8 @@ impl Lowering<'_> {
                 self.frame.function = model;
                 let target = self.temporary(Ty::BOOL);
                 let havoc = Op::Havoc { target, choice: Choice::Library(name.into()) };
-                let branch = self.insert(self.program.edges[call].from, havoc, None);
-                self.insert(branch, Op::Assume { condition: self.variable(target), holds: false }, None);
+                let branch = self.program.insert(self.program.edges[call].from, havoc, None);
+                self.program.insert(branch, Op::Assume { condition: self.variable(target), holds: false }, None);
                 let [refusal, end] = [(); 2].map(|()| self.program.add_location(model));
                 self.program.add_edge(
                     branch,

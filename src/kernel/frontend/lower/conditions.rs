@@ -1,12 +1,13 @@
 //! Conditions as branches.
 
+use super::Lowering;
 use super::graph::Graph;
 use super::places::Place;
-use super::{Lowering, build};
 use crate::kernel::frontend::check::TypedCondition;
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{self, ExprKind as Kind, Use};
 use crate::kernel::frontend::{Truth, constant};
+use crate::kernel::program::build;
 use crate::kernel::program::{BinaryOp, Expr, LocId, Op, Role, Span, Ty, UnaryOp};
 
 /// Where one outcome of a condition leads, and what that decides.
@@ -84,7 +85,7 @@ impl<'t> Lowering<'t> {
             (Some(operand), None) => this.effects(operand),
             (None, Some(place)) => this.write(
                 place,
-                build::literal(outcome.into(), expr.ty.scalar().unwrap_or(Ty::BOOL)),
+                build::literal(expr.ty.scalar().unwrap_or(Ty::BOOL), outcome.into()),
                 at,
                 role.clone(),
             ),
@@ -162,8 +163,8 @@ impl<'t> Lowering<'t> {
     pub(super) fn select(&mut self, condition: &'t tree::Expr, ways: [&'t tree::Expr; 2], bits: u8) -> Expr {
         let (condition, ty) = (build::is_nonzero(self.scalar(condition)), build::unsigned(bits));
         let masks = [condition.clone(), build::not(condition)]
-            .map(|holds| build::unary(UnaryOp::Negate, build::cast(holds, ty), ty));
-        let [then, otherwise] = ways.map(|way| build::cast(self.scalar(way), ty));
+            .map(|holds| build::unary(ty, UnaryOp::Negate, build::cast(ty, holds)));
+        let [then, otherwise] = ways.map(|way| build::cast(ty, self.scalar(way)));
         let [first, second] = masks;
         build::binary(
             BinaryOp::Or,
@@ -197,7 +198,7 @@ impl<'t> Lowering<'t> {
             Kind::Unary(_, operand) => matches!(operand.kind, Kind::Const(..=0x7fff_ffff)),
             Kind::Logical { left, right, .. } => self.is_total(right) && self.is_total(left),
             Kind::Binary(op, left, right) => {
-                let is_ordering = constant::is_comparison(*op) && left.ty.pointee().is_none();
+                let is_ordering = op.is_comparison() && left.ty.pointee().is_none();
                 let is_safe = is_ordering
                     || matches!(
                         op,

@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
+use super::Lowering;
 use super::calls::{Argument, CallSite, Value};
 use super::places::Place;
-use super::{Lowering, build};
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{self, Entity, ExprKind, Routine, Use};
 use crate::kernel::frontend::types::{Field, Length, Type, TypeKind};
 use crate::kernel::frontend::{UndefinedFunctions, library};
+use crate::kernel::program::build;
 use crate::kernel::program::{BinaryOp, Choice, Expr, Halt, Mark, Op, Ty, UnaryOp};
 
 /// How many pointers deep to look for a writable one. Past that, there is taken to be one.
@@ -98,7 +99,7 @@ impl<'t> Lowering<'t> {
     /// pointees on the way here, ending with its own. No type is followed twice.
     fn overwrite(&mut self, pointer: &Expr, types: &mut Vec<Type>, extent: Option<u64>, at: Extent) {
         let Some(pointee) = types.last().cloned().filter(|pointee| pointee.signature().is_none()) else { return };
-        let inspect = |op| build::unary(op, pointer.clone(), self.target.size_type());
+        let inspect = |op| build::unary(self.target.size_type(), op, pointer.clone());
         let (size, offset) = (inspect(UnaryOp::ObjectSize), inspect(UnaryOp::ObjectOffset));
         let room = build::binary(BinaryOp::Subtract, size.clone(), offset.clone());
         let has_room = |bytes: u64| build::with(BinaryOp::GreaterOrEqual, room.clone(), bytes.into());
@@ -111,12 +112,12 @@ impl<'t> Lowering<'t> {
                 };
                 types.push(next.clone());
                 this.when(has_room(offset + this.size_of(&field)), at, None, |this| {
-                    let next = this.save(build::load(this.target.advance(pointer.clone(), offset), Ty::Pointer), at);
+                    let next = this.save(build::load(Ty::Pointer, this.target.advance(pointer.clone(), offset)), at);
                     this.overwrite(&next, types, None, at);
                 });
                 types.pop();
             }
-            let is_writable = build::not(build::unary(UnaryOp::IsReadOnly, pointer.clone(), Ty::BOOL));
+            let is_writable = build::not(build::unary(Ty::BOOL, UnaryOp::IsReadOnly, pointer.clone()));
             let (may_write, size) = match extent {
                 _ if pointee.is_const => return,
                 Some(extent) => (build::binary(BinaryOp::And, is_writable, has_room(extent)), this.target.size(extent)),
@@ -161,7 +162,7 @@ impl<'t> Lowering<'t> {
                     values.push(value.clone());
                 }
                 Value::Record(Place::Memory(address), _) if self.lets_callee_write(argument) => {
-                    values.push(build::load(address.clone(), Ty::Pointer));
+                    values.push(build::load(Ty::Pointer, address.clone()));
                 }
                 _ => {}
             }

@@ -1,10 +1,10 @@
-//! For the steps that work on the finished automata: following a value through the variables, and adding an edge.
+//! Follows a value through the variables of the finished automata.
 
 use rustc_hash::FxHashSet;
 
 use super::Lowering;
 use crate::kernel::frontend::tree::Entity;
-use crate::kernel::program::{Expr, ExprKind, FunctionId, LocId, Op, Origin, Program, VarId};
+use crate::kernel::program::{Expr, ExprKind, FunctionId, Op, Program, VarId};
 
 /// The variables that may hold a value, or one that is made from it in a way that the caller allows.
 pub(super) struct Holders {
@@ -76,15 +76,5 @@ impl Lowering<'_> {
     pub(super) fn model_function(&self, name: &str) -> Option<FunctionId> {
         let Entity::Routine(routine) = self.tree.models.get(name)? else { return None };
         self.functions.get(routine).copied()
-    }
-
-    /// Puts the operation before those that start at the location, and gives the location at which they now start.
-    pub(super) fn insert(&mut self, location: LocId, op: Op, origin: Option<Origin>) -> LocId {
-        let next = self.program.add_location(self.program.locations[location].function);
-        let outgoing = std::mem::take(&mut self.program.locations[location].outgoing);
-        outgoing.iter().for_each(|&edge| self.program.edges[edge].from = next);
-        self.program.locations[next].outgoing = outgoing;
-        self.program.add_edge(location, next, op, origin);
-        next
     }
 }

@@ -1,9 +1,10 @@
 //! Calls through pointers.
 
+use super::Lowering;
 use super::calls::CallSite;
-use super::{Lowering, build};
 use crate::kernel::frontend::tree::{self, RoutineId, Use};
 use crate::kernel::frontend::types::Type;
+use crate::kernel::program::build;
 use crate::kernel::program::{BinaryOp, Choice, Expr, Op, Ty, UnaryOp};
 use crate::task::Label;
 
@@ -28,18 +29,18 @@ impl<'t> Lowering<'t> {
         }
         // The competition's tasks make up pointers at will, and show their casts.
         if !others.is_empty() && (self.is_strict() || !has_prototype || self.uses.contains(&Use::FunctionCast)) {
-            self.when(build::unary(UnaryOp::IsReadOnly, pointer.clone(), Ty::BOOL), at, None, |this| {
-                this.require(Label::ValidCall, WRONG_TYPE, build::literal(1, Ty::BOOL), at);
+            self.when(build::unary(Ty::BOOL, UnaryOp::IsReadOnly, pointer.clone()), at, None, |this| {
+                this.require(Label::ValidCall, WRONG_TYPE, build::literal(Ty::BOOL, 1), at);
                 this.unsupported(WRONG_TYPE, at);
             });
         }
         if self.is_strict() {
-            let is_plain = build::same_object(pointer.clone(), build::literal(0, Ty::Pointer));
+            let is_plain = build::same_object(pointer.clone(), build::literal(Ty::Pointer, 0));
             self.when(build::binary(BinaryOp::And, is_plain, build::is_nonzero(pointer.clone())), at, None, |this| {
                 this.unsupported("a call through a pointer to an unknown function", at);
             });
         } else {
-            self.discard(build::load(pointer, build::BYTE), at);
+            self.discard(build::load(build::BYTE, pointer), at);
         }
         self.emit(Op::Undefined(Label::ValidDeref, "a call through a null or invalid pointer".into()), at);
         self.forget_result(site, &Choice::Uninitialised);

@@ -1,9 +1,9 @@
 //! The lengths of variable arrays.
 
 use super::Lowering;
-use super::build::{self, cast, unsigned, with};
 use super::calls::CallSite;
 use crate::kernel::frontend::constant;
+use crate::kernel::program::build::{self, cast, unsigned, with};
 use crate::kernel::program::{BinaryOp, Expr, ExprKind, Op};
 use crate::task::Label;
 
@@ -32,7 +32,7 @@ impl<'t> Lowering<'t> {
         let longest = largest / build::bits_of(&element).unwrap_or(1).max(1);
         if self.is_strict() && build::bits_of(&element).is_none() {
             let exact = unsigned(bits + self.program.machine.pointer_bits());
-            let size = build::binary(BinaryOp::Multiply, cast(length.clone(), exact), cast(element, exact));
+            let size = build::binary(BinaryOp::Multiply, cast(exact, length.clone()), cast(exact, element));
             self.require(label, TOO_LARGE, with(BinaryOp::Greater, size, largest), at);
         } else if longest < constant::mask(bits - u8::from(length.ty.is_signed())) {
             let is_too_long = with(BinaryOp::Greater, length.clone(), longest);

@@ -2,10 +2,11 @@
 //!
 //! The caller and the callee then read the same register differently, so converting the value would be wrong.
 
+use super::Lowering;
 use super::calls::{CallSite, Value};
-use super::{Lowering, build};
 use crate::kernel::frontend::library;
 use crate::kernel::frontend::tree::Routine;
+use crate::kernel::program::build;
 use crate::kernel::program::{BinaryOp, Expr, FloatKind, Op, Ty};
 use crate::task::Label;
 

@@ -5,7 +5,6 @@
 mod allocation;
 mod assignments;
 mod blocks;
-mod build;
 mod calls;
 mod checks;
 mod command_line;
@@ -40,7 +39,6 @@ use index_vec::{IndexVec, index_vec};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use self::build::Target;
 use self::formats::LiteralFormats;
 use self::graph::Graph;
 use self::places::Place;
@@ -51,9 +49,9 @@ use super::check::Linked;
 use super::syntax::{Extent, SourceMap};
 use super::tree::{self, Body, ObjectId, RoutineId, Tree, Use};
 use super::{FrontendOptions, LoadError, Truth, waivers};
+use crate::kernel::program::build::{self, Target};
 use crate::kernel::program::{
-    DeclarationId, EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Origin, Program, Role, SiteId, Span, Ty, VarId,
-    Variable,
+    DeclarationId, EdgeId, Expr, FunctionId, LocId, Op, Origin, Program, Role, SiteId, Span, Ty, VarId,
 };
 use crate::task::Cancel;
 
@@ -287,11 +285,10 @@ impl<'t> Lowering<'t> {
     }
 
     fn temporary(&mut self, ty: Ty) -> VarId {
-        let name = format!("tmp#{}", self.program.variables.len());
-        self.program.variables.push(Variable { name, ty, function: Some(self.frame.function), declaration: None })
+        self.program.add_temporary(ty, Some(self.frame.function))
     }
 
     fn variable(&self, variable: VarId) -> Expr {
-        Expr { ty: self.program.variables[variable].ty, kind: ExprKind::Var(variable) }
+        build::read(&self.program, variable)
     }
 }

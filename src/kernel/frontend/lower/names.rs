@@ -1,10 +1,10 @@
 //! The target of an assignment as C text, with macros expanded.
 
+use super::Lowering;
 use super::places::{Place, mentions};
-use super::{Lowering, build};
-use crate::kernel::frontend::constant;
 use crate::kernel::frontend::tree::{self, ExprKind as Kind};
-use crate::kernel::program::{BinaryOp, ExprKind, Role};
+use crate::kernel::program::build;
+use crate::kernel::program::{BinaryOp, ExprKind, Role, scalar};
 
 impl Lowering<'_> {
     /// The role of the edge that writes the target. The text must mean the same place after the write.
@@ -23,7 +23,7 @@ impl Lowering<'_> {
     /// A postfix expression, or one in parentheses.
     fn text(&self, expr: &tree::Expr) -> Option<String> {
         Some(match &expr.kind {
-            Kind::Const(bits) => constant::number(*bits, expr.ty.integer()?.ty()).to_string(),
+            Kind::Const(bits) => scalar::number(*bits, expr.ty.integer()?.ty()).to_string(),
             Kind::Object(object) => {
                 self.tree.objects[*object].naming.map(|_| self.tree.objects[*object].name.clone())?
             }

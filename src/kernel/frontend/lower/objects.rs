@@ -2,11 +2,12 @@
 
 use smallvec::smallvec;
 
+use super::Lowering;
 use super::places::Place;
-use super::{Lowering, build};
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{Duration, Initializer, Local, ObjectId, Part, RoutineId, Use};
 use crate::kernel::frontend::types::{Length, Type, TypeKind};
+use crate::kernel::program::build;
 use crate::kernel::program::{
     Choice, Declaration, DeclarationId, Expr, ExprKind, Mark, Op, Role, Site, SiteId, Storage, Ty, VarId, Variable,
 };
@@ -40,7 +41,7 @@ impl<'t> Lowering<'t> {
                     holds_inputs: false,
                     declaration,
                 });
-                Place::Memory(address_of(site))
+                Place::Memory(build::address_of(site))
             }
         };
         self.statics.extend((!is_local).then_some(id));
@@ -93,7 +94,7 @@ impl<'t> Lowering<'t> {
 
     pub(super) fn routine_address(&mut self, routine: RoutineId) -> Expr {
         let routine = self.tree.resolve(routine);
-        address_of(*self.routine_sites.entry(routine).or_insert_with(|| {
+        build::address_of(*self.routine_sites.entry(routine).or_insert_with(|| {
             let storage = Storage::Static { size: 0, bytes: Vec::new(), read_only: true };
             self.program.sites.push(Site {
                 name: self.tree.routines[routine].name.clone(),
@@ -222,12 +223,12 @@ impl<'t> Lowering<'t> {
                     places.iter().any(|place| matches!(place, Place::Variables(own) if own.contains(variable)))
                 };
                 for &target in variables.iter().filter(|variable| !has_value(variable)) {
-                    let value = build::literal(0, self.program.variables[target].ty);
+                    let value = build::literal(self.program.variables[target].ty, 0);
                     self.emit_as(Op::Assign { target, value }, at, std::mem::replace(&mut role, Role::Plain));
                 }
             }
             Place::Memory(address) if initializer.zeroes && !is_zeroed => {
-                let (byte, size) = (Some(build::literal(0, build::BYTE)), self.target.size(self.size_of(ty)));
+                let (byte, size) = (Some(build::literal(build::BYTE, 0)), self.target.size(self.size_of(ty)));
                 self.emit(Op::Fill { destination: address.clone(), byte, size }, at);
             }
             _ => {}
@@ -266,8 +267,4 @@ impl<'t> Lowering<'t> {
             leaves.map_or(smallvec![], |leaves| leaves.iter().map(|leaf| self.temporary(leaf.ty)).collect()),
         )
     }
-}
-
-fn address_of(site: SiteId) -> Expr {
-    Expr { ty: Ty::Pointer, kind: ExprKind::Address(site) }
 }

@@ -2,11 +2,12 @@
 //!
 //! They are lowered in gcc's order. Where another order could matter, each gets edges of its own between two marks.
 
+use super::Lowering;
 use super::places::Place;
-use super::{Lowering, build};
 use crate::kernel::frontend::constant;
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{self, Duration, ExprKind as Kind, Use};
+use crate::kernel::program::build;
 use crate::kernel::program::{BinaryOp, Boundary, Expr, ExprKind, Mark, Role, Ty};
 use crate::task::Label;
 
@@ -130,7 +131,7 @@ impl<'t> Lowering<'t> {
             return;
         }
         let is_same = match (self.locate(target, true), self.locate(other, true)) {
-            (Place::Variables(first), Place::Variables(second)) => build::literal((first == second).into(), Ty::BOOL),
+            (Place::Variables(first), Place::Variables(second)) => build::from_bits(Ty::BOOL, (first == second).into()),
             (Place::Memory(first), Place::Memory(second)) => build::binary(BinaryOp::Equal, first, second),
             _ => return,
         };

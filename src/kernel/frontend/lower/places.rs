@@ -3,11 +3,11 @@
 use smallvec::SmallVec;
 
 use super::Lowering;
-use super::build::{self, BYTE, cast, unsigned, with};
 use crate::kernel::frontend::constant;
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{self, Duration, ExprKind as Kind};
 use crate::kernel::frontend::types::{BitField, Type};
+use crate::kernel::program::build::{self, BYTE, cast, unsigned, with};
 use crate::kernel::program::{BinaryOp, Expr, ExprKind, Mark, Op, Role, Ty, VarId};
 
 /// Lower addresses come from null pointers.
@@ -24,7 +24,7 @@ pub(super) enum Place {
 impl Place {
     /// Stands in for a place that no run gets to.
     pub fn nowhere() -> Self {
-        Self::Memory(build::literal(0, Ty::Pointer))
+        Self::Memory(build::literal(Ty::Pointer, 0))
     }
 
     pub fn map_address(self, map: impl FnOnce(Expr) -> Expr) -> Self {
@@ -149,16 +149,16 @@ impl<'t> Lowering<'t> {
             return address;
         }
         self.unsupported("the address of a temporary", at);
-        build::literal(0, Ty::Pointer)
+        build::literal(Ty::Pointer, 0)
     }
 
     pub(super) fn read(&self, place: &Place, ty: Ty) -> Expr {
         match place {
             Place::Variables(variables) => self.variable(variables[0]),
-            Place::Memory(address) if ty == Ty::BOOL => build::is_nonzero(build::load(address.clone(), BYTE)),
-            Place::Memory(address) => build::load(address.clone(), ty),
+            Place::Memory(address) if ty == Ty::BOOL => build::is_nonzero(build::load(BYTE, address.clone())),
+            Place::Memory(address) => build::load(ty, address.clone()),
             Place::Bits(address, bits) => {
-                let unit = build::load(address.clone(), unsigned(8 * bits.bytes()));
+                let unit = build::load(unsigned(8 * bits.bytes()), address.clone());
                 narrowed(
                     if bits.shift == 0 { unit } else { with(BinaryOp::ShiftRight, unit, bits.shift.into()) },
                     *bits,
@@ -183,14 +183,14 @@ impl<'t> Lowering<'t> {
             _ if self.options.volatile_arbitrary && is_register(place) => return self.discard(value, at),
             Place::Memory(address) => Op::Store {
                 address: address.clone(),
-                value: if value.ty == Ty::BOOL { cast(value, BYTE) } else { value },
+                value: if value.ty == Ty::BOOL { cast(BYTE, value) } else { value },
             },
             Place::Bits(address, bits) => {
                 let width = 8 * bits.bytes().min(16);
-                let field = cast(cast(value, unsigned(bits.width)), unsigned(width));
+                let field = cast(unsigned(width), cast(unsigned(bits.width), value));
                 let field = if bits.shift == 0 { field } else { with(BinaryOp::ShiftLeft, field, bits.shift.into()) };
                 let others = constant::mask(width) & !(constant::mask(bits.width) << bits.shift);
-                let kept = with(BinaryOp::And, build::load(address.clone(), field.ty), others);
+                let kept = with(BinaryOp::And, build::load(field.ty, address.clone()), others);
                 let value = if others == 0 { field } else { build::binary(BinaryOp::Or, kept, field) };
                 return self.emit(Op::Store { address: address.clone(), value }, at);
             }
@@ -288,7 +288,7 @@ pub(super) fn is_register(place: &Place) -> bool {
 
 /// The low bits of a value, extended as a bit-field of the type is.
 pub(super) fn narrowed(value: Expr, bits: BitField, ty: Ty) -> Expr {
-    cast(cast(value, Ty::Int { bits: bits.width, signed: ty.is_signed() }), ty)
+    cast(ty, cast(Ty::Int { bits: bits.width, signed: ty.is_signed() }, value))
 }
 
 pub(super) fn mentions(expr: &Expr, test: impl Fn(&Expr) -> bool) -> bool {

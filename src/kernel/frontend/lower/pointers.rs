@@ -1,11 +1,12 @@
 //! Making pointers and following them, with marks of what C requires of that.
 
-use super::{Lowering, build};
+use super::Lowering;
 use crate::kernel::frontend::constant;
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{self, ExprKind as Kind};
 use crate::kernel::frontend::types::{Length, Type, TypeKind};
-use crate::kernel::program::{BinaryOp, Expr, ExprKind, Mark, Op, Ty};
+use crate::kernel::program::build;
+use crate::kernel::program::{BinaryOp, Expr, Mark, Op, Ty};
 use crate::task::Label;
 
 impl<'t> Lowering<'t> {
@@ -58,7 +59,7 @@ impl<'t> Lowering<'t> {
         let (start, index) = self.in_order(decayed, index, start);
         if let Some(size) = self.inner_size(array) {
             let length = if *scale > 1 { build::with(BinaryOp::Divide, size, (*scale).into()) } else { size };
-            let is_within = build::binary(BinaryOp::Less, build::cast(index.clone(), length.ty), length.clone());
+            let is_within = build::binary(BinaryOp::Less, build::cast(length.ty, index.clone()), length.clone());
             if build::bits_of(&is_within) != Some(1) {
                 self.mark(Mark::Index { array: start.clone(), index: index.clone(), length }, at);
             }
@@ -120,8 +121,7 @@ impl<'t> Lowering<'t> {
         let (pointer, index) = self.in_order(pointer, index, if is_whole { Self::whole_row } else { Self::scalar });
         // Arithmetic on a constant is how programs find offsets and registers.
         if self.is_checked(at) && build::bits_of(&pointer).is_none() && build::bits_of(&index) != Some(0) {
-            let kind = ExprKind::Offset { pointer: Box::new(pointer.clone()), index: Box::new(index.clone()), scale };
-            self.mark(Mark::Arithmetic(Expr { ty: Ty::Pointer, kind }), at);
+            self.mark(Mark::Arithmetic(build::offset(&pointer, &index, scale)), at);
         }
         self.target.offset(pointer, index, scale)
     }

@@ -1,11 +1,11 @@
 //! Calls of the library. A primitive, which `library/primitives.c` declares, becomes edges at the place of the call.
 
 use super::Lowering;
-use super::build::{self, BYTE, cast, literal};
 use super::calls::{CallSite, Value};
 use super::unspecified::Unspecified;
 use crate::kernel::frontend::library;
 use crate::kernel::frontend::tree::{self, Callee, Routine, RoutineId};
+use crate::kernel::program::build::{self, BYTE, cast, literal};
 use crate::kernel::program::{Choice, Expr, Halt, Mark, Op, Storage, Ty};
 use crate::task::Label;
 
@@ -90,13 +90,13 @@ impl<'t> Lowering<'t> {
             ("__mc_overlap", [first, first_size, second, second_size]) if self.is_strict() => {
                 self.deliver(site, self.overlap([first, first_size, second, second_size]))
             }
-            ("__mc_overlap", _) => self.deliver(site, literal(0, Ty::BOOL)),
+            ("__mc_overlap", _) => self.deliver(site, literal(Ty::BOOL, 0)),
             ("__mc_any_of_sign", [value]) => self.deliver_unspecified(value.clone(), Unspecified::Magnitude, site),
             ("__mc_any_nonzero", [value]) => self.deliver_unspecified(value.clone(), Unspecified::Nonzero, site),
             ("__mc_choose", _) => self.forget_result(site, &Choice::Library(chooser)),
             _ if name.starts_with("__mc_approximate") => self.forget_result(site, &Choice::Approximation(chooser)),
             _ if let Some(holds) = self.model_constant(name, last) => {
-                self.deliver(site, literal(holds.into(), Ty::BOOL))
+                self.deliver(site, literal(Ty::BOOL, holds.into()))
             }
             _ if let Some(printer) = library::printer(name) => self.print(name, printer, arguments, site),
             _ => {
@@ -120,7 +120,7 @@ impl<'t> Lowering<'t> {
                 Op::Copy { destination: destination.clone(), source: source.clone(), size: size.clone() }
             }
             ("__mc_fill", [block, byte, size]) => {
-                Op::Fill { destination: block.clone(), byte: Some(cast(byte.clone(), BYTE)), size: size.clone() }
+                Op::Fill { destination: block.clone(), byte: Some(cast(BYTE, byte.clone())), size: size.clone() }
             }
             ("__VERIFIER_nondet_memory", [block, size]) => {
                 Op::Fill { destination: block.clone(), byte: None, size: size.clone() }

@@ -1,13 +1,13 @@
 //! `printf` and its kin. A literal format is checked against its arguments here, and costs a run no loop.
 
 use super::Lowering;
-use super::build::{self, cast, literal};
 use super::calls::{Argument, CallSite, Value};
 use super::places::Place;
 use crate::kernel::frontend::library::{self, BadFormat, Conversion, Count, Piece, Printer, Rest, Sink};
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::Duration;
 use crate::kernel::frontend::types::{Type, TypeKind};
+use crate::kernel::program::build::{self, cast, literal};
 use crate::kernel::program::{BinaryOp, Choice, Expr, FloatKind, Op, Ty};
 use crate::task::Label;
 
@@ -59,7 +59,7 @@ impl<'t> Lowering<'t> {
             let (out, room) = match (sink, text) {
                 (Sink::Buffer, 1) => (fixed[0].clone(), int(-1)),
                 (Sink::Buffer, _) => (fixed[0].clone(), fixed[1].clone()),
-                _ => (literal(0, Ty::Pointer), int(0)),
+                _ => (literal(Ty::Pointer, 0), int(0)),
             };
             self.helper("__mc_begin_text", [out, room], at);
         }
@@ -251,7 +251,7 @@ impl<'t> Lowering<'t> {
         let is_no_text = conversion.kind == b's' && pointee.is_some_and(|ty| !matches!(ty, Ty::Int { bits: 8, .. }));
         let (value, fits) = match (&argument.value, ty) {
             (Value::Scalar(value @ Expr { ty: Ty::Int { bits, .. }, .. }), Ty::Int { bits: wanted, .. }) => {
-                (cast(value.clone(), ty), bits.next_power_of_two() == wanted)
+                (cast(ty, value.clone()), bits.next_power_of_two() == wanted)
             }
             (Value::Scalar(value), _) if value.ty == ty => (value.clone(), !(ty == Ty::Pointer && is_no_text)),
             _ => {
@@ -259,12 +259,12 @@ impl<'t> Lowering<'t> {
                 return None;
             }
         };
-        self.require(Label::ValidCall, what, literal((!fits).into(), Ty::BOOL), printing.at);
+        self.require(Label::ValidCall, what, build::from_bits(Ty::BOOL, (!fits).into()), printing.at);
         Some(value)
     }
 
     fn misprint(&mut self, what: String, printing: &Printing) {
-        self.require(Label::ValidCall, what.clone(), literal(1, Ty::BOOL), printing.at);
+        self.require(Label::ValidCall, what.clone(), literal(Ty::BOOL, 1), printing.at);
         if printing.makes_text {
             self.unsupported(what, printing.at);
         }
@@ -289,5 +289,5 @@ impl<'t> Lowering<'t> {
 }
 
 fn int(value: i32) -> Expr {
-    literal((value as u32).into(), INT)
+    build::from_bits(INT, (value as u32).into())
 }

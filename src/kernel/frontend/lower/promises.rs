@@ -1,10 +1,11 @@
 //! Checks of what the attributes of a function promise.
 
+use super::Lowering;
 use super::calls::{CallSite, Value};
 use super::places::Place;
-use super::{Lowering, build};
 use crate::kernel::frontend::tree::{self, ExprKind, RoutineId};
 use crate::kernel::frontend::types::{Promises, Type};
+use crate::kernel::program::build;
 use crate::kernel::program::{BinaryOp, Expr, Op, Role, Ty};
 use crate::task::Label;
 

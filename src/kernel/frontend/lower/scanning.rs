@@ -1,10 +1,10 @@
 //! `scanf` and `fscanf` with a literal format, which is checked against the arguments here and costs a run no loop.
 
 use super::Lowering;
-use super::build::{self, literal};
 use super::calls::{CallSite, Value};
 use crate::kernel::frontend::library;
 use crate::kernel::frontend::types::Type;
+use crate::kernel::program::build::{self, literal};
 use crate::kernel::program::{Choice, Op, Ty};
 use crate::task::Label;
 
@@ -31,7 +31,7 @@ impl<'t> Lowering<'t> {
         self.helper("__mc_begin_scan", [stream.clone()], at);
 
         let (stored, [end]) = (self.temporary(build::unsigned(32)), self.locations());
-        let count = |count: usize| Op::Assign { target: stored, value: literal(count as u128, build::unsigned(32)) };
+        let count = |count: usize| Op::Assign { target: stored, value: literal(build::unsigned(32), count as i128) };
         self.emit(count(0), at);
         let mut index = first;
         for conversion in conversions {
@@ -56,7 +56,7 @@ impl<'t> Lowering<'t> {
                     (given, wanted) => given.is_none_or(|given| given == wanted),
                 };
             let what = format!("`{}` in the format of {name}, whose argument points to another type", conversion.text);
-            self.require(Label::ValidCall, what, literal((!fits).into(), Ty::BOOL), at);
+            self.require(Label::ValidCall, what, build::from_bits(Ty::BOOL, (!fits).into()), at);
             self.emit(count(index - first), at);
         }
         self.graph.enter(end);

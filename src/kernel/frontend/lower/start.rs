@@ -6,11 +6,12 @@ use smallvec::SmallVec;
 use super::calls::{Argument, CallSite, Value};
 use super::graph::Graph;
 use super::places::Place;
-use super::{Frame, Lowering, build};
+use super::{Frame, Lowering};
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{Duration, Initializer, ObjectId, Part, RoutineId, Use};
 use crate::kernel::frontend::types::{Leaf, Type};
 use crate::kernel::frontend::{LoadError, constant, library, limits};
+use crate::kernel::program::build;
 use crate::kernel::program::{BinaryOp, Choice, Expr, ExprKind, Halt, Op, Role, SiteId, Storage, Ty, VarId, Variable};
 use crate::task::{Cancel, Diagnostic};
 
@@ -78,7 +79,7 @@ impl<'t> Lowering<'t> {
             };
             let variables: SmallVec<_> = leaves.iter().map(|leaf| self.program.variables.push(global(leaf))).collect();
             for (&target, leaf) in variables.iter().zip(&*leaves) {
-                self.emit(Op::Assign { target, value: build::literal(0, leaf.ty) }, Extent::default());
+                self.emit(Op::Assign { target, value: build::literal(leaf.ty, 0) }, Extent::default());
             }
             return Some((Place::Variables(variables), ty.clone()));
         }
@@ -103,7 +104,7 @@ impl<'t> Lowering<'t> {
             let leaves = self.tree.types.leaves(&object.ty);
             let value = match (object.ty.scalar(), arguments.first().map(|first| &first.value)) {
                 (Some(ty), _) if !(is_used(index) || (is_main && index == 0 && is_used(1))) => {
-                    Value::Scalar(build::literal(0, ty))
+                    Value::Scalar(build::literal(ty, 0))
                 }
                 (Some(Ty::Pointer), Some(Value::Scalar(count))) if is_main && index == 1 => {
                     Value::Scalar(self.command_line(count.clone()))
@@ -208,7 +209,7 @@ impl<'t> Lowering<'t> {
         let ty = part.value.ty.scalar()?;
         Some(
             constant::evaluate(&part.value, self.program.machine)
-                .map_or_else(|| self.scalar(&part.value), |bits| build::literal(bits, ty)),
+                .map_or_else(|| self.scalar(&part.value), |bits| build::from_bits(ty, bits)),
         )
     }
 
@@ -218,7 +219,7 @@ impl<'t> Lowering<'t> {
         for (leaf, (place, ty)) in leaves.iter().zip(self.leaves(&home, ty)) {
             let part =
                 initializer.and_then(|initializer| initializer.parts.iter().find(|part| part.offset == leaf.offset));
-            let value = part.and_then(|part| self.static_value(part)).unwrap_or(build::literal(0, ty));
+            let value = part.and_then(|part| self.static_value(part)).unwrap_or(build::literal(ty, 0));
             self.write(&place, value, at, std::mem::replace(&mut role, Role::Plain));
         }
     }

@@ -1,11 +1,12 @@
 //! Function bodies.
 
+use super::Lowering;
 use super::places::Place;
-use super::{Lowering, build};
 use crate::kernel::frontend::constant;
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{self, Block, Case, LabelId, Loop, ObjectId, RoutineId, Statement, StatementKind};
-use crate::kernel::program::{BinaryOp, Choice, Expr, Mark, Op, Role, Ty, VarId};
+use crate::kernel::program::build;
+use crate::kernel::program::{BinaryOp, Choice, Expr, Mark, Op, Role, Ty, VarId, scalar};
 
 impl<'t> Lowering<'t> {
     /// The parameters are: where a struct result goes if that is memory, the declared ones, and the variable ones.
@@ -34,7 +35,7 @@ impl<'t> Lowering<'t> {
         self.contents(&body.block);
         self.frame.statement = None;
         match self.frame.result.clone().zip(result_type.scalar()) {
-            Some((result, ty)) if own.name == "main" => self.write(&result, build::literal(0, ty), end, Role::Plain),
+            Some((result, ty)) if own.name == "main" => self.write(&result, build::literal(ty, 0), end, Role::Plain),
             _ => self.return_nothing(end),
         }
         self.go_to_exit();
@@ -176,7 +177,7 @@ impl<'t> Lowering<'t> {
         for (index, case) in cases.iter().enumerate() {
             let [yes, no] = self.locations();
             let is_single = case.range.0 == case.range.1;
-            let taken = if is_single { role(Some(constant::number(case.range.0, value.ty))) } else { Role::Plain };
+            let taken = if is_single { role(Some(scalar::number(case.range.0, value.ty))) } else { Role::Plain };
             let passed = if index + 1 == cases.len() { role(None) } else { Role::Plain };
             self.branch_as(is_within(&value, case.range), true, [(yes, taken), (no, passed)], case.at);
             self.graph.enter(yes);

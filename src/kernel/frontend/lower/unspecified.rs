@@ -3,10 +3,9 @@
 //! Such a result is arbitrary. Nearly every program only compares it with zero, and then any one value stands for all.
 
 use super::Lowering;
-use super::build::{self, binary, cast, literal, with};
 use super::calls::CallSite;
 use super::flows::Holders;
-use crate::kernel::frontend::constant;
+use crate::kernel::program::build::{self, binary, cast, literal, with};
 use crate::kernel::program::{BinaryOp, Choice, Expr, ExprKind, Op, Ty, UnaryOp, VarId};
 
 const UNSIGNED: Ty = build::unsigned(32);
@@ -36,7 +35,7 @@ impl<'t> Lowering<'t> {
                     if [left, right].iter().any(|side| build::bits_of(side) == Some(0)) =>
                 {
                     matches!(op, BinaryOp::Equal | BinaryOp::NotEqual)
-                        || (open == Unspecified::Magnitude && constant::is_comparison(*op))
+                        || (open == Unspecified::Magnitude && op.is_comparison())
                 }
                 _ => false,
             };
@@ -52,16 +51,16 @@ impl<'t> Lowering<'t> {
         let function = self.program.locations[end].function;
         self.frame.function = function;
         let (target, value) = (self.temporary(UNSIGNED), self.variable(result));
-        let mask = |op| binary(BinaryOp::Subtract, literal(0, UNSIGNED), cast(with(op, value.clone(), 0), UNSIGNED));
+        let mask = |op| binary(BinaryOp::Subtract, literal(UNSIGNED, 0), cast(UNSIGNED, with(op, value.clone(), 0)));
         let any = self.variable(target);
         let nonzero = match open {
             Unspecified::Magnitude => {
                 let magnitude = with(BinaryOp::Add, with(BinaryOp::And, any, 0xffff), 1);
                 binary(BinaryOp::Subtract, binary(BinaryOp::Xor, magnitude, mask(BinaryOp::Less)), mask(BinaryOp::Less))
             }
-            Unspecified::Nonzero => binary(BinaryOp::Or, any.clone(), cast(with(BinaryOp::Equal, any, 0), UNSIGNED)),
+            Unspecified::Nonzero => binary(BinaryOp::Or, any.clone(), cast(UNSIGNED, with(BinaryOp::Equal, any, 0))),
         };
-        let value = cast(binary(BinaryOp::And, nonzero, mask(BinaryOp::NotEqual)), value.ty);
+        let value = cast(value.ty, binary(BinaryOp::And, nonzero, mask(BinaryOp::NotEqual)));
         let choice = Choice::Library(self.program.functions[function].name.trim_start_matches("__mc_").into());
         let [first, second] = [(); 2].map(|()| self.program.add_location(function));
         self.program.edges[edge].to = first;

@@ -2,18 +2,19 @@
 //!
 //! Where C leaves the order of evaluation open, it is gcc's without optimisation, and `order` marks the others.
 
+use super::Lowering;
 use super::places::Place;
-use super::{Lowering, build};
+use crate::kernel::frontend::library;
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{self, Callee, ExprKind as Kind};
-use crate::kernel::frontend::{constant, library};
+use crate::kernel::program::build;
 use crate::kernel::program::{BinaryOp, Expr, ExprKind, Role, Ty};
 
 impl<'t> Lowering<'t> {
     pub(super) fn scalar(&mut self, expr: &'t tree::Expr) -> Expr {
         let ty = expr.ty.scalar().unwrap_or(Ty::BOOL);
         match &expr.kind {
-            Kind::Const(bits) => build::literal(*bits, ty),
+            Kind::Const(bits) => build::from_bits(ty, *bits),
             Kind::Read(lvalue) => {
                 let place = self.place(lvalue);
                 self.read_lvalue(&place, lvalue, ty)
@@ -23,18 +24,18 @@ impl<'t> Lowering<'t> {
                 self.converted_pointer(expr, operand)
             }
             Kind::Convert(operand) => self.target.convert(self.scalar(operand), ty),
-            Kind::Unary(op, operand) => build::unary(*op, self.scalar(operand), ty),
+            Kind::Unary(op, operand) => build::unary(ty, *op, self.scalar(operand)),
             Kind::Binary(op, left, right) => match (op, self.operands(*op, left, right)) {
                 (BinaryOp::Distance, (left, right)) => {
                     Expr { ty, kind: ExprKind::Binary(*op, Box::new(left), Box::new(right)) }
                 }
-                (_, (left, right)) => build::cast(build::binary(*op, left, right), ty),
+                (_, (left, right)) => build::cast(ty, build::binary(*op, left, right)),
             },
             Kind::Offset { pointer, index, scale } => self.pointer_arithmetic(pointer, index, *scale, expr.at),
-            Kind::Not(operand) => build::cast(build::not(build::is_nonzero(self.scalar(operand))), ty),
+            Kind::Not(operand) => build::cast(ty, build::not(build::is_nonzero(self.scalar(operand)))),
             Kind::Logical { decisive, left, right } if self.is_total(right) => {
                 let [left, right] = [left, right].map(|operand| build::is_nonzero(self.scalar(operand)));
-                build::cast(build::binary(if *decisive { BinaryOp::Or } else { BinaryOp::And }, left, right), ty)
+                build::cast(ty, build::binary(if *decisive { BinaryOp::Or } else { BinaryOp::And }, left, right))
             }
             Kind::Conditional { .. } | Kind::Logical { .. } if let Some(taken) = self.taken_way(expr) => {
                 self.scalar(taken)
@@ -43,9 +44,9 @@ impl<'t> Lowering<'t> {
                 if self.frame.is_eager
                     && let Ty::Int { bits, .. } = ty =>
             {
-                build::cast(self.select(condition, [then, otherwise], bits), ty)
+                build::cast(ty, self.select(condition, [then, otherwise], bits))
             }
-            Kind::Call(call) if let Some(holds) = self.constant_for_models(call) => build::literal(holds.into(), ty),
+            Kind::Call(call) if let Some(holds) = self.constant_for_models(call) => build::literal(ty, holds.into()),
             Kind::Conditional { .. } | Kind::Logical { .. } | Kind::Call(_) => {
                 let result = self.temporaries(&expr.ty);
                 self.evaluate_into(expr, &result, expr.at, Role::Plain);
@@ -61,7 +62,7 @@ impl<'t> Lowering<'t> {
             }
             Kind::Unsupported(what) => {
                 self.unsupported(what, expr.at);
-                build::literal(0, ty)
+                build::literal(ty, 0)
             }
             Kind::Object(_)
             | Kind::Routine(_)
@@ -195,5 +196,5 @@ impl<'t> Lowering<'t> {
 
 /// Whether the operator only combines or compares bits, and so has no use for wider operands.
 fn is_bitwise(op: BinaryOp) -> bool {
-    matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor) || constant::is_comparison(op)
+    matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor) || op.is_comparison()
 }

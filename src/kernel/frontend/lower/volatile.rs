@@ -3,12 +3,13 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use super::Lowering;
 use super::places::{FIRST_REGISTER, Place, is_register, narrowed};
-use super::{Lowering, build};
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{self, Duration, ObjectId, Use};
 use crate::kernel::frontend::types::Type;
-use crate::kernel::program::{BinaryOp, Choice, Expr, ExprKind, Op, Role, Site, SiteId, Storage, Ty, UnaryOp};
+use crate::kernel::program::build;
+use crate::kernel::program::{BinaryOp, Choice, Expr, Op, Role, Site, SiteId, Storage, Ty, UnaryOp};
 
 #[derive(Default)]
 pub(super) struct Volatiles {
@@ -63,8 +64,8 @@ impl Lowering<'_> {
             }
             let target = self.temporary(Ty::Pointer);
             self.emit(Op::Assign { target, value: address }, at);
-            let offset = build::unary(UnaryOp::ObjectOffset, self.variable(target), self.target.size_type());
-            let is_plain = build::same_object(self.variable(target), build::literal(0, Ty::Pointer));
+            let offset = build::unary(self.target.size_type(), UnaryOp::ObjectOffset, self.variable(target));
+            let is_plain = build::same_object(self.variable(target), build::literal(Ty::Pointer, 0));
             let is_fixed =
                 build::binary(BinaryOp::And, is_plain, build::with(BinaryOp::GreaterOrEqual, offset, FIRST_REGISTER));
             self.when(is_fixed, at, None, |this| this.emit(Op::Assign { target, value: device }, at));
@@ -87,7 +88,7 @@ impl Lowering<'_> {
         if let Storage::Static { size, .. } = &mut self.program.sites[site].storage {
             *size = least_size.max(*size);
         }
-        Expr { ty: Ty::Pointer, kind: ExprKind::Address(site) }
+        build::address_of(site)
     }
 
     /// The value of a scalar, if that may be arbitrary.
@@ -126,14 +127,14 @@ impl Lowering<'_> {
 
     fn is_arbitrary(&mut self, place: &Place, lvalue: &tree::Expr) -> Expr {
         self.volatiles.is_read = true;
-        let known = |is_arbitrary: bool| build::literal(is_arbitrary.into(), Ty::BOOL);
+        let known = |is_arbitrary: bool| build::literal(Ty::BOOL, is_arbitrary.into());
         let address = match (lvalue.container(), place) {
             _ if self.options.volatile_arbitrary => return known(true),
             (Some(object), _) => return known(self.changes_by_itself(object)),
             (None, Place::Memory(address) | Place::Bits(address, _)) if self.is_strict() => address,
             _ => return known(false),
         };
-        let device = self.volatiles.device.map(|site| Expr { ty: Ty::Pointer, kind: ExprKind::Address(site) });
+        let device = self.volatiles.device.map(|site| build::address_of(site));
         if self.volatiles.is_any_written || Some(address) == device.as_ref() {
             return known(true);
         }

@@ -4,8 +4,8 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::kernel::facts::{ClassId, RegionId, Regions, flows};
-use crate::kernel::passes::build::base;
 use crate::kernel::passes::callers::edges_of;
+use crate::kernel::program::build::base;
 use crate::kernel::program::{EdgeId, Expr, ExprKind, FunctionId, Halt, Mark, Op, Program, Ty, VarId};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

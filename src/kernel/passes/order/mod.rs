@@ -11,7 +11,7 @@ use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::build::{self, read};
+use crate::kernel::program::build::read;
 use crate::kernel::program::{Boundary, Choice, Edge, EdgeId, LocId, Mark, Op, Program, Ty};
 use effects::{Effects, Summaries};
 
@@ -115,7 +115,7 @@ fn interleave(program: &mut Program, summaries: &mut Summaries, boundaries: &[Ed
     let within_updates = merge_updates(program, operands, &mut steps);
     let (begin, end) = (boundaries[0], program.edges[boundaries[boundaries.len() - 1]].to);
     let (function, origin) = (program.locations[end].function, program.edges[begin].origin.clone());
-    let choice = build::temporary(program, Ty::BOOL, Some(function));
+    let choice = program.add_temporary(Ty::BOOL, Some(function));
     let mut states = IndexMap::<Vec<LocId>, LocId, FxBuildHasher>::default();
     states.insert(operands.iter().map(|operand| operand.entry).collect(), program.add_location(function));
     let mut next = 0;

@@ -4,7 +4,8 @@ use itertools::Itertools;
 
 use super::Operand;
 use super::effects::{Cell, Summaries};
-use crate::kernel::passes::build::{self, and, differs, literal, read, test};
+use crate::kernel::passes::edit;
+use crate::kernel::program::build::{and, binary, differs, literal, read};
 use crate::kernel::program::{BinaryOp, EdgeId, Expr, ExprKind, Op, Program, Ty};
 use crate::task::Label;
 
@@ -31,17 +32,17 @@ pub(super) fn add_checks(
         .collect_vec();
     for (earlier, later) in &pairs {
         let value = earlier.address.clone().unwrap_or(literal(Ty::BOOL, 1));
-        let target = build::temporary(program, value.ty, Some(program.locations[program.edges[begin].from].function));
-        build::insert(program, program.edges[begin].from, Op::Assign { target, value: literal(value.ty, 0) });
-        build::insert(program, program.edges[earlier.edge].from, Op::Assign { target, value });
+        let target = program.add_temporary(value.ty, Some(program.locations[program.edges[begin].from].function));
+        edit::insert(program, program.edges[begin].from, Op::Assign { target, value: literal(value.ty, 0) });
+        edit::insert(program, program.edges[earlier.edge].from, Op::Assign { target, value });
         summaries.read.insert(Cell::Variable(target));
         let noted = read(program, target);
         let is_same =
-            later.address.iter().map(|address| test(BinaryOp::Equal, &noted, address)).fold(differs(&noted, 0), and);
+            later.address.iter().map(|address| binary(BinaryOp::Equal, &noted, address)).fold(differs(&noted, 0), and);
         let name =
             if let Cell::Variable(variable) = later.cell { &program.variables[variable].name } else { "an object" };
         let what = format!("{name} is written and also accessed, with no sequence point between");
-        build::undefined_if(program, program.edges[later.edge].from, is_same, Label::UndefinedBehaviour, &what);
+        edit::undefined_if(program, program.edges[later.edge].from, is_same, Label::UndefinedBehaviour, &what);
     }
     !pairs.is_empty()
 }

@@ -5,17 +5,17 @@
 
 mod sources;
 
-use super::build::{self, and, binary, cast, differs, equals, literal, read, size_type, test, unary};
 use super::companions::Companions;
+use super::edit;
 use super::{Fault, Faults, Guard, add_check};
 use crate::kernel::facts::{ClassId, Regions};
+use crate::kernel::program::build::{self, BYTE, and, binary, cast, differs, equals, literal, read, size_type, unary};
 use crate::kernel::program::{BinaryOp, Choice, EdgeId, Expr, ExprKind, Mark, Op, Program, Ty, UnaryOp};
 use crate::task::{Label, Property};
 use rustc_hash::FxHashSet;
 use sources::Reach;
 pub(super) use sources::may_be_read;
 
-const BYTE: Ty = Ty::Int { bits: 8, signed: false };
 /// The shadow of a byte of padding. Only a byte whose shadow is all ones cannot be written out in a block.
 const PADDING: i128 = 0x7f;
 
@@ -62,7 +62,7 @@ impl Shadows {
             Op::Store { address, .. } => ("decides an address", [address].into_iter().collect()),
             Op::Mark(mark @ Mark::Output(_)) => ("leaves the program", mark.expressions()),
             Op::Mark(Mark::Boolean { address, is_copied: false }) => {
-                byte = Expr { ty: BYTE, kind: ExprKind::Load(Box::new(address.clone())) };
+                byte = build::load(BYTE, address.clone());
                 ("is read as a _Bool", [address, &byte].into_iter().collect())
             }
             Op::Mark(mark) => ("decides an address", mark.expressions()),
@@ -142,7 +142,7 @@ impl Shadows {
         let set = |address, bits, size| Op::SetShadow { address, bits: literal(BYTE, bits), size };
         let after = match program.edges[edge].op.clone() {
             Op::Havoc { target, .. } if let Some(target) = self.companions.get(target).filter(|_| is_source) => {
-                return build::append(
+                return edit::append(
                     program,
                     edge,
                     [Op::Assign { target, value: literal(program.variables[target].ty, -1) }],
@@ -182,7 +182,7 @@ impl Shadows {
             _ => Vec::new(),
         };
         self.companions.follow(program, edge, |program, value| self.shadow(program, regions, value));
-        build::append(program, edge, after);
+        edit::append(program, edge, after);
     }
 }
 
@@ -208,30 +208,29 @@ fn keep(program: &mut Program, edge: EdgeId, value: Expr) -> Expr {
         return value;
     }
     let location = program.edges[edge].from;
-    let target = build::temporary(program, value.ty, Some(program.locations[location].function));
-    build::insert(program, location, Op::Assign { target, value });
+    let target = program.add_temporary(value.ty, Some(program.locations[location].function));
+    edit::insert(program, location, Op::Assign { target, value });
     read(program, target)
 }
 
 /// Checks any one byte of the block. It is loaded too, since only what the program accesses has a shadow.
 fn check_block(program: &mut Program, edge: EdgeId, block: &Expr, size: &Expr, faults: &mut Faults) {
     let location = program.edges[edge].from;
-    let (function, origin) = (program.locations[location].function, build::plain_origin(program, location));
-    let [index, byte] = [size.ty, BYTE].map(|ty| build::temporary(program, ty, Some(function)));
-    let chosen = build::insert(
+    let (function, origin) = (program.locations[location].function, edit::plain_origin(program, location));
+    let [index, byte] = [size.ty, BYTE].map(|ty| program.add_temporary(ty, Some(function)));
+    let chosen = edit::insert(
         program,
         location,
         Op::Havoc { target: index, choice: Choice::Library("a byte of the output".into()) },
     );
     let address = build::advance(block, &read(program, index));
-    let (load, shadow) =
-        (Expr { ty: BYTE, kind: ExprKind::Load(Box::new(address.clone())) }, unary(BYTE, UnaryOp::Shadow, &address));
-    let fails = and(test(BinaryOp::Less, &read(program, index), size), equals(&shadow, -1));
-    let (rest, found) = build::branch(program, chosen, fails);
+    let (load, shadow) = (build::load(BYTE, address.clone()), unary(BYTE, UnaryOp::Shadow, &address));
+    let fails = and(binary(BinaryOp::Less, &read(program, index), size), equals(&shadow, -1));
+    let (rest, found) = edit::branch(program, chosen, fails);
     program.add_edge(found, rest, Op::Assign { target: byte, value: load.clone() }, origin);
     let fault = Fault::Uninitialised { purpose: "leaves the program", sources: vec![(load, shadow)] };
     let loaded = program.locations[found].outgoing[0];
-    build::append(program, loaded, [Op::Skip]);
+    edit::append(program, loaded, [Op::Skip]);
     add_check(
         program,
         program.edges[loaded].to,

@@ -3,7 +3,6 @@
 use rustc_hash::FxHashSet;
 
 use crate::kernel::facts::{ClassId, Regions, flows};
-use crate::kernel::passes::build::constant;
 use crate::kernel::program::{Choice, EdgeId, Expr, ExprKind, Mark, Op, Program, VarId};
 
 #[derive(Default)]
@@ -75,7 +74,7 @@ fn is_source(program: &Program, edge: EdgeId) -> bool {
         Op::Havoc { target, choice: Choice::Uninitialised } => is_read_after(program, edge, *target),
         Op::Allocate { target, site, size, zeroed } => {
             let is_whole =
-                |address: &Expr, bytes| address.kind == ExprKind::Var(*target) && constant(size) == Some(bytes);
+                |address: &Expr, bytes| address.kind == ExprKind::Var(*target) && size.integer() == Some(bytes);
             let is_written_at_once = program.outgoing(program.edges[edge].to).any(|(_, next)| match &next.op {
                 Op::Store { address, value } => {
                     is_whole(address, value.ty.bytes(program.machine).into()) && !mentions(value, *target)

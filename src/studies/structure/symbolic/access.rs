@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::memory::BYTE;
 use super::{Break, Cell, Evaluator, Flow, GLOBALS, Path, Trouble, Value, target};
+use crate::kernel::program::build::BYTE;
 use crate::kernel::program::{Expr, Ty, UnaryOp, VarId};
 use crate::studies::structure::sets::Set;
 

@@ -5,9 +5,8 @@ use std::rc::Rc;
 
 use super::value::{Operator, Value, Values};
 use crate::kernel::program::Ty;
+use crate::kernel::program::build::BYTE;
 use crate::studies::structure::sets::Set;
-
-pub(super) const BYTE: Ty = Ty::Int { bits: 8, signed: false };
 
 #[derive(Clone, Default)]
 pub(in crate::studies::structure) struct Memory(Rc<Vec<Option<Rc<Object>>>>);
