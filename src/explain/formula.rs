@@ -4,6 +4,7 @@ use std::fmt;
 
 use itertools::Itertools;
 
+use super::literal::type_name;
 use crate::kernel::logic::{FloatOp, Kind, Operator, Term, ones};
 use crate::kernel::program::Ty;
 use crate::kernel::program::scalar::sign_extend;
@@ -257,13 +258,15 @@ impl Printer<'_> {
     /// The value read as signed, in a signed type.
     fn signed(&mut self, term: Term) -> Option<Text> {
         let width = Some(term.width()).filter(|&width| width <= 64)?;
-        let types = [(8, "signed char"), (16, "short"), (32, "int"), (64, "long long")];
         Some(match term.kind() {
             Kind::Const(value) if value == 1 << (width - 1) && width >= 32 => loose(format!("-{} - 1", value - 1)),
             Kind::Const(value) => tight(sign_extend(value, width)),
             Kind::SignExtend(a) => self.signed(a)?,
             Kind::Symbol(_) if self.is_plainly_signed(term) => tight(self.declared(term)?.name),
-            _ => tight(format!("({}){}", types.iter().find(|ty| ty.0 == width)?.1, self.number(term)?.natural())),
+            _ if matches!(width, 8 | 16 | 32 | 64) => {
+                tight(format!("({}){}", type_name(Ty::Int { bits: width, signed: true }), self.number(term)?.natural()))
+            }
+            _ => return None,
         })
     }
 

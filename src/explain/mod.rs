@@ -2,6 +2,7 @@
 
 mod fault;
 mod formula;
+pub(crate) mod literal;
 mod violation;
 
 pub(crate) use formula::{CFormula, CVariable};

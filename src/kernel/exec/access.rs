@@ -1,12 +1,13 @@
 //! Loads, stores and the other operations on memory.
 
+use super::evaluate::Environment;
 use super::memory::{Cell, Slot};
 use super::observer::{Access, Observer};
 use super::run::{Flow, Run};
-use super::scalar::{sign_extend, truncate};
 use super::value::Pointer;
 use super::{Ending, ObjectId, Request, State, Value};
 use crate::kernel::program::build::BYTE;
+use crate::kernel::program::scalar::{sign_extend, truncate};
 use crate::kernel::program::{Storage, Ty};
 
 /// Copying or filling this many bytes counts as one step.
@@ -141,28 +142,8 @@ impl<O: Observer> Run<'_, '_, O> {
         Ok(())
     }
 
-    /// The pointer as a number. Unlike [`Run::expose`], this gives no way back.
-    pub(super) fn address(&mut self, pointer: Pointer) -> Flow<u128> {
-        let base = match pointer.object {
-            None => 0,
-            Some(object) => match self.state.addresses.base(object) {
-                Some(base) => base,
-                None => self.place(object)?,
-            },
-        };
-        Ok(truncate(base.wrapping_add(pointer.offset).into(), self.pointer_bits))
-    }
-
-    /// Converts the pointer to an integer.
-    pub(super) fn expose(&mut self, pointer: u128) -> Flow<u128> {
-        let pointer = Pointer::unpack(pointer);
-        if let Some(object) = pointer.object {
-            self.state.addresses.expose(object);
-        }
-        self.address(pointer)
-    }
-
-    fn place(&mut self, object: ObjectId) -> Flow<u64> {
+    /// Gives the object an address: the one that the oracle proposes, if the object fits there.
+    pub(super) fn place(&mut self, object: ObjectId) -> Flow<u64> {
         let request = Request::Address(object);
         let wish = self.consult(request, Ty::Pointer)? as u64;
         let State { memory, addresses, .. } = &mut *self.state;
@@ -205,7 +186,7 @@ impl<O: Observer> Run<'_, '_, O> {
         })
     }
 
-    /// The slow way of a load: across pages, and through inputs and the bytes of pointers.
+    /// The slow path of a load, whose bytes may cross a page, be unread inputs, or be parts of a pointer.
     fn read_bytes(&mut self, slot: Slot, offset: u64, size: u64) -> Flow<u128> {
         let mut bits = 0;
         for index in 0..size {

@@ -16,7 +16,6 @@ mod snapshot;
 mod state;
 mod value;
 
-pub(crate) use crate::kernel::program::scalar;
 pub(crate) use observer::{Access, Input, Observer};
 pub(crate) use oracle::{ObjectId, Oracle, Request};
 pub(crate) use outcome::{Ending, Outcome};

@@ -4,12 +4,13 @@ use std::convert::Infallible;
 
 use index_vec::{IndexVec, index_vec};
 
+use super::evaluate::Environment;
 use super::memory::Cell;
-use super::scalar::truncate;
 use super::state::Register;
 use super::value::Pointer;
-use super::{Ending, Input, Observer, Oracle, Outcome, Request, State, Value};
-use crate::kernel::program::{Call, Choice, EdgeId, Expr, LocId, Op, Program, SiteId, Storage, Ty, VarId};
+use super::{Ending, Input, ObjectId, Observer, Oracle, Outcome, Request, State, Value};
+use crate::kernel::program::scalar::truncate;
+use crate::kernel::program::{BinaryOp, Call, Choice, EdgeId, Expr, LocId, Op, Program, SiteId, Storage, Ty, VarId};
 use crate::task::{Cancel, Label};
 
 const STEPS_BETWEEN_CHECKS: u64 = 1 << 14;
@@ -30,7 +31,7 @@ pub(crate) struct Interpreter<'p> {
     inputs_read: u64,
 }
 
-/// The way on from a location.
+/// The outgoing edges of a location, decoded in advance.
 #[derive(Clone, Copy)]
 enum Exit<'p> {
     Do { edge: EdgeId, to: LocId, op: &'p Op },
@@ -107,7 +108,7 @@ impl<'p> Interpreter<'p> {
         (self.location, self.steps, self.inputs_read) = (location, 0, 0);
     }
 
-    /// Goes on with a run whose observer had seen enough, or that ran out of steps. The steps count from the run's start.
+    /// Continues a run whose observer had seen enough, or that ran out of steps. The steps count from the run's start.
     pub fn resume(
         &mut self,
         oracle: &mut dyn Oracle,
@@ -132,7 +133,7 @@ impl<'p> Interpreter<'p> {
             inputs_read: self.inputs_read,
         };
         let Err(mut ending) = run.follow(&self.exits, &mut self.location);
-        // A library model has no source, so an obstacle in one is placed at the user's call.
+        // A library model has no source, so an ending inside one is reported at the user's call.
         if let Ending::Unsupported { edge, .. } | Ending::Undefined { edge, .. } | Ending::Approximation { edge, .. } =
             &mut *ending
         {
@@ -157,6 +158,51 @@ impl<'p> Exit<'p> {
             }
             _ => unreachable!("a location branches on something other than one condition"),
         }
+    }
+}
+
+impl<O: Observer> Environment for Run<'_, '_, O> {
+    type Error = Box<Ending>;
+
+    #[inline(always)]
+    fn state(&self) -> &State<'_> {
+        self.state
+    }
+
+    #[inline(always)]
+    fn pointer_bits(&self) -> u8 {
+        self.pointer_bits
+    }
+
+    #[inline(always)]
+    fn read(&mut self, variable: VarId) -> Flow<u128> {
+        match self.state.registers[variable] {
+            Register::Holds(bits) => Ok(bits),
+            Register::Arbitrary { edge, occurrence } => self.choose(variable, edge, occurrence),
+            Register::Unassigned => Err(self.undefined("a read of a variable that does not exist yet")),
+        }
+    }
+
+    #[inline(always)]
+    fn read_memory(&mut self, address: u128, ty: Ty) -> Flow<u128> {
+        self.load(address, ty)
+    }
+
+    fn base(&mut self, object: ObjectId) -> Flow<u64> {
+        self.state.addresses.base(object).map_or_else(|| self.place(object), Ok)
+    }
+
+    fn note_exposed(&mut self, object: ObjectId) {
+        self.state.addresses.expose(object);
+    }
+
+    #[inline(always)]
+    fn note_operands(&mut self, op: BinaryOp, left: Value, right: Value) {
+        self.observer.operands(self.edge, op, left, right);
+    }
+
+    fn undefined_operation(&self, what: String) -> Box<Ending> {
+        self.undefined(what)
     }
 }
 
@@ -282,6 +328,22 @@ impl<'p, O: Observer> Run<'_, 'p, O> {
             self.state.registers[target] = Register::Arbitrary { edge: self.edge, occurrence };
         }
         Ok(self.state.value(target))
+    }
+
+    /// Asks the oracle for the value of a havoc.
+    #[cold]
+    fn choose(&mut self, variable: VarId, edge: EdgeId, occurrence: u64) -> Flow<u128> {
+        let Op::Havoc { choice, .. } = &self.program.edges[edge].op else { unreachable!("only a havoc is arbitrary") };
+        if let Choice::Approximation(function) = choice {
+            return Err(Ending::Approximation { edge: self.edge, function: function.clone() }.into());
+        }
+        let ty = self.program.variables[variable].ty;
+        let mut bits = self.input(Request::Value { edge, occurrence }, ty)?;
+        if ty == Ty::Pointer && *choice != Choice::Uninitialised {
+            bits = self.state.addresses.pointer_at(bits as u64).pack();
+        }
+        self.state.registers[variable] = Register::Holds(bits);
+        Ok(bits)
     }
 
     fn allocate(&mut self, target: VarId, site: SiteId, size: u64, zeroed: bool) -> Value {

@@ -15,6 +15,7 @@ mod expr;
 pub(crate) mod fold;
 mod mark;
 mod op;
+pub(crate) mod pointer;
 pub(crate) mod print;
 pub(crate) mod scalar;
 mod source;

@@ -8,7 +8,7 @@ use rustc_apfloat::ieee::X87DoubleExtended;
 
 use super::{
     BinaryOp, Boundary, Choice, EdgeId, Expr, ExprKind, FloatKind, FunctionId, Halt, Mark, Op, Program, Storage, Ty,
-    UnaryOp, VarId,
+    UnaryOp, VarId, scalar,
 };
 
 pub(crate) fn text(program: &Program) -> String {
@@ -169,16 +169,27 @@ impl Program {
     }
 }
 
-fn constant(bits: u128, ty: Ty) -> String {
+/// A number or a plain address, for people: `-5`, `1.5`, `NULL`.
+pub(crate) fn value(bits: u128, ty: Ty) -> String {
     match ty {
-        Ty::Int { bits: width, signed: true } => ((bits << (128 - width)) as i128 >> (128 - width)).to_string(),
-        Ty::Int { .. } => bits.to_string(),
-        Ty::Float(FloatKind::Single) => format!("{:?}f", f32::from_bits(bits as u32)),
+        Ty::Int { signed: true, .. } => scalar::number(bits, ty).to_string(),
+        Ty::Int { signed: false, .. } => bits.to_string(),
+        Ty::Float(FloatKind::Single) => format!("{:?}", f32::from_bits(bits as u32)),
         Ty::Float(FloatKind::Double) => format!("{:?}", f64::from_bits(bits as u64)),
-        Ty::Float(FloatKind::Extended) => format!("{}L", X87DoubleExtended::from_bits(bits)),
+        Ty::Float(FloatKind::Extended) => X87DoubleExtended::from_bits(bits).to_string(),
         Ty::Pointer if bits == 0 => "NULL".into(),
         Ty::Pointer => format!("{bits:#x}"),
     }
+}
+
+/// The value with the suffix that C gives to a float of its type.
+pub(crate) fn constant(bits: u128, ty: Ty) -> String {
+    let suffix = match ty {
+        Ty::Float(FloatKind::Single) => "f",
+        Ty::Float(FloatKind::Extended) => "L",
+        _ => "",
+    };
+    value(bits, ty) + suffix
 }
 
 impl std::fmt::Display for Ty {

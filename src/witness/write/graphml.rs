@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::literal::equation;
 use super::{PRODUCER, Subject, VERSION, sha256};
+use crate::explain::literal::equation;
 use crate::kernel::check::LoopInvariant;
 use crate::kernel::program::{Edge, FunctionId, LocId, Program, Span};
 use crate::task::DataModel;

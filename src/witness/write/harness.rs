@@ -5,7 +5,7 @@ use std::fmt::Write;
 use itertools::Itertools;
 
 use super::Subject;
-use super::literal::{literal, type_name};
+use crate::explain::literal::{literal, type_name};
 use crate::kernel::exec::Value;
 use crate::kernel::frontend::{is_assertion, is_assumption, is_failed_assertion};
 use crate::kernel::program::{FileId, Program, Ty, Undefined};

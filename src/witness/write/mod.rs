@@ -2,7 +2,6 @@
 
 mod graphml;
 mod harness;
-mod literal;
 mod structure;
 mod yaml;
 

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::harness::{PRELUDE, SANITIZER_OPTIONS, definition, instructions};
-use super::literal::{literal, type_name};
+use crate::explain::literal::{literal, type_name};
 use crate::kernel::exec::Value;
 use crate::kernel::program::{FileId, Program, Ty};
 use crate::studies::structure::{

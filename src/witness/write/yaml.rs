@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
-use super::literal::equation;
 use super::{PRODUCER, Subject, VERSION, sha256};
+use crate::explain::literal::equation;
 use crate::kernel::check::LoopInvariant;
 use crate::kernel::exec::Value;
 use crate::kernel::program::{FileId, FunctionId, Position, Program, Span};

@@ -8,11 +8,10 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::kernel::program::scalar::{self, sign_extend, truncate};
-use crate::kernel::program::{BinaryOp, Ty, UnaryOp};
+use crate::kernel::program::{BinaryOp, Ty, UnaryOp, pointer, scalar};
 use crate::studies::structure::sets::{Set, Sets};
 
-/// A value is right for the instances that come to where it is used, and may be anything for the others.
+/// A value is exact for the instances that reach the location where it is used. For the others it may be anything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::studies::structure) enum Value {
     Known(u128),
@@ -51,7 +50,7 @@ pub(in crate::studies::structure) struct Values {
     results: FxHashMap<(Operator, Value, Value), Value>,
 }
 
-/// A pointer is one more than its object's index in the upper half, and an offset in the lower.
+/// The upper half of a pointer's bits is its object's index plus one, since 0 stands for no object.
 pub(in crate::studies::structure) fn pointer(object: usize, offset: u64) -> u128 {
     (object as u128 + 1) << 64 | u128::from(offset)
 }
@@ -62,25 +61,16 @@ pub(in crate::studies::structure) fn target(pointer: u128) -> Option<(usize, u64
 
 impl Operator {
     fn apply(self, left: u128, right: u128, pointer_bits: u8) -> Option<u128> {
-        let position = |pointer: u128| sign_extend(pointer, pointer_bits);
         match self {
             Self::Cast(Ty::Pointer, Ty::Pointer) => Some(left),
             Self::Cast(Ty::Pointer, _) | Self::Byte(Ty::Pointer, _) if target(left).is_some() => None,
-            // No object's address is ever known, so no integer leads to one.
+            // This evaluator gives no object an address, so only plain addresses convert, and they keep their bits.
             Self::Cast(Ty::Pointer, _) | Self::Cast(_, Ty::Pointer) => Some(left),
             Self::Cast(from, to) => scalar::cast(from, to, left),
             Self::Unary(op, ty) => Some(scalar::unary(op, ty, left)),
-            Self::Binary(BinaryOp::Equal, Ty::Pointer, _) => Some((left == right).into()),
-            Self::Binary(BinaryOp::NotEqual, Ty::Pointer, _) => Some((left != right).into()),
-            Self::Binary(BinaryOp::SameObject, ..) => Some((left >> 64 == right >> 64).into()),
-            Self::Binary(op, Ty::Pointer, _) => (target(left)?.0 == target(right)?.0).then(|| match op {
-                BinaryOp::Distance => truncate((position(left) - position(right)) as u128, pointer_bits),
-                _ => scalar::compares(op, Some(position(left).cmp(&position(right)))).into(),
-            }),
+            Self::Binary(op, Ty::Pointer, _) => pointer::relate(op, left, right, pointer_bits),
             Self::Binary(op, left_ty, right_ty) => scalar::binary(op, left_ty, right_ty, left, right),
-            Self::Offset { scale } => {
-                Some(left >> 64 << 64 | truncate(left.wrapping_add(right.wrapping_mul(scale.into())), pointer_bits))
-            }
+            Self::Offset { scale } => Some(pointer::advance(left, right, scale, pointer_bits)),
             Self::IsNonZero => Some((left != 0).into()),
             Self::Byte(_, index) => Some(left >> (8 * index) & 0xff),
             Self::Append => Some(left << 8 | right),

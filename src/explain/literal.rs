@@ -1,11 +1,11 @@
-//! Values as C text.
+//! Values and types as C text that a compiler accepts.
 
 use crate::kernel::exec::Value;
-use crate::kernel::program::scalar::{is_nan, sign_extend};
-use crate::kernel::program::{FloatKind, Ty};
+use crate::kernel::program::scalar::{is_nan, number};
+use crate::kernel::program::{FloatKind, Ty, print};
 
 /// A condition that holds when the expression has the value. Of a pointer to an object, it says that it is not null.
-pub(super) fn equation(expression: &str, value: Value) -> String {
+pub(crate) fn equation(expression: &str, value: Value) -> String {
     match value.ty {
         Ty::Float(kind) if is_nan(kind, value.bits) => format!("{expression} != {expression}"),
         Ty::Pointer if value.as_pointer().is_some_and(|pointer| pointer.object.is_some()) => {
@@ -16,17 +16,16 @@ pub(super) fn equation(expression: &str, value: Value) -> String {
 }
 
 /// A constant expression with exactly this value, NaN's payload aside.
-pub(super) fn literal(value: Value) -> String {
+pub(crate) fn literal(value: Value) -> String {
     match value.ty {
-        Ty::Int { bits, signed } => integer(value.bits, bits, signed),
+        Ty::Int { bits, signed } => integer(number(value.bits, value.ty), bits, signed),
         Ty::Float(kind) => float(value.bits, kind),
         Ty::Pointer if value.bits == 0 => "0".to_owned(),
         Ty::Pointer => format!("(void *) {:#x}UL", value.bits as u64),
     }
 }
 
-fn integer(value: u128, bits: u8, signed: bool) -> String {
-    let number = if signed { sign_extend(value, bits) } else { value as i128 };
+fn integer(number: i128, bits: u8, signed: bool) -> String {
     match number {
         _ if bits > 64 => {
             let ty = if signed { "__int128" } else { "unsigned __int128" };
@@ -43,20 +42,21 @@ fn integer(value: u128, bits: u8, signed: bool) -> String {
 fn float(bits: u128, kind: FloatKind) -> String {
     let sign = if bits >> (kind.bits() - 1) == 1 { "-" } else { "" };
     let exponent = (bits >> 64) as i32 & 0x7fff;
-    let finite = match kind {
-        FloatKind::Single => Some(f32::from_bits(bits as u32)).filter(|x| x.is_finite()).map(|x| format!("{x:?}f")),
-        FloatKind::Double => Some(f64::from_bits(bits as u64)).filter(|x| x.is_finite()).map(|x| format!("{x:?}")),
-        FloatKind::Extended => {
-            (exponent != 0x7fff).then(|| format!("{sign}{:#x}p{}L", bits as u64, exponent.max(1) - 16383 - 63))
-        }
+    let is_finite = match kind {
+        FloatKind::Single => f32::from_bits(bits as u32).is_finite(),
+        FloatKind::Double => f64::from_bits(bits as u64).is_finite(),
+        FloatKind::Extended => exponent != 0x7fff,
     };
-    finite.unwrap_or_else(|| {
-        if is_nan(kind, bits) { format!("({sign}(0.0 / 0.0))") } else { format!("({sign}1.0 / 0.0)") }
-    })
+    match kind {
+        FloatKind::Extended if is_finite => format!("{sign}{:#x}p{}L", bits as u64, exponent.max(1) - 16383 - 63),
+        _ if is_finite => print::constant(bits, Ty::Float(kind)),
+        _ if is_nan(kind, bits) => format!("({sign}(0.0 / 0.0))"),
+        _ => format!("({sign}1.0 / 0.0)"),
+    }
 }
 
 /// A C type that is passed and returned as the program's own is.
-pub(super) fn type_name(ty: Ty) -> String {
+pub(crate) fn type_name(ty: Ty) -> String {
     match ty {
         Ty::BOOL => "_Bool".to_owned(),
         Ty::Int { bits, signed } => {
