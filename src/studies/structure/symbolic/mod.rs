@@ -136,7 +136,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Whether a quick look shows that no instance of the class is in the set. No says nothing.
+    /// Whether a quick look shows that no instance of the class is in the set. `false` means that this is not known.
     pub fn rules_out(&mut self, set: Set) -> bool {
         self.first_ruled_out(Set::ALL, &[set]).is_some()
     }

@@ -16,7 +16,7 @@ pub(in crate::studies::structure) const MOST_STEPS: u64 = 20_000_000;
 const DEEPEST_CALL: usize = 10_000;
 
 /// The paths that wait, by their turn.
-type Agenda = BTreeMap<u32, (LocId, Path)>;
+type Agenda = BTreeMap<usize, (LocId, Path)>;
 
 impl Evaluator<'_> {
     /// The memory once the statics are initialised.
