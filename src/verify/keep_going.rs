@@ -1,4 +1,4 @@
-//! Many questions about one program, such that a hard one does not hide the others.
+//! `--keep-going`: answers many questions about one program, so that a hard one does not hide the others.
 //!
 //! All open questions are asked together. A counterexample answers one of them and a proof answers all. A group that
 //! uses up its budget of effort is halved, and the budgets grow. A pending answer is [`Stop::Exhausted`].
@@ -45,7 +45,7 @@ pub(super) fn decide_each_check(subject: &Subject, options: &Options, cancel: &C
         Ok((decision, failed))
     };
     let (mut proof, mut first_stop) = (None, None);
-    sift(count, options, cancel, ask, |answered, result| {
+    ask_in_groups(count, options, cancel, ask, |answered, result| {
         let result = result.and_then(|found| Ok((Finding::new(subject, found.verdict, cancel)?, found.engine)));
         let mut findings = subject.findings();
         for check in answered {
@@ -72,7 +72,7 @@ pub(super) fn failing_edge(decision: &Decision) -> Option<EdgeId> {
 }
 
 /// Asks until each of the questions `0..count` has been handed to `answer`.
-pub(super) fn sift(
+pub(super) fn ask_in_groups(
     count: usize,
     options: &Options,
     cancel: &Cancel,

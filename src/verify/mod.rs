@@ -1,8 +1,8 @@
 //! The pipeline: load, instrument, search and check, under a supervisor.
 
+mod keep_going;
 mod outcome;
 mod recheck;
-mod sieve;
 mod supervisor;
 mod task;
 mod vacuity;
@@ -85,7 +85,7 @@ pub(crate) fn verify_watching(
     let (settings, search) = (options.clone(), engines::Options { shuns_overflow, ..options.search() });
     run(task, options, watch, move |subject, cancel| {
         if settings.keep_going {
-            sieve::decide_each_check(subject, &settings, cancel)?;
+            keep_going::decide_each_check(subject, &settings, cancel)?;
         } else {
             let decision = engines::decide(&subject.program, &search, &subject.recorder, cancel)?;
             subject.settle(recheck::second_opinion(subject, decision, &settings, cancel)?, cancel)?;

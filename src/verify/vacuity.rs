@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::sieve::{failing_edge, sift};
+use super::keep_going::{ask_in_groups, failing_edge};
 use super::{Options, Place, Subject};
 use crate::coverage::Recorder;
 use crate::kernel::logic::MILLISECOND;
@@ -63,7 +63,7 @@ pub(super) fn check(subject: &Subject, options: &Options, cancel: &Cancel) -> Re
         return Ok(());
     }
     let targets = open.iter().map(|&index| starts[index].clone()).collect_vec();
-    sift(
+    ask_in_groups(
         open.len(),
         options,
         cancel,

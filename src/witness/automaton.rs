@@ -36,7 +36,7 @@ pub(super) struct Transition {
     pub from: StateId,
     pub to: StateId,
     pub guard: Guard,
-    pub place: Option<Place>,
+    pub place: Option<SourceRange>,
     pub enters_loop: bool,
     pub assumption: Option<Claim>,
 }
@@ -70,7 +70,7 @@ pub(super) enum Guard {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Place {
+pub(super) struct SourceRange {
     pub file: Option<String>,
     pub first_line: u32,
     pub last_line: u32,
@@ -173,7 +173,7 @@ impl Automaton {
                 Item::Invariant(invariant) => {
                     let guard =
                         if invariant.kind == InvariantType::LoopInvariant { Guard::Loop } else { Guard::Statement };
-                    let texts = invariants.entry((guard, Place::of_location(&invariant.location))).or_default();
+                    let texts = invariants.entry((guard, SourceRange::of_location(&invariant.location))).or_default();
                     texts.push(format!("({})", invariant.value));
                 }
             }
@@ -197,7 +197,7 @@ impl Automaton {
     fn add_waypoint(&mut self, waypoint: &Waypoint, from: StateId, next: StateId, sink: StateId) {
         let mut add = |guard, to, text: Option<String>| {
             let (place, assumption) =
-                (Place::of_location(&waypoint.location), text.map(|text| Claim { text, scope: None }));
+                (SourceRange::of_location(&waypoint.location), text.map(|text| Claim { text, scope: None }));
             self.transitions.push(Transition { from, to, guard, place: Some(place), enters_loop: false, assumption });
         };
         let to = if waypoint.action == Action::Avoid { sink } else { next };
@@ -234,7 +234,7 @@ impl Transition {
             from,
             to,
             guard,
-            place: Place::of_edge(data)?,
+            place: SourceRange::of_edge(data)?,
             enters_loop: data.is_true(Key::EnterLoopHead),
             assumption,
         })
@@ -251,7 +251,7 @@ fn as_comparison(claim: Claim) -> Claim {
     Claim { text: claim.text.replace(" = ", " == "), ..claim }
 }
 
-impl Place {
+impl SourceRange {
     fn of_edge(data: &Data) -> Result<Option<Self>, String> {
         let range = |first: Key, last: Key| -> Result<_, String> {
             let number = |key| {

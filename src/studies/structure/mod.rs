@@ -33,7 +33,7 @@ use crate::kernel::passes::{self, Faults};
 use crate::kernel::program::{EdgeId, Program, Storage};
 use crate::task::{Cancel, Diagnostic, Label, Limits, Property, Requirement, Stop};
 use crate::verify::{self, Task, Verdict, Violation};
-use search::Search;
+use search::ClassSearch;
 use sets::{ARGUMENTS, Set, Sets};
 use skeleton::Skeleton;
 use space::Space;
@@ -82,8 +82,9 @@ pub(crate) struct Tally {
     pub share: f64,
 }
 
+/// The search writes them, and the supervisor reads them from another thread.
 #[derive(Default)]
-struct Board(Mutex<Findings>);
+struct SharedFindings(Mutex<Findings>);
 
 pub(crate) struct Outcome {
     pub task: Task,
@@ -101,17 +102,17 @@ pub(crate) fn check(
     interrupt: &Cancel,
     watch: &mut dyn FnMut(&Findings),
 ) -> Result<Outcome, Diagnostic> {
-    let (start, board) = (Instant::now(), Arc::new(Board::default()));
+    let (start, shared) = (Instant::now(), Arc::new(SharedFindings::default()));
     let work = {
-        let (task, request, board) = (task.clone(), request.clone(), Arc::clone(&board));
-        move |cancel: &Cancel| decide(&task, &request, &board, cancel)
+        let (task, request, shared) = (task.clone(), request.clone(), Arc::clone(&shared));
+        move |cancel: &Cancel| decide(&task, &request, &shared, cancel)
     };
-    let result = match verify::supervise(limits, interrupt, &mut || watch(&board.lock()), work) {
+    let result = match verify::supervise(limits, interrupt, &mut || watch(&shared.lock()), work) {
         Ok(Err(LoadError::Invalid(diagnostic))) => return Err(*diagnostic),
         Ok(Err(LoadError::Stopped(stop))) | Err(stop) => Err(stop),
         Ok(Ok(())) => Ok(()),
     };
-    let mut findings = std::mem::take(&mut *board.lock());
+    let mut findings = std::mem::take(&mut *shared.lock());
     let verdict = match (&findings.failure, result) {
         (Some((_, violation)), result) => {
             findings.warnings.extend(result.err().map(|stop| format!("a smaller instance may fail too ({stop})")));
@@ -123,11 +124,11 @@ pub(crate) fn check(
     Ok(Outcome { task, request, verdict, findings, elapsed: start.elapsed() })
 }
 
-fn decide(task: &Task, request: &Request, board: &Board, cancel: &Cancel) -> Result<(), LoadError> {
+fn decide(task: &Task, request: &Request, shared: &SharedFindings, cancel: &Cancel) -> Result<(), LoadError> {
     let subject = Arc::new(Subject::load(task, request, cancel)?);
     let Subject { program, model, .. } = &*subject;
     let tallies = vec![Tally::default(); model.operations.len()];
-    *board.lock() = Findings { subject: Some(Arc::clone(&subject)), tallies, ..Findings::default() };
+    *shared.lock() = Findings { subject: Some(Arc::clone(&subject)), tallies, ..Findings::default() };
     let (skeleton, plan) = (Skeleton::new(model, request)?, Plan::new(program));
     let mut sets = Sets::new(skeleton.kinds.clone());
     let candidates = skeleton.candidates(&mut sets);
@@ -150,13 +151,13 @@ fn decide(task: &Task, request: &Request, board: &Board, cancel: &Cancel) -> Res
         .map(|place| format!("the invariant fails at {place} for some instances, which count as invalid"));
     let warnings = crash.chain(unreached_height(&skeleton, &mut evaluator)).collect();
     {
-        let mut findings = board.lock();
+        let mut findings = shared.lock();
         (findings.instances, findings.warnings) = (Some(instances.to_string()), warnings);
     }
     let (bench, prunes) = (Bench::new(&subject, cancel), !request.no_prune);
-    Search { subject: &subject, skeleton: &skeleton, start, evaluator, bench, board, prunes, undecided: None }
+    ClassSearch { subject: &subject, skeleton: &skeleton, start, evaluator, bench, shared, prunes, undecided: None }
         .decide()?;
-    let findings = &mut *board.lock();
+    let findings = &mut *shared.lock();
     let idle = model
         .operations
         .iter()
@@ -168,12 +169,13 @@ fn decide(task: &Task, request: &Request, board: &Board, cancel: &Cancel) -> Res
 
 /// A range of values that is too narrow for a size or for distinct keys quietly lowers the height.
 fn unreached_height(skeleton: &Skeleton, evaluator: &mut Evaluator) -> Option<String> {
-    let allowed = skeleton.places.iter().map(|place| place.depth).max()?;
+    let allowed = skeleton.positions.iter().map(|position| position.depth).max()?;
     let is_reached = |&index: &usize| {
         let present = skeleton.presence(&mut evaluator.values.sets, index);
         !evaluator.rules_out(present)
     };
-    let reached = (0..skeleton.places.len()).filter(is_reached).map(|index| skeleton.places[index].depth).max()?;
+    let reached =
+        (0..skeleton.positions.len()).filter(is_reached).map(|index| skeleton.positions[index].depth).max()?;
     (reached < allowed)
         .then(|| format!("no valid instance is higher than {reached}, though the bounds allow {allowed}"))
 }
@@ -232,7 +234,7 @@ impl Subject {
     }
 }
 
-impl Board {
+impl SharedFindings {
     fn lock(&self) -> MutexGuard<'_, Findings> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -253,7 +255,7 @@ impl Board {
         }
     }
 
-    fn post(&self, subject: &Subject, failure: Failure, cancel: &Cancel) -> Result<(), Stop> {
+    fn record_failure(&self, subject: &Subject, failure: Failure, cancel: &Cancel) -> Result<(), Stop> {
         let violation = failure.explain(subject, cancel)?;
         self.lock().failure = Some((failure, violation));
         Ok(())

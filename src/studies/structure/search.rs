@@ -10,19 +10,19 @@ use super::space::{Region, sample};
 use super::symbolic::{Evaluation, Evaluator, Guide, MOST_STEPS, Trail, Trouble, Value, pointer};
 use super::trial::{Bench, Trial};
 use super::validity::{Doubt, Start, spell};
-use super::{Board, Subject};
+use super::{SharedFindings, Subject};
 use crate::task::Stop;
 
 /// The share of the space that is done is estimated from this many random instances.
 const SAMPLES: usize = 400;
 
-pub(super) struct Search<'a> {
+pub(super) struct ClassSearch<'a> {
     pub subject: &'a Subject,
     pub skeleton: &'a Skeleton,
     pub start: Start<'a>,
     pub evaluator: Evaluator<'a>,
     pub bench: Bench<'a>,
-    pub board: &'a Board,
+    pub shared: &'a SharedFindings,
     pub prunes: bool,
     /// Why the first class that could not be decided was not.
     pub undecided: Option<Stop>,
@@ -38,8 +38,8 @@ enum Finding {
     Failure(Found),
 }
 
-impl Search<'_> {
-    /// `Ok` means that a failure is on the board, or that the classes of every operation cover the space.
+impl ClassSearch<'_> {
+    /// `Ok` means that a failure is among the findings, or that the classes of every operation cover the space.
     pub fn decide(&mut self) -> Result<(), Stop> {
         for operation in 0..self.subject.model.operations.len() {
             if let Some(found) = self.check(operation, &Region::default(), true)? {
@@ -53,13 +53,13 @@ impl Search<'_> {
     fn shrink(&mut self, (failure, mut point): Found) -> Result<(), Stop> {
         let (skeleton, model) = (self.skeleton, &self.subject.model);
         let sets = &mut self.evaluator.values.sets;
-        let mut measures = vec![skeleton.counts(sets, failure.before.nodes.len() - 1, |place| place.depth > 0)];
-        for (slot, field) in skeleton.places[0].slots.iter().zip(&model.layouts[&model.root].fields) {
+        let mut measures = vec![skeleton.counts(sets, failure.before.nodes.len() - 1, |position| position.depth > 0)];
+        for (slot, field) in skeleton.positions[0].slots.iter().zip(&model.layouts[&model.root].fields) {
             if let (Slot::Number(digits), false) = (slot, field.path.contains('[')) {
                 measures.push((0..digits.count).map(|number| digits.equal(sets, number)).collect());
             }
         }
-        self.board.post(self.subject, *failure, self.evaluator.cancel)?;
+        self.shared.record_failure(self.subject, *failure, self.evaluator.cancel)?;
         let mut settled = Region::default();
         for steps in measures {
             'ascent: for step in steps {
@@ -67,7 +67,7 @@ impl Search<'_> {
                 let mut is_least = self.evaluator.values.sets.contains(step, &point);
                 for operation in 0..model.operations.len() {
                     if !is_least && let Some((failure, smaller)) = self.check(operation, &region, false)? {
-                        self.board.post(self.subject, *failure, self.evaluator.cancel)?;
+                        self.shared.record_failure(self.subject, *failure, self.evaluator.cancel)?;
                         (point, is_least) = (smaller, true);
                     }
                 }
@@ -113,7 +113,7 @@ impl Search<'_> {
             }
             if shows_progress {
                 samples.retain(|sample| !region.contains(sets, sample));
-                self.board.advance(operation, 1.0 - samples.len() as f64 / SAMPLES as f64);
+                self.shared.advance(operation, 1.0 - samples.len() as f64 / SAMPLES as f64);
             }
         }
         if samples.is_empty() { Ok(None) } else { Err(Stop::Internal("an instance is in no class".into())) }
@@ -193,7 +193,7 @@ impl Search<'_> {
                 }
                 Trial::Passed { .. } => {}
             }
-            self.board.advance(operation, (done + 1) as f64 / total);
+            self.shared.advance(operation, (done + 1) as f64 / total);
         }
         Ok(None)
     }
@@ -203,7 +203,7 @@ impl Search<'_> {
         let parameters = model.operations[operation].parameters.iter().zip(&self.skeleton.arguments[operation]);
         let arguments = parameters.map(|(parameter, digits)| nth(&parameter.range, parameter.ty, digits.read(point)));
         let trial = self.bench.try_out(self.skeleton.decode(model, point), operation, arguments.collect())?;
-        self.board.count_run(operation, matches!(trial, Trial::Passed { has_returned: true, .. }));
+        self.shared.count_run(operation, matches!(trial, Trial::Passed { has_returned: true, .. }));
         Ok(trial)
     }
 

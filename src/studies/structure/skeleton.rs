@@ -1,6 +1,6 @@
-//! Every place at which the bounds allow a node, and the BDD variables that say what is there.
+//! Every position at which the bounds allow a node, and the BDD variables that say what is there.
 //!
-//! An instance has exactly one encoding: each place has a bit that says whether its node is present, and all the bits
+//! An instance has exactly one encoding: each position has a bit that says whether its node is present, and all the bits
 //! of an absent node are 0. A node's wide fields stand between its subtrees, so the keys of a search tree come in
 //! their own order, and the BDD need remember only the latest.
 
@@ -13,7 +13,7 @@ use super::request::Request;
 use super::sets::{ARGUMENTS, Kinds, Point, Set, Sets};
 use crate::task::Diagnostic;
 
-const MOST_PLACES: usize = 4096;
+const MOST_POSITIONS: usize = 4096;
 /// The BDD library numbers them with 16 bits.
 const MOST_VARIABLES: usize = 60_000;
 /// A field with no more values than this, such as a colour, comes before the subtrees.
@@ -21,14 +21,14 @@ const FEW_VALUES: usize = 2;
 
 pub(super) struct Skeleton {
     /// The root first, and each node before those that it owns.
-    pub places: Vec<Place>,
+    pub positions: Vec<Position>,
     /// For each operation.
     pub arguments: Vec<Vec<Digits>>,
     pub kinds: Vec<Kinds>,
     most_objects: Option<usize>,
 }
 
-pub(super) struct Place {
+pub(super) struct Position {
     pub ty: StructId,
     pub depth: usize,
     parent: Option<usize>,
@@ -41,9 +41,9 @@ pub(super) struct Place {
 #[derive(Clone)]
 pub(super) enum Slot {
     Number(Digits),
-    /// The place below, if the bounds allow one.
+    /// The position below, if the bounds allow one.
     Owner(Option<usize>),
-    /// 0 is null, and the other numbers are the targets: places, each with an offset.
+    /// 0 is null, and the other numbers are the targets: positions, each with an offset.
     Link(Digits, Vec<(usize, u64)>),
     Ghost,
 }
@@ -58,7 +58,7 @@ pub(super) struct Digits {
 impl Skeleton {
     pub fn new(model: &Model, request: &Request) -> Result<Self, Diagnostic> {
         let mut skeleton =
-            Self { places: Vec::new(), arguments: Vec::new(), kinds: Vec::new(), most_objects: request.objects };
+            Self { positions: Vec::new(), arguments: Vec::new(), kinds: Vec::new(), most_objects: request.objects };
         skeleton.grow(model, model.root, None, request.height())?;
         for operation in &model.operations {
             let digits = operation
@@ -85,38 +85,44 @@ impl Skeleton {
         parent: Option<usize>,
         height: Option<usize>,
     ) -> Result<usize, Diagnostic> {
-        let (place, layout) = (self.places.len(), &model.layouts[&ty]);
-        if place == MOST_PLACES {
-            return Err(Diagnostic::new(format!("these bounds allow nodes at more than {MOST_PLACES} places"))
+        let (position, layout) = (self.positions.len(), &model.layouts[&ty]);
+        if position == MOST_POSITIONS {
+            return Err(Diagnostic::new(format!("these bounds allow nodes at more than {MOST_POSITIONS} places"))
                 .with_help("give a lower --height, and name each pointer that does not own its target with --link"));
         }
-        let depth = parent.map_or(0, |parent| self.places[parent].depth + 1);
-        self.places.push(Place { ty, depth, parent, presence: None, slots: vec![Slot::Ghost; layout.fields.len()] });
+        let depth = parent.map_or(0, |parent| self.positions[parent].depth + 1);
+        self.positions.push(Position {
+            ty,
+            depth,
+            parent,
+            presence: None,
+            slots: vec![Slot::Ghost; layout.fields.len()],
+        });
         for (index, _, target) in layout.owners() {
-            let path = std::iter::successors(Some(place), |&place| self.places[place].parent);
-            let above = path.filter(|&place| self.places[place].ty == target).count();
+            let path = std::iter::successors(Some(position), |&position| self.positions[position].parent);
+            let above = path.filter(|&position| self.positions[position].ty == target).count();
             let fits = height.is_none_or(|height| depth < height) && self.most_objects.is_none_or(|most| above < most);
-            let below = fits.then(|| self.grow(model, target, Some(place), height)).transpose()?;
-            self.places[place].slots[index] = Slot::Owner(below);
+            let below = fits.then(|| self.grow(model, target, Some(position), height)).transpose()?;
+            self.positions[position].slots[index] = Slot::Owner(below);
         }
-        Ok(place)
+        Ok(position)
     }
 
-    /// Gives variables to a place and to all below it.
-    fn number(&mut self, model: &Model, place: usize) {
-        self.places[place].presence = (place > 0).then(|| self.digits(2, 0).first);
-        let fields = &model.layouts[&self.places[place].ty].fields;
-        let children = self.places[place].children().collect_vec();
+    /// Gives variables to a position and to all below it.
+    fn number(&mut self, model: &Model, position: usize) {
+        self.positions[position].presence = (position > 0).then(|| self.digits(2, 0).first);
+        let fields = &model.layouts[&self.positions[position].ty].fields;
+        let children = self.positions[position].children().collect_vec();
         let is_wide = |index: &usize| matches!(&fields[*index].role, Role::Number(range) if count(range) > FEW_VALUES);
         // The index of an array's last element in use decides which elements matter, so it comes before them.
         let order = (0..fields.len()).sorted_by_key(|&index| fields[index].path.contains('['));
         let (wide, narrow): (Vec<_>, Vec<_>) =
-            order.partition(|index| is_wide(index) && children.len() > 1 && place > 0);
+            order.partition(|index| is_wide(index) && children.len() > 1 && position > 0);
         let (left, right) = children.split_at(children.len() / 2);
         for (indices, children) in [(narrow, left), (wide, right)] {
             for index in indices {
                 let kind = 2 << (fields[index].member % 63);
-                self.places[place].slots[index] = match &fields[index].role {
+                self.positions[position].slots[index] = match &fields[index].role {
                     Role::Number(range) => Slot::Number(self.digits(count(range), kind)),
                     &Role::Link(ty) => {
                         let targets = self.parts(model, ty);
@@ -130,10 +136,10 @@ impl Skeleton {
     }
 
     fn parts(&self, model: &Model, ty: StructId) -> Vec<(usize, u64)> {
-        let places = self.places.iter().enumerate();
-        let parts =
-            places.flat_map(|(index, place)| model.layouts[&place.ty].parts.iter().map(move |part| (index, part)));
-        parts.filter(|(_, part)| part.ty == ty).map(|(place, part)| (place, part.offset)).collect()
+        let positions = self.positions.iter().enumerate();
+        let parts = positions
+            .flat_map(|(index, position)| model.layouts[&position.ty].parts.iter().map(move |part| (index, part)));
+        parts.filter(|(_, part)| part.ty == ty).map(|(position, part)| (position, part.offset)).collect()
     }
 
     fn digits(&mut self, count: usize, kind: Kinds) -> Digits {
@@ -142,17 +148,17 @@ impl Skeleton {
         digits
     }
 
-    pub fn presence(&self, sets: &mut Sets, place: usize) -> Set {
-        self.places[place].presence.map_or(Set::ALL, |variable| sets.literal(variable, true))
+    pub fn presence(&self, sets: &mut Sets, position: usize) -> Set {
+        self.positions[position].presence.map_or(Set::ALL, |variable| sets.literal(variable, true))
     }
 
     /// The encodings of instances within the bounds, except that a link may lead to an absent node.
     pub fn candidates(&self, sets: &mut Sets) -> Set {
         let mut conditions = Vec::new();
-        for (index, place) in self.places.iter().enumerate() {
-            let (present, parent) = (self.presence(sets, index), self.presence(sets, place.parent.unwrap_or(0)));
+        for (index, position) in self.positions.iter().enumerate() {
+            let (present, parent) = (self.presence(sets, index), self.presence(sets, position.parent.unwrap_or(0)));
             conditions.push(sets.implies(present, parent));
-            for slot in &place.slots {
+            for slot in &position.slots {
                 if let Slot::Number(digits) | Slot::Link(digits, _) = slot {
                     let zero = digits.equal(sets, 0);
                     conditions.extend([sets.or(present, zero), digits.in_range(sets)]);
@@ -160,19 +166,19 @@ impl Skeleton {
             }
         }
         if let Some(most) = self.most_objects {
-            for ty in self.places.iter().map(|place| place.ty).unique() {
-                let counts = self.counts(sets, most, |place| place.ty == ty);
+            for ty in self.positions.iter().map(|position| position.ty).unique() {
+                let counts = self.counts(sets, most, |position| position.ty == ty);
                 conditions.push(sets.union(&counts));
             }
         }
         sets.intersection(&conditions)
     }
 
-    /// For each number up to `most`, the instances that have so many nodes at the chosen places.
-    pub fn counts(&self, sets: &mut Sets, most: usize, is_chosen: impl Fn(&Place) -> bool) -> Vec<Set> {
+    /// For each number up to `most`, the instances that have so many nodes at the chosen positions.
+    pub fn counts(&self, sets: &mut Sets, most: usize, is_chosen: impl Fn(&Position) -> bool) -> Vec<Set> {
         let mut counts = vec![Set::ALL];
-        for place in self.places.iter().positions(is_chosen).rev() {
-            let present = self.presence(sets, place);
+        for position in self.positions.iter().positions(is_chosen).rev() {
+            let present = self.presence(sets, position);
             let absent = sets.not(present);
             let without = counts.iter().copied().chain([Set::EMPTY]);
             let with = [Set::EMPTY].into_iter().chain(counts.iter().copied());
@@ -187,12 +193,14 @@ impl Skeleton {
 
     /// Its ghost fields are not computed yet.
     pub fn decode(&self, model: &Model, point: &Point) -> Instance {
-        let is_present = |place: &Place| place.presence.is_none_or(|bit| point.value(BddVariable::from_index(bit)));
-        let present = self.places.iter().positions(is_present).collect_vec();
-        let refer =
-            |place, offset| present.binary_search(&place).map_or(Content::Null, |node| Content::Node { node, offset });
-        let node = |(number, &place): (usize, &usize)| {
-            let Place { ty, slots, .. } = &self.places[place];
+        let is_present =
+            |position: &Position| position.presence.is_none_or(|bit| point.value(BddVariable::from_index(bit)));
+        let present = self.positions.iter().positions(is_present).collect_vec();
+        let refer = |position, offset| {
+            present.binary_search(&position).map_or(Content::Null, |node| Content::Node { node, offset })
+        };
+        let node = |(number, &position): (usize, &usize)| {
+            let Position { ty, slots, .. } = &self.positions[position];
             let contents = slots.iter().zip(&model.layouts[ty].fields).map(|(slot, field)| match (slot, &field.role) {
                 (Slot::Number(digits), Role::Number(range)) => {
                     Content::Number(nth(range, field.ty, digits.read(point)))
@@ -210,7 +218,7 @@ impl Skeleton {
     }
 }
 
-impl Place {
+impl Position {
     fn children(&self) -> impl Iterator<Item = usize> {
         self.slots.iter().filter_map(|slot| if let Slot::Owner(below) = slot { *below } else { None })
     }

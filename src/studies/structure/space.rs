@@ -30,7 +30,7 @@ impl Region {
         &self.0
     }
 
-    /// No says nothing.
+    /// Whether one of the parts is empty. If none is, the region may still be empty.
     pub fn is_plainly_empty(&self) -> bool {
         self.0.contains(&Set::EMPTY)
     }
@@ -60,7 +60,8 @@ impl Space {
         Self { valid, heaviest, answers: FxHashMap::default() }
     }
 
-    /// Whether a look at these kinds alone shows that the region holds no valid instance. No says nothing.
+    /// Whether a look at these kinds alone shows that the region holds no valid instance. `false` means
+    /// that this is not known.
     pub fn rules_out(&mut self, sets: &mut Sets, region: &Region, kinds: Kinds) -> bool {
         let parts = region.within(sets, kinds);
         if let Some(&answer) = self.answers.get(&parts) {
@@ -94,11 +95,12 @@ fn search(sets: &Sets, large: Set, small: &[Set], sketch: Option<(&Point, Kinds)
     let diagrams = [sets.diagram(large), small.as_deref().unwrap_or(sets.diagram(Set::ALL))];
     let point = sketch.map_or_else(|| Point::all_false(sets.variables() as u16), |(point, _)| point.clone());
     let fixed = sketch.map(|(_, kinds)| kinds);
-    let mut search = Search { sets, diagrams, fixed, point, dead_ends: FxHashSet::default() };
+    let mut search = PointSearch { sets, diagrams, fixed, point, dead_ends: FxHashSet::default() };
     search.descend(diagrams.map(Bdd::root_pointer)).then_some(search.point)
 }
 
-struct Search<'a> {
+/// A depth-first search for a point in two BDDs at once, which never builds their intersection.
+struct PointSearch<'a> {
     sets: &'a Sets,
     diagrams: [&'a Bdd; 2],
     fixed: Option<Kinds>,
@@ -106,7 +108,7 @@ struct Search<'a> {
     dead_ends: FxHashSet<[BddPointer; 2]>,
 }
 
-impl Search<'_> {
+impl PointSearch<'_> {
     fn descend(&mut self, nodes @ [first, second]: [BddPointer; 2]) -> bool {
         if first.is_zero() || second.is_zero() || (first.is_one() && second.is_one()) {
             return first.is_one() && second.is_one();

@@ -20,9 +20,9 @@ use crate::task::{Diagnostic, Stop};
 pub(super) struct Start<'a> {
     subject: &'a Subject,
     pub memory: Memory,
-    /// The object of the skeleton's first place. The other places follow.
+    /// The object of the skeleton's first position. The other positions follow.
     pub root: usize,
-    /// For each place, the owning pointer that leads to it, and the instances that have its node.
+    /// For each position, the owning pointer that leads to it, and the instances that have its node.
     owners: Vec<(Value, Set)>,
     /// The objects that each call of an invariant or of a ghost's function may look at.
     reads: FxHashMap<Question, Vec<usize>>,
@@ -62,15 +62,15 @@ impl<'a> Start<'a> {
         let memory = evaluator.start()?;
         let root = memory.len().max(1 + subject.program.sites.len());
         let mut start = Self { subject, memory, root, owners: Vec::new(), reads: FxHashMap::default(), crash: None };
-        for place in 0..skeleton.places.len() {
-            let present = skeleton.presence(&mut evaluator.values.sets, place);
+        for position in 0..skeleton.positions.len() {
+            let present = skeleton.presence(&mut evaluator.values.sets, position);
             let absent = evaluator.values.sets.not(present);
-            let owner = evaluator.values.of_cases([(Some(0), absent), (Some(pointer(root + place, 0)), present)]);
+            let owner = evaluator.values.of_cases([(Some(0), absent), (Some(pointer(root + position, 0)), present)]);
             start.owners.push((owner, present));
         }
         start.add_nodes(skeleton, evaluator);
         let member = |(index, ty): (usize, _)| Member { object: root + index, ty, presence: start.owners[index].1 };
-        let members = skeleton.places.iter().map(|place| place.ty).enumerate().map(member).collect_vec();
+        let members = skeleton.positions.iter().map(|position| position.ty).enumerate().map(member).collect_vec();
         let mut memory = start.memory.clone();
         let answers = start.ask_invariants(evaluator, &members, &mut memory)?;
         start.memory = memory;
@@ -80,10 +80,10 @@ impl<'a> Start<'a> {
     }
 
     fn add_nodes(&mut self, skeleton: &Skeleton, evaluator: &mut Evaluator) {
-        for (index, place) in skeleton.places.iter().enumerate() {
-            let layout = &self.subject.model.layouts[&place.ty];
+        for (index, position) in skeleton.positions.iter().enumerate() {
+            let layout = &self.subject.model.layouts[&position.ty];
             self.memory.insert(self.root + index, Object::new(layout.size, true, None));
-            for (slot, field) in place.slots.iter().zip(&layout.fields) {
+            for (slot, field) in position.slots.iter().zip(&layout.fields) {
                 let value = match (slot, &field.role) {
                     (Slot::Number(digits), Role::Number(range)) => {
                         spell(evaluator, *digits, |index| nth(range, field.ty, index))
@@ -122,7 +122,7 @@ impl<'a> Start<'a> {
         let invalid = sets.union(&invalid);
         let valid = sets.intern(sets.diagram(candidates).and_not(sets.diagram(invalid)));
         // That a link leads to a node that is there is costly to say before the invariant has said where it leads.
-        let links = skeleton.places.iter().flat_map(|place| &place.slots).filter_map(|slot| match slot {
+        let links = skeleton.positions.iter().flat_map(|position| &position.slots).filter_map(|slot| match slot {
             Slot::Link(digits, targets) => Some((*digits, targets)),
             _ => None,
         });
@@ -131,8 +131,8 @@ impl<'a> Start<'a> {
         let outline = if kinds == 0 { Set::ALL } else { sets.project(valid, kinds) };
         let mut sound = sets.diagram(outline).clone();
         for (digits, targets) in links {
-            for (number, &(place, _)) in (1..).zip(targets) {
-                let (chosen, absent) = (digits.equal(sets, number), sets.not(self.owners[place].1));
+            for (number, &(position, _)) in (1..).zip(targets) {
+                let (chosen, absent) = (digits.equal(sets, number), sets.not(self.owners[position].1));
                 let dangling = sets.and(chosen, absent);
                 sound = sound.and_not(sets.diagram(dangling));
             }
@@ -148,8 +148,8 @@ impl<'a> Start<'a> {
 
     /// Most links, such as those to a parent, have one target in all valid instances.
     fn narrow_links(&mut self, skeleton: &Skeleton, evaluator: &mut Evaluator) {
-        for (index, place) in skeleton.places.iter().enumerate() {
-            let fields = self.subject.model.layouts[&place.ty].fields.iter();
+        for (index, position) in skeleton.positions.iter().enumerate() {
+            let fields = self.subject.model.layouts[&position.ty].fields.iter();
             for field in fields.filter(|field| matches!(field.role, Role::Link(_))) {
                 let value = read(evaluator, &self.memory, self.root + index, field);
                 let mut cases = evaluator.values.cases(value).to_vec();

@@ -12,7 +12,7 @@ use super::sites::{Anchor, Event, SiteId, Sites};
 use crate::kernel::program::build;
 use crate::kernel::program::{Edge, EdgeId, Expr, LocId, Op, Role};
 use crate::task::Stop;
-use crate::witness::automaton::{Automaton, Guard, Place, StateId, Transition};
+use crate::witness::automaton::{Automaton, Guard, SourceRange, StateId, Transition};
 use crate::witness::landmarks::{control, identifiers, is_label, written_lvalue};
 
 /// How far below its keyword the body of a loop is looked for.
@@ -103,7 +103,7 @@ impl<'a> Placer<'a> {
         self.leaving.get(&state).into_iter().flatten().copied()
     }
 
-    fn edges_at(&self, place: &Place) -> impl Iterator<Item = EdgeId> {
+    fn edges_at(&self, place: &SourceRange) -> impl Iterator<Item = EdgeId> {
         let (file, lines) = (self.sites.file(place), place.first_line..=place.last_line.max(place.first_line));
         self.edges_by_line.range(lines).flat_map(|(_, edges)| edges).copied().filter(move |&edge| {
             let span = self.sites.program.edges[edge].origin.as_ref().map(|origin| origin.span);
@@ -149,7 +149,7 @@ impl<'a> Placer<'a> {
                 .program
                 .outgoing(function.entry)
                 .all(|(_, edge)| edge.to == function.exit && written_lvalue(self.sites.program, edge).is_none());
-            let is_within = |place: &Place| {
+            let is_within = |place: &SourceRange| {
                 is_empty && place == call || function.span.is_some_and(|span| self.sites.overlaps(place, span))
             };
             let comes_from_callee =
@@ -246,8 +246,8 @@ impl<'a> Placer<'a> {
     }
 
     /// `do { … } while (0)` has no head, but its body has a first statement.
-    fn single_iteration(&self, place: &Place) -> Option<SiteId> {
-        let following = Place { last_line: place.first_line.saturating_add(LINES_TO_A_BODY), ..place.clone() };
+    fn single_iteration(&self, place: &SourceRange) -> Option<SiteId> {
+        let following = SourceRange { last_line: place.first_line.saturating_add(LINES_TO_A_BODY), ..place.clone() };
         let statements = self.sites.near(&following).filter(|&id| self.sites.all[id].event == Event::Statement);
         let starts = statements.filter_map(|id| Some((self.sites.all[id].span?, id)));
         let starts =
@@ -258,7 +258,7 @@ impl<'a> Placer<'a> {
     }
 
     /// The statement that a transition begins.
-    fn before(&self, place: &Place) -> Option<SiteId> {
+    fn before(&self, place: &SourceRange) -> Option<SiteId> {
         let statements = self.sites.near(place).filter_map(|id| {
             let site = &self.sites.all[id];
             let span = site.span.filter(|&span| site.event == Event::Statement && self.sites.overlaps(place, span))?;

@@ -9,7 +9,7 @@ use super::claims::{Claims, Conjuncts, Reader};
 use super::sites::{Event, Match, Site, SiteId, Sites};
 use crate::kernel::program::{Expr, Op};
 use crate::task::{Label, Stop};
-use crate::witness::automaton::{Automaton, Guard, Place, StateId, Transition};
+use crate::witness::automaton::{Automaton, Guard, SourceRange, StateId, Transition};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Goal {
@@ -72,7 +72,7 @@ struct Placer<'a> {
     automaton: &'a Automaton,
     sites: &'a Sites<'a>,
     claims: Claims<'a>,
-    matches: FxHashMap<(&'a Guard, Option<&'a Place>, bool), Match>,
+    matches: FxHashMap<(&'a Guard, Option<&'a SourceRange>, bool), Match>,
     ends: FxHashSet<StateId>,
     moves: Vec<Vec<(SiteId, Move<Conjuncts>)>>,
     /// The targets of each state's transitions that stand for nothing here, such as another verifier's temporaries.

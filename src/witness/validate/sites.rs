@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::kernel::program::{
     Choice, Edge, EdgeId, FileId, FunctionId, LocId, Op, Position, Program, Role, Span, VarId,
 };
-use crate::witness::automaton::{Guard, Place};
+use crate::witness::automaton::{Guard, SourceRange};
 use crate::witness::landmarks::{Characters, Point, control, statement_starts, written_lvalue};
 
 /// Sites that share an anchor are numbered in the order in which a run passes them.
@@ -176,7 +176,7 @@ impl<'p> Sites<'p> {
     }
 
     /// A witness may name the program by another path, or by another name altogether.
-    pub fn file(&self, place: &Place) -> FileId {
+    pub fn file(&self, place: &SourceRange) -> FileId {
         let Some(name) = place.file.as_deref() else { return self.main_file };
         let files = &self.program.files;
         let same_path = files.position(|file| file.name == name);
@@ -184,18 +184,18 @@ impl<'p> Sites<'p> {
         same_path.or_else(same_name).unwrap_or(self.main_file)
     }
 
-    pub fn overlaps(&self, place: &Place, span: Span) -> bool {
+    pub fn overlaps(&self, place: &SourceRange, span: Span) -> bool {
         let (start, end) = self.characters.offsets(span);
         let has_lines = span.start.line <= place.last_line && place.first_line <= span.end.line;
         has_lines && place.offsets.is_none_or(|(first, last)| start <= last && first <= end)
     }
 
-    pub fn begins_at(&self, place: &Place, span: Span) -> bool {
+    pub fn begins_at(&self, place: &SourceRange, span: Span) -> bool {
         let is_at_offset = place.offsets.is_some_and(|(first, _)| self.characters.offsets(span).0 == first);
         span.start.line == place.first_line && (is_at_offset || place.column == Some(span.start.column))
     }
 
-    pub fn near(&self, place: &Place) -> impl Iterator<Item = SiteId> {
+    pub fn near(&self, place: &SourceRange) -> impl Iterator<Item = SiteId> {
         let file = self.file(place);
         let lines = self.by_line.range((file, place.first_line)..=(file, place.last_line.max(place.first_line)));
         lines.flat_map(|(_, sites)| sites).copied().sorted_unstable().dedup()
@@ -219,7 +219,7 @@ impl<'p> Sites<'p> {
     }
 
     /// `is_in_caller` asks for a return as the caller sees it.
-    pub fn matching(&self, guard: &Guard, place: Option<&Place>, is_in_caller: bool) -> Match {
+    pub fn matching(&self, guard: &Guard, place: Option<&SourceRange>, is_in_caller: bool) -> Match {
         let is_named = |function: FunctionId, name: &str| self.program.functions[function].name == name;
         let exact = |sites| Match { sites, is_ambiguous: false };
         let spanned =
@@ -258,9 +258,9 @@ impl<'p> Sites<'p> {
     }
 
     /// The violations in the statements at a place, and those that have no place.
-    pub fn violations(&self, place: Option<&Place>) -> Vec<SiteId> {
+    pub fn violations(&self, place: Option<&SourceRange>) -> Vec<SiteId> {
         let is_at = |site: &Site| {
-            let on_lines = |place: &Place| Place { offsets: None, ..place.clone() };
+            let on_lines = |place: &SourceRange| SourceRange { offsets: None, ..place.clone() };
             place.zip(site.statement).is_none_or(|(place, statement)| self.overlaps(&on_lines(place), statement))
         };
         let near = place.map_or_else(|| (0..self.all.len()).collect_vec(), |place| self.near(place).collect());
@@ -270,7 +270,7 @@ impl<'p> Sites<'p> {
     }
 
     /// The sites with just that span, or else those that overlap it.
-    fn by_span(&self, place: &Place, is_wanted: &dyn Fn(Event) -> bool) -> Match {
+    fn by_span(&self, place: &SourceRange, is_wanted: &dyn Fn(Event) -> bool) -> Match {
         let spans = self
             .near(place)
             .filter(|&id| is_wanted(self.all[id].event))
@@ -286,7 +286,7 @@ impl<'p> Sites<'p> {
     }
 
     /// The sites on the line whose mark is nearest to the column, or leftmost without one.
-    fn by_mark(&self, place: &Place, mark: &dyn Fn(&Site) -> Option<Position>) -> Match {
+    fn by_mark(&self, place: &SourceRange, mark: &dyn Fn(&Site) -> Option<Position>) -> Match {
         let marks =
             self.near(place).filter_map(|id| Some((id, mark(&self.all[id]).filter(|at| at.line == place.first_line)?)));
         let nearest = marks.min_set_by_key(|(_, at)| at.column.abs_diff(place.column.unwrap_or(0)));
@@ -294,7 +294,7 @@ impl<'p> Sites<'p> {
     }
 
     /// A place that covers several operands of `&&` and `||` speaks of the whole condition.
-    fn tests(&self, place: &Place, way: bool) -> Vec<SiteId> {
+    fn tests(&self, place: &SourceRange, way: bool) -> Vec<SiteId> {
         let Match { mut sites, is_ambiguous } =
             self.by_span(place, &|event| matches!(event, Event::Test { .. } | Event::Case { .. }));
         sites.retain(|&id| match self.all[id].event {

@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::calls::Value;
-use super::places::{Place, narrowed};
+use super::places::{Lvalue, narrowed};
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{self, ExprKind as Kind};
 use crate::kernel::program::{Expr, Role, Ty};
@@ -15,13 +15,18 @@ impl<'t> Lowering<'t> {
             || matches!(value.uncast().kind, Kind::Call(_))
     }
 
-    fn pinned_target(&mut self, target: &'t tree::Expr, value: &tree::Expr) -> Place {
+    fn pinned_target(&mut self, target: &'t tree::Expr, value: &tree::Expr) -> Lvalue {
         let place = self.place(target);
         if self.may_write(value) { place.map_address(|address| self.pinned(address, target.at)) } else { place }
     }
 
     /// The target and the value, if the order in which they are evaluated may matter.
-    fn unordered_sides(&mut self, target: &'t tree::Expr, value: &'t tree::Expr, at: Extent) -> Option<(Place, Value)> {
+    fn unordered_sides(
+        &mut self,
+        target: &'t tree::Expr,
+        value: &'t tree::Expr,
+        at: Extent,
+    ) -> Option<(Lvalue, Value)> {
         [target, value].into_iter().for_each(|side| self.require_single_write(target, side, at));
         let mut group = self.begin_operands(&[target, value], true, at)?;
         let early = (!Self::target_comes_first(target, value)).then(|| self.operand(value, Some((&mut group, 1))));
@@ -31,7 +36,7 @@ impl<'t> Lowering<'t> {
     }
 
     /// Gives the place that was written.
-    pub(super) fn assign(&mut self, target: &'t tree::Expr, value: &'t tree::Expr, at: Extent) -> Place {
+    pub(super) fn assign(&mut self, target: &'t tree::Expr, value: &'t tree::Expr, at: Extent) -> Lvalue {
         if let Some((place, value)) = self.unordered_sides(target, value, at) {
             self.mark_padding_around(target, &place);
             match value {
@@ -60,7 +65,7 @@ impl<'t> Lowering<'t> {
     }
 
     /// Of a value that is only read, gcc finds the address before the target's and reads it after.
-    fn value_then_target(&mut self, target: &'t tree::Expr, value: &'t tree::Expr) -> (Place, Expr) {
+    fn value_then_target(&mut self, target: &'t tree::Expr, value: &'t tree::Expr) -> (Lvalue, Expr) {
         if let (Kind::Read(lvalue), Some(ty)) = (&value.kind, value.ty.scalar()) {
             let source = self.pinned_target(lvalue, target);
             return (self.place(target), self.read_lvalue(&source, lvalue, ty));
@@ -75,7 +80,7 @@ impl<'t> Lowering<'t> {
             (place, value)
         } else if Self::target_comes_first(target, value) {
             let place = self.pinned_target(target, value);
-            if let Place::Variables(_) = place {
+            if let Lvalue::Variables(_) = place {
                 self.evaluate_into(value, &place, at, self.writing(target, &place));
                 return self.read(&place, ty);
             }
@@ -88,14 +93,14 @@ impl<'t> Lowering<'t> {
     }
 
     /// Gives what the place holds afterwards, without reading memory.
-    fn write_and_keep(&mut self, target: &tree::Expr, place: &Place, value: Expr, at: Extent) -> Expr {
+    fn write_and_keep(&mut self, target: &tree::Expr, place: &Lvalue, value: Expr, at: Extent) -> Expr {
         let ty = value.ty;
-        let value = if let Place::Variables(_) = place { value } else { self.unshared(value, place, at) };
+        let value = if let Lvalue::Variables(_) = place { value } else { self.unshared(value, place, at) };
         self.write(place, value.clone(), at, self.writing(target, place));
         match place {
-            Place::Variables(_) => self.read(place, ty),
-            Place::Memory(_) => value,
-            Place::Bits(_, bits) => narrowed(value, *bits, ty),
+            Lvalue::Variables(_) => self.read(place, ty),
+            Lvalue::Memory(_) => value,
+            Lvalue::Bits(_, bits) => narrowed(value, *bits, ty),
         }
     }
 

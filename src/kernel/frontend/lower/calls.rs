@@ -4,7 +4,7 @@
 
 use super::Lowering;
 use super::order::Group;
-use super::places::Place;
+use super::places::Lvalue;
 use crate::kernel::frontend::library;
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{self, Callee, Entity, RoutineId, Use};
@@ -22,21 +22,21 @@ pub(super) struct Argument<'t> {
 #[derive(Clone)]
 pub(super) enum Value {
     Scalar(Expr),
-    Record(Place, Type),
+    Record(Lvalue, Type),
 }
 
 /// A call whose arguments are evaluated.
 pub(super) struct CallSite<'t> {
     pub arguments: Vec<Argument<'t>>,
     /// Variables, or memory for a struct that needs it, and the type that the caller expects.
-    pub result: Option<(Place, Type)>,
+    pub result: Option<(Lvalue, Type)>,
     /// Of the edge that writes the result.
     pub role: Role,
     pub at: Extent,
 }
 
 impl CallSite<'_> {
-    pub fn new(arguments: impl IntoIterator<Item = Expr>, result: Option<(Place, Type)>, at: Extent) -> Self {
+    pub fn new(arguments: impl IntoIterator<Item = Expr>, result: Option<(Lvalue, Type)>, at: Extent) -> Self {
         let arguments =
             arguments.into_iter().map(|value| Argument { value: Value::Scalar(value), source: None }).collect();
         Self { arguments, result, role: Role::Plain, at }
@@ -48,7 +48,7 @@ impl<'t> Lowering<'t> {
         !ty.is_void() && self.tree.types.leaves(ty).is_none()
     }
 
-    pub(super) fn call(&mut self, call: &'t tree::Call, ty: &Type, result: Option<&Place>, role: Role) {
+    pub(super) fn call(&mut self, call: &'t tree::Call, ty: &Type, result: Option<&Lvalue>, role: Role) {
         let result = result.map(|place| (place.clone(), ty.clone()));
         match &call.callee {
             Callee::Direct(routine) => {
@@ -154,7 +154,7 @@ impl<'t> Lowering<'t> {
         }
         arguments
             .extend(body.variadic.map(|_| area.map_or(build::literal(Ty::Pointer, 0), |area| self.variable(area))));
-        let is_direct = matches!(&site.result, Some((Place::Variables(own), _)) if own[..] == results[..]);
+        let is_direct = matches!(&site.result, Some((Lvalue::Variables(own), _)) if own[..] == results[..]);
         let role = if is_direct && matches!(site.role, Role::Declaration(_)) { site.role.clone() } else { Role::Plain };
         let call = program::Call { callee: FunctionId::from_raw(id.raw()), arguments, results: results.clone() };
         self.emit_as(Op::Call(Box::new(call)), site.at, role);
@@ -176,12 +176,12 @@ impl<'t> Lowering<'t> {
         };
         let mut arguments = Vec::new();
         let results = match (&site.result, returned.scalar()) {
-            (Some((Place::Memory(buffer), ty)), _) if is_alike(ty, returned) => {
+            (Some((Lvalue::Memory(buffer), ty)), _) if is_alike(ty, returned) => {
                 arguments.push(buffer.clone());
                 Vec::new()
             }
             _ if self.travels_by_address(returned) => return None,
-            (Some((Place::Variables(own), ty)), _) if types.have_same_leaves(ty, returned) => own.to_vec(),
+            (Some((Lvalue::Variables(own), ty)), _) if types.have_same_leaves(ty, returned) => own.to_vec(),
             (Some((_, ty)), Some(actual)) if ty.scalar().is_some_and(|expected| share_registers(expected, actual)) => {
                 vec![self.temporary(actual)]
             }
@@ -209,7 +209,7 @@ impl<'t> Lowering<'t> {
 
     pub(super) fn discard_arguments(&mut self, arguments: &[Argument], at: Extent) {
         for argument in arguments.iter().rev() {
-            if let Value::Scalar(value) | Value::Record(Place::Memory(value), _) = &argument.value {
+            if let Value::Scalar(value) | Value::Record(Lvalue::Memory(value), _) = &argument.value {
                 self.discard(value.clone(), at);
             }
         }
@@ -228,7 +228,7 @@ impl<'t> Lowering<'t> {
 
     /// Lets an operation write the call's result, to its place if that has the same type.
     pub(super) fn produce(&mut self, site: &CallSite, ty: Ty, op: impl FnOnce(VarId) -> Op) {
-        if let Some((Place::Variables(own), expected)) = &site.result
+        if let Some((Lvalue::Variables(own), expected)) = &site.result
             && expected.scalar() == Some(ty)
         {
             return self.emit_as(op(own[0]), site.at, site.role.clone());

@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::graph::Graph;
-use super::places::Place;
+use super::places::Lvalue;
 use crate::kernel::frontend::check::TypedCondition;
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{self, ExprKind as Kind, Use};
@@ -79,7 +79,7 @@ impl<'t> Lowering<'t> {
     }
 
     /// Evaluates `?:`, `&&` or `||` by branching, and writes the value if there is a place for it.
-    pub(super) fn choose(&mut self, expr: &'t tree::Expr, place: Option<&Place>, at: Extent, role: Role) {
+    pub(super) fn choose(&mut self, expr: &'t tree::Expr, place: Option<&Lvalue>, at: Extent, role: Role) {
         self.both_ways(expr, |this, operand, outcome| match (operand, place) {
             (Some(operand), Some(place)) => this.evaluate_into(operand, place, at, role.clone()),
             (Some(operand), None) => this.effects(operand),
@@ -112,7 +112,7 @@ impl<'t> Lowering<'t> {
     }
 
     /// The place of a struct that a `?:` chooses.
-    pub(super) fn conditional_place(&mut self, expr: &'t tree::Expr) -> Place {
+    pub(super) fn conditional_place(&mut self, expr: &'t tree::Expr) -> Lvalue {
         if self.tree.types.leaves(&expr.ty).is_some() {
             let result = self.temporaries(&expr.ty);
             self.choose(expr, Some(&result), expr.at, Role::Plain);
@@ -120,24 +120,24 @@ impl<'t> Lowering<'t> {
         }
         let target = self.temporary(Ty::Pointer);
         self.both_ways(expr, |this, operand, _| {
-            let place = operand.map_or(Place::nowhere(), |operand| this.place(operand));
+            let place = operand.map_or(Lvalue::nowhere(), |operand| this.place(operand));
             let value = this.address(place, expr.at);
             this.emit(Op::Assign { target, value }, expr.at);
         });
-        Place::Memory(self.variable(target))
+        Lvalue::Memory(self.variable(target))
     }
 
     /// Lowers a condition that is no part of the program, which is complete and stays as it is.
     pub(super) fn truth(&mut self, condition: &'t TypedCondition) -> Truth {
         if let Some((object, variable)) = condition.result {
-            self.homes[object] = Some(Place::Variables([variable].into()));
+            self.homes[object] = Some(Lvalue::Variables([variable].into()));
         }
         for used in &condition.uses {
             match *used {
                 Use::Object(object) if self.homes[object].is_none() => {
                     return Err(format!("no run uses `{}`", self.tree.objects[object].name));
                 }
-                Use::ObjectAddress(object) if !matches!(self.homes[object], Some(Place::Memory(_))) => {
+                Use::ObjectAddress(object) if !matches!(self.homes[object], Some(Lvalue::Memory(_))) => {
                     return Err(format!(
                         "the program does not take the address of `{}`",
                         self.tree.objects[object].name

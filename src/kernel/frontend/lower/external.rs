@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Lowering;
 use super::calls::{Argument, CallSite, Value};
-use super::places::Place;
+use super::places::Lvalue;
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{self, Entity, ExprKind, Routine, Use};
 use crate::kernel::frontend::types::{Field, Length, Type, TypeKind};
@@ -161,7 +161,7 @@ impl<'t> Lowering<'t> {
                 {
                     values.push(value.clone());
                 }
-                Value::Record(Place::Memory(address), _) if self.lets_callee_write(argument) => {
+                Value::Record(Lvalue::Memory(address), _) if self.lets_callee_write(argument) => {
                     values.push(build::load(Ty::Pointer, address.clone()));
                 }
                 _ => {}
@@ -169,7 +169,7 @@ impl<'t> Lowering<'t> {
         }
         if let Some(&Entity::Object(errno)) = self.tree.models.get(library::ERRNO)
             && self.uses.contains(&Use::ObjectAddress(errno))
-            && let Place::Memory(address) = self.home(errno)
+            && let Lvalue::Memory(address) = self.home(errno)
         {
             values.push(address);
         }

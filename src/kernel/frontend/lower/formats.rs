@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowering;
-use super::places::Place;
+use super::places::Lvalue;
 use crate::kernel::frontend::tree::{Duration, ObjectId};
 use crate::kernel::program::{Expr, ExprKind, Op, VarId};
 
@@ -22,7 +22,7 @@ impl Lowering<'_> {
         let literals: FxHashMap<&Expr, ObjectId> = (self.homes.iter_enumerated())
             .filter(|&(object, _)| matches!(self.tree.objects[object].duration, Duration::Text(_)))
             .filter_map(
-                |(object, home)| if let Some(Place::Memory(address)) = home { Some((address, object)) } else { None },
+                |(object, home)| if let Some(Lvalue::Memory(address)) = home { Some((address, object)) } else { None },
             )
             .collect();
         let sources = self.sources_of_pointers();

@@ -41,7 +41,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use self::formats::LiteralFormats;
 use self::graph::Graph;
-use self::places::Place;
+use self::places::Lvalue;
 use self::scopes::Scopes;
 use self::unspecified::Unspecified;
 use self::volatile::Volatiles;
@@ -69,7 +69,7 @@ struct Lowering<'t> {
     /// The routines whose address is taken, and the sites that stand for those addresses.
     callable: Vec<RoutineId>,
     routine_sites: FxHashMap<RoutineId, SiteId>,
-    homes: IndexVec<ObjectId, Option<Place>>,
+    homes: IndexVec<ObjectId, Option<Lvalue>>,
     declarations: FxHashMap<ObjectId, DeclarationId>,
     local_sites: FxHashMap<ObjectId, SiteId>,
     /// The statics that have a home, in the order in which they got it.
@@ -94,7 +94,7 @@ struct Frame<'t> {
     function: FunctionId,
     scopes: Scopes<'t>,
     /// Where a `return` puts its value.
-    result: Option<Place>,
+    result: Option<Lvalue>,
     /// The closing brace.
     end: Extent,
     statement: Option<Span>,

@@ -1,21 +1,21 @@
 //! The target of an assignment as C text, with macros expanded.
 
 use super::Lowering;
-use super::places::{Place, mentions};
+use super::places::{Lvalue, mentions};
 use crate::kernel::frontend::tree::{self, ExprKind as Kind};
 use crate::kernel::program::build;
 use crate::kernel::program::{BinaryOp, ExprKind, Role, scalar};
 
 impl Lowering<'_> {
     /// The role of the edge that writes the target. The text must mean the same place after the write.
-    pub(super) fn writing(&self, target: &tree::Expr, place: &Place) -> Role {
+    pub(super) fn writing(&self, target: &tree::Expr, place: &Lvalue) -> Role {
         let ty = target.ty.scalar();
         let is_stable = match place {
-            Place::Variables(_) => true,
-            Place::Memory(address) => {
+            Lvalue::Variables(_) => true,
+            Lvalue::Memory(address) => {
                 !mentions(address, |part| matches!(part.kind, ExprKind::Load(_)) && Some(part.ty) == ty)
             }
-            Place::Bits(..) => false,
+            Lvalue::Bits(..) => false,
         };
         (is_stable && ty.is_some()).then(|| self.text(target)).flatten().map_or(Role::Plain, Role::Write)
     }

@@ -3,7 +3,7 @@
 use smallvec::smallvec;
 
 use super::Lowering;
-use super::places::Place;
+use super::places::Lvalue;
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{Duration, Initializer, Local, ObjectId, Part, RoutineId, Use};
 use crate::kernel::frontend::types::{Length, Type, TypeKind};
@@ -13,7 +13,7 @@ use crate::kernel::program::{
 };
 
 impl<'t> Lowering<'t> {
-    pub(super) fn home(&mut self, id: ObjectId) -> Place {
+    pub(super) fn home(&mut self, id: ObjectId) -> Lvalue {
         if let Some(home) = &self.homes[id] {
             return home.clone();
         }
@@ -26,10 +26,10 @@ impl<'t> Lowering<'t> {
         let mut add = |name, ty| self.program.variables.push(Variable { name, ty, function, declaration });
         let home = match self.tree.types.leaves(&object.ty).filter(|_| !is_addressed) {
             Some(leaves) => {
-                Place::Variables(leaves.iter().map(|leaf| add(format!("{name}{}", leaf.path), leaf.ty)).collect())
+                Lvalue::Variables(leaves.iter().map(|leaf| add(format!("{name}{}", leaf.path), leaf.ty)).collect())
             }
             None if is_local => {
-                Place::Memory(Expr { ty: Ty::Pointer, kind: ExprKind::Var(add(format!("&{name}"), Ty::Pointer)) })
+                Lvalue::Memory(Expr { ty: Ty::Pointer, kind: ExprKind::Var(add(format!("&{name}"), Ty::Pointer)) })
             }
             None => {
                 let storage =
@@ -41,7 +41,7 @@ impl<'t> Lowering<'t> {
                     holds_inputs: false,
                     declaration,
                 });
-                Place::Memory(build::address_of(site))
+                Lvalue::Memory(build::address_of(site))
             }
         };
         self.statics.extend((!is_local).then_some(id));
@@ -108,7 +108,7 @@ impl<'t> Lowering<'t> {
 
     /// The variable that points to a local in memory.
     pub(super) fn handle(&mut self, object: ObjectId) -> Option<VarId> {
-        if let Place::Memory(Expr { kind: ExprKind::Var(handle), .. }) = self.home(object) {
+        if let Lvalue::Memory(Expr { kind: ExprKind::Var(handle), .. }) = self.home(object) {
             Some(handle)
         } else {
             None
@@ -147,9 +147,9 @@ impl<'t> Lowering<'t> {
     }
 
     /// Makes the value at a place arbitrary.
-    pub(super) fn forget(&mut self, place: &Place, size: u64, choice: &Choice, at: Extent, mut role: Role) {
+    pub(super) fn forget(&mut self, place: &Lvalue, size: u64, choice: &Choice, at: Extent, mut role: Role) {
         match place {
-            Place::Variables(variables) => {
+            Lvalue::Variables(variables) => {
                 for &target in variables {
                     self.emit_as(
                         Op::Havoc { target, choice: choice.clone() },
@@ -158,7 +158,7 @@ impl<'t> Lowering<'t> {
                     );
                 }
             }
-            Place::Memory(address) | Place::Bits(address, _) => {
+            Lvalue::Memory(address) | Lvalue::Bits(address, _) => {
                 self.emit_as(
                     Op::Fill { destination: address.clone(), byte: None, size: self.target.size(size) },
                     at,
@@ -176,7 +176,7 @@ impl<'t> Lowering<'t> {
         let at = object.naming.map_or(Extent::default(), |naming| naming.declarator);
         let size = local.size.as_ref().map(|size| self.scalar(size));
         let home = self.home(local.object);
-        let is_variables = matches!(home, Place::Variables(_));
+        let is_variables = matches!(home, Lvalue::Variables(_));
         let has_scalar_value =
             object.ty.scalar().is_some() && local.initializer.as_ref().is_some_and(|value| !value.parts.is_empty());
         let declaring = self.declaring(local.object);
@@ -212,29 +212,29 @@ impl<'t> Lowering<'t> {
         mut role: Role,
     ) {
         let (home, ty) = (self.home(id), &self.tree.objects[id].ty);
-        let places: Vec<Place> = initializer
+        let places: Vec<Lvalue> = initializer
             .parts
             .iter()
             .map(|part| self.part_of(home.clone(), ty, part.offset, &part.value.ty, part.bits))
             .collect();
         match &home {
-            Place::Variables(variables) if initializer.zeroes => {
+            Lvalue::Variables(variables) if initializer.zeroes => {
                 let has_value = |variable| {
-                    places.iter().any(|place| matches!(place, Place::Variables(own) if own.contains(variable)))
+                    places.iter().any(|place| matches!(place, Lvalue::Variables(own) if own.contains(variable)))
                 };
                 for &target in variables.iter().filter(|variable| !has_value(variable)) {
                     let value = build::literal(self.program.variables[target].ty, 0);
                     self.emit_as(Op::Assign { target, value }, at, std::mem::replace(&mut role, Role::Plain));
                 }
             }
-            Place::Memory(address) if initializer.zeroes && !is_zeroed => {
+            Lvalue::Memory(address) if initializer.zeroes && !is_zeroed => {
                 let (byte, size) = (Some(build::literal(build::BYTE, 0)), self.target.size(self.size_of(ty)));
                 self.emit(Op::Fill { destination: address.clone(), byte, size }, at);
             }
             _ => {}
         }
         let skips_zeros = initializer.zeroes
-            && matches!(home, Place::Memory(_))
+            && matches!(home, Lvalue::Memory(_))
             && !initializer.parts.iter().any(|part| part.value.ty.scalar().is_none());
         let values: Vec<_> = initializer.parts.iter().map(|part| &part.value).collect();
         let mut group = self.begin_operands(&values, false, at);
@@ -251,19 +251,19 @@ impl<'t> Lowering<'t> {
     }
 
     /// Room for a copy of a struct, until the function returns.
-    pub(super) fn scratch(&mut self, ty: &Type, at: Extent) -> Place {
+    pub(super) fn scratch(&mut self, ty: &Type, at: Extent) -> Lvalue {
         if !self.travels_by_address(ty) {
             return self.temporaries(ty);
         }
         let (target, site) = (self.temporary(Ty::Pointer), self.anonymous_site("copy", Storage::Alloca, at));
         self.emit(Op::Allocate { target, site, size: self.target.size(self.size_of(ty)), zeroed: false }, at);
-        Place::Memory(self.variable(target))
+        Lvalue::Memory(self.variable(target))
     }
 
     /// New variables for a scalar, or for a struct that can live in some.
-    pub(super) fn temporaries(&mut self, ty: &Type) -> Place {
+    pub(super) fn temporaries(&mut self, ty: &Type) -> Lvalue {
         let leaves = self.tree.types.leaves(ty);
-        Place::Variables(
+        Lvalue::Variables(
             leaves.map_or(smallvec![], |leaves| leaves.iter().map(|leaf| self.temporary(leaf.ty)).collect()),
         )
     }

@@ -3,7 +3,7 @@
 //! They are lowered in gcc's order. Where another order could matter, each gets edges of its own between two marks.
 
 use super::Lowering;
-use super::places::Place;
+use super::places::Lvalue;
 use crate::kernel::frontend::constant;
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{self, Duration, ExprKind as Kind, Use};
@@ -76,7 +76,13 @@ impl<'t> Lowering<'t> {
     }
 
     /// Does the same for a struct, by copying it.
-    pub(super) fn end_record(&mut self, group: &mut Group, index: usize, place: Place, operand: &tree::Expr) -> Place {
+    pub(super) fn end_record(
+        &mut self,
+        group: &mut Group,
+        index: usize,
+        place: Lvalue,
+        operand: &tree::Expr,
+    ) -> Lvalue {
         let mut result = place.clone();
         if group.members[index] && !matches!(operand.kind, Kind::Call(_)) {
             result = self.scratch(&operand.ty, operand.at);
@@ -131,8 +137,10 @@ impl<'t> Lowering<'t> {
             return;
         }
         let is_same = match (self.locate(target, true), self.locate(other, true)) {
-            (Place::Variables(first), Place::Variables(second)) => build::from_bits(Ty::BOOL, (first == second).into()),
-            (Place::Memory(first), Place::Memory(second)) => build::binary(BinaryOp::Equal, first, second),
+            (Lvalue::Variables(first), Lvalue::Variables(second)) => {
+                build::from_bits(Ty::BOOL, (first == second).into())
+            }
+            (Lvalue::Memory(first), Lvalue::Memory(second)) => build::binary(BinaryOp::Equal, first, second),
             _ => return,
         };
         self.require(

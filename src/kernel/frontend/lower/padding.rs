@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Lowering;
-use super::places::Place;
+use super::places::Lvalue;
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{self, ExprKind as Kind};
 use crate::kernel::frontend::types::{Type, Types};
@@ -14,8 +14,8 @@ const MOST_GAPS: usize = 64;
 
 impl Lowering<'_> {
     /// If `is_new`, the padding has just been given no value.
-    pub(super) fn mark_padding(&mut self, place: &Place, ty: &Type, is_new: bool, at: Extent) {
-        let (Place::Memory(address), true) = (place, self.is_checked(at)) else { return };
+    pub(super) fn mark_padding(&mut self, place: &Lvalue, ty: &Type, is_new: bool, at: Extent) {
+        let (Lvalue::Memory(address), true) = (place, self.is_checked(at)) else { return };
         let mut gaps = Vec::new();
         if add_gaps(&self.tree.types, ty, 0, &mut gaps).is_some() && !gaps.is_empty() {
             self.mark(Mark::Padding { address: address.clone(), gaps, is_new }, at);
@@ -23,14 +23,14 @@ impl Lowering<'_> {
     }
 
     /// A write to a member shows that the bytes around it are a struct. Call this before the write.
-    pub(super) fn mark_padding_around(&mut self, target: &tree::Expr, place: &Place) {
+    pub(super) fn mark_padding_around(&mut self, target: &tree::Expr, place: &Lvalue) {
         let (mut whole, mut offset) = (target, 0u64);
         while let Kind::Member(outer, field) = &whole.kind {
             (whole, offset) = (outer, offset + field.offset);
         }
-        if let (Place::Memory(address) | Place::Bits(address, _), Kind::Member(..)) = (place, &target.kind) {
+        if let (Lvalue::Memory(address) | Lvalue::Bits(address, _), Kind::Member(..)) = (place, &target.kind) {
             let start = self.target.advance(address.clone(), offset.wrapping_neg());
-            self.mark_padding(&Place::Memory(start), &whole.ty, false, target.at);
+            self.mark_padding(&Lvalue::Memory(start), &whole.ty, false, target.at);
         }
     }
 }

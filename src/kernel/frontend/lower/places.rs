@@ -14,14 +14,14 @@ use crate::kernel::program::{BinaryOp, Expr, ExprKind, Mark, Op, Role, Ty, VarId
 pub(super) const FIRST_REGISTER: u128 = 4096;
 
 #[derive(Clone, Debug)]
-pub(super) enum Place {
+pub(super) enum Lvalue {
     /// One for each scalar of the type.
     Variables(SmallVec<[VarId; 1]>),
     Memory(Expr),
     Bits(Expr, BitField),
 }
 
-impl Place {
+impl Lvalue {
     /// Stands in for a place that no run gets to.
     pub fn nowhere() -> Self {
         Self::Memory(build::literal(Ty::Pointer, 0))
@@ -42,7 +42,7 @@ impl<'t> Lowering<'t> {
     }
 
     /// The place that an expression designates, or that holds its struct value.
-    pub(super) fn place(&mut self, expr: &'t tree::Expr) -> Place {
+    pub(super) fn place(&mut self, expr: &'t tree::Expr) -> Lvalue {
         let place = self.locate(expr, true);
         match &expr.kind {
             Kind::Deref(_) | Kind::Member(..) => self.redirect_to_device(place, expr),
@@ -51,7 +51,7 @@ impl<'t> Lowering<'t> {
     }
 
     /// The same, for a place that may be wanted for its address alone.
-    pub(super) fn locate(&mut self, expr: &'t tree::Expr, is_accessed: bool) -> Place {
+    pub(super) fn locate(&mut self, expr: &'t tree::Expr, is_accessed: bool) -> Lvalue {
         match &expr.kind {
             Kind::Object(id) => {
                 let object = &self.tree.objects[*id];
@@ -72,18 +72,18 @@ impl<'t> Lowering<'t> {
                         expr.at,
                     );
                 }
-                Place::Memory(self.routine_address(*id))
+                Lvalue::Memory(self.routine_address(*id))
             }
-            Kind::Deref(pointer) if is_accessed => Place::Memory(self.dereference(expr, pointer)),
-            Kind::Deref(pointer) => Place::Memory(self.scalar(pointer)),
+            Kind::Deref(pointer) if is_accessed => Lvalue::Memory(self.dereference(expr, pointer)),
+            Kind::Deref(pointer) => Lvalue::Memory(self.scalar(pointer)),
             Kind::Member(whole, field) => {
                 let place = self.locate(whole, is_accessed);
-                if let (Place::Memory(address), Kind::Deref(_), false) = (&place, &whole.kind, is_accessed) {
+                if let (Lvalue::Memory(address), Kind::Deref(_), false) = (&place, &whole.kind, is_accessed) {
                     self.require_struct(address, whole);
                 }
                 if field.bits.is_some_and(|bits| bits.bytes() > 16) {
                     self.unsupported("a bit-field across more than 16 bytes", expr.at);
-                    return Place::nowhere();
+                    return Lvalue::nowhere();
                 }
                 self.part_of(place, &whole.ty, field.offset, &field.ty, field.bits)
             }
@@ -113,51 +113,51 @@ impl<'t> Lowering<'t> {
             Kind::Conditional { .. } => self.conditional_place(expr),
             _ => {
                 self.effects(expr);
-                Place::nowhere()
+                Lvalue::nowhere()
             }
         }
     }
 
     pub(super) fn part_of(
         &self,
-        whole: Place,
+        whole: Lvalue,
         whole_type: &Type,
         offset: u64,
         ty: &Type,
         bits: Option<BitField>,
-    ) -> Place {
+    ) -> Lvalue {
         match whole {
-            Place::Variables(variables) => {
+            Lvalue::Variables(variables) => {
                 let range = offset..offset + self.size_of(ty);
                 let leaves = self.tree.types.leaves(whole_type).unwrap_or_default();
                 let within = leaves.iter().zip(variables).filter(|(leaf, _)| range.contains(&leaf.offset));
-                Place::Variables(within.map(|(_, variable)| variable).collect())
+                Lvalue::Variables(within.map(|(_, variable)| variable).collect())
             }
-            Place::Memory(address) | Place::Bits(address, _) => {
+            Lvalue::Memory(address) | Lvalue::Bits(address, _) => {
                 let address = self.target.advance(address, offset);
                 match bits {
-                    Some(bits) => Place::Bits(address, bits),
-                    None => Place::Memory(address),
+                    Some(bits) => Lvalue::Bits(address, bits),
+                    None => Lvalue::Memory(address),
                 }
             }
         }
     }
 
     /// Only a part of a struct value can be in variables although its address is asked for.
-    pub(super) fn address(&mut self, place: Place, at: Extent) -> Expr {
-        if let Place::Memory(address) = place {
+    pub(super) fn address(&mut self, place: Lvalue, at: Extent) -> Expr {
+        if let Lvalue::Memory(address) = place {
             return address;
         }
         self.unsupported("the address of a temporary", at);
         build::literal(Ty::Pointer, 0)
     }
 
-    pub(super) fn read(&self, place: &Place, ty: Ty) -> Expr {
+    pub(super) fn read(&self, place: &Lvalue, ty: Ty) -> Expr {
         match place {
-            Place::Variables(variables) => self.variable(variables[0]),
-            Place::Memory(address) if ty == Ty::BOOL => build::is_nonzero(build::load(BYTE, address.clone())),
-            Place::Memory(address) => build::load(ty, address.clone()),
-            Place::Bits(address, bits) => {
+            Lvalue::Variables(variables) => self.variable(variables[0]),
+            Lvalue::Memory(address) if ty == Ty::BOOL => build::is_nonzero(build::load(BYTE, address.clone())),
+            Lvalue::Memory(address) => build::load(ty, address.clone()),
+            Lvalue::Bits(address, bits) => {
                 let unit = build::load(unsigned(8 * bits.bytes()), address.clone());
                 narrowed(
                     if bits.shift == 0 { unit } else { with(BinaryOp::ShiftRight, unit, bits.shift.into()) },
@@ -168,24 +168,24 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    pub(super) fn read_lvalue(&mut self, place: &Place, lvalue: &tree::Expr, ty: Ty) -> Expr {
+    pub(super) fn read_lvalue(&mut self, place: &Lvalue, lvalue: &tree::Expr, ty: Ty) -> Expr {
         if let Some(value) = self.read_volatile(place, lvalue, ty) {
             return value;
-        } else if let (Place::Memory(address), Ty::BOOL) = (place, ty) {
+        } else if let (Lvalue::Memory(address), Ty::BOOL) = (place, ty) {
             self.mark(Mark::Boolean { address: address.clone(), is_copied: false }, lvalue.at);
         }
         self.read(place, ty)
     }
 
-    pub(super) fn write(&mut self, place: &Place, value: Expr, at: Extent, role: Role) {
+    pub(super) fn write(&mut self, place: &Lvalue, value: Expr, at: Extent, role: Role) {
         let op = match place {
-            Place::Variables(variables) => Op::Assign { target: variables[0], value },
+            Lvalue::Variables(variables) => Op::Assign { target: variables[0], value },
             _ if self.options.volatile_arbitrary && is_register(place) => return self.discard(value, at),
-            Place::Memory(address) => Op::Store {
+            Lvalue::Memory(address) => Op::Store {
                 address: address.clone(),
                 value: if value.ty == Ty::BOOL { cast(BYTE, value) } else { value },
             },
-            Place::Bits(address, bits) => {
+            Lvalue::Bits(address, bits) => {
                 let width = 8 * bits.bytes().min(16);
                 let field = cast(unsigned(width), cast(unsigned(bits.width), value));
                 let field = if bits.shift == 0 { field } else { with(BinaryOp::ShiftLeft, field, bits.shift.into()) };
@@ -199,18 +199,18 @@ impl<'t> Lowering<'t> {
     }
 
     /// The scalars of a struct that could live in variables, each with its place.
-    pub(super) fn leaves(&self, place: &Place, ty: &Type) -> Vec<(Place, Ty)> {
+    pub(super) fn leaves(&self, place: &Lvalue, ty: &Type) -> Vec<(Lvalue, Ty)> {
         let leaves = self.tree.types.leaves(ty).unwrap_or_default();
         let place_of = |index: usize, offset| match place {
-            Place::Variables(variables) => Place::Variables(variables[index..=index].into()),
+            Lvalue::Variables(variables) => Lvalue::Variables(variables[index..=index].into()),
             _ => place.clone().map_address(|address| self.target.advance(address, offset)),
         };
         leaves.iter().enumerate().map(|(index, leaf)| (place_of(index, leaf.offset), leaf.ty)).collect()
     }
 
     /// Copies a struct, a union or a string.
-    pub(super) fn copy(&mut self, to: &Place, from: &Place, ty: &Type, at: Extent, mut role: Role) {
-        if let (Place::Memory(destination), Place::Memory(source)) = (to, from) {
+    pub(super) fn copy(&mut self, to: &Lvalue, from: &Lvalue, ty: &Type, at: Extent, mut role: Role) {
+        if let (Lvalue::Memory(destination), Lvalue::Memory(source)) = (to, from) {
             let size = self.target.size(self.size_of(ty));
             return self.emit_as(Op::Copy { destination: destination.clone(), source: source.clone(), size }, at, role);
         }
@@ -226,16 +226,16 @@ impl<'t> Lowering<'t> {
     }
 
     /// A variable cannot hold the invalid `_Bool` that a struct in memory may, so its copy is checked.
-    pub(super) fn mark_copied_booleans(&mut self, source: &Place, ty: &Type, at: Extent) {
+    pub(super) fn mark_copied_booleans(&mut self, source: &Lvalue, ty: &Type, at: Extent) {
         for (leaf, ty) in self.leaves(source, ty) {
-            if let (Place::Memory(address), Ty::BOOL) = (leaf, ty) {
+            if let (Lvalue::Memory(address), Ty::BOOL) = (leaf, ty) {
                 self.mark(Mark::Boolean { address, is_copied: true }, at);
             }
         }
     }
 
-    pub(super) fn mark_access(&mut self, place: &Place, ty: &Type, is_write: bool, at: Extent) {
-        if let Place::Memory(address) = place
+    pub(super) fn mark_access(&mut self, place: &Lvalue, ty: &Type, is_write: bool, at: Extent) {
+        if let Lvalue::Memory(address) = place
             && ty.is_record()
         {
             self.mark(Mark::Access { address: address.clone(), size: self.size_of(ty), is_write }, at);
@@ -243,10 +243,10 @@ impl<'t> Lowering<'t> {
     }
 
     /// The value, saved if writing to the place could change it.
-    pub(super) fn unshared(&mut self, value: Expr, written: &Place, at: Extent) -> Expr {
+    pub(super) fn unshared(&mut self, value: Expr, written: &Lvalue, at: Extent) -> Expr {
         let is_affected = mentions(&value, |part| match (&part.kind, written) {
-            (ExprKind::Var(variable), Place::Variables(variables)) => variables.contains(variable),
-            (ExprKind::Load(_), Place::Memory(_) | Place::Bits(..)) => true,
+            (ExprKind::Var(variable), Lvalue::Variables(variables)) => variables.contains(variable),
+            (ExprKind::Load(_), Lvalue::Memory(_) | Lvalue::Bits(..)) => true,
             _ => false,
         });
         if is_affected { self.save(value, at) } else { value }
@@ -282,8 +282,8 @@ impl<'t> Lowering<'t> {
 }
 
 /// Whether the place is at a fixed address, where no object lives.
-pub(super) fn is_register(place: &Place) -> bool {
-    matches!(place, Place::Memory(address) | Place::Bits(address, _) if build::bits_of(address).is_some_and(|address| address >= FIRST_REGISTER))
+pub(super) fn is_register(place: &Lvalue) -> bool {
+    matches!(place, Lvalue::Memory(address) | Lvalue::Bits(address, _) if build::bits_of(address).is_some_and(|address| address >= FIRST_REGISTER))
 }
 
 /// The low bits of a value, extended as a bit-field of the type is.

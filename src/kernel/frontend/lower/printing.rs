@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::calls::{Argument, CallSite, Value};
-use super::places::Place;
+use super::places::Lvalue;
 use crate::kernel::frontend::library::{self, BadFormat, Conversion, Count, Piece, Printer, Rest, Sink};
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::Duration;
@@ -136,7 +136,7 @@ impl<'t> Lowering<'t> {
         self.variable_formats.push((at.start, format.clone()));
         for object in self.literal_formats.get(&at.start).cloned().unwrap_or_default() {
             let tree = self.tree;
-            if let (Duration::Text(text), Place::Memory(address)) = (&tree.objects[object].duration, self.home(object))
+            if let (Duration::Text(text), Lvalue::Memory(address)) = (&tree.objects[object].duration, self.home(object))
             {
                 let is_format = build::binary(BinaryOp::Equal, format.clone(), address);
                 self.when(is_format, at, Some(after), |this| this.print_literal(text, printing));

@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::calls::{CallSite, Value};
-use super::places::Place;
+use super::places::Lvalue;
 use crate::kernel::frontend::tree::{self, ExprKind, RoutineId};
 use crate::kernel::frontend::types::{Promises, Type};
 use crate::kernel::program::build;
@@ -105,7 +105,7 @@ impl<'t> Lowering<'t> {
     /// A function without a body is taken to keep its promises.
     fn check_result(
         &mut self,
-        place: &Place,
+        place: &Lvalue,
         is_nonnull: bool,
         alignment: Option<(Expr, u64)>,
         name: &str,

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::calls::{Argument, CallSite, Value};
 use super::graph::Graph;
-use super::places::Place;
+use super::places::Lvalue;
 use super::{Frame, Lowering};
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{Duration, Initializer, ObjectId, Part, RoutineId, Use};
@@ -67,7 +67,7 @@ impl<'t> Lowering<'t> {
     }
 
     /// Room for what the entry function returns. It is global, since the caller holds on to the blocks in it.
-    fn entry_result(&mut self, entry: RoutineId) -> Option<(Place, Type)> {
+    fn entry_result(&mut self, entry: RoutineId) -> Option<(Lvalue, Type)> {
         let ty = &self.tree.routines[entry].signature.result;
         if !self.travels_by_address(ty) {
             let leaves = self.tree.types.leaves(ty).filter(|_| self.is_strict())?;
@@ -81,7 +81,7 @@ impl<'t> Lowering<'t> {
             for (&target, leaf) in variables.iter().zip(&*leaves) {
                 self.emit(Op::Assign { target, value: build::literal(leaf.ty, 0) }, Extent::default());
             }
-            return Some((Place::Variables(variables), ty.clone()));
+            return Some((Lvalue::Variables(variables), ty.clone()));
         }
         let (target, site) =
             (self.temporary(Ty::Pointer), self.anonymous_site("result", Storage::Local, Extent::default()));
@@ -89,7 +89,7 @@ impl<'t> Lowering<'t> {
             Op::Allocate { target, site, size: self.target.size(self.size_of(ty)), zeroed: false },
             Extent::default(),
         );
-        Some((Place::Memory(self.variable(target)), ty.clone()))
+        Some((Lvalue::Memory(self.variable(target)), ty.clone()))
     }
 
     fn entry_arguments(&mut self, entry: RoutineId) -> Result<Vec<Argument<'t>>, Diagnostic> {
@@ -116,7 +116,7 @@ impl<'t> Lowering<'t> {
                     let leaves = leaves.unwrap_or_default();
                     let variables =
                         leaves.iter().map(|leaf| self.input(format!("{}{}", object.name, leaf.path), leaf.ty));
-                    let place = Place::Variables(variables.collect());
+                    let place = Lvalue::Variables(variables.collect());
                     ty.map_or(Value::Record(place.clone(), object.ty.clone()), |ty| {
                         Value::Scalar(self.read(&place, ty))
                     })
@@ -187,10 +187,10 @@ impl<'t> Lowering<'t> {
                 self.assume_that(format!("`{}`, which is declared and not defined, holds any value", object.name));
                 self.forget(&home, self.size_of(&object.ty), &Choice::External, at, role);
             }
-            (Duration::Text(text), Place::Memory(Expr { kind: ExprKind::Address(site), .. })) => {
+            (Duration::Text(text), Lvalue::Memory(Expr { kind: ExprKind::Address(site), .. })) => {
                 self.fill_site(*site, text.clone(), true)
             }
-            (Duration::Static { initializer, .. }, Place::Memory(Expr { kind: ExprKind::Address(site), .. })) => {
+            (Duration::Static { initializer, .. }, Lvalue::Memory(Expr { kind: ExprKind::Address(site), .. })) => {
                 self.initialize_memory(
                     id,
                     *site,

@@ -1,7 +1,7 @@
 //! Function bodies.
 
 use super::Lowering;
-use super::places::Place;
+use super::places::Lvalue;
 use crate::kernel::frontend::constant;
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{self, Block, Case, LabelId, Loop, ObjectId, RoutineId, Statement, StatementKind};
@@ -16,7 +16,7 @@ impl<'t> Lowering<'t> {
         let mut parameters = Vec::new();
         let result = if self.travels_by_address(result_type) {
             parameters.push(self.temporary(Ty::Pointer));
-            Place::Memory(self.variable(parameters[0]))
+            Lvalue::Memory(self.variable(parameters[0]))
         } else {
             self.temporaries(result_type)
         };
@@ -25,7 +25,7 @@ impl<'t> Lowering<'t> {
         }
         let function = &mut self.program.functions[self.frame.function];
         function.parameters = parameters;
-        if let Place::Variables(results) = &result {
+        if let Lvalue::Variables(results) = &result {
             function.results = results.to_vec();
         }
         self.frame.result = Some(result);
@@ -45,19 +45,19 @@ impl<'t> Lowering<'t> {
     /// The variables in which a parameter arrives.
     fn receive(&mut self, parameter: ObjectId) -> Vec<VarId> {
         let (home, object) = (self.home(parameter), &self.tree.objects[parameter]);
-        if let Place::Variables(variables) = home {
+        if let Lvalue::Variables(variables) = home {
             return variables.to_vec();
         }
         let at = object.naming.map_or(Extent::default(), |naming| naming.declarator);
         self.create(parameter, None, false, at, Role::Plain);
         self.frame.scopes.add_object(parameter);
         let (arrival, variables) = match self.temporaries(&object.ty) {
-            Place::Variables(variables) if !self.travels_by_address(&object.ty) => {
-                (Place::Variables(variables.clone()), variables.to_vec())
+            Lvalue::Variables(variables) if !self.travels_by_address(&object.ty) => {
+                (Lvalue::Variables(variables.clone()), variables.to_vec())
             }
             _ => {
                 let pointer = self.temporary(Ty::Pointer);
-                (Place::Memory(self.variable(pointer)), vec![pointer])
+                (Lvalue::Memory(self.variable(pointer)), vec![pointer])
             }
         };
         self.copy(&home, &arrival, &object.ty, at, self.declaring(parameter));
@@ -65,7 +65,7 @@ impl<'t> Lowering<'t> {
     }
 
     fn return_nothing(&mut self, at: Extent) {
-        if let Some(ref result @ Place::Variables(ref variables)) = self.frame.result.clone()
+        if let Some(ref result @ Lvalue::Variables(ref variables)) = self.frame.result.clone()
             && !variables.is_empty()
         {
             self.forget(result, 0, &Choice::Uninitialised, at, Role::Plain);
@@ -128,7 +128,7 @@ impl<'t> Lowering<'t> {
     }
 
     fn return_value(&mut self, value: Option<&'t tree::Expr>, at: Extent) {
-        let result = self.frame.result.clone().unwrap_or(Place::nowhere());
+        let result = self.frame.result.clone().unwrap_or(Lvalue::nowhere());
         match value {
             Some(value @ tree::Expr { kind: tree::ExprKind::Unsupported(_), .. }) => self.effects(value),
             Some(value) if value.ty.scalar().is_some() => {

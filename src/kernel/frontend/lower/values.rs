@@ -3,7 +3,7 @@
 //! Where C leaves the order of evaluation open, it is gcc's without optimisation, and `order` marks the others.
 
 use super::Lowering;
-use super::places::Place;
+use super::places::Lvalue;
 use crate::kernel::frontend::library;
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{self, Callee, ExprKind as Kind};
@@ -163,7 +163,7 @@ impl<'t> Lowering<'t> {
             _ => {
                 let place = self.place(expr);
                 self.mark_access(&place, &expr.ty, false, expr.at);
-                if let Place::Memory(address) = place {
+                if let Lvalue::Memory(address) = place {
                     self.discard(address, expr.at);
                 }
             }
@@ -171,8 +171,8 @@ impl<'t> Lowering<'t> {
     }
 
     /// Evaluates an expression and writes its value, without a temporary where the place is variables.
-    pub(super) fn evaluate_into(&mut self, expr: &'t tree::Expr, place: &Place, at: Extent, role: Role) {
-        let is_direct = matches!(place, Place::Variables(_));
+    pub(super) fn evaluate_into(&mut self, expr: &'t tree::Expr, place: &Lvalue, at: Extent, role: Role) {
+        let is_direct = matches!(place, Lvalue::Variables(_));
         // A conversion may take a pointer out of its bounds, unless it is a call's result.
         let expr = if self.is_strict() && !matches!(expr.uncast().kind, Kind::Call(_)) { expr } else { expr.uncast() };
         match &expr.kind {

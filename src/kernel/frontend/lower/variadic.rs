@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::calls::{Argument, Value};
-use super::places::Place;
+use super::places::Lvalue;
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::types::VariadicSlot;
 use crate::kernel::program::{Op, Role, Storage, Ty, VarId};
@@ -21,7 +21,7 @@ impl<'t> Lowering<'t> {
         let mut start = 0;
         for (argument, slot) in arguments.iter().zip(slots) {
             let [tag, place] = [start, start + slot.offset]
-                .map(|offset| Place::Memory(self.target.advance(self.variable(target), offset)));
+                .map(|offset| Lvalue::Memory(self.target.advance(self.variable(target), offset)));
             if self.is_strict() {
                 self.write(&tag, self.target.size(slot.tag), at, Role::Plain);
             }

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::Lowering;
-use super::places::{FIRST_REGISTER, Place, is_register, narrowed};
+use super::places::{FIRST_REGISTER, Lvalue, is_register, narrowed};
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{self, Duration, ObjectId, Use};
 use crate::kernel::frontend::types::Type;
@@ -53,7 +53,7 @@ impl Lowering<'_> {
     }
 
     /// Sends a volatile access at a fixed address to the object that stands for devices.
-    pub(super) fn redirect_to_device(&mut self, place: Place, lvalue: &tree::Expr) -> Place {
+    pub(super) fn redirect_to_device(&mut self, place: Lvalue, lvalue: &tree::Expr) -> Lvalue {
         if !self.is_strict() || lvalue.container().is_some() || !self.tree.types.has_volatile_part(&lvalue.ty) {
             return place;
         }
@@ -92,7 +92,7 @@ impl Lowering<'_> {
     }
 
     /// The value of a scalar, if that may be arbitrary.
-    pub(super) fn read_volatile(&mut self, place: &Place, lvalue: &tree::Expr, ty: Ty) -> Option<Expr> {
+    pub(super) fn read_volatile(&mut self, place: &Lvalue, lvalue: &tree::Expr, ty: Ty) -> Option<Expr> {
         let is_arbitrary = lvalue.ty.is_volatile.then(|| self.is_arbitrary(place, lvalue))?;
         let target = (build::bits_of(&is_arbitrary) != Some(0)).then(|| self.temporary(ty))?;
         if !is_register(place) {
@@ -101,7 +101,7 @@ impl Lowering<'_> {
         self.when(is_arbitrary, lvalue.at, None, |this| {
             this.emit(Op::Havoc { target, choice: Choice::External }, lvalue.at)
         });
-        Some(if let Place::Bits(_, bits) = place {
+        Some(if let Lvalue::Bits(_, bits) = place {
             narrowed(self.variable(target), *bits, ty)
         } else {
             self.variable(target)
@@ -109,14 +109,14 @@ impl Lowering<'_> {
     }
 
     /// Lets the volatile parts of a struct change before it is read.
-    pub(super) fn refresh_volatile_parts(&mut self, place: &Place, lvalue: &tree::Expr) {
+    pub(super) fn refresh_volatile_parts(&mut self, place: &Lvalue, lvalue: &tree::Expr) {
         if self.tree.types.has_volatile_part(&lvalue.ty) {
             let is_arbitrary = self.is_arbitrary(place, lvalue);
             self.when(is_arbitrary, lvalue.at, None, |this| this.refresh(place.clone(), &lvalue.ty, lvalue.at));
         }
     }
 
-    fn refresh(&mut self, place: Place, ty: &Type, at: Extent) {
+    fn refresh(&mut self, place: Lvalue, ty: &Type, at: Extent) {
         let Some(layout) = self.tree.types.layout(ty).filter(|_| !ty.is_volatile) else {
             return self.forget(&place, self.size_of(ty), &Choice::External, at, Role::Plain);
         };
@@ -125,13 +125,13 @@ impl Lowering<'_> {
         }
     }
 
-    fn is_arbitrary(&mut self, place: &Place, lvalue: &tree::Expr) -> Expr {
+    fn is_arbitrary(&mut self, place: &Lvalue, lvalue: &tree::Expr) -> Expr {
         self.volatiles.is_read = true;
         let known = |is_arbitrary: bool| build::literal(Ty::BOOL, is_arbitrary.into());
         let address = match (lvalue.container(), place) {
             _ if self.options.volatile_arbitrary => return known(true),
             (Some(object), _) => return known(self.changes_by_itself(object)),
-            (None, Place::Memory(address) | Place::Bits(address, _)) if self.is_strict() => address,
+            (None, Lvalue::Memory(address) | Lvalue::Bits(address, _)) if self.is_strict() => address,
             _ => return known(false),
         };
         let device = self.volatiles.device.map(|site| build::address_of(site));
@@ -145,7 +145,7 @@ impl Lowering<'_> {
         let changing: Vec<_> = addressed.filter(|&object| self.changes_by_itself(object)).collect();
         let homes = changing
             .into_iter()
-            .filter_map(|object| if let Place::Memory(start) = self.home(object) { Some(start) } else { None });
+            .filter_map(|object| if let Lvalue::Memory(start) = self.home(object) { Some(start) } else { None });
         let tests = homes.chain(device).map(|start| build::same_object(address.clone(), start));
         tests.reduce(|any, test| build::binary(BinaryOp::Or, any, test)).unwrap_or(known(false))
     }
