@@ -7,6 +7,7 @@ mod check;
 mod constant;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod fuzzing;
+mod layout;
 mod library;
 mod limits;
 mod lower;

@@ -5,8 +5,9 @@ use std::rc::Rc;
 use index_vec::{IndexVec, define_index_type};
 use rustc_hash::FxHashMap;
 
+use super::layout::{BitField, Field, Types};
 use super::syntax::Extent;
-use super::types::{BitField, Field, Promises, Signature, Type, Types};
+use super::types::{Promises, Signature, Type};
 use crate::kernel::program::{BinaryOp, UnaryOp};
 use crate::task::Label;
 

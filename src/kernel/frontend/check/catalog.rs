@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use index_vec::IndexVec;
 
 use super::{Checker, Symbol};
+use crate::kernel::frontend::layout;
 use crate::kernel::frontend::tree::{Duration, Entity, RoutineId};
-use crate::kernel::frontend::types::{self, Length, RecordId, Type, TypeKind};
+use crate::kernel::frontend::types::{Length, RecordId, Type, TypeKind};
 use crate::kernel::program::{FunctionId, Ty};
 
 pub(crate) struct Catalog {
@@ -78,7 +79,7 @@ impl Checker {
         };
         let first_like = |own| records.indices().find(|&other| stands_for(own, other)).unwrap_or(own);
         let translator = Translator { records, shared: records.indices().map(first_like).collect() };
-        let record = |(id, record): (RecordId, &types::Record)| Record {
+        let record = |(id, record): (RecordId, &layout::Record)| Record {
             name: names[id].unwrap_or("an unnamed struct").to_owned(),
             size: record.layout.as_ref().map(|layout| layout.size),
             members: record.layout.iter().flat_map(|all| &all.fields).map(|field| translator.member(field)).collect(),
@@ -110,14 +111,14 @@ impl Checker {
     }
 }
 
-fn are_alike(first: &types::Layout, second: &types::Layout) -> bool {
+fn are_alike(first: &layout::Layout, second: &layout::Layout) -> bool {
     let mut pairs = first.fields.iter().zip(&second.fields);
     (first.size, first.fields.len()) == (second.size, second.fields.len())
         && pairs.all(|(first, second)| (&first.name, first.offset) == (&second.name, second.offset))
 }
 
 struct Translator<'a> {
-    records: &'a IndexVec<RecordId, types::Record>,
+    records: &'a IndexVec<RecordId, layout::Record>,
     shared: IndexVec<RecordId, RecordId>,
 }
 
@@ -137,7 +138,7 @@ impl Translator<'_> {
         }
     }
 
-    fn member(&self, field: &types::Field) -> Member {
+    fn member(&self, field: &layout::Field) -> Member {
         let ty = if field.bits.is_some() { CType::Other("a bit-field") } else { self.ty(&field.ty) };
         Member { name: field.name.clone().unwrap_or_default(), offset: field.offset, ty }
     }

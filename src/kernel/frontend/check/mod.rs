@@ -3,28 +3,13 @@
 //! A fault in an expression or a function makes that part unsupported and is noted, so that the C compiler can say
 //! whether the file is valid.
 
-mod attributes;
-mod builtins;
-mod calls;
 pub(super) mod catalog;
-mod characters;
 mod conditions;
-mod conversions;
 mod declarations;
-mod declarators;
 mod expressions;
-mod functions;
-mod initializers;
 mod link;
-mod literals;
-mod operators;
-mod optimiser;
-mod printing;
 mod purity;
-mod records;
 mod statements;
-mod symbols;
-mod variadic;
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -37,9 +22,11 @@ use rustc_hash::FxHashMap;
 pub(super) use conditions::TypedCondition;
 pub(super) use link::Linked;
 
+use self::declarations::symbols::Symbols;
+use super::layout::Types;
 use super::syntax::{Extent, Pragma, SourceMap, Unit};
 use super::tree::{Duration, Entity, Expr, ExprKind, LabelId, Object, ObjectId, RoutineId, Tree, Use};
-use super::types::{Signature, Type, Types};
+use super::types::{Signature, Type};
 use super::{Fault, FrontendOptions};
 use crate::task::{Diagnostic, Rules};
 
@@ -76,7 +63,7 @@ struct UnitState {
     scopes: Vec<Scope>,
     /// The symbols that the unit has declared, in any scope.
     linked: FxHashMap<String, Entity>,
-    symbols: symbols::Symbols,
+    symbols: Symbols,
     text: Rc<str>,
     /// Those that no function has taken as its own yet.
     pragmas: Vec<(Pragma, Extent)>,
@@ -159,7 +146,7 @@ impl Checker {
             base: unit.base,
             is_model,
             scopes: vec![Scope::default()],
-            symbols: symbols::Symbols::of(unit),
+            symbols: Symbols::of(unit),
             text: unit.text.clone(),
             pragmas: unit.pragmas.clone(),
             ..UnitState::default()

@@ -6,7 +6,7 @@ use lang_c::ast::{self, Expression};
 use lang_c::span::Node;
 use rustc_hash::FxHashMap;
 
-use super::declarators::Parameters;
+use super::declarations::declarators::Parameters;
 use super::{Checked, Checker, Scope, nothing, sequence};
 use crate::kernel::frontend::syntax::{Extent, literal, marker};
 use crate::kernel::frontend::tree::{

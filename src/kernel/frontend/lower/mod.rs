@@ -2,49 +2,25 @@
 //!
 //! Arithmetic that the lowering makes up is unsigned, so that every signed operation on an edge is the program's own.
 
-mod allocation;
-mod assignments;
-mod blocks;
 mod calls;
-mod checks;
-mod command_line;
-mod comparators;
-mod conditions;
-mod external;
-mod flows;
-mod formats;
+mod expressions;
+mod finish;
 mod graph;
-mod indirect;
-mod lengths;
-mod mismatch;
-mod names;
 mod objects;
-mod order;
-mod padding;
-mod places;
-mod pointers;
 mod primitives;
-mod printing;
-mod promises;
-mod scanning;
-mod scopes;
 mod start;
 mod statements;
-mod unspecified;
-mod values;
-mod variadic;
-mod volatile;
 
 use index_vec::{IndexVec, index_vec};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use self::formats::LiteralFormats;
+use self::expressions::places::Lvalue;
+use self::expressions::volatile::Volatiles;
+use self::finish::formats::LiteralFormats;
+use self::finish::unspecified::Unspecified;
 use self::graph::Graph;
-use self::places::Lvalue;
-use self::scopes::Scopes;
-use self::unspecified::Unspecified;
-use self::volatile::Volatiles;
+use self::objects::scopes::Scopes;
 use super::check::Linked;
 use super::syntax::{Extent, SourceMap};
 use super::tree::{self, Body, ObjectId, RoutineId, Tree, Use};

@@ -4,12 +4,13 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::calls::{Argument, CallSite, Value};
+use super::expressions::places::Lvalue;
 use super::graph::Graph;
-use super::places::Lvalue;
 use super::{Frame, Lowering};
+use crate::kernel::frontend::layout::Leaf;
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{Duration, Initializer, ObjectId, Part, RoutineId, Use};
-use crate::kernel::frontend::types::{Leaf, Type};
+use crate::kernel::frontend::types::Type;
 use crate::kernel::frontend::{LoadError, constant, library, limits};
 use crate::kernel::program::build;
 use crate::kernel::program::{BinaryOp, Choice, Expr, ExprKind, Halt, Op, Role, SiteId, Storage, Ty, VarId, Variable};

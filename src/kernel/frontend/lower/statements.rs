@@ -1,7 +1,7 @@
 //! Function bodies.
 
 use super::Lowering;
-use super::places::Lvalue;
+use super::expressions::places::Lvalue;
 use crate::kernel::frontend::constant;
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{self, Block, Case, LabelId, Loop, ObjectId, RoutineId, Statement, StatementKind};

@@ -1,0 +1,299 @@
+//! The built-in functions that a model in C cannot stand for: they take any type, or give a constant.
+
+use lang_c::ast::Expression;
+use lang_c::span::Node;
+
+use super::conversions::{common_type, converted};
+use super::operators::{binary_operation, dereference, unary_operation};
+use crate::kernel::frontend::check::{Checked, Checker, nothing, sequence};
+use crate::kernel::frontend::syntax::{Extent, literal, marker};
+use crate::kernel::frontend::tree::{Expr, ExprKind, Use};
+use crate::kernel::frontend::types::{Integer, Rank, Type, TypeKind};
+use crate::kernel::frontend::{Fault, constant, library};
+use crate::kernel::program::{BinaryOp, FloatKind, Rounding, UnaryOp};
+
+type Arguments<'a> = &'a [Node<Expression>];
+
+impl Checker {
+    /// `None` if the name is not one of them.
+    pub(super) fn builtin(&mut self, name: &str, arguments: Arguments, at: Extent) -> Checked<Option<Expr>> {
+        if let (marker::ALIGNOF, [is_gnu, operand]) = (name, arguments) {
+            self.alignment_of(is_gnu, operand, at).map(Some)
+        } else if let Some(name) = name.strip_prefix("__builtin_") {
+            let value = self.gnu_builtin(name, arguments, at)?;
+            Ok(if checked_operator(name).is_some() { value.map(expansion) } else { value })
+        } else if self.lookup(name).is_some() && !self.unit.is_model {
+            // Linux has functions of its own with names like those below.
+            Ok(None)
+        } else if let Some(name) = name.strip_prefix("__sync_").or(name.strip_prefix("__atomic_")) {
+            Ok(self.atomic(name, arguments, at)?.map(expansion))
+        } else if let ("__mc_argument", Ok(operands), true) = (name, arguments.try_into(), self.unit.is_model) {
+            self.argument_by_index(operands, at).map(Some)
+        } else if let (Some(name), [operand], true) = (name.strip_prefix("__mc_"), arguments, self.unit.is_model) {
+            self.operator_for_models(name, operand, at)
+        } else {
+            Ok(None)
+        }
+    }
+
+    pub fn values(&mut self, arguments: Arguments) -> Checked<Vec<Expr>> {
+        arguments.iter().map(|argument| self.value(argument)).collect()
+    }
+
+    fn gnu_builtin(&mut self, name: &str, arguments: Arguments, at: Extent) -> Checked<Option<Expr>> {
+        let truth = |holds: bool| Expr::constant(holds.into(), Type::int(), at);
+        Ok(Some(match (name, arguments) {
+            ("expect" | "expect_with_probability", [value, hints @ ..]) => {
+                let ty = self.types().integer(Rank::Long, true).into();
+                // gcc evaluates the hints only where it cannot fold the call.
+                if self.values(hints)?.iter().any(|hint| hint.has_effects) {
+                    return Err(Fault::gap("side effects in a hint of `__builtin_expect`", at));
+                }
+                let value = self.value(value)?;
+                self.convert(value, &ty)?
+            }
+            ("strlen", [Node { node: Expression::StringLiteral(parts), .. }]) => {
+                let length = literal::decode(&parts.node).1.iter().take_while(|&&unit| unit != 0).count();
+                self.size_constant(length as u64, at)
+            }
+            ("prefetch", _) => sequence(self.values(arguments)?, nothing(at)),
+            ("constant_p", [value]) => self.is_constant(value, at)?,
+            ("choose_expr", [choice, first, second]) => {
+                let chosen = if self.integer_constant(choice)? != 0 { first } else { second };
+                self.expr(chosen)?
+            }
+            ("types_compatible_p", [first, second]) => {
+                let (first, second) = (self.operand_type(first)?, self.operand_type(second)?);
+                truth(self.are_compatible(&first, &second, at)?)
+            }
+            ("object_size" | "dynamic_object_size", [pointer, kind]) => self.object_size(pointer, kind, at)?,
+            ("assume_aligned", [_, _, ..]) => self.assume_aligned(arguments, at)?,
+            ("va_start", [list, ..]) => {
+                let hidden = self.unit.function.as_ref().and_then(|function| function.variadic);
+                let hidden = hidden.ok_or_else(|| Fault::new("`va_start` in a function with fixed arguments", at))?;
+                self.unit.uses.push(Use::Object(hidden));
+                let (cursor, first) = (self.argument_cursor(list)?, self.rvalue(self.object_place(hidden, at))?);
+                converted(self.assign(cursor, first, at)?, &Type::void())
+            }
+            ("va_copy", [to, from]) => {
+                let (to, from) = (self.argument_cursor(to)?, self.argument_cursor(from)?);
+                let from = self.rvalue(from)?;
+                converted(self.assign(to, from, at)?, &Type::void())
+            }
+            ("va_end", [list]) => self.end_arguments(list, at)?,
+            ("isnan" | "isinf" | "isinf_sign" | "isfinite" | "isnormal" | "signbit" | "fpclassify", [.., _])
+            | ("isgreater" | "isgreaterequal" | "isless" | "islessequal" | "islessgreater" | "isunordered", [_, _]) => {
+                self.classification(name, arguments, at)?
+            }
+            (_, [left, right, result]) if let Some(op) = checked_operator(name) => {
+                self.checked_arithmetic(op, [left, right, result], name, at)?
+            }
+            _ => return self.special_float(name, arguments, at),
+        }))
+    }
+
+    fn alignment_of(&mut self, is_gnu: &Node<Expression>, operand: &Node<Expression>, at: Extent) -> Checked<Expr> {
+        let is_gnu = self.integer_constant(is_gnu)? != 0;
+        let (operand, ty) = self.wrapped_operand(operand)?;
+        let alignment = match operand.map(|operand| operand.kind) {
+            Some(ExprKind::Object(object)) => self.tree.objects[object].alignment,
+            Some(ExprKind::Member(_, field)) => field.alignment,
+            Some(ExprKind::Routine(_)) => return Err(Fault::gap("the alignment of a function", at)),
+            None if !is_gnu => self.types().alignment(&ty),
+            _ => self.types().preferred_alignment(&ty),
+        };
+        Ok(self.size_constant(alignment, at))
+    }
+
+    /// Infinities, and NaNs without a payload.
+    fn special_float(&mut self, name: &str, arguments: Arguments, at: Extent) -> Checked<Option<Expr>> {
+        let split = |(stem, text)| Some((library::float_of_suffix(name.strip_prefix(stem)?)?, text));
+        let Some((kind, text)) = [("inf", "inf"), ("huge_val", "inf"), ("nan", "NaN")].into_iter().find_map(split)
+        else {
+            return Ok(None);
+        };
+        let has_payload = self.values(arguments)?.iter().any(|payload| self.tree.text(payload) != Some(b""));
+        let bits = constant::parse_float(text, kind).filter(|_| !has_payload);
+        Ok(bits.map(|bits| Expr::constant(bits, TypeKind::Float(kind), at)))
+    }
+
+    /// Calls the model for the operands' type.
+    fn classification(&mut self, name: &str, arguments: Arguments, at: Extent) -> Checked<Expr> {
+        let values = self.values(arguments)?;
+        let ty = values.iter().try_fold(Type::int(), |ty, value| common_type(&ty, &value.ty, at))?;
+        let kind = if let TypeKind::Float(kind) = ty.kind { kind } else { FloatKind::Double };
+        self.call_model(&format!("__mc_{name}{}", library::suffix_of_float(kind)), values, at)
+    }
+
+    /// Computes in a type that holds the exact result, but for one product whose wrapped value fits no result either.
+    fn checked_arithmetic(
+        &mut self,
+        op: BinaryOp,
+        arguments: [&Node<Expression>; 3],
+        name: &str,
+        at: Extent,
+    ) -> Checked<Expr> {
+        let [mut left, mut right] = [self.integer_value(arguments[0])?, self.integer_value(arguments[1])?];
+        let last = self.value(arguments[2])?;
+        let only_tests = name.ends_with("_p");
+        let ty = if only_tests { last.ty.clone() } else { last.ty.pointee().map_or(Type::void(), Type::unqualified) };
+        if name.find('_') != Some(3) {
+            (left, right) = (self.convert(left, &ty)?, self.convert(right, &ty)?);
+        }
+        let widest = [&left.ty, &right.ty, &ty].map(|ty| ty.integer().map_or(u8::MAX, |integer| integer.bits));
+        let wide: Type = match widest.into_iter().max().filter(|_| widest[2] > 1) {
+            Some(..=32) => self.types().integer_of_width(64, false).into(),
+            Some(..=64) => self.types().integer_of_width(128, false).into(),
+            _ => return Err(Fault::gap(format!("`__builtin_{name}` on this type"), at)),
+        };
+        let (computing, exact) = self.save(binary_operation(op, converted(left, &wide), converted(right, &wide), at));
+        let wrapped = converted(exact.clone(), &ty);
+        let stored = if only_tests { last } else { self.assign(dereference(last, at)?, wrapped.clone(), at)? };
+        let differs = binary_operation(BinaryOp::NotEqual, converted(wrapped, &wide), exact, at);
+        Ok(sequence(vec![computing, stored], converted(differs, &Integer::BOOL.into())))
+    }
+
+    /// With one thread, these are plain accesses. Their arithmetic wraps.
+    fn atomic(&mut self, name: &str, arguments: Arguments, at: Extent) -> Checked<Option<Expr>> {
+        if matches!(name, "synchronize" | "thread_fence" | "signal_fence") {
+            return Ok(Some(sequence(self.values(arguments)?, nothing(at))));
+        }
+        let (mut steps, mut operands) = (Vec::new(), Vec::new());
+        for value in self.values(arguments)? {
+            let (saving, saved) = self.save(value);
+            steps.push(saving);
+            operands.push(saved);
+        }
+        let [pointer, rest @ ..] = &operands[..] else { return Ok(None) };
+        let place = |pointer: &Expr| dereference(pointer.clone(), at);
+        let target = match name {
+            "test_and_set" | "clear" => place(&converted(pointer.clone(), &Type::from(Integer::BOOL).pointer()))?,
+            _ => place(pointer)?,
+        };
+        let current = self.rvalue(target.clone())?;
+        let (reading, old) = self.save(current.clone());
+        let value = match (name, rest) {
+            ("load_n", _) => current,
+            ("load", [result, _]) => self.assign(place(result)?, current, at)?,
+            ("store_n", [value, _]) => self.assign(target, value.clone(), at)?,
+            ("store", [source, _]) => self.rvalue(place(source)?).and_then(|value| self.assign(target, value, at))?,
+            ("lock_release" | "clear", _) => self.assign(target, Expr::constant(0, Type::int(), at), at)?,
+            ("test_and_set", _) => {
+                sequence(vec![reading, self.assign(target, Expr::constant(1, Type::int(), at), at)?], old)
+            }
+            ("exchange_n" | "lock_test_and_set", [value, ..]) => {
+                sequence(vec![reading, self.assign(target, value.clone(), at)?], old)
+            }
+            ("exchange", [source, result, _]) => {
+                let value = self.rvalue(place(source)?)?;
+                sequence(vec![reading, self.assign(target, value, at)?], self.assign(place(result)?, old, at)?)
+            }
+            ("bool_compare_and_swap" | "val_compare_and_swap", [expected, desired, ..]) => {
+                let expected = self.convert(expected.clone(), &old.ty)?;
+                let equal = self.operation(BinaryOp::Equal, old.clone(), expected, at)?;
+                let swap = choice(equal.clone(), self.assign(target, desired.clone(), at)?, nothing(at));
+                sequence(
+                    vec![reading, swap],
+                    if name.starts_with("val") { old } else { converted(equal, &Integer::BOOL.into()) },
+                )
+            }
+            ("compare_exchange" | "compare_exchange_n", [expected, desired, ..]) => {
+                let desired = if name.ends_with("_n") { desired.clone() } else { self.rvalue(place(desired)?)? };
+                let wanted = self.rvalue(place(expected)?)?;
+                let equal = self.operation(BinaryOp::Equal, old.clone(), wanted, at)?;
+                let (comparing, equal) = self.save(equal);
+                let swap =
+                    choice(equal.clone(), self.assign(target, desired, at)?, self.assign(place(expected)?, old, at)?);
+                sequence(vec![reading, comparing, swap], converted(equal, &Integer::BOOL.into()))
+            }
+            (_, [operand, ..]) if let (Some(op), Some(integer)) = (fetch_operator(name), old.ty.integer()) => {
+                let unsigned = Integer { signed: false, ..integer }.into();
+                let new = binary_operation(
+                    op,
+                    converted(old.clone(), &unsigned),
+                    self.convert(operand.clone(), &unsigned)?,
+                    at,
+                );
+                let writing = self.assign(target, new, at)?;
+                if name.starts_with("fetch") {
+                    sequence(vec![reading, writing], old)
+                } else {
+                    sequence(vec![reading], writing)
+                }
+            }
+            _ => return Err(Fault::gap(format!("the atomic operation `{name}`"), at)),
+        };
+        Ok(Some(sequence(steps, value)))
+    }
+
+    /// The operators of the automata that C has no spelling for.
+    fn operator_for_models(&mut self, name: &str, operand: &Node<Expression>, at: Extent) -> Checked<Option<Expr>> {
+        let op = match name {
+            "sqrt" => UnaryOp::Sqrt,
+            "rint" => UnaryOp::Round(Rounding::NearestEven),
+            "round" => UnaryOp::Round(Rounding::NearestAway),
+            "ceil" => UnaryOp::Round(Rounding::Up),
+            "floor" => UnaryOp::Round(Rounding::Down),
+            "trunc" => UnaryOp::Round(Rounding::TowardZero),
+            "reinterpret" => UnaryOp::Reinterpret,
+            "object_size" => UnaryOp::ObjectSize,
+            "object_offset" => UnaryOp::ObjectOffset,
+            "is_read_only" => UnaryOp::IsReadOnly,
+            "is_heap_block" => UnaryOp::IsHeapBlock,
+            _ => return Ok(None),
+        };
+        let mut value = unary_operation(op, self.value(operand)?, at);
+        value.ty = match (op, &value.ty.kind) {
+            (UnaryOp::Reinterpret, TypeKind::Float(kind)) => {
+                Integer { bits: kind.bits(), ..self.types().integer_of_width(kind.bits(), false) }.into()
+            }
+            (UnaryOp::Reinterpret, TypeKind::Integer(Integer { bits: 32, .. })) => {
+                TypeKind::Float(FloatKind::Single).into()
+            }
+            (UnaryOp::Reinterpret, TypeKind::Integer(Integer { bits: 64, .. })) => {
+                TypeKind::Float(FloatKind::Double).into()
+            }
+            (UnaryOp::Reinterpret, _) => TypeKind::Float(FloatKind::Extended).into(),
+            (UnaryOp::ObjectSize | UnaryOp::ObjectOffset, _) => self.types().size_t().into(),
+            (UnaryOp::IsReadOnly | UnaryOp::IsHeapBlock, _) => Integer::BOOL.into(),
+            _ => value.ty,
+        };
+        Ok(Some(value))
+    }
+}
+
+fn choice(condition: Expr, then: Expr, otherwise: Expr) -> Expr {
+    let at = condition.at;
+    let [then, otherwise] = [then, otherwise].map(|way| Box::new(converted(way, &Type::void())));
+    Expr::new(
+        ExprKind::Conditional { condition: Box::new(condition), mark: Extent::default(), then, otherwise },
+        Type::void(),
+        at,
+    )
+}
+
+fn expansion(value: Expr) -> Expr {
+    let (ty, at) = (value.ty.clone(), value.at);
+    if value.has_effects { Expr::new(ExprKind::Expansion(Box::new(value)), ty, at) } else { value }
+}
+
+/// For `add_overflow`, `umull_overflow` and the like.
+fn checked_operator(name: &str) -> Option<BinaryOp> {
+    let stem = name.trim_end_matches("_p").strip_suffix("_overflow")?;
+    [("add", BinaryOp::Add), ("sub", BinaryOp::Subtract), ("mul", BinaryOp::Multiply)]
+        .into_iter()
+        .find_map(|(word, op)| stem.contains(word).then_some(op))
+}
+
+/// For `fetch_and_add`, `or_fetch` and the like.
+fn fetch_operator(name: &str) -> Option<BinaryOp> {
+    let word = ["fetch_and_", "fetch_"].iter().find_map(|prefix| name.strip_prefix(prefix));
+    Some(match word.or_else(|| ["_and_fetch", "_fetch"].iter().find_map(|suffix| name.strip_suffix(suffix)))? {
+        "add" => BinaryOp::Add,
+        "sub" => BinaryOp::Subtract,
+        "and" => BinaryOp::And,
+        "or" => BinaryOp::Or,
+        "xor" => BinaryOp::Xor,
+        _ => return None,
+    })
+}

@@ -1,0 +1,11 @@
+//! Expressions: their values, the places that they designate, and the branches that they decide.
+
+mod assignments;
+mod checks;
+mod conditions;
+mod names;
+pub(super) mod order;
+pub(super) mod places;
+mod pointers;
+mod values;
+pub(super) mod volatile;
