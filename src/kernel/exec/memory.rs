@@ -24,9 +24,9 @@ pub(super) enum Cell {
     Byte(u8),
     /// An input that nothing has read: the object began with it.
     Initial,
-    /// The same, left by an arbitrary fill.
+    /// An unread input that a fill with arbitrary bytes has left.
     Filled,
-    /// The same, copied here from elsewhere.
+    /// An unread input that was copied here from elsewhere.
     Copied,
     /// A pointer to an object begins here. It is always whole: `PointerRest` cells follow for the rest of its width.
     PointerStart(u8),

@@ -5,8 +5,7 @@
 use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
 
-use super::flows;
-use crate::kernel::program::{Expr, ExprKind, Op, Program, SiteId, Ty, VarId};
+use crate::kernel::program::{Expr, ExprKind, Op, Program, SiteId, Ty, VarId, flows};
 
 /// Sets of sites. An integer that is computed from an address leads to its object too.
 pub(crate) struct Escapes {

@@ -13,7 +13,7 @@ pub(crate) use calls::Calls;
 pub(crate) use escapes::Escapes;
 pub(crate) use jumps::mark_jump_loops;
 pub(crate) use order::{Order, Place};
-pub(crate) use points_to::{ClassId, flows};
+pub(crate) use points_to::ClassId;
 pub(crate) use regions::{Content, RegionId, Regions};
 pub(crate) use reuse::{Reuse, note_assumption_on_reuse};
 

@@ -3,8 +3,8 @@
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::points_to::{ClassId, PointsTo, arbitrary_pointer, flows};
-use crate::kernel::program::{BinaryOp, Expr, ExprKind, Op, Program, Ty, VarId, scalar};
+use super::points_to::{ClassId, PointsTo, arbitrary_pointer};
+use crate::kernel::program::{BinaryOp, Expr, ExprKind, Op, Program, Ty, VarId, flows, scalar};
 
 /// No cell is wider than 2 to this power, so more zeros say nothing.
 const MOST_ZEROS: u32 = 4;

@@ -4,7 +4,7 @@ use index_vec::define_index_type;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
-use crate::kernel::program::{Choice, Expr, ExprKind, Op, Program, SiteId, Ty, VarId};
+use crate::kernel::program::{Choice, Expr, ExprKind, Op, Program, SiteId, Ty, VarId, flows};
 
 define_index_type! { pub(crate) struct ClassId = u32; }
 
@@ -22,21 +22,6 @@ pub(super) struct PointsTo {
 }
 
 const EXPOSED: ClassId = ClassId::from_raw_unchecked(0);
-
-/// Each flow of a value into a variable: an assignment, an argument or a result.
-pub(crate) fn flows<'p>(program: &'p Program, op: &'p Op, mut flow: impl FnMut(VarId, &Expr)) {
-    match op {
-        Op::Assign { target, value } => flow(*target, value),
-        Op::Call(call) => {
-            let callee = &program.functions[call.callee];
-            callee.parameters.iter().zip(&call.arguments).for_each(|(&parameter, argument)| flow(parameter, argument));
-            for (&target, &result) in call.results.iter().zip(&callee.results) {
-                flow(target, &Expr { ty: program.variables[result].ty, kind: ExprKind::Var(result) });
-            }
-        }
-        _ => {}
-    }
-}
 
 /// The variable, if the operation gives it a pointer made from an arbitrary integer.
 pub(super) fn arbitrary_pointer(program: &Program, op: &Op) -> Option<VarId> {

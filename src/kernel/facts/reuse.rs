@@ -3,9 +3,8 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::points_to::flows;
 use super::{ClassId, Content, Regions};
-use crate::kernel::program::{Expr, ExprKind, LocId, Mark, Op, Program, Storage, Ty, VarId};
+use crate::kernel::program::{Expr, ExprKind, LocId, Mark, Op, Program, Storage, Ty, VarId, flows};
 
 pub(crate) struct Reuse {
     /// The classes in which an object may die before another is made in the same kind of storage.

@@ -4,7 +4,7 @@ use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
 
 use super::constant;
-use crate::kernel::program::{BinaryOp, Expr, ExprKind, Function, LocId, Op, Program, Ty, UnaryOp, VarId};
+use crate::kernel::program::{BinaryOp, Expr, ExprKind, Function, LocId, Op, Program, Ty, UnaryOp, VarId, build};
 
 pub(super) fn audit(program: &Program) {
     for location in program.locations.indices() {
@@ -32,7 +32,7 @@ pub(super) fn audit(program: &Program) {
 }
 
 fn is_well_typed(op: &Op, program: &Program) -> bool {
-    let size_type = Ty::Int { bits: program.machine.pointer_bits(), signed: false };
+    let size_type = build::size_type(program);
     let ty = |variable: &VarId| program.variables[*variable].ty;
     match op {
         Op::Assume { condition, .. } => condition.ty == Ty::BOOL,
@@ -42,8 +42,7 @@ fn is_well_typed(op: &Op, program: &Program) -> bool {
             [destination.ty, source.ty, size.ty] == [Ty::Pointer, Ty::Pointer, size_type]
         }
         Op::Fill { destination, byte, size } => {
-            [destination.ty, size.ty] == [Ty::Pointer, size_type]
-                && byte.iter().all(|byte| byte.ty == Ty::Int { bits: 8, signed: false })
+            [destination.ty, size.ty] == [Ty::Pointer, size_type] && byte.iter().all(|byte| byte.ty == build::BYTE)
         }
         Op::Allocate { target, size, .. } => [ty(target), size.ty] == [Ty::Pointer, size_type],
         Op::Free { pointer } => pointer.ty == Ty::Pointer,

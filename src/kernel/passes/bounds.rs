@@ -8,9 +8,8 @@ use rustc_hash::FxHashSet;
 use super::companions::Companions;
 use super::edit;
 use super::{Fault, Guard};
-use crate::kernel::facts::flows;
 use crate::kernel::program::build::{self, and, base, binary, differs, or, read, size_type, unary};
-use crate::kernel::program::{BinaryOp, EdgeId, Expr, ExprKind, Mark, Op, Program, UnaryOp};
+use crate::kernel::program::{BinaryOp, EdgeId, Expr, ExprKind, Mark, Op, Program, UnaryOp, flows};
 use crate::task::Label;
 
 pub(super) struct Bounds {

@@ -25,7 +25,7 @@ use smallvec::SmallVec;
 
 pub(crate) use expr::{BinaryOp, Expr, ExprKind, FloatKind, Rounding, Ty, UnaryOp};
 pub(crate) use mark::{Boundary, Mark};
-pub(crate) use op::{Call, Choice, Halt, Op, Storage};
+pub(crate) use op::{Call, Choice, Halt, Op, Storage, flows};
 pub(crate) use source::{Declaration, FileId, Origin, Position, Role, SourceFile, Span, Waiver};
 
 use crate::task::{Machine, Rules};

@@ -5,7 +5,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Expr, FunctionId, Mark, SiteId, VarId};
+use super::{Expr, FunctionId, Mark, Program, SiteId, VarId, build};
 use crate::task::Label;
 
 #[derive(Clone, Debug)]
@@ -165,5 +165,20 @@ impl Op {
             Self::Call(call) => &call.results,
             _ => &[],
         }
+    }
+}
+
+/// Visits each flow of a value into a variable: an assignment, an argument or a result.
+pub(crate) fn flows(program: &Program, op: &Op, mut flow: impl FnMut(VarId, &Expr)) {
+    match op {
+        Op::Assign { target, value } => flow(*target, value),
+        Op::Call(call) => {
+            let callee = &program.functions[call.callee];
+            callee.parameters.iter().zip(&call.arguments).for_each(|(&parameter, argument)| flow(parameter, argument));
+            for (&target, &result) in call.results.iter().zip(&callee.results) {
+                flow(target, &build::read(program, result));
+            }
+        }
+        _ => {}
     }
 }

@@ -15,7 +15,7 @@ pub(super) enum Action {
     /// Takes an address and a value.
     Store(Ty),
     Call(FunctionId),
-    /// The same, and gives the result.
+    /// Calls the function, and gives its result.
     Ask(FunctionId),
 }
 

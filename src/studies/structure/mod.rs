@@ -51,7 +51,7 @@ pub(crate) struct Subject {
     pub model: Model,
     /// The edges that the runs have taken.
     pub recorder: Recorder,
-    /// For the words in which a fault is reported.
+    /// The program with every check, on which a failure is replayed to describe it.
     with_all_checks: (Program, Faults),
     stubs: driver::Stubs,
     /// The calls of error functions.
@@ -65,7 +65,7 @@ pub(crate) struct Findings {
     pub subject: Option<Arc<Subject>>,
     /// How many valid instances there are, in decimal.
     pub instances: Option<String>,
-    /// For each operation.
+    /// One tally for each operation.
     pub tallies: Vec<Tally>,
     /// The smallest one so far.
     pub failure: Option<(Failure, Violation)>,
@@ -267,7 +267,7 @@ impl Findings {
         self.tallies.iter().map(|tally| tally.runs).sum()
     }
 
-    /// Each operation counts the same.
+    /// The share of the work that is done, with equal weight for each operation.
     pub fn share(&self) -> f64 {
         self.tallies.iter().map(|tally| tally.share).sum::<f64>() / self.tallies.len().max(1) as f64
     }

@@ -22,7 +22,7 @@ const FEW_VALUES: usize = 2;
 pub(super) struct Skeleton {
     /// The root first, and each node before those that it owns.
     pub positions: Vec<Position>,
-    /// For each operation.
+    /// The variables of each operation's arguments.
     pub arguments: Vec<Vec<Digits>>,
     pub kinds: Vec<Kinds>,
     most_objects: Option<usize>,
@@ -32,7 +32,7 @@ pub(super) struct Position {
     pub ty: StructId,
     pub depth: usize,
     parent: Option<usize>,
-    /// `None` for the root.
+    /// The variable that says whether the node is present. The root always is, and has none.
     presence: Option<usize>,
     /// One for each field.
     pub slots: Vec<Slot>,

@@ -28,7 +28,7 @@ pub(crate) enum CType {
     Array(Box<CType>, u64),
     /// An index into [`Catalog::records`]. A struct that several files share has one.
     Struct(usize),
-    /// What it is, with its article.
+    /// A description of the type for messages, with its article.
     Other(&'static str),
 }
 
@@ -55,7 +55,7 @@ pub(crate) struct Prototype {
 }
 
 impl Checker {
-    /// No prototype has its function yet.
+    /// The prototypes have no functions yet, since those exist only after the lowering.
     pub fn catalog(&self) -> Catalog {
         let mut named = Vec::new();
         for scope in &self.file_scopes {

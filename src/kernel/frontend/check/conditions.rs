@@ -21,7 +21,7 @@ pub(in crate::kernel::frontend) struct TypedCondition {
     pub result: Option<(ObjectId, VarId)>,
 }
 
-/// For each name, the objects of blocks that have it, in the order of their declarations.
+/// For each name, the local objects that have it, with their scopes, in the order of their declarations.
 type Locals = FxHashMap<String, Vec<(FileId, Range<u32>, ObjectId)>>;
 
 impl Checker {

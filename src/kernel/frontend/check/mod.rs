@@ -65,7 +65,7 @@ struct UnitState {
     linked: FxHashMap<String, Entity>,
     symbols: Symbols,
     text: Rc<str>,
-    /// Those that no function has taken as its own yet.
+    /// The pragmas that have not been attributed to a function yet.
     pragmas: Vec<(Pragma, Extent)>,
     function: Option<statements::FunctionState>,
     /// What the body or initialiser under way refers to.
@@ -90,7 +90,7 @@ struct Scope {
     hoisted: Vec<ObjectId>,
     /// How many named labels the function had when the scope opened.
     earlier_labels: usize,
-    /// `None` for the file and for a prototype.
+    /// The block that the scope belongs to. The file's scope and a prototype's have none.
     block: Option<Extent>,
 }
 
@@ -136,7 +136,7 @@ impl Checker {
         self.check_unit(unit, false)
     }
 
-    /// The faults that checking went on after, first first.
+    /// The faults that checking has recovered from, in the order in which they were found.
     pub fn take_faults(&mut self) -> Vec<Fault> {
         std::mem::take(&mut self.faults)
     }

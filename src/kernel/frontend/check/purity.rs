@@ -45,7 +45,8 @@ impl Checker {
         self.refuse(Entity::Routine(id), format!("`{}`, which {what}", routine.name));
     }
 
-    /// Those of the function and of all that it may call, and whether any of them uses a static that is not `const`.
+    /// The effects of the function and of all that it may call, and whether any of these uses a static that is not
+    /// `const`.
     fn effects_of(&self, id: RoutineId) -> (Effects, bool) {
         let (mut all, mut uses_writable_static) = (Effects::default(), false);
         let mut routines = IndexSet::<_, FxBuildHasher>::from_iter([id]);

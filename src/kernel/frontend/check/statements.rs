@@ -18,7 +18,7 @@ use crate::kernel::program::scalar;
 
 pub(super) struct FunctionState {
     pub routine: RoutineId,
-    /// As it is written, whatever its symbol.
+    /// The name in the source, which an `asm` label does not change.
     pub name: String,
     pub variadic: Option<ObjectId>,
     pub named_labels: usize,
@@ -28,7 +28,7 @@ pub(super) struct FunctionState {
     /// The parts around the current point that no jump may enter: statement expressions, and the scopes of variable
     /// lengths. Each is known by where it starts.
     pub sealed: Vec<u32>,
-    /// Each label, with the innermost such part around it.
+    /// Each label, with the innermost sealed part around it.
     placed: FxHashMap<LabelId, Option<u32>>,
     gotos: Vec<(LabelId, Vec<u32>, Extent)>,
     breaks: Vec<LabelId>,
@@ -41,7 +41,7 @@ struct Switch {
     /// How many sealed parts are around it.
     sealed: usize,
     cases: Vec<Case>,
-    /// From the least to the greatest value of each case.
+    /// Maps the least value of each case to its greatest.
     taken: BTreeMap<i128, i128>,
     default: Option<LabelId>,
 }

@@ -4,7 +4,7 @@ use index_vec::{IndexVec, index_vec};
 
 use crate::kernel::program::{Edge, FunctionId, LocId, Op, Origin, Program, Span};
 
-/// Its location ids are its own until it is committed.
+/// The ids of its locations are local, and are renumbered when it is committed to the program.
 pub(super) struct Graph {
     edges: Vec<Edge>,
     /// The location that each was merged into, or itself.
@@ -31,7 +31,7 @@ impl Graph {
         self.merged.push(self.merged.next_idx())
     }
 
-    /// Adds an edge from here, and stays.
+    /// Adds an edge from the current location, which stays current.
     pub fn edge_to(&mut self, to: LocId, op: Op, origin: Option<Origin>) {
         self.edges.push(Edge { from: self.here, to, op, origin });
     }
@@ -42,7 +42,7 @@ impl Graph {
         self.here = next;
     }
 
-    /// Goes on at a location that nothing leads to.
+    /// Continues at a new location that no edge leads to, as after a jump.
     pub fn leave(&mut self) {
         self.here = self.location();
     }

@@ -54,7 +54,7 @@ struct Lowering<'t> {
     volatiles: Volatiles,
     /// How many groups of operands have been marked.
     groups: u32,
-    /// How many of them have not ended.
+    /// How many of those groups have not ended yet.
     open_groups: u32,
     /// The variables that get a result of which only a part is specified.
     unspecified: Vec<(VarId, Unspecified)>,
@@ -65,7 +65,7 @@ struct Lowering<'t> {
     frame: Frame<'t>,
 }
 
-/// The function under way.
+/// The state of the function that is being lowered.
 struct Frame<'t> {
     function: FunctionId,
     scopes: Scopes<'t>,
@@ -74,9 +74,9 @@ struct Frame<'t> {
     /// The closing brace.
     end: Extent,
     statement: Option<Span>,
-    /// Those of the innermost call whose arguments are under way.
+    /// The arguments of the innermost call whose arguments are being lowered.
     arguments: &'t [tree::Expr],
-    /// What the target of the update under way held.
+    /// The old value of the target of the compound assignment or increment that is being lowered.
     old: Option<Expr>,
     /// Whether `&&`, `||` and `?:` evaluate all their operands, so as to need no edges.
     is_eager: bool,
@@ -205,7 +205,8 @@ impl<'t> Lowering<'t> {
         self.functions[&routine]
     }
 
-    /// Until now a call names its routine, so that dead code asks for no function.
+    /// Moves the function's edges into the program. Until now a call names its routine and not a function, so that a
+    /// call in dead code does not cause its callee to be lowered.
     fn commit(&mut self) {
         let first = self.program.edges.len();
         std::mem::replace(&mut self.graph, Graph::new()).commit(self.frame.function, &mut self.program);

@@ -16,11 +16,12 @@ use crate::kernel::program::build;
 use crate::kernel::program::{BinaryOp, Choice, Expr, ExprKind, Halt, Op, Role, SiteId, Storage, Ty, VarId, Variable};
 use crate::task::{Cancel, Diagnostic};
 
-/// More arguments than a process can get.
+/// A bound on `argc`, which is above what any process can get.
 const MOST_ARGUMENTS: u128 = 1 << 20;
 
 impl<'t> Lowering<'t> {
-    /// The statics are known only when all else is lowered, so their part is made last and comes first.
+    /// The statics are known only once all else is lowered, so the edges that initialise them are made last, though
+    /// they run first.
     pub(super) fn start(&mut self, entry: Option<RoutineId>, cancel: &Cancel) -> Result<(), LoadError> {
         let (first, [initialised]) = (self.graph.here, self.locations());
         self.graph.here = initialised;

@@ -149,7 +149,7 @@ impl<'t> Lowering<'t> {
         self.graph.enter(head);
         if truth != Some(false) {
             self.graph.mark_loop_head(self.sources.span(keyword));
-            // Without a test of its own, the head would merge with that of a loop within.
+            // A head that tests nothing needs an edge of its own, or it would merge with the head of an inner loop.
             if truth.is_some() || !tests_first {
                 self.emit(Op::Skip, keyword);
             }

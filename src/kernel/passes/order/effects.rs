@@ -3,10 +3,10 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::kernel::facts::{ClassId, RegionId, Regions, flows};
+use crate::kernel::facts::{ClassId, RegionId, Regions};
 use crate::kernel::passes::callers::edges_of;
 use crate::kernel::program::build::base;
-use crate::kernel::program::{EdgeId, Expr, ExprKind, FunctionId, Halt, Mark, Op, Program, Ty, VarId};
+use crate::kernel::program::{EdgeId, Expr, ExprKind, FunctionId, Halt, Mark, Op, Program, Ty, VarId, flows};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Cell {

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::kernel::facts::{ClassId, Regions, flows};
-use crate::kernel::program::{Choice, EdgeId, Expr, ExprKind, Mark, Op, Program, VarId};
+use crate::kernel::facts::{ClassId, Regions};
+use crate::kernel::program::{Choice, EdgeId, Expr, ExprKind, Mark, Op, Program, VarId, flows};
 
 #[derive(Default)]
 pub(super) struct Reach {

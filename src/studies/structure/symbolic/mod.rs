@@ -141,7 +141,8 @@ impl<'a> Evaluator<'a> {
         self.first_ruled_out(Set::ALL, &[set]).is_some()
     }
 
-    /// The same for several sets of one kind, within a scope. Answers that hold for every class are tried first.
+    /// The index of a candidate that holds no instance of the class within the scope, if a quick look finds one. The
+    /// candidates are of one kind. Answers that hold for every class are tried first.
     fn first_ruled_out(&mut self, scope: Set, candidates: &[Set]) -> Option<usize> {
         let sets = &mut self.values.sets;
         if candidates.iter().any(|&set| sets.diagram(set).size() > LARGE) {

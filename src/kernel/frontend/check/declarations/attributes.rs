@@ -17,9 +17,9 @@ const LARGEST_ALIGNMENT: u64 = 1 << 28;
 
 #[derive(Clone, Default)]
 pub(super) struct Attributes {
-    /// The largest, which holds for an object or a member.
+    /// The largest alignment that is asked for, which is the one that an object or a member gets.
     pub aligned: Option<u64>,
-    /// The last, which holds for a type.
+    /// The last alignment that is asked for, which is the one that a type gets.
     pub last_aligned: Option<u64>,
     pub has_alignas: bool,
     pub is_packed: bool,

@@ -21,19 +21,19 @@ pub(super) struct Specifiers {
     pub ty: Type,
     pub storage: Option<StorageClassSpecifier>,
     pub is_inline: bool,
-    /// For `__auto_type`.
+    /// Whether the type is `__auto_type`, and so comes from the initialiser.
     pub is_inferred: bool,
     pub attributes: Attributes,
 }
 
 pub(super) struct Declared {
-    /// As the parser spells it. Empty for an abstract declarator.
+    /// The name as the parser spells it. It is empty for an abstract declarator.
     pub name: String,
     pub name_at: Extent,
     pub at: Extent,
     pub ty: Type,
     pub attributes: Attributes,
-    /// Of the function that is declared.
+    /// The parameters, if a function is declared.
     pub parameters: Option<Parameters>,
 }
 

@@ -31,7 +31,8 @@ type Cursor = Vec<(Slot, u64)>;
 
 #[derive(Default)]
 struct Parts {
-    /// By first bit and width, so that a string comes before the elements that override it.
+    /// The values, ordered by first bit and then widest first, so that a string comes before the elements that override
+    /// it.
     values: BTreeMap<(u128, Reverse<u128>), Part>,
     /// The member of each union that has values.
     active: FxHashMap<(u64, RecordId), u64>,
@@ -41,7 +42,7 @@ struct Parts {
 }
 
 impl Checker {
-    /// Also gives the type, with its length if that was unknown.
+    /// Checks an initialiser. It also gives the type, with its length filled in if that was unknown.
     pub fn initializer(&mut self, ty: &Type, initializer: &Node<ast::Initializer>) -> Checked<(Initializer, Type)> {
         let at = self.at(initializer.span);
         let value = match &initializer.node {

@@ -176,7 +176,7 @@ impl Checker {
         self.scope().names.insert(name.to_owned(), symbol).is_some()
     }
 
-    /// Of the ABI's size. Its first word points to the next argument.
+    /// The type of `va_list`, which has the size that the ABI gives it. Its first word points to the next argument.
     pub(super) fn va_list_type(&mut self) -> Type {
         let cursor = Type::from(self.types().char()).pointer();
         if !self.types().is_lp64() {

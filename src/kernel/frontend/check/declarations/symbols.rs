@@ -75,7 +75,7 @@ impl Symbols {
     }
 }
 
-/// Also collects the attributes and the label of the declarator.
+/// Gives the name that a declarator declares, and collects its attributes and its `asm` label.
 fn declared_name<'a>(declarator: &'a ast::Declarator, extensions: &mut Vec<&'a Node<Extension>>) -> Option<&'a str> {
     extensions.extend(&declarator.extensions);
     for part in &declarator.derived {

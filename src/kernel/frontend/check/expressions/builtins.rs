@@ -15,7 +15,7 @@ use crate::kernel::program::{BinaryOp, FloatKind, Rounding, UnaryOp};
 type Arguments<'a> = &'a [Node<Expression>];
 
 impl Checker {
-    /// `None` if the name is not one of them.
+    /// Checks a call of a built-in function. Gives `None` if the name is not one that this module handles.
     pub(super) fn builtin(&mut self, name: &str, arguments: Arguments, at: Extent) -> Checked<Option<Expr>> {
         if let (marker::ALIGNOF, [is_gnu, operand]) = (name, arguments) {
             self.alignment_of(is_gnu, operand, at).map(Some)
@@ -125,7 +125,8 @@ impl Checker {
         self.call_model(&format!("__mc_{name}{}", library::suffix_of_float(kind)), values, at)
     }
 
-    /// Computes in a type that holds the exact result, but for one product whose wrapped value fits no result either.
+    /// Computes in a type that holds the exact result. One product may wrap in that type, but its wrapped value fits no
+    /// result type either, so the overflow is still reported.
     fn checked_arithmetic(
         &mut self,
         op: BinaryOp,
@@ -153,7 +154,7 @@ impl Checker {
         Ok(sequence(vec![computing, stored], converted(differs, &Integer::BOOL.into())))
     }
 
-    /// With one thread, these are plain accesses. Their arithmetic wraps.
+    /// Checks a call of an atomic built-in. With one thread it is a plain access, whose arithmetic wraps.
     fn atomic(&mut self, name: &str, arguments: Arguments, at: Extent) -> Checked<Option<Expr>> {
         if matches!(name, "synchronize" | "thread_fence" | "signal_fence") {
             return Ok(Some(sequence(self.values(arguments)?, nothing(at))));
@@ -277,7 +278,7 @@ fn expansion(value: Expr) -> Expr {
     if value.has_effects { Expr::new(ExprKind::Expansion(Box::new(value)), ty, at) } else { value }
 }
 
-/// For `add_overflow`, `umull_overflow` and the like.
+/// The operator in a name such as `add_overflow` or `umull_overflow`.
 fn checked_operator(name: &str) -> Option<BinaryOp> {
     let stem = name.trim_end_matches("_p").strip_suffix("_overflow")?;
     [("add", BinaryOp::Add), ("sub", BinaryOp::Subtract), ("mul", BinaryOp::Multiply)]
@@ -285,7 +286,7 @@ fn checked_operator(name: &str) -> Option<BinaryOp> {
         .find_map(|(word, op)| stem.contains(word).then_some(op))
 }
 
-/// For `fetch_and_add`, `or_fetch` and the like.
+/// The operator in a name such as `fetch_and_add` or `or_fetch`.
 fn fetch_operator(name: &str) -> Option<BinaryOp> {
     let word = ["fetch_and_", "fetch_"].iter().find_map(|prefix| name.strip_prefix(prefix));
     Some(match word.or_else(|| ["_and_fetch", "_fetch"].iter().find_map(|suffix| name.strip_suffix(suffix)))? {

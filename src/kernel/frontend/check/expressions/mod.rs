@@ -113,7 +113,8 @@ impl Checker {
         self.unevaluated(|this| this.without_own_lengths(check))
     }
 
-    /// For an expression that may not be evaluated, so that its type cannot have lengths that it computes itself.
+    /// Checks an expression that may not be evaluated. Its type therefore cannot have array lengths that the expression
+    /// itself computes.
     fn without_own_lengths(&mut self, check: impl FnOnce(&mut Self) -> Checked<Expr>) -> Checked<Expr> {
         let first = self.tree.objects.next_idx();
         let expr = check(self)?;
@@ -241,7 +242,8 @@ impl Checker {
         self.expr(chosen.ok_or_else(|| Fault::new("no association of `_Generic` fits", at))?)
     }
 
-    /// For the program's own question. `_Float32` is `float` here, and types that are only laid out are not told apart.
+    /// Compatibility, where the program itself asks about it. The answer needs care, because `_Float32` is modelled as
+    /// `float`, and opaque types are not told apart.
     pub(super) fn are_compatible(&self, first: &Type, second: &Type, at: Extent) -> Checked<bool> {
         let mut inner = first;
         while let Some(next) = inner.pointee().or(inner.element()) {

@@ -246,7 +246,7 @@ pub(super) fn unary_operation(op: UnaryOp, operand: Expr, at: Extent) -> Expr {
     Expr::new(ExprKind::Unary(op, Box::new(operand)), ty, at)
 }
 
-/// For operands that are converted already.
+/// The operands must already have been converted.
 pub(super) fn binary_operation(op: BinaryOp, left: Expr, right: Expr, at: Extent) -> Expr {
     let ty = if op.is_comparison() { Type::int() } else { left.ty.clone() };
     Expr::new(ExprKind::Binary(op, Box::new(left), Box::new(right)), ty, at)

@@ -20,7 +20,7 @@ use crate::task::{Label, Rules};
 #[derive(Clone, Copy)]
 struct Room {
     whole: u64,
-    /// To the end of the innermost member, if gcc finds that at every level of optimisation.
+    /// The bytes up to the end of the innermost member, if gcc finds that member at every level of optimisation.
     part: Option<u64>,
 }
 

@@ -11,7 +11,8 @@ impl Checker {
         self.unit.uses.extend(formats);
     }
 
-    /// Takes that back for a statement that only checks a literal format, and makes no text.
+    /// Undoes `note_formats` for a statement that discards the result and stores no text, since its literal format is
+    /// only checked.
     pub fn spare_formats(&mut self, statement: &Expr) {
         if self.printing(statement).is_some_and(|(printer, _)| printer.sink != Sink::Buffer) {
             self.unit.uses.pop_if(|last| *last == Use::Formats { is_literal: true });

@@ -73,7 +73,7 @@ impl<'t> Lowering<'t> {
         Ok(())
     }
 
-    /// Gives the pointers that the callee gets.
+    /// Overwrites what the arguments lead to, and gives the pointers that the callee gets.
     fn overwrite_arguments(&mut self, arguments: &[&Argument], at: Extent) -> Vec<Expr> {
         let mut pointers = Vec::new();
         for (argument, source) in arguments.iter().filter_map(|argument| Some((argument, argument.source?))) {

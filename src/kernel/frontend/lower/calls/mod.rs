@@ -21,7 +21,7 @@ use crate::kernel::program::{self, Choice, Expr, FunctionId, Mark, Op, Role, Ty,
 #[derive(Clone)]
 pub(super) struct Argument<'t> {
     pub value: Value,
-    /// `None` for one that the lowering made up.
+    /// The argument's expression, or `None` if the lowering made the argument up.
     pub source: Option<&'t tree::Expr>,
 }
 
@@ -36,7 +36,7 @@ pub(super) struct CallSite<'t> {
     pub arguments: Vec<Argument<'t>>,
     /// Variables, or memory for a struct that needs it, and the type that the caller expects.
     pub result: Option<(Lvalue, Type)>,
-    /// Of the edge that writes the result.
+    /// The role of the edge that writes the result.
     pub role: Role,
     pub at: Extent,
 }
@@ -82,7 +82,7 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    /// From last to first, as gcc does.
+    /// Evaluates the arguments from last to first, as gcc does.
     fn arguments(&mut self, arguments: &'t [tree::Expr], mut group: Option<Group>) -> Vec<Argument<'t>> {
         let first_writer = arguments.iter().position(|argument| self.may_write(argument)).filter(|_| group.is_none());
         let outer = std::mem::replace(&mut self.frame.arguments, arguments);

@@ -36,7 +36,7 @@ impl<'t> Lowering<'t> {
         self.checked_call(&promises, &format!("`{}`", own.name), code, site, call);
     }
 
-    /// The same for the promises that are part of a pointer's type.
+    /// Lowers a call through the pointer between the checks of the promises that are part of its type.
     pub(super) fn keeping_promises_of(
         &mut self,
         pointer: &tree::Expr,
@@ -135,7 +135,7 @@ impl<'t> Lowering<'t> {
     }
 }
 
-/// For each argument that must not be null and may be, its index and whether it is.
+/// Gives the index and a null test of each argument that is promised not to be null, but may be.
 fn null_tests(promises: &Promises, site: &CallSite) -> Vec<(usize, Expr)> {
     let mut tests = Vec::new();
     for (index, argument) in site.arguments.iter().enumerate() {

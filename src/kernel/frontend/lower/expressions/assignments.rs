@@ -35,7 +35,7 @@ impl<'t> Lowering<'t> {
         Some((place, early.unwrap_or_else(|| self.operand(value, Some((&mut group, 1))))))
     }
 
-    /// Gives the place that was written.
+    /// Lowers an assignment, and gives the lvalue that was written.
     pub(super) fn assign(&mut self, target: &'t tree::Expr, value: &'t tree::Expr, at: Extent) -> Lvalue {
         if let Some((place, value)) = self.unordered_sides(target, value, at) {
             self.mark_padding_around(target, &place);
@@ -64,7 +64,8 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    /// Of a value that is only read, gcc finds the address before the target's and reads it after.
+    /// Evaluates the value before the target. If the value is only a read, gcc computes its address before the
+    /// target's, and loads it afterwards.
     fn value_then_target(&mut self, target: &'t tree::Expr, value: &'t tree::Expr) -> (Lvalue, Expr) {
         if let (Kind::Read(lvalue), Some(ty)) = (&value.kind, value.ty.scalar()) {
             let source = self.pinned_target(lvalue, target);

@@ -10,7 +10,7 @@ impl Lowering<'_> {
         self.options.rules != Rules::Competition && !self.frame.is_eager
     }
 
-    /// The competition's rules have no use for the marks of the checks that they leave out.
+    /// Adds a mark, except under the competition's rules, which leave out the checks that use it.
     pub fn mark(&mut self, mark: Mark, at: Extent) {
         if self.is_strict() {
             self.emit(Op::Mark(mark), at);
@@ -22,14 +22,14 @@ impl Lowering<'_> {
         self.is_strict() && self.sources.span(at).is_some()
     }
 
-    /// Says that the run is undefined if `fails` holds here.
+    /// Adds a test that makes the run undefined if `fails` holds here.
     pub fn require(&mut self, label: Label, what: impl Into<String>, fails: Expr, at: Extent) {
         if self.is_strict() {
             self.when(fails, at, None, |this| this.emit(Op::Undefined(label, what.into()), at));
         }
     }
 
-    /// Says that the value leaves the program.
+    /// Marks the value as output of the program.
     pub fn output(&mut self, value: Expr, at: Extent) {
         if self.is_strict() {
             let value = self.simple(value, at);
@@ -39,7 +39,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// Says that the bytes leave the program. The caller checks that they can be read.
+    /// Marks the bytes as output of the program. The caller checks that they can be read.
     pub fn output_bytes(&mut self, block: Expr, size: Expr, at: Extent) {
         if self.is_strict() {
             let (block, size) = (self.simple(block, at), self.simple(size, at));

@@ -93,7 +93,7 @@ impl<'t> Lowering<'t> {
         });
     }
 
-    /// `finish` gets the chosen operand of a `?:`, and the outcome.
+    /// Branches on a `?:`, `&&` or `||`. On each branch, `finish` gets the chosen operand of a `?:` and the outcome.
     fn both_ways(&mut self, expr: &'t tree::Expr, mut finish: impl FnMut(&mut Self, Option<&'t tree::Expr>, bool)) {
         let [yes, no, after] = self.locations();
         let (condition, mark, operands) = match &expr.kind {

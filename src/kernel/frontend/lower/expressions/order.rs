@@ -11,16 +11,16 @@ use crate::kernel::program::build;
 use crate::kernel::program::{BinaryOp, Boundary, Expr, ExprKind, Mark, Role, Ty};
 use crate::task::Label;
 
-/// Operands under way.
+/// The operands of one operator or call, while they are being lowered.
 pub(crate) struct Group {
     number: u32,
-    /// For each, whether its place in the order may matter and its edges have not ended.
+    /// For each operand, whether its position in the order may matter and its edges have not ended yet.
     members: Vec<bool>,
     at: Extent,
 }
 
 impl<'t> Lowering<'t> {
-    /// `None` if no order can matter. A place among the operands stands for its address.
+    /// Starts a group, unless the order of these operands cannot matter. An lvalue among them stands for its address.
     pub fn begin_operands(&mut self, operands: &[&tree::Expr], are_unsequenced: bool, at: Extent) -> Option<Group> {
         if !self.is_checked(at) || !operands.iter().any(|operand| operand.has_effects) {
             return None;
@@ -56,7 +56,7 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    /// Does the same, after reading the operand's value.
+    /// Reads the value of a scalar operand, and then ends the operand's edges.
     pub fn end_scalar(&mut self, group: &mut Group, index: usize, value: Expr) -> Expr {
         let is_settled = match value.kind {
             ExprKind::Var(variable) => {
@@ -70,7 +70,7 @@ impl<'t> Lowering<'t> {
         value
     }
 
-    /// Does the same for a struct, by copying it.
+    /// Copies a struct operand, and then ends the operand's edges.
     pub fn end_record(&mut self, group: &mut Group, index: usize, place: Lvalue, operand: &tree::Expr) -> Lvalue {
         let mut result = place.clone();
         if group.members[index] && !matches!(operand.kind, Kind::Call(_)) {

@@ -1,4 +1,4 @@
-//! Reading and writing places.
+//! Lvalues: finding the place that an expression designates, and reading and writing it.
 
 use smallvec::SmallVec;
 
@@ -11,7 +11,7 @@ use crate::kernel::frontend::types::Type;
 use crate::kernel::program::build::{self, BYTE, cast, unsigned, with};
 use crate::kernel::program::{BinaryOp, Expr, ExprKind, Mark, Op, Role, Ty, VarId};
 
-/// Lower addresses come from null pointers.
+/// The least address of a device's register. A lower address is taken to come from a null pointer.
 pub(super) const FIRST_REGISTER: u128 = 4096;
 
 #[derive(Clone, Debug)]
@@ -51,7 +51,7 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    /// The same, for a place that may be wanted for its address alone.
+    /// The lvalue that an expression designates. Unless it `is_accessed`, only its address is wanted.
     pub(super) fn locate(&mut self, expr: &'t tree::Expr, is_accessed: bool) -> Lvalue {
         match &expr.kind {
             Kind::Object(id) => {
@@ -137,7 +137,7 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    /// Only a part of a struct value can be in variables although its address is asked for.
+    /// An object whose address is taken lives in memory, so only a part of a temporary struct can be without one.
     pub fn address(&mut self, place: Lvalue, at: Extent) -> Expr {
         if let Lvalue::Memory(address) = place {
             return address;

@@ -24,7 +24,8 @@ impl<'t> Lowering<'t> {
         address
     }
 
-    /// Even the address of a member needs a struct, unless it is the constant that `offsetof` is made of.
+    /// Checks that the pointer is aligned and not null, which C requires even to take a member's address. A constant
+    /// pointer is exempt, because `offsetof` is written with one.
     pub(super) fn require_struct(&mut self, address: &Expr, whole: &tree::Expr) {
         if !self.is_checked(whole.at) || whole.element_of().is_some() || build::bits_of(address).is_some() {
             return;
@@ -114,7 +115,7 @@ impl<'t> Lowering<'t> {
         scale: u64,
         at: Extent,
     ) -> Expr {
-        // `&matrix[0][0]` is how programs point to the whole matrix.
+        // Programs write `&matrix[0][0]` to point to the whole matrix, so it does not get the bounds of the first row.
         let is_first =
             |row: &tree::Expr| row.element_of().is_some_and(|(_, index)| index.is_none_or(tree::Expr::is_zero));
         let is_whole = index.is_zero() && pointer.decayed_array().is_some_and(is_first);
@@ -170,7 +171,8 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    /// A row of text is meant alone, unless the call under way counts in whole rows.
+    /// Whether a pointer to a row of a character matrix keeps that row's bounds. It does, unless an argument of the
+    /// current call counts in whole rows.
     fn is_one_row(&self, pointer: &tree::Expr) -> bool {
         let row = pointer
             .decayed_array()
@@ -180,7 +182,7 @@ impl<'t> Lowering<'t> {
         size.is_some_and(|size| !self.frame.arguments.iter().any(|argument| self.counts_rows(argument, size)))
     }
 
-    /// Whether it may be a number of bytes that spans several rows of this size.
+    /// Whether the count may be a number of bytes that spans several rows of this size.
     fn counts_rows(&self, count: &tree::Expr, size: u64) -> bool {
         match constant::evaluate(count, self.program.machine) {
             _ if count.ty.integer().is_none() => false,

@@ -79,7 +79,7 @@ impl<'t> Lowering<'t> {
     /// gcc moves a lone variable to the right of an operator that allows it.
     fn operands(&mut self, op: BinaryOp, left: &'t tree::Expr, right: &'t tree::Expr) -> (Expr, Expr) {
         let variable = match (&left.kind, &right.kind) {
-            // It computes in the operands' own type where promoting both changes nothing.
+            // gcc computes in the operands' own type where promoting both changes nothing.
             (Kind::Convert(narrow), Kind::Convert(other)) if narrow.ty.matches(&other.ty) && is_bitwise(op) => narrow,
             _ => left,
         };

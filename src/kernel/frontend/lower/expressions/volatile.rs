@@ -23,7 +23,7 @@ pub(crate) struct Volatiles {
 }
 
 impl Lowering<'_> {
-    /// `None` if that changes nothing.
+    /// Finds the volatile objects that uncalled functions may write. `None` if lowering again would change nothing.
     pub fn volatiles_written_elsewhere(&self) -> Option<Volatiles> {
         if !self.program.is_strict() || !self.volatiles.is_read {
             return None;

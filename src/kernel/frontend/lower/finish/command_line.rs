@@ -4,7 +4,7 @@
 //! runs are the same as long as every access to the array is found and reads a whole entry, so the loop stays if the
 //! array is written, or if its address is stored, converted or given to an operation on blocks.
 
-use super::flows::Holders;
+use super::holders::Holders;
 use crate::kernel::frontend::library;
 use crate::kernel::frontend::lower::Lowering;
 use crate::kernel::program::build::{self, binary, cast, with};
@@ -44,7 +44,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// Computed on integers, so that an entry past the end is the fault of the access and not of this arithmetic.
+    /// The index of the entry at this address. It is computed on integers, so that an entry past the end is reported at
+    /// the access, and not as pointer arithmetic.
     fn entry_index(&self, address: &Expr) -> Expr {
         let size = Ty::Pointer.bytes(self.program.machine);
         match &address.kind {

@@ -9,9 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::kernel::frontend::lower::Lowering;
 use crate::kernel::frontend::lower::expressions::places::Lvalue;
 use crate::kernel::frontend::tree::{Duration, ObjectId};
-use crate::kernel::program::{Expr, ExprKind, Op, VarId};
+use crate::kernel::program::{Expr, ExprKind, VarId, flows};
 
-/// By where the call starts.
+/// The literals that may be the format of each call, keyed by where the call starts.
 pub(crate) type LiteralFormats = FxHashMap<u32, Vec<ObjectId>>;
 
 impl Lowering<'_> {
@@ -42,22 +42,13 @@ impl Lowering<'_> {
 
     /// For each variable, the variables and addresses that are copied to it.
     fn sources_of_pointers(&self) -> FxHashMap<VarId, Vec<Expr>> {
-        let mut flows = Vec::new();
-        for edge in &self.program.edges {
-            match &edge.op {
-                Op::Assign { target, value } => flows.push((*target, value.clone())),
-                Op::Call(call) => {
-                    let callee = &self.program.functions[call.callee];
-                    flows.extend(callee.parameters.iter().copied().zip(call.arguments.iter().cloned()));
-                    flows
-                        .extend(call.results.iter().copied().zip(callee.results.iter().map(|&own| self.variable(own))));
-                }
-                _ => {}
-            }
-        }
         let mut sources = FxHashMap::<_, Vec<_>>::default();
-        for (target, value) in flows.into_iter().filter(|(_, value)| value.operands().next().is_none()) {
-            sources.entry(target).or_default().push(value);
+        for edge in &self.program.edges {
+            flows(&self.program, &edge.op, |target, value| {
+                if value.operands().next().is_none() {
+                    sources.entry(target).or_default().push(value.clone());
+                }
+            });
         }
         sources
     }

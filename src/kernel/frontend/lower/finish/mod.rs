@@ -2,6 +2,6 @@
 
 mod command_line;
 mod comparators;
-mod flows;
 pub(super) mod formats;
+mod holders;
 pub(super) mod unspecified;

@@ -2,7 +2,7 @@
 //!
 //! Such a result is arbitrary. Nearly every program only compares it with zero, and then any one value stands for all.
 
-use super::flows::Holders;
+use super::holders::Holders;
 use crate::kernel::frontend::lower::Lowering;
 use crate::kernel::frontend::lower::calls::CallSite;
 use crate::kernel::program::build::{self, binary, cast, literal, with};
@@ -12,7 +12,8 @@ const UNSIGNED: Ty = build::unsigned(32);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Unspecified {
-    /// From 1 to 2^16, which covers the difference of two bytes and a bit of `<ctype.h>`'s table, and can be negated.
+    /// A magnitude from 1 to 2^16. That covers the difference of two bytes and a bit of `<ctype.h>`'s table, and its
+    /// negation does not overflow.
     Magnitude,
     /// Any `int` but 0.
     Nonzero,

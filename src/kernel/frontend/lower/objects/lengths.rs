@@ -8,7 +8,8 @@ use crate::kernel::program::{BinaryOp, Expr, ExprKind, Op};
 use crate::task::Label;
 
 impl<'t> Lowering<'t> {
-    /// `element` is the size of one. The stack is taken to have room for any array that the address space has room for.
+    /// Checks the length of a variable array whose elements have `element` bytes. The stack is assumed to have room for
+    /// any array that fits the address space.
     pub fn array_length(&mut self, length: Expr, element: Expr, site: &CallSite<'t>) {
         const TOO_LARGE: &str = "an array that is too large for the address space";
         let (label, at) = (Label::UndefinedBehaviour, site.at);

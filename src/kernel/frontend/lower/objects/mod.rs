@@ -60,7 +60,8 @@ impl<'t> Lowering<'t> {
         object.alignment.max(types.alignment(&object.ty)).max(if is_widened { 16 } else { 1 })
     }
 
-    /// With room for the values of a flexible member. A tentative array of unknown length has one element.
+    /// The size of a static, including the values of a flexible member. A tentative array of unknown length has one
+    /// element.
     pub(super) fn static_size(&self, id: ObjectId) -> Option<u64> {
         let (object, types) = (&self.tree.objects[id], &self.tree.types);
         match (&object.duration, &object.ty.kind) {

@@ -10,11 +10,11 @@ use crate::kernel::frontend::tree::{self, ExprKind as Kind};
 use crate::kernel::frontend::types::Type;
 use crate::kernel::program::Mark;
 
-/// Compilers copy or clear an object with more gaps than this whole.
+/// An object with more gaps than this has no marks, because compilers copy or clear it as a whole.
 const MOST_GAPS: usize = 64;
 
 impl Lowering<'_> {
-    /// If `is_new`, the padding has just been given no value.
+    /// Marks the padding of a struct. `is_new` says that the padding has just become indeterminate.
     pub fn mark_padding(&mut self, place: &Lvalue, ty: &Type, is_new: bool, at: Extent) {
         let (Lvalue::Memory(address), true) = (place, self.is_checked(at)) else { return };
         let mut gaps = Vec::new();
@@ -36,7 +36,7 @@ impl Lowering<'_> {
     }
 }
 
-/// `None` if there are too many.
+/// Collects the ranges of padding in the type. Gives `None` if there are too many.
 fn add_gaps(types: &Types, ty: &Type, start: u64, gaps: &mut Vec<Range<u64>>) -> Option<()> {
     let size = types.size(ty).unwrap_or(0);
     if let Some(element) = ty.element() {

@@ -8,7 +8,7 @@ use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{self, LabelId, ObjectId};
 use crate::kernel::program::{LocId, Op, Role, Span};
 
-/// The live locals at some point, as the index of the last. A later one always has the greater index.
+/// A stack of live locals, as the index of its top in `Scopes::locals`. A later local has a greater index.
 pub(super) type Live = Option<usize>;
 
 #[derive(Clone, Copy)]
@@ -20,13 +20,14 @@ enum Local<'t> {
 #[derive(Default)]
 pub(crate) struct Scopes<'t> {
     pub live: Live,
-    /// Each with those that were live before it.
+    /// Each local, with the stack that was live before it.
     locals: Vec<(Local<'t>, Live)>,
     labels: FxHashMap<LabelId, (LocId, Live)>,
     jumps: Vec<Jump>,
-    /// Where the way to the exit starts, for the locals that a `return` was lowered with.
+    /// For each stack of live locals, where the edges start that release them and go to the exit.
     exits: FxHashMap<Live, LocId>,
-    /// Where the way to a label starts, for the locals that a jump to it has in common with it.
+    /// For a label and the locals that a jump shares with it, where the edges start that create the label's other
+    /// locals.
     entries: FxHashMap<(LabelId, Live), LocId>,
 }
 

@@ -52,7 +52,7 @@ impl<'t> Lowering<'t> {
         });
     }
 
-    /// It never fails.
+    /// Lowers an allocation that cannot fail.
     pub(super) fn allocate(&mut self, name: &str, storage: Storage, size: Expr, call: &CallSite<'t>) {
         let holds_inputs = storage == Storage::Local;
         let site = self.anonymous_site(name, storage, call.at);

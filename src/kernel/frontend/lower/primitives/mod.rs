@@ -111,7 +111,7 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    /// Those without a result. `text` is the last argument, if that is a literal.
+    /// Lowers a primitive that has no result. `text` is the last argument, if that is a literal.
     fn procedure(&mut self, name: &str, arguments: &[Expr], text: String, site: &CallSite<'t>) {
         let at = site.at;
         let op = match (name, arguments) {

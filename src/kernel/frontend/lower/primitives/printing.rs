@@ -28,7 +28,7 @@ struct Printing<'a, 't> {
 }
 
 impl<'t> Lowering<'t> {
-    /// `fixed` has the arguments that the function declares.
+    /// Lowers a call of `printf` or its kin. `fixed` holds the arguments that the function declares.
     pub(super) fn print(&mut self, name: &str, printer: Printer, fixed: Vec<Expr>, site: &CallSite<'t>) {
         let (Printer { sink, text, .. }, at) = (printer, site.at);
         let mut settle = |value: Expr| {
@@ -162,7 +162,8 @@ impl<'t> Lowering<'t> {
                 return self.unsupported(format!("`{text}` in the format of `{}`", printing.name), printing.at);
             }
         };
-        // A list is read before any string, so that no invariant need say what it holds.
+        // The argument list is read before any string, so that the invariant of a string's loop need not describe the
+        // list.
         let mut operands = Vec::new();
         for piece in &pieces {
             operands.push(if let Piece::Conversion(conversion) = piece {
@@ -274,7 +275,7 @@ impl<'t> Lowering<'t> {
         self.call_helper(name, &CallSite::new(arguments, None, at));
     }
 
-    /// For a helper whose result is a scalar of this type.
+    /// Calls a helper whose result is a scalar of this type, and gives that result.
     pub(super) fn helper_value<const N: usize>(
         &mut self,
         name: &str,
@@ -289,5 +290,5 @@ impl<'t> Lowering<'t> {
 }
 
 fn int(value: i32) -> Expr {
-    build::from_bits(INT, (value as u32).into())
+    build::literal(INT, value.into())
 }

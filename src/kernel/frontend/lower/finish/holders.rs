@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::kernel::frontend::lower::Lowering;
 use crate::kernel::frontend::tree::Entity;
-use crate::kernel::program::{Expr, ExprKind, FunctionId, Op, Program, VarId};
+use crate::kernel::program::{Expr, ExprKind, FunctionId, Op, Program, VarId, flows};
 
 /// The variables that may hold a value, or one that is made from it in a way that the caller allows.
 pub(super) struct Holders {
@@ -20,30 +20,14 @@ impl Holders {
         while known < holders.variables.len() {
             known = holders.variables.len();
             for edge in &program.edges {
-                match &edge.op {
-                    Op::Assign { target, value } => holders.note(*target, value),
-                    Op::Call(call) => {
-                        let callee = &program.functions[call.callee];
-                        for (&parameter, argument) in callee.parameters.iter().zip(&call.arguments) {
-                            holders.note(parameter, argument);
-                        }
-                        for (&target, result) in call.results.iter().zip(&callee.results) {
-                            if holders.variables.contains(result) {
-                                holders.variables.insert(target);
-                            }
-                        }
+                flows(program, &edge.op, |target, value| {
+                    if holders.carries(value) {
+                        holders.variables.insert(target);
                     }
-                    _ => {}
-                }
+                });
             }
         }
         holders
-    }
-
-    fn note(&mut self, target: VarId, value: &Expr) {
-        if self.carries(value) {
-            self.variables.insert(target);
-        }
     }
 
     /// Whether the expression may have the value.
@@ -72,7 +56,7 @@ impl Holders {
 }
 
 impl Lowering<'_> {
-    /// `None` if no run can call the model.
+    /// The function of a library model, or `None` if no run can call it.
     pub(super) fn model_function(&self, name: &str) -> Option<FunctionId> {
         let Entity::Routine(routine) = self.tree.models.get(name)? else { return None };
         self.functions.get(routine).copied()
