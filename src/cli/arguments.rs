@@ -80,7 +80,7 @@ pub(super) struct LimitArguments {
 pub(super) struct OutputArguments {
     /// The folder for the result, the report and the witnesses
     #[arg(long, value_name = "FOLDER", default_value = "mc-output", overrides_with = "no_output")]
-    output_dir: PathBuf,
+    pub output_dir: PathBuf,
     /// Write no output folder
     #[arg(long)]
     pub no_output: bool,

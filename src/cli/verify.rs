@@ -8,7 +8,7 @@ use super::dump::Dump;
 use super::output::Output;
 use super::process;
 use super::progress::Progress;
-use crate::report::Report;
+use crate::report::{Invocation, Report};
 use crate::search::engines::Algorithm;
 use crate::task::Diagnostic;
 use crate::verify::{self, Options};
@@ -56,19 +56,23 @@ pub(super) fn run(arguments: Arguments, quiet: bool) -> Result<u8, Diagnostic> {
         recheck,
         keeps_obligations: dump_smt.is_some(),
     };
-    let dump = dump_smt.map(|folder| Dump::begin(folder, program.inputs(&files))).transpose()?;
     let output = Output::begin(&output, program.inputs(&files))?;
+    let dump = dump_smt.map(|folder| Dump::begin(folder, program.inputs(&files))).transpose()?;
     let task = output.watching(program.task(&files)?);
     let outcome = {
         let mut progress = Progress::new(quiet);
         verify::verify_watching(&task, &options, &mut |subject| progress.update(subject))?
     };
-    dump.iter().try_for_each(|dump| dump.write(&outcome.obligations))?;
+    if let Some(dump) = dump {
+        dump.write(&outcome.obligations);
+    }
     // With --keep-going, each proof is about some checks only.
-    let arguments = std::env::args_os()
-        .skip(1)
-        .map(|argument| argument.into_string().ok())
-        .collect::<Option<_>>()
-        .filter(|_| !keep_going);
-    Ok(output.conclude(&arguments.into_iter().fold(Report::new(&outcome), Report::with_certificate), ""))
+    let report = Report::new(&outcome).with_certificate(invocation().filter(|_| !keep_going));
+    Ok(output.conclude(&report, ""))
+}
+
+/// That of this process. JSON cannot hold an argument that is not UTF-8.
+fn invocation() -> Option<Invocation> {
+    let arguments = std::env::args_os().skip(1).map(|argument| argument.into_string().ok()).collect::<Option<_>>()?;
+    Some(Invocation { directory: std::env::current_dir().unwrap_or_default().display().to_string(), arguments })
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::Report;
+use super::{Checker, Report};
 use crate::coverage::{Ratio, Series};
 use crate::task::{DataModel, Stop};
 use crate::verify::{self, Finding, Outcome, Place, Verdict, Violation};
@@ -60,8 +60,8 @@ struct Answer<'a> {
 #[derive(Serialize)]
 struct Proof<'a> {
     method: &'a str,
-    /// `mc` or `z3`.
-    checked_with: &'static str,
+    checked_with: Checker,
+    has_certificate: bool,
     invariants: Vec<Invariant<'a>>,
 }
 
@@ -129,7 +129,8 @@ impl Report<'_> {
             may_be_vacuous: outcome.may_be_vacuous,
             proof: outcome.proof().map(|proof| Proof {
                 method: proof.method(),
-                checked_with: if proof.is_confirmed_by_z3() { "z3" } else { "mc" },
+                checked_with: Checker::of(proof),
+                has_certificate: self.invocation.is_some(),
                 invariants,
             }),
             checks: checks.collect(),

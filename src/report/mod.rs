@@ -11,12 +11,13 @@ pub(crate) mod structure;
 mod terminal;
 pub(crate) mod witness;
 
-pub(crate) use certificate::CertificateFile;
+pub(crate) use certificate::{CertificateFile, Invocation};
 pub(crate) use coverage::progress;
 pub(crate) use json::to_json;
 pub(crate) use terminal::{diagnostic, result_line};
 
 use crate::coverage::Coverage;
+use crate::kernel::check::{Certificate, CheckedProof};
 use crate::kernel::program::Program;
 use crate::verify::{Outcome, Source, Verdict};
 use crate::witness::{Score, Subject, Trace, Validation, Witnesses, harness, input_files};
@@ -54,8 +55,36 @@ pub(crate) struct Report<'a> {
     trace: Option<Trace>,
     witnesses: Option<Witnesses>,
     validation: Option<&'a Validation>,
-    /// The arguments that ask the same question again, if a certificate is to be written.
-    arguments: Option<Vec<String>>,
+    /// What asks the same question again, if the proof is about the whole program and so makes a certificate.
+    invocation: Option<Invocation>,
+}
+
+/// What has checked a proof.
+#[derive(Clone, Copy, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Checker {
+    Mc,
+    Z3,
+    /// A run that reads no input leaves nothing for a solver to decide.
+    Interpreter,
+}
+
+impl Checker {
+    fn of(proof: &CheckedProof) -> Self {
+        match proof.certificate() {
+            Certificate::OnlyRun => Self::Interpreter,
+            _ if proof.is_confirmed_by_z3() => Self::Z3,
+            _ => Self::Mc,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Mc => "mc's own solver",
+            Self::Z3 => "Z3",
+            Self::Interpreter => "the interpreter",
+        }
+    }
 }
 
 impl<'a> Report<'a> {
@@ -65,7 +94,7 @@ impl<'a> Report<'a> {
         let trace = subject
             .zip(outcome.failure())
             .map(|(subject, failure)| Trace::record(&subject.program, &failure.counterexample));
-        let mut report = Self { outcome, coverage, trace, witnesses: None, validation: None, arguments: None };
+        let mut report = Self { outcome, coverage, trace, witnesses: None, validation: None, invocation: None };
         report.witnesses = report.witness_subject().and_then(|subject| match (&report.trace, outcome.violation()) {
             (Some(trace), Some(violation)) => Some(subject.violation_witnesses(trace, violation.label)),
             _ => Some(subject.correctness_witnesses(outcome.proof()?.loop_invariants())),
@@ -78,14 +107,14 @@ impl<'a> Report<'a> {
         Self { validation: Some(validation), ..self }
     }
 
-    /// For an outcome whose proof is about the whole program, as these arguments of `mc verify` give it.
-    pub fn with_certificate(self, arguments: Vec<String>) -> Self {
-        Self { arguments: Some(arguments), ..self }
+    /// For an outcome whose proof is about the whole program that this run of `mc verify` names.
+    pub fn with_certificate(self, invocation: Option<Invocation>) -> Self {
+        Self { invocation, ..self }
     }
 
     fn certificate(&self) -> Option<String> {
-        let (arguments, proof) = (self.arguments.clone()?, self.outcome.proof()?.certificate().clone());
-        Some(CertificateFile::new(arguments, Source::all_of(self.program()?), proof).text())
+        let (invocation, proof) = (self.invocation.clone()?, self.outcome.proof()?.certificate().clone());
+        Some(CertificateFile::new(invocation, Source::all_of(self.program()?), proof).text())
     }
 
     fn program(&self) -> Option<&'a Program> {

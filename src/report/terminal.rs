@@ -4,7 +4,7 @@ use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 
 use super::witness::{one_line, thoroughness};
-use super::{Report, show};
+use super::{Checker, Report, show};
 use crate::kernel::program::Program;
 use crate::task::{Diagnostic, Excerpt, Label, Stop};
 use crate::verify::{Check, Failure, Place, Verdict};
@@ -172,8 +172,9 @@ impl Report<'_> {
         let (engine, seconds) = (&outcome.engine, outcome.elapsed.as_secs_f64());
         match (outcome.proof(), outcome.failure()) {
             (Some(proof), _) => {
-                let checker = if proof.is_confirmed_by_z3() { "Z3" } else { "mc's own solver" };
-                format!("Proved by {engine} ({}) and checked with {checker} in {seconds:.2} s.\n", proof.method())
+                let (method, checker) = (proof.method(), Checker::of(proof).name());
+                let lack = if self.invocation.is_some() { "" } else { "This result has no certificate.\n" };
+                format!("Proved by {engine} ({method}) and checked with {checker} in {seconds:.2} s.\n{lack}")
             }
             (_, Some(_)) => format!("Found by {engine} and replayed in {seconds:.2} s.\n"),
             _ => format!("Stopped after {seconds:.2} s.\n"),

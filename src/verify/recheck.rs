@@ -1,5 +1,6 @@
 //! Checking a proof again from its certificate, with the second solver.
 
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
@@ -16,7 +17,7 @@ use crate::task::{Cancel, Diagnostic, Stop};
 /// A file that a proof is about.
 #[derive(Clone, PartialEq, Eq, Deserialize, Serialize)]
 pub(crate) struct Source {
-    pub path: String,
+    path: String,
     sha256: String,
 }
 
@@ -29,38 +30,50 @@ impl Source {
     }
 }
 
-/// It is an error if the task's files are not the sources.
+/// Checks the certificate with Z3. It is an error if the task's files are not the sources.
 pub(crate) fn recheck(
     task: &Task,
     sources: Vec<Source>,
     certificate: Certificate,
     options: &Options,
 ) -> Result<Outcome, Diagnostic> {
-    let (settings, changed) = (options.clone(), Arc::new(OnceLock::new()));
-    let found = Arc::clone(&changed);
+    let (settings, mismatch) = (options.clone(), Arc::new(OnceLock::new()));
+    let found = Arc::clone(&mismatch);
     let outcome = run(task, options, &mut |_| {}, move |subject, cancel| {
-        let actual = Source::all_of(&subject.program);
-        if let Some(other) = sources
-            .iter()
-            .find(|source| !actual.contains(source))
-            .or(actual.iter().find(|source| !sources.contains(source)))
-        {
-            found.set(other.path.clone()).ok();
+        if let Some(difference) = difference(&sources, &Source::all_of(&subject.program)) {
+            found.set(difference).ok();
             return Ok(());
         }
-        keep_obligations(subject, &certificate, &settings, cancel)?;
-        let proof =
-            CheckedProof::of_certificate(&subject.program, certificate, &Meter::new(&subject.recorder, cancel))?;
+        let check = || {
+            keep_obligations(subject, &certificate, &settings, cancel)?;
+            CheckedProof::of_certificate(&subject.program, certificate, &Meter::new(&subject.recorder, cancel))
+        };
+        // A term may be well formed and still have other sorts than the program's state. Joining the two then panics.
+        let proof = panic::catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|cause| {
+            Err(Stop::Incomplete(format!("the certificate does not fit the program; {}", Stop::from_panic(&*cause))))
+        })?;
         subject.settle(Decision { verdict: Verdict::True(proof), engine: "recheck" }, cancel)
     })?;
-    match changed.get() {
-        Some(path) => Err(Diagnostic::new(format!("the certificate is for another version of {path}"))
-            .with_help("verify the program again")),
+    match mismatch.get() {
+        Some(difference) => Err(Diagnostic::new(difference).with_help("run mc verify again for a new certificate")),
         None => Ok(outcome),
     }
 }
 
-/// Does for a proof what the options ask for.
+/// How the files that the program reads now differ from those that were proved.
+fn difference(proved: &[Source], actual: &[Source]) -> Option<String> {
+    if let Some(Source { path, .. }) = actual.iter().find(|source| !proved.contains(source)) {
+        return Some(if proved.iter().any(|source| source.path == *path) {
+            format!("the certificate is for another version of {path}")
+        } else {
+            format!("the certificate is for other files, and not for {path}")
+        });
+    }
+    let unread = proved.iter().find(|source| !actual.contains(source))?;
+    Some(format!("the certificate is for other files: the program does not read {}", unread.path))
+}
+
+/// Keeps a proof's obligations and has Z3 confirm them, as far as the options ask for either.
 pub(super) fn second_opinion(
     subject: &Subject,
     decision: Decision,
@@ -86,7 +99,7 @@ fn keep_obligations(
     }
     let (recorder, mut scripts) = (Recorder::new(&subject.program), Vec::new());
     check::obligations(&subject.program, certificate, &Meter::new(&recorder, cancel), &mut |claim, formula| {
-        scripts.push(logic::script(&format!("This is unsat if {claim}."), formula).0);
+        scripts.push(logic::script(&format!("This is unsat if {claim}."), formula));
         Ok(())
     })?;
     subject.findings().obligations = scripts;

@@ -1,6 +1,7 @@
 //! The `mc` command as scripts and people meet it.
 
 mod builds;
+mod certificates;
 mod compare;
 mod compatibility;
 mod coverage;

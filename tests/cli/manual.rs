@@ -79,9 +79,14 @@ fn ci() {
 }
 
 #[test]
+fn reference() {
+    run_page("docs/reference.md");
+}
+
+#[test]
 fn the_reference_names_every_option() {
     let reference = fs::read_to_string("docs/reference.md").unwrap();
-    let help = Project::new().run("mc verify -h; mc cfa -h").stdout;
+    let help = Project::new().run("mc verify -h; mc recheck -h; mc cfa -h").stdout;
     let words = help.split(|letter: char| !letter.is_alphanumeric() && letter != '-');
     let options = words.filter(|word| word.starts_with("--") && *word != "--help");
     assert_eq!(options.filter(|option| !reference.contains(option)).collect::<Vec<_>>(), [""; 0]);

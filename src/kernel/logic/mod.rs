@@ -1,7 +1,9 @@
-//! Sorted terms, and the solvers that decide them.
+//! Sorted terms, our solver for them, and their SMT-LIB text for a second solver.
 
+mod smtlib;
 mod solver;
 mod term;
 
+pub(crate) use smtlib::{script, z3_refutes};
 pub(crate) use solver::*;
 pub(crate) use term::*;

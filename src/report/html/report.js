@@ -3,6 +3,7 @@
 const { result } = data;
 const fileOf = (place) => data.files.findIndex((file) => file.name === place.file);
 const plural = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
+const CHECKERS = { mc: "mc's own solver", z3: "Z3", interpreter: "the interpreter" };
 const invariants = (result.proof?.invariants ?? []).filter(({ invariant }) => invariant !== "1");
 let source, automata;
 
@@ -47,7 +48,7 @@ function drawFinding() {
     if (result.unforced_inputs) say(`harness.c cannot force ${result.unforced_inputs.join(", ")}.`);
     if (data.tail !== null) say("The run is long: the steps are its inputs and its end.");
   } else if (proof) {
-    say(strong("No run violates the property."), ` The checked proof: ${proof.method}.`);
+    say(strong("No run violates the property."), ` The proof: ${proof.method}, checked with ${CHECKERS[proof.checked_with]}.`);
     for (const loop of invariants) say("Invariant at ", link(loop), ": ", folded(loop.invariant));
   } else {
     say(strong(`No verdict: ${result.reason}.`));

@@ -22,6 +22,8 @@ pub(super) struct Document<'a> {
     violation: Option<&'a Violation>,
     #[serde(skip_serializing_if = "Option::is_none")]
     counterexample: Option<Counterexample<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proof: Option<Proof>,
     property: String,
     files: Vec<String>,
     data_model: DataModel,
@@ -32,6 +34,14 @@ pub(super) struct Document<'a> {
     operations: Vec<Operation<'a>>,
     statistics: Statistics<'a>,
     coverage: BTreeMap<&'static str, Ratio>,
+}
+
+/// As for `mc verify`. The search leaves no evidence that could be checked again.
+#[derive(Serialize)]
+struct Proof {
+    method: &'static str,
+    checked_with: (),
+    has_certificate: bool,
 }
 
 #[derive(Serialize)]
@@ -95,6 +105,11 @@ impl<'a> Report<'a> {
             reason: if let Verdict::Unknown(stop) = &outcome.verdict { Some(stop.to_string()) } else { None },
             violation: self.violation(),
             counterexample: self.counterexample(),
+            proof: (outcome.verdict == Verdict::True).then_some(Proof {
+                method: "every instance within the bounds",
+                checked_with: (),
+                has_certificate: false,
+            }),
             property: outcome.task.property.name(),
             files: outcome.task.files.iter().map(|file| file.display().to_string()).collect(),
             data_model: outcome.task.frontend.machine.data_model,

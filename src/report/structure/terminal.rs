@@ -63,7 +63,8 @@ impl Report<'_> {
                 let visited = self.ratios().find(|&(key, _)| key == "visited_lines");
                 let coverage: String =
                     visited.iter().map(|(_, ratio)| format!("Coverage: {ratio} lines visited.\n")).collect();
-                format!("Checked {operations} on {instances} with {runs} in {seconds:.2} s.\n{coverage}")
+                let lack = "This result has no certificate, and nothing has checked the search again.";
+                format!("Checked {operations} on {instances} with {runs} in {seconds:.2} s.\n{lack}\n{coverage}")
             }
             Verdict::False(_) => format!("Found among {instances} with {runs} in {seconds:.2} s.\n"),
             Verdict::Unknown(_) => format!(

@@ -1,5 +1,11 @@
 //! Terms as Z3's integers, with wrap-around spelt out. What linear arithmetic cannot say becomes a free variable, so
 //! a refutation carries over and a model must be checked.
+//!
+//! Refutations are sound because each model of the vectors gives one of the integers. Give each free variable its term's
+//! value. By induction each [`Number`] is then congruent to its vector modulo 2ⁿ, since sums, multiples and truncation
+//! respect congruence. Whatever needs the value itself, such as a comparison, a division or an extension, first wraps
+//! the number into its type's range. The axioms are left out, which only adds models. None of this holds without
+//! [`Translation::wraps`], which only an untrusted search turns off.
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};

@@ -1,33 +1,25 @@
-//! Deciding terms: circuits for CaDiCaL, algebra for polynomial equations, intervals for hard arithmetic on few
-//! unknowns, and Z3 for linear arithmetic.
+//! Our solver. Terms become circuits for CaDiCaL in `sat`, and a query that stays hard goes on to `algebra` for
+//! polynomial equations, to `intervals` for hard arithmetic on few unknowns, and to `integers` for linear arithmetic.
 //!
-//! This is the only module that names a solver's crate.
+//! A wrong "unsat" can make a wrong TRUE, so each of these says why its refutations are sound.
 
 mod algebra;
-mod bisection;
-mod blast;
-mod circuit;
+mod arrays;
 mod float;
 mod horn;
-mod ideal;
 mod integers;
 mod intervals;
 mod meter;
 mod model;
-mod search;
-mod second;
-mod smtlib;
+mod sat;
 mod solver;
 #[cfg(test)]
-mod tests;
-mod words;
+pub(super) mod tests;
 pub(crate) mod z3_calls;
 
 pub(crate) use horn::{Application, Clause, Relation, solve_horn};
 pub(crate) use integers::Translation;
 pub(crate) use meter::{MILLISECOND, Meter};
 pub(crate) use model::Model;
-pub(crate) use second::z3_refutes;
-pub(crate) use smtlib::script;
 pub(crate) use solver::{Answer, Solver};
 pub(crate) use z3_calls::z3_version;

@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::kernel::logic::{Contents, Kind, Term, fold, ones, subterms};
+use crate::kernel::logic::{Kind, Term, axioms, fold, ones};
 
 /// What the model does not mention is zero.
 #[derive(Clone, Default)]
@@ -54,18 +54,10 @@ impl Model {
         self.value(formula) == 1
     }
 
-    /// Whether the formulas hold, with no two objects at one address unless they may share it.
+    /// Whether the formulas hold, and their axioms too.
     pub fn satisfies(&self, formulas: &[Term]) -> bool {
-        let mut objects = FxHashMap::from_iter([(0, 0)]);
-        let is_consistent = |(address, object, is_shared): (Term, Term, bool)| {
-            let (address, object) = (self.value(address), self.value(object));
-            (is_shared && address != 0) || *objects.entry(address).or_insert(object) == object
-        };
         formulas.iter().all(|&formula| self.holds(formula))
-            && subterms(formulas.iter().copied(), |term| term.contains(Contents::MEMORY))
-                .into_iter()
-                .filter_map(Term::conversion)
-                .all(is_consistent)
+            && axioms(formulas).iter().all(|axiom| self.holds(axiom.formula))
     }
 
     pub fn constant(&self, term: Term) -> Term {

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::bisection::Bisection;
-use super::search::Search;
+use super::intervals::Bisection;
+use super::sat::LazySat;
 use super::{MILLISECOND, Meter, Model, integers};
 use crate::kernel::logic::Term;
 use crate::task::Stop;
@@ -17,11 +17,11 @@ pub(crate) enum Answer {
 pub(crate) struct Solver<'m> {
     meter: &'m Meter<'m>,
     /// Made at the first query that needs it.
-    search: Option<Search<'m>>,
-    /// Those that the search has not been given.
+    sat: Option<LazySat<'m>>,
+    /// Those that `sat` has not been given.
     facts: Vec<Term>,
     queries: u32,
-    /// The size of the search after its first few queries.
+    /// The size of its circuits after its first few queries.
     working_size: usize,
 }
 
@@ -66,7 +66,7 @@ impl<'m> Meter<'m> {
 
 impl<'m> Solver<'m> {
     pub fn new(meter: &'m Meter<'m>) -> Self {
-        Self { meter, search: None, facts: Vec::new(), queries: 0, working_size: 0 }
+        Self { meter, sat: None, facts: Vec::new(), queries: 0, working_size: 0 }
     }
 
     pub fn with(meter: &'m Meter<'m>, fact: Term) -> Self {
@@ -84,16 +84,16 @@ impl<'m> Solver<'m> {
             return meter.charge(1).map(|()| Answer::Unsat(vec![contradiction]));
         }
         self.forget_old_queries();
-        let search = self.search.get_or_insert_with(|| Search::new(meter));
-        self.facts.drain(..).for_each(|fact| search.assert(fact));
+        let sat = self.sat.get_or_insert_with(|| LazySat::new(meter));
+        self.facts.drain(..).for_each(|fact| sat.assert(fact));
         let before = meter.spent();
-        search.prepare(assumptions)?;
+        sat.prepare(assumptions)?;
         let mut budget = meter.patience.get() + 4 * (meter.spent() - before);
-        if let Some(answer) = meter.within(budget, || search.run(assumptions))? {
+        if let Some(answer) = meter.within(budget, || sat.run(assumptions))? {
             return Ok(answer);
         }
-        let mut bisection = Bisection::new(Term::all(search.facts.iter().chain(assumptions).copied()), meter);
-        let suits_integers = integers::suits(&search.facts, assumptions);
+        let mut bisection = Bisection::new(Term::all(sat.facts.iter().chain(assumptions).copied()), meter);
+        let suits_integers = integers::suits(&sat.facts, assumptions);
         while suits_integers || bisection.is_some() {
             if let Some(bisection) = &mut bisection
                 && let Some(model) = meter.within(budget / 2, || bisection.run())?
@@ -101,7 +101,7 @@ impl<'m> Solver<'m> {
                 return Ok(model.map_or_else(|| Answer::Unsat(assumptions.to_vec()), Answer::Sat));
             }
             if suits_integers {
-                let answer = integers::check(&search.facts, assumptions, budget.max(40 * MILLISECOND) / 2, meter)?;
+                let answer = integers::check(&sat.facts, assumptions, budget.max(40 * MILLISECOND) / 2, meter)?;
                 let patience = if answer.is_some() { meter.patience.get() / 2 } else { meter.patience.get() * 3 / 2 };
                 meter.patience.set(patience.clamp(2 * MILLISECOND, 500 * MILLISECOND));
                 if let Some(answer) = answer {
@@ -109,21 +109,21 @@ impl<'m> Solver<'m> {
                 }
             }
             budget *= 4;
-            if let Some(answer) = meter.within(budget, || search.run(assumptions))? {
+            if let Some(answer) = meter.within(budget, || sat.run(assumptions))? {
                 return Ok(answer);
             }
         }
-        search.run(assumptions)
+        sat.run(assumptions)
     }
 
-    /// Each model must assign the circuits of all earlier queries, so the search starts afresh once those dominate.
+    /// Each model must assign the circuits of all earlier queries, so the SAT solver starts afresh once those dominate.
     fn forget_old_queries(&mut self) {
-        let size = self.search.as_ref().map_or(0, Search::size);
+        let size = self.sat.as_ref().map_or(0, LazySat::size);
         self.queries += 1;
         if self.queries <= 12 {
             self.working_size = size;
-        } else if let Some(search) = self.search.take_if(|_| size > 3 * self.working_size + 6000) {
-            self.facts.extend(search.facts);
+        } else if let Some(sat) = self.sat.take_if(|_| size > 3 * self.working_size + 6000) {
+            self.facts.extend(sat.facts);
             self.queries = 0;
         }
     }

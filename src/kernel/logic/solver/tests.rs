@@ -1,12 +1,11 @@
-use super::bisection::Bisection;
-use super::intervals::Interval;
+use super::intervals::{Bisection, Interval};
 use super::{Meter, Solver, float, integers};
 use crate::coverage::Recorder;
 use crate::kernel::logic::{FloatOp, Kind, Operator, Symbol, Term, random::Generator};
 use crate::kernel::program::Rounding;
 use crate::task::Cancel;
 
-fn with_meter(test: impl for<'m> FnOnce(&'m Meter<'m>)) {
+pub(in crate::kernel::logic) fn with_meter(test: impl for<'m> FnOnce(&'m Meter<'m>)) {
     let (recorder, cancel) = (Recorder::default(), Cancel::default());
     test(&Meter::new(&recorder, &cancel));
 }
@@ -19,8 +18,7 @@ fn symbols<const N: usize>(width: u8) -> [Term; N] {
 fn random_claim(seed: u64) -> (Term, Term) {
     let mut generator = Generator::new(seed);
     let (term, value) = generator.term([1, 8, 32][seed as usize % 3], 3);
-    let values = Term::all(generator.symbols.iter().map(|&(symbol, value)| symbol.equals(symbol.with_value(value))));
-    (term.equals(term.with_value(value)), values)
+    (term.equals(term.with_value(value)), generator.premise())
 }
 
 #[test]
@@ -92,7 +90,7 @@ fn intervals_hold_each_float_result() {
     for seed in 0..4000 {
         let (mut generator, width) = (Generator::new(seed), [32, 64][seed as usize % 2]);
         let mut operand = || {
-            let mut three = [(); 3].map(|()| random_float(&mut generator, width));
+            let mut three = [(); 3].map(|()| Term::constant(generator.float(width), width));
             three.sort_by_key(|float| float.range().low);
             (three[1], (Interval::Bits(three[0].range().hull(three[2].range())), width))
         };
@@ -155,17 +153,6 @@ fn a_map_has_one_value_at_each_index() {
     });
 }
 
-fn random_float(generator: &mut Generator, width: u8) -> Term {
-    let (exponent_bits, fraction_bits) =
-        [(8, 23), (11, 52), (15, 63)][usize::from(width / 32 - 1) + usize::from(width == 80)];
-    let near_one = (1 << (exponent_bits - 1)) - 4 + generator.rng.u128(..70);
-    let field =
-        Term::constant(if generator.rng.bool() { near_one } else { generator.value(exponent_bits) }, exponent_bits);
-    let high = Term::boolean(generator.rng.bool()).concat(field);
-    let high = if width == 80 { high.concat(!field.is_zero()) } else { high };
-    high.concat(Term::constant(generator.value(fraction_bits), fraction_bits))
-}
-
 #[test]
 fn float_circuits_agree_with_the_interpreter() {
     use FloatOp::{Add, Convert, Divide, Equal, Less, LessOrEqual, Multiply, Round, Sqrt, Subtract};
@@ -174,7 +161,7 @@ fn float_circuits_agree_with_the_interpreter() {
         let mut generator = Generator::new(seed);
         let (width, other) =
             ([32, 64, 80][seed as usize % 3], [32, 64, 80][(seed as usize % 3 + 1 + seed as usize % 2) % 3]);
-        let (a, b) = (random_float(&mut generator, width), random_float(&mut generator, width));
+        let (a, b) = (Term::constant(generator.float(width), width), Term::constant(generator.float(width), width));
         let (bits, signed) = ([8, 32, 64, 128][generator.rng.usize(..4)], generator.rng.bool());
         let integer = Term::constant(generator.value(bits), bits);
         let cases = [Add, Subtract, Multiply, Divide].map(|op| (op, a, b, width)).into_iter();
@@ -193,78 +180,4 @@ fn float_circuits_agree_with_the_interpreter() {
             assert_eq!(spelt_out.value(), folded.value(), "{op:?} of {:x?} and {:x?}", a.value(), b.value());
         }
     }
-}
-
-#[test]
-fn z3_agrees_on_random_terms() {
-    with_meter(|meter| {
-        for seed in 0..150 {
-            let (claim, values) = random_claim(seed);
-            assert!(super::z3_refutes(values & !claim, meter).unwrap(), "seed {seed}: {claim:?}");
-            assert_eq!(super::z3_refutes(!claim, meter), meter.refutes(!claim), "seed {seed}: {claim:?}");
-        }
-    });
-}
-
-#[test]
-fn z3_agrees_on_each_float_operation() {
-    use FloatOp::*;
-    let roundings = [Rounding::NearestEven, Rounding::NearestAway, Rounding::Up, Rounding::Down, Rounding::TowardZero];
-    let numbers = [0.0, -0.0, 0.5, -2.5, 3.0, 255.9, -128.7, 1e-40, 3e38, f64::INFINITY, -f64::NAN];
-    let mut random = fastrand::Rng::with_seed(7);
-    with_meter(|meter| {
-        for width in [32, 64] {
-            let mut operations = vec![(Convert, 96 - width), (Convert, 80), (Equal, 1), (Less, 1), (LessOrEqual, 1)];
-            operations.extend(
-                [Add, Subtract, Multiply, Divide, Sqrt].into_iter().chain(roundings.map(Round)).map(|op| (op, width)),
-            );
-            for signed in [false, true] {
-                operations.extend([
-                    (FromInteger { signed }, 32),
-                    (ToInteger { signed }, 8),
-                    (FitsInteger { bits: 8, signed }, 1),
-                ]);
-            }
-            for (op, result) in operations.into_iter().flat_map(|operation| [operation; 5]) {
-                let [x, y] = symbols(width);
-                let y =
-                    if matches!(op, Add | Subtract | Multiply | Divide | Equal | Less | LessOrEqual) { y } else { x };
-                let [a, b] = [(); 2].map(|()| {
-                    let number = numbers[random.usize(..numbers.len())];
-                    let bits =
-                        if width == 32 { u128::from((number as f32).to_bits()) } else { number.to_bits().into() };
-                    x.with_value(bits + u128::from(random.bool()))
-                });
-                let b = if x == y { a } else { b };
-                let (given, claim) =
-                    (x.equals(a) & y.equals(b), Term::float(op, x, y, result).equals(Term::float(op, a, b, result)));
-                let answers = [!claim, claim].map(|side| super::z3_refutes(given & side, meter).unwrap());
-                assert_eq!(answers, [true, false], "{op:?} of {a:?} and {b:?}");
-            }
-        }
-    });
-}
-
-#[test]
-fn z3_agrees_on_memory_and_addresses() {
-    let ([index, other, cell, offset], map) = (symbols(64), Term::map_symbol(Symbol::State(9), 64));
-    let [first, second] = [1 << 40, 2 << 40].map(|object| index.with_value(object));
-    let (own, shared) = (Term::address(first, offset), Term::shared_address(second, offset));
-    let formulas = [
-        (index.equals(other) & !map.select(index).equals(map.select(other)), true),
-        (!map.select(index).equals(map.select(other)), false),
-        (cell.equals(own) & !cell.object_at().equals(first), true),
-        (cell.equals(own) & cell.equals(Term::address(second, index)), true),
-        (cell.equals(own) & cell.equals(shared), false),
-        (cell.equals(shared) & cell.is_zero(), true),
-    ];
-    with_meter(|meter| {
-        for (formula, is_contradiction) in formulas {
-            assert_eq!(
-                [super::z3_refutes(formula, meter), meter.refutes(formula)],
-                [(); 2].map(|()| Ok(is_contradiction)),
-                "{formula:?}"
-            );
-        }
-    });
 }

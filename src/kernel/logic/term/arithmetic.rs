@@ -152,7 +152,7 @@ impl Term {
     }
 
     pub fn float(op: FloatOp, left: Self, right: Self, width: u8) -> Self {
-        let kind = Kind::Float(op, left, right);
+        let kind = Kind::Float(op, left, if op.is_unary() { left } else { right });
         super::sort::check(kind, width);
         if op == FloatOp::Convert && left.width() == width {
             return left;

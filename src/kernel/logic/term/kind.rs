@@ -51,7 +51,7 @@ pub(crate) enum Kind<T = Term> {
         from: T,
         to: T,
     },
-    /// The number that a pointer's object and offset convert to. Different pointers have different ones.
+    /// The number that a pointer's object and offset convert to. See [`super::Axiom`] for what is known of it.
     Address(T, T),
     /// The two halves of the inverse of `Address`.
     ObjectAt(T),
@@ -90,6 +90,13 @@ pub(crate) enum FloatOp {
         bits: u8,
         signed: bool,
     },
+}
+
+impl FloatOp {
+    pub fn is_unary(self) -> bool {
+        use FloatOp::{Add, Divide, Equal, Less, LessOrEqual, Multiply, Subtract};
+        !matches!(self, Add | Subtract | Multiply | Divide | Equal | Less | LessOrEqual)
+    }
 }
 
 impl Kind {

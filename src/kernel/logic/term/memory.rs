@@ -1,6 +1,6 @@
 //! Maps and addresses. An index is an object and then an offset.
 //!
-//! Reading a map expands at once into tests of the index, so solvers need no theory of arrays.
+//! Reading a map expands at once into tests of the index, so solvers see only reads of unknown maps.
 
 use rustc_hash::FxHashMap;
 
@@ -10,9 +10,14 @@ use super::{Kind, Operator, Symbol, Term, subterms};
 /// The highest bit is free to mark a shared address.
 pub(crate) const OBJECT_BITS: u8 = 64;
 
-const BASES: Symbol = Symbol::Rigid(0);
-const OBJECTS: Symbol = Symbol::Rigid(1);
 pub(crate) const FIRST_FREE_RIGID: u32 = 2;
+
+impl Symbol {
+    /// The map from each object to the address where it begins, before that is aligned.
+    pub const BASES: Self = Self::Rigid(0);
+    /// The map from each address other than 0 to the object that lies there.
+    pub const OBJECTS: Self = Self::Rigid(1);
+}
 
 impl Term {
     pub fn map_symbol(symbol: Symbol, value_width: u8) -> Self {
@@ -108,21 +113,11 @@ impl Term {
         self.extract(OBJECT_BITS - 1, 1).is_true().then(|| self.extract(0, OBJECT_BITS - 1).zero_extend(OBJECT_BITS))
     }
 
-    /// The address and the object that a conversion relates, and whether other objects may have that address too.
-    pub fn conversion(self) -> Option<(Self, Self, bool)> {
-        match self.kind() {
-            Kind::Address(marked, _) if let Some(object) = marked.sharing_object() => Some((self, object, true)),
-            Kind::Address(object, _) => Some((self, object, false)),
-            Kind::ObjectAt(address) => Some((address, self, false)),
-            _ => None,
-        }
-    }
-
     /// Where an object lies.
     pub fn base(self, width: u8) -> Self {
         let aligned =
             Self::constant(u128::MAX, width).binary(Operator::ShiftLeft, self.extract(32, 3).zero_extend(width));
-        self.is_zero().ite(Self::zero(width), Self::map_symbol(BASES, width).select(self) & aligned)
+        self.is_zero().ite(Self::zero(width), Self::map_symbol(Symbol::BASES, width).select(self) & aligned)
     }
 
     /// A conversion between pointers and numbers, spelt out in other operations.
@@ -171,7 +166,8 @@ impl Term {
 
     /// The object and the offset at an address, whatever that was computed from.
     pub fn any_pointer_at(self) -> (Self, Self) {
-        let object = self.is_zero().ite(Self::zero(OBJECT_BITS), Self::map_symbol(OBJECTS, OBJECT_BITS).select(self));
+        let object =
+            self.is_zero().ite(Self::zero(OBJECT_BITS), Self::map_symbol(Symbol::OBJECTS, OBJECT_BITS).select(self));
         (object, self - object.base(self.width()))
     }
 

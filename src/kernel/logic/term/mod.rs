@@ -5,6 +5,7 @@
 //! own arena, which needs no lock and is freed with the thread.
 
 mod arithmetic;
+mod axioms;
 mod bits;
 mod compare;
 mod fold;
@@ -26,6 +27,7 @@ use std::marker::PhantomData;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+pub(crate) use axioms::{Axiom, axioms};
 pub(crate) use fold::fold;
 pub(crate) use kind::{FloatOp, Kind, Operator};
 pub(crate) use memory::{FIRST_FREE_RIGID, OBJECT_BITS};
@@ -33,6 +35,7 @@ pub(crate) use polynomial::{Monomial, Polynomial};
 pub(crate) use portable::PortableTerm;
 pub(crate) use range::Range;
 pub(crate) use rewrite::{Substitution, subterms};
+use sort::Sort;
 
 /// Ordered by creation, so operands come before their users.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -193,8 +196,7 @@ impl Term {
     fn intern(kind: Kind, width: u8) -> Self {
         count_work(1);
         let index = ARENA.with_borrow(|arena| arena.terms.get_index_of(&(kind, width))).unwrap_or_else(|| {
-            sort::check(kind, width);
-            let facts = Facts::of(kind, width);
+            let facts = Facts::of(kind, sort::check(kind, width));
             ARENA.with_borrow_mut(|arena| arena.terms.insert_full((kind, width), facts).0)
         });
         Self(index as u32, PhantomData)
@@ -217,8 +219,7 @@ impl Term {
     /// For constructors that may simplify an operand away, so that no new term is checked.
     #[track_caller]
     fn assert_same_sort(self, other: Self) {
-        let sort = |term: Self| term.read(|&(_, width), facts| (width, facts.is_map));
-        assert_eq!(sort(self), sort(other), "the operands differ in width, or only one is a map");
+        assert_eq!(self.sort(), other.sort(), "the operands differ in width, or only one is a map");
     }
 
     /// The operands of a commutative operation in their canonical order.
@@ -239,16 +240,9 @@ impl Term {
 impl Facts {
     const MOST_CONSTANT_LEAVES: u8 = 16;
 
-    fn of(kind: Kind, width: u8) -> Self {
+    fn of(kind: Kind, Sort { width, is_map }: Sort) -> Self {
         let inherited = kind.operands().into_iter().map(|operand| operand.read(|_, facts| facts.contents.0));
         let contents = Contents(inherited.fold(Contents::of(kind).0, |all, more| all | more));
-        let is_map = match kind {
-            Kind::MapSymbol(_) | Kind::Uniform(_) | Kind::Store(..) | Kind::Overlay { .. } | Kind::Shifted { .. } => {
-                true
-            }
-            Kind::Ite(_, branch, _) => branch.is_map(),
-            _ => false,
-        };
         let constant_leaves = match kind {
             Kind::Const(_) => 1,
             Kind::Ite(_, a, b) if a.constant_leaves() > 0 && b.constant_leaves() > 0 => {

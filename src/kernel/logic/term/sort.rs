@@ -5,19 +5,46 @@
 
 use super::{FloatOp, Kind, OBJECT_BITS, Term};
 
-/// Panics unless the operands have the sorts that the operation needs to give `width` bits.
-#[track_caller]
-pub(super) fn check(kind: Kind, width: u8) {
-    let sorts = || kind.map(|operand| format!("{}{}", if operand.is_map() { "map to " } else { "" }, operand.width()));
-    assert!(fits(kind, width), "a term of {width} bits is made as {:?}", sorts());
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Sort {
+    /// For a map, that of its values.
+    pub width: u8,
+    pub is_map: bool,
 }
 
-fn fits(kind: Kind, width: u8) -> bool {
-    let bits = |term: Term| (!term.is_map()).then(|| term.width());
-    let is_result = |term: Term| bits(term) == Some(width);
-    let is_map = |term: Term| term.is_map() && term.width() == width;
-    let are_alike = |a: Term, b: Term| bits(a).is_some() && bits(a) == bits(b);
-    let is_index = |term: Term| bits(term).is_some_and(|bits| bits > OBJECT_BITS);
+impl Sort {
+    /// That of an operation's result.
+    pub fn of(kind: Kind<Self>, width: u8) -> Self {
+        let is_map = match kind {
+            Kind::MapSymbol(_) | Kind::Uniform(_) | Kind::Store(..) => true,
+            Kind::Overlay { .. } | Kind::Shifted { .. } => true,
+            Kind::Ite(_, branch, _) => branch.is_map,
+            _ => false,
+        };
+        Self { width, is_map }
+    }
+}
+
+impl Term {
+    pub(super) fn sort(self) -> Sort {
+        self.read(|&(_, width), facts| Sort { width, is_map: facts.is_map })
+    }
+}
+
+/// Panics unless the operands have the sorts that the operation needs to give `width` bits.
+#[track_caller]
+pub(super) fn check(kind: Kind, width: u8) -> Sort {
+    let kind = kind.map(Term::sort);
+    assert!(fits(kind, width), "a term of {width} bits is made as {kind:?}");
+    Sort::of(kind, width)
+}
+
+pub(super) fn fits(kind: Kind<Sort>, width: u8) -> bool {
+    let bits = |sort: Sort| (!sort.is_map).then_some(sort.width);
+    let is_result = |sort: Sort| bits(sort) == Some(width);
+    let is_map = |sort: Sort| sort.is_map && sort.width == width;
+    let are_alike = |a: Sort, b: Sort| bits(a).is_some() && bits(a) == bits(b);
+    let is_index = |sort: Sort| bits(sort).is_some_and(|bits| bits > OBJECT_BITS);
     let is_float = |bits: Option<u8>| matches!(bits, Some(32 | 64 | 80));
     let operands_fit = match kind {
         Kind::Const(_) | Kind::Symbol(_) | Kind::MapSymbol(_) => true,
@@ -35,6 +62,7 @@ fn fits(kind: Kind, width: u8) -> bool {
         Kind::Float(op, a, b) => {
             are_alike(a, b)
                 && match op {
+                    FloatOp::FitsInteger { bits: 0 | 129.., .. } => false,
                     FloatOp::Equal | FloatOp::Less | FloatOp::LessOrEqual | FloatOp::FitsInteger { .. } => {
                         is_float(bits(a)) && width == 1
                     }
@@ -47,7 +75,7 @@ fn fits(kind: Kind, width: u8) -> bool {
         Kind::Select(map, index) => is_map(map) && bits(index).is_some(),
         Kind::Store(map, index, value) => is_map(map) && bits(index).is_some() && is_result(value),
         Kind::Overlay { base, top, start, size } => {
-            is_map(base) && is_map(top) && is_index(start) && bits(size) == Some(start.width() - OBJECT_BITS)
+            is_map(base) && is_map(top) && is_index(start) && bits(size) == Some(start.width - OBJECT_BITS)
         }
         Kind::Shifted { map, from, to } => is_map(map) && is_index(from) && are_alike(from, to),
         Kind::Address(object, offset) => bits(object) == Some(OBJECT_BITS) && is_result(offset),

@@ -1,11 +1,15 @@
 //! Branch and bound (Moore, 1966) for hard arithmetic on few unknowns: boxes are halved until intervals refute each.
+//!
+//! The open boxes always cover every model. They start as the whole space, halving loses no point, and a box is dropped
+//! only if the query is false throughout it: its interval is exactly false, or each unknown that it read has one value
+//! and the query is false there. That is sound as long as [`Interval::of`] holds every result that its operands allow.
+//! A model is evaluated exactly before it is returned.
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::intervals::Interval;
-use super::{Meter, Model};
-use crate::kernel::logic::{Contents, FloatOp, Kind, Range, Term, fold, subterms};
+use super::Interval;
+use crate::kernel::logic::{Contents, FloatOp, Kind, Meter, Model, Range, Term, fold, subterms};
 use crate::task::Stop;
 
 /// Of more than one bit each.
@@ -20,7 +24,7 @@ struct Node {
     known: (u64, Interval),
 }
 
-pub(super) struct Bisection<'m> {
+pub(in crate::kernel::logic::solver) struct Bisection<'m> {
     meter: &'m Meter<'m>,
     /// Operands come first, and the whole query is last.
     nodes: Vec<Node>,

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::Meter;
+use crate::kernel::logic::Meter;
 use crate::task::Stop;
 
 /// The solver takes about 600 bytes for each.

@@ -1,5 +1,8 @@
 //! What an operation can give when its operands lie in intervals. Rounding is monotone, so the ends bound the rest.
 
+mod bisection;
+
+pub(super) use self::bisection::Bisection;
 use crate::kernel::logic::{FloatOp, Kind, Range};
 use crate::kernel::program::scalar::sign_extend;
 

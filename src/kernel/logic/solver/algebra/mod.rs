@@ -2,11 +2,31 @@
 //!
 //! A model picks a branch of each `Ite` and says which operations overflow. Under those conditions the terms are
 //! polynomials, and [`Ideal`] looks for a contradiction among the equations and disequations that the model asserts.
+//!
+//! # Soundness
+//!
+//! This module decides nothing. It gives the SAT solver lemmas, and each must be true for all values of its symbols. A
+//! lemma denies that some equations, at most one disequation, and some conditions all hold. Suppose that they do.
+//!
+//! 1. Vectors of `n` bits with `+` and `*` are the ring of integers modulo 2ⁿ, and `!x` is `-x - 1` there. So expanding a
+//!    term into a polynomial keeps its value, overflow included. Any other subterm is a variable, of which nothing is
+//!    assumed.
+//! 2. [`Resolver`] replaces a term only by one that is equal under the conditions that it records: the branch that an
+//!    `Ite` takes, the value of a bit, or that an operation does not overflow. Truncation is a ring homomorphism, so it
+//!    moves inwards freely. An extension is none, and moves inwards only where overflow is ruled out.
+//! 3. The premises without a literal are identities: `a = (a / b) * b + a % b`, which SMT-LIB's division also satisfies
+//!    for `b = 0`, and that a vector is the sum of its high and low parts. Equal vectors stay equal when both are resized.
+//! 4. [`Ideal`] only adds multiples of premises, which are zero. If the two sides of the disequation then differ by zero,
+//!    or an equation is left that no values satisfy, the supposition is false.
+//!
+//! The model only chooses the conditions, so a wrong model gives a useless lemma and never a false one.
+
+mod ideal;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::ideal::Ideal;
+use self::ideal::Ideal;
 use super::{MILLISECOND, Meter};
 use crate::kernel::logic::{Contents, Kind, Operator, Polynomial, Term};
 use crate::task::Stop;
@@ -69,8 +89,8 @@ fn at_width(
     let mut ideal = Ideal::new(meter);
     let mut index = 0;
     loop {
-        let axioms = resolver.axioms.drain(..).filter(|(side, _)| side.width() == width);
-        premises.extend(axioms.map(|sides| Claim { literal: Term::boolean(true), sides }));
+        let identities = resolver.identities.drain(..).filter(|(side, _)| side.width() == width);
+        premises.extend(identities.map(|sides| Claim { literal: Term::boolean(true), sides }));
         let Some(premise) = premises.get(index) else { break };
         if let Some(polynomial) = expand(&mut resolver, premise.sides)? {
             ideal.add(polynomial, index);
@@ -95,12 +115,12 @@ struct Resolver<'v> {
     resolved: FxHashMap<Term, Term>,
     conditions: Vec<Term>,
     /// Pairs that are always equal.
-    axioms: Vec<(Term, Term)>,
+    identities: Vec<(Term, Term)>,
 }
 
 impl<'v> Resolver<'v> {
     fn new(value: &'v mut dyn FnMut(Term) -> u128) -> Self {
-        Self { value, resolved: FxHashMap::default(), conditions: Vec::new(), axioms: Vec::new() }
+        Self { value, resolved: FxHashMap::default(), conditions: Vec::new(), identities: Vec::new() }
     }
 
     fn resolve(&mut self, term: Term) -> Term {
@@ -118,7 +138,7 @@ impl<'v> Resolver<'v> {
             Kind::Binary(Operator::Remainder { .. }, _, divisor) if divisor.value() == Some(2) => self.settle(term),
             Kind::Binary(Operator::Divide { signed } | Operator::Remainder { signed }, a, b) => {
                 let quotient = a.binary(Operator::Divide { signed }, b);
-                self.axioms.push((a, quotient * b + a.binary(Operator::Remainder { signed }, b)));
+                self.identities.push((a, quotient * b + a.binary(Operator::Remainder { signed }, b)));
                 term
             }
             Kind::Extract(wide, 0) => self.resized(term, wide, false),
@@ -143,7 +163,7 @@ impl<'v> Resolver<'v> {
             Kind::Add(a, b) if !signed && self.rules_out(unsigned_wraps(a, b)) => inner.rebuild(resize),
             Kind::Extract(source, lowest) if source.width() == width && lowest + inner.width() == width => {
                 let low = source.extract(0, lowest).zero_extend(width);
-                self.axioms.push((source, whole * whole.with_value(1 << lowest) + low));
+                self.identities.push((source, whole * whole.with_value(1 << lowest) + low));
                 whole
             }
             _ => whole,

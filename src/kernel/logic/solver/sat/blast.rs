@@ -6,8 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::circuit::{Bit, Circuit};
 use super::words::complement;
-use super::{Meter, float};
-use crate::kernel::logic::{Contents, FloatOp, Kind, Operator, Term, fold};
+use crate::kernel::logic::solver::arrays::{self, Congruence};
+use crate::kernel::logic::solver::float;
+use crate::kernel::logic::{Contents, FloatOp, Kind, Meter, Operator, Term, fold};
 use crate::task::Stop;
 
 /// A product or quotient of no more bits than this is cheap.
@@ -71,12 +72,20 @@ impl<'m> Blaster<'m> {
         Ok(())
     }
 
-    /// Requires the last pair to be equal wherever the others are.
-    pub fn require_congruence(&mut self, pairs: &[(Term, Term)]) -> Result<(), Stop> {
+    /// Those among the terms that the last model breaks.
+    pub fn broken_congruences(&mut self, terms: &[Term]) -> Vec<Congruence> {
+        // `value` does not look at the set, but borrows all of `self`.
+        let deferred = std::mem::take(&mut self.deferred);
+        let broken = arrays::broken_congruences(terms, &deferred, |term| self.value(term));
+        self.deferred = deferred;
+        broken
+    }
+
+    pub fn require_congruence(&mut self, Congruence { operands, results }: &Congruence) -> Result<(), Stop> {
         let mut clause = Vec::new();
-        for (index, &(a, b)) in pairs.iter().enumerate() {
+        for (index, &(a, b)) in operands.iter().chain([results]).enumerate() {
             let (a, b) = (self.word(a)?, self.word(b)?);
-            clause.push(self.circuit.equal(&a, &b).flipped_if(index + 1 < pairs.len()));
+            clause.push(self.circuit.equal(&a, &b).flipped_if(index < operands.len()));
         }
         self.circuit.require_any(&clause);
         Ok(())

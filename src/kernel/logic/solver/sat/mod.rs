@@ -1,17 +1,25 @@
-//! SAT search with lemmas on demand (Brummayer and Biere, 2009): each model is held against what the circuit left out.
+//! Bit-blasting with lemmas on demand: each model is held against what the circuits leave out.
+//!
+//! Reads of memory and costly operations start as free bits, and the axioms are left out. That only adds models, and
+//! each lemma is valid or an axiom, so a refutation holds of the query itself.
+
+mod blast;
+mod circuit;
+mod words;
 
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::blast::Blaster;
+use self::blast::Blaster;
 use super::{Answer, Meter, Model, algebra};
-use crate::kernel::logic::{Contents, Kind, OBJECT_BITS, Term, fold};
+use crate::kernel::logic::{Axiom, Contents, Kind, Term, fold};
 use crate::task::Stop;
 
 /// After this many rounds in which algebra found nothing, a query's equations all get their circuits.
 const PATIENT_ROUNDS: u32 = 2;
 
-pub(super) struct Search<'m> {
+/// An incremental SAT solver, with the circuits and lemmas that its queries have needed so far.
+pub(super) struct LazySat<'m> {
     meter: &'m Meter<'m>,
     blaster: Blaster<'m>,
     pub facts: Vec<Term>,
@@ -19,7 +27,7 @@ pub(super) struct Search<'m> {
     unsent: Vec<Term>,
 }
 
-impl<'m> Search<'m> {
+impl<'m> LazySat<'m> {
     pub fn new(meter: &'m Meter<'m>) -> Self {
         Self { meter, blaster: Blaster::new(meter), facts: Vec::new(), unsent: Vec::new() }
     }
@@ -54,10 +62,12 @@ impl<'m> Search<'m> {
                 return Ok(Answer::Unsat(used.map(|(&assumption, _)| assumption).collect()));
             }
             let is_exact = self.blaster.deferred.is_empty() && !self.blaster.reads_memory;
-            let relevant = if is_exact { Vec::new() } else { self.relevant_terms(assumptions) };
-            let lemmas = [self.congruence_lemmas(&relevant), self.address_lemmas(&relevant)].concat();
-            if !lemmas.is_empty() {
-                lemmas.iter().try_for_each(|pairs| self.blaster.require_congruence(pairs))?;
+            let (relevant, mut axioms) = if is_exact { Default::default() } else { self.relevant_terms(assumptions) };
+            axioms.retain(|&axiom| self.blaster.value(axiom) == 0);
+            let congruences = self.blaster.broken_congruences(&relevant);
+            if !axioms.is_empty() || !congruences.is_empty() {
+                axioms.into_iter().try_for_each(|axiom| self.blaster.require_lemma(axiom))?;
+                congruences.iter().try_for_each(|congruence| self.blaster.require_congruence(congruence))?;
                 continue;
             }
             let wrong: Vec<Term> = relevant.iter().copied().filter(|&term| self.is_wrong(term)).collect();
@@ -94,15 +104,19 @@ impl<'m> Search<'m> {
             && fold(term.kind(), term.width(), |operand| self.blaster.value(operand)) != self.blaster.value(term)
     }
 
-    /// The terms whose values make the query true in the last model.
-    fn relevant_terms(&mut self, assumptions: &[Term]) -> Vec<Term> {
-        let (mut relevant, mut seen) = (Vec::new(), FxHashSet::default());
+    /// The terms whose values make the query true in the last model, and their axioms, which count among those terms.
+    fn relevant_terms(&mut self, assumptions: &[Term]) -> (Vec<Term>, Vec<Term>) {
+        let (mut relevant, mut axioms, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
         let mut pending = [&self.facts, assumptions].concat();
         while let Some(term) = pending.pop() {
             if term.is_map() || !seen.insert(term) {
                 continue;
             }
             relevant.push(term);
+            if let Some(Axiom { formula, .. }) = Axiom::of(term) {
+                axioms.push(formula);
+                pending.push(formula);
+            }
             match term.kind() {
                 Kind::And(a, b) if term.width() == 1 && self.blaster.value(term) == 0 => {
                     pending.push(if self.blaster.value(a) == 0 { a } else { b });
@@ -116,45 +130,7 @@ impl<'m> Search<'m> {
         }
         self.meter.add(relevant.len() as u64 / 3);
         relevant.sort_unstable();
-        relevant
-    }
-
-    /// Equal operands give equal results.
-    fn congruence_lemmas(&mut self, relevant: &[Term]) -> Vec<Vec<(Term, Term)>> {
-        let (mut lemmas, mut first_of) = (Vec::new(), FxHashMap::default());
-        for &term in relevant {
-            let is_deferred = self.blaster.deferred.contains(&term);
-            let mut constant = |operand: Term| operand.with_value(self.blaster.value(operand));
-            let application = match term.kind() {
-                Kind::Select(map, index) => Kind::Select(map, constant(index)),
-                Kind::Float(op, a, b) if is_deferred => Kind::Float(op, constant(a), constant(b)),
-                Kind::Binary(operator, a, b) if is_deferred => Kind::Binary(operator, constant(a), constant(b)),
-                Kind::Mul(a, b) if is_deferred => Kind::Mul(constant(a), constant(b)),
-                _ => continue,
-            };
-            let first: Term = *first_of.entry(application).or_insert(term);
-            if constant(first) != constant(term) {
-                let operands = first.kind().operands().into_iter().zip(term.kind().operands());
-                lemmas.push(operands.filter(|(a, b)| a != b).chain([(first, term)]).collect());
-            }
-        }
-        lemmas
-    }
-
-    /// Different pointers have different addresses. A shared address only differs from null.
-    fn address_lemmas(&mut self, relevant: &[Term]) -> Vec<Vec<(Term, Term)>> {
-        let (mut lemmas, mut first_at) = (Vec::new(), FxHashMap::default());
-        for (address, object, is_shared) in relevant.iter().filter_map(|term| term.conversion()) {
-            if is_shared && self.blaster.value(address) != 0 {
-                continue;
-            }
-            first_at.entry(0).or_insert((address.with_value(0), Term::zero(OBJECT_BITS)));
-            let (other_address, other) = *first_at.entry(self.blaster.value(address)).or_insert((address, object));
-            if self.blaster.value(other) != self.blaster.value(object) {
-                lemmas.push(vec![(address, other_address), (object, other)]);
-            }
-        }
-        lemmas
+        (relevant, axioms)
     }
 
     fn model(&mut self, relevant: &[Term]) -> Model {

@@ -1,9 +1,12 @@
 //! What follows from polynomial equations modulo a power of two: substitution, then a few rounds of Buchberger (1965).
+//!
+//! The only step that changes a polynomial is [`Derived::add_multiple`], which adds a multiple of an equation's
+//! polynomial and records that equation's premises. Where the premises hold, what is added is zero. So an equation stays
+//! zero and a goal keeps its value, whichever rule and factor are chosen, and although the ring has zero divisors.
 
 use std::collections::{BTreeSet, VecDeque};
 
-use super::Meter;
-use crate::kernel::logic::{Monomial, Polynomial};
+use crate::kernel::logic::{Meter, Monomial, Polynomial};
 use crate::task::Stop;
 
 const MOST_RULES: usize = 40;
