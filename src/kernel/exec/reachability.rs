@@ -55,7 +55,9 @@ impl State<'_> {
 /// A register keeps its last value for ever. That counts while it may still be read, or the variable is in scope.
 fn holds_its_value(program: &Program, variable: VarId, innermost: LocId, call: Option<&Edge>) -> Option<bool> {
     let location = call.map_or(innermost, |call| call.from);
-    let Some(function) = program.variables[variable].function else { return Some(true) };
+    let Some(function) = program.variables[variable].function else {
+        return Some(!program.weak_pointers.contains(&variable));
+    };
     let is_read = |edge: &Edge| {
         let mut is_read = edge.to == program.functions[function].exit
             && program.functions[function].results.contains(&variable)

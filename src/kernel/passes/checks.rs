@@ -20,7 +20,10 @@ impl Checks {
     pub fn new(program: &mut Program, property: &Property, checks_objects: bool) -> Self {
         let regions = program.is_strict().then(|| Regions::of(program));
         let accesses = property.forbids(Label::ValidDeref).then(|| memory::Accesses::new(program, checks_objects));
-        let bounds = (program.is_strict() && accesses.is_some()).then(|| Bounds::new(program));
+        let bounds = regions
+            .as_ref()
+            .filter(|_| accesses.is_some())
+            .map(|regions| Bounds::new(program, regions, checks_objects));
         let constants = regions.as_ref().filter(|_| accesses.is_some()).map(|regions| Constants::new(program, regions));
         let shadows = regions
             .as_ref()
@@ -64,7 +67,12 @@ impl Checks {
         }
         guards.extend(shadows.iter().flat_map(|(shadows, regions)| shadows.guard_operation(program, regions, op)));
         guards.extend(self.guard_accesses(program, edge, memory::accesses(program, op)));
-        guards.extend(self.bounds.as_ref().and_then(|bounds| bounds.guard_nesting(program, op)));
+        guards.extend(
+            self.bounds
+                .iter()
+                .zip(&self.marks)
+                .filter_map(|(bounds, marks)| bounds.guard_nesting(program, &marks.regions, op)),
+        );
         guards.extend(memory::guard_free(op));
         guards.extend(own);
         guards.retain(|guard| guard.fails.integer() != Some(0));
@@ -86,7 +94,9 @@ impl Checks {
             Some(_) => memory::wraps(&access.pointer),
             None => build::literal(Ty::BOOL, 0),
         };
-        let inner = |access: &memory::Access| self.bounds.as_ref()?.guard(program, &access.pointer, &access.size);
+        let inner = |access: &memory::Access| {
+            self.bounds.as_ref()?.guard(program, &self.marks.as_ref()?.regions, &access.pointer, &access.size)
+        };
         all.into_iter()
             .flat_map(|access| [Some(accesses.guard(&access, is_forbidden(&access))), inner(&access)])
             .flatten()
@@ -96,7 +106,7 @@ impl Checks {
     /// Keeps the ghost variables and the shadows up to date across the edge.
     pub fn follow(&self, program: &mut Program, edge: EdgeId, property: &Property, faults: &mut Faults) {
         let Some(marks) = &self.marks else { return };
-        self.bounds.iter().for_each(|bounds| bounds.follow(program, edge));
+        self.bounds.iter().for_each(|bounds| bounds.follow(program, &marks.regions, edge));
         match &self.shadows {
             Some(shadows) => shadows.follow(program, &marks.regions, edge, faults),
             None => marks.forget_padding(program, edge),

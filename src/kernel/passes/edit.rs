@@ -1,7 +1,9 @@
 //! Adds edges and ghost variables to a finished program.
 
-use crate::kernel::program::build::literal;
-use crate::kernel::program::{EdgeId, Expr, FunctionId, LocId, Op, Origin, Program, Role, Ty, VarId, Variable};
+use crate::kernel::program::build::{literal, read};
+use crate::kernel::program::{
+    EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Origin, Program, Role, Ty, VarId, Variable,
+};
 use crate::task::Label;
 
 /// A new variable that is 0 when its function, or else the program, begins.
@@ -51,4 +53,15 @@ pub(super) fn undefined_if(program: &mut Program, location: LocId, condition: Ex
 pub(super) fn plain_origin(program: &Program, location: LocId) -> Option<Origin> {
     let origin = program.outgoing(location).next()?.1.origin.as_ref()?;
     Some(Origin { role: Role::Plain, ..origin.clone() })
+}
+
+/// Saves the value just before the edge, so that it can be used after it.
+pub(super) fn value_before(program: &mut Program, edge: EdgeId, value: Expr) -> Expr {
+    if let ExprKind::Const(_) = value.kind {
+        return value;
+    }
+    let location = program.edges[edge].from;
+    let target = program.add_temporary(value.ty, Some(program.locations[location].function));
+    insert(program, location, Op::Assign { target, value });
+    read(program, target)
 }

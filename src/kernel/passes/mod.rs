@@ -20,6 +20,7 @@ mod results;
 mod uninitialised;
 mod variants;
 mod waivers;
+mod watches;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;

@@ -53,6 +53,8 @@ pub(crate) struct Program {
     /// What the lowering took for granted, as sentences for the result: "malloc never fails".
     pub assumptions: Vec<String>,
     pub waivers: Vec<Waiver>,
+    /// The global ghost pointers. They do not keep a heap block reachable.
+    pub weak_pointers: Vec<VarId>,
     /// What a harness must define for the files to link.
     pub undefined: Vec<Undefined>,
 }

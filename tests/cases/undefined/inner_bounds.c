@@ -11,6 +11,16 @@
 // mc --entry string_into_row => FALSE(valid-deref)
 // mc --entry block_into_member => FALSE(valid-deref)
 // mc --entry block_into_row => FALSE(valid-deref)
+// mc --entry block_into_row_of_numbers => FALSE(valid-deref)
+//   runs past a row of 16 bytes
+// mc --entry comparison_past_row => FALSE(valid-deref)
+// mc --entry fine_rows_of_numbers => TRUE
+// mc --entry through_memory --algo each => FALSE(valid-deref)
+//   at offset 8 of an array of 8 bytes within ring
+// mc --entry among_stored_pointers --algo each => FALSE(valid-deref)
+// mc --entry through_a_copy => FALSE(valid-deref)
+// mc --entry fine_stored_pointers --algo each => TRUE
+// mc --entry fine_overwritten => TRUE
 // mc --entry fine_rows_of_text => TRUE
 // mc --entry outer_index => FALSE(valid-deref)
 // mc --entry wrapping_index => FALSE(valid-deref)
@@ -55,6 +65,33 @@ void fine_rows_of_text(unsigned n) {
   char names[3][4];
   memset(names[0], 0, sizeof names);
   memmove(names[0], names[1], n % 3 * sizeof names[0]);
+}
+void block_into_row_of_numbers(unsigned n) { if (n <= 5) memset(grid[1], 0, n * sizeof(int)); }
+int comparison_past_row(unsigned n) { char names[3][4] = {0}; return n <= 5 && memcmp(names[1], "seven", n * sizeof(char)); }
+void fine_rows_of_numbers(unsigned n) {
+  size_t bytes = n % 3 * sizeof grid[0];
+  memset(grid[1], 0, bytes), memset(grid[2], 0, n % 5 * sizeof(int)), memset(grid[0], 0, n % 13 * sizeof(int));
+}
+static void keep(char **out, char *value) { *out = value; }
+void through_memory(unsigned i) { char *kept; keep(&kept, ring.data); if (i <= 8) kept[i] = 0; }
+void among_stored_pointers(void) {
+  static struct ring other;
+  char *all[3] = {other.data, ring.data, other.data};
+  all[0][7] = all[2][7] = 0, all[1][8] = 0;
+}
+void through_a_copy(void) {
+  char *from[2] = {0, ring.data}, *to[3];
+  memcpy(to + 1, from, sizeof from);
+  to[2][8] = 0;
+}
+void fine_stored_pointers(unsigned i) {
+  char *all[3] = {ring.data, (char *)&ring, ring.data + 4};
+  all[0][i % 8] = 0, all[1][i % sizeof ring] = 0, all[2][-4] = 0;
+}
+void fine_overwritten(void) {
+  char *kept, *whole = (char *)&ring + offsetof(struct ring, data);
+  keep(&kept, ring.data), keep(&kept, whole), kept[8] = 0;
+  keep(&kept, ring.data), memcpy(&kept, &whole, sizeof kept), kept[8] = 0;
 }
 void outer_index(void) { static struct { struct ring rings[1]; struct ring spare[2]; } all; put(all.rings[2].data, 0); }
 int wrapping_index(size_t i) { int cells[4] = {0}; return i * sizeof(int) < sizeof cells ? cells[i] : 0; }

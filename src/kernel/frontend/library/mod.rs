@@ -132,6 +132,11 @@ pub(crate) fn is_assertion(name: &str) -> bool {
     matches!(name, "assert" | "__VERIFIER_assert" | "__CPROVER_assert" | "__ESBMC_assert" | "klee_assert")
 }
 
+/// Whether the function's last argument is the number of bytes that it accesses through each of its pointers.
+pub(super) fn takes_blocks(name: &str) -> bool {
+    ["memcpy", "mempcpy", "memmove", "memset", "memcmp", "bcmp", "bcopy", "bzero", "explicit_bzero"].contains(&name)
+}
+
 /// Whether the function assumes its argument.
 pub(crate) fn is_assumption(name: &str) -> bool {
     matches!(name, "__VERIFIER_assume" | "__CPROVER_assume" | "__ESBMC_assume" | "klee_assume")

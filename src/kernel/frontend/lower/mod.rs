@@ -137,6 +137,7 @@ impl<'t> Lowering<'t> {
             machine: options.machine,
             rules: options.rules,
             waivers: Vec::new(),
+            weak_pointers: Vec::new(),
             start,
             functions: IndexVec::new(),
             locations: IndexVec::new(),

@@ -149,7 +149,7 @@ impl Shadows {
                 );
             }
             Op::Allocate { target, size, .. } if is_source => {
-                let size = keep(program, edge, size);
+                let size = edit::value_before(program, edge, size);
                 vec![set(read(program, target), -1, size)]
             }
             Op::Mark(Mark::Uninitialised { address, size }) => vec![set(address, -1, bytes(size))],
@@ -173,7 +173,7 @@ impl Shadows {
                 }
             }
             Op::Store { address, value } if let Some(bits) = self.shadow(program, regions, &value) => {
-                let [address, bits] = [address, bits].map(|operand| keep(program, edge, operand));
+                let [address, bits] = [address, bits].map(|operand| edit::value_before(program, edge, operand));
                 vec![Op::SetShadow { address, bits, size: bytes(value.ty.bytes(program.machine)) }]
             }
             Op::Mark(Mark::OutputBytes { block, size }) if self.reach.holds(regions, &block) => {
@@ -200,17 +200,6 @@ fn needs_all_operands(expr: &Expr, checks_overflow: bool) -> bool {
         ExprKind::Binary(op, left, _) => left.ty == Ty::Pointer && !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual),
         _ => false,
     }
-}
-
-/// The value as it is before the edge.
-fn keep(program: &mut Program, edge: EdgeId, value: Expr) -> Expr {
-    if let ExprKind::Const(_) = value.kind {
-        return value;
-    }
-    let location = program.edges[edge].from;
-    let target = program.add_temporary(value.ty, Some(program.locations[location].function));
-    edit::insert(program, location, Op::Assign { target, value });
-    read(program, target)
 }
 
 /// Checks any one byte of the block. It is loaded too, since only what the program accesses has a shadow.

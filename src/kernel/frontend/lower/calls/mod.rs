@@ -133,6 +133,9 @@ impl<'t> Lowering<'t> {
             return self.unsupported(what, site.at);
         }
         self.refuse_mismatch(routine, site);
+        if routine.is_model && library::takes_blocks(&routine.name) {
+            self.require_whole_rows(site);
+        }
         self.keeping_promises(called, site, |this, site| match routine.body {
             Some(_) if routine.is_model => this.call_model(id, site),
             Some(_) => this.call_body(id, site),

@@ -2,6 +2,7 @@
 
 use crate::kernel::frontend::constant;
 use crate::kernel::frontend::lower::Lowering;
+use crate::kernel::frontend::lower::calls::{Argument, CallSite, Value};
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{self, ExprKind as Kind};
 use crate::kernel::frontend::types::{Length, Type, TypeKind};
@@ -116,8 +117,6 @@ impl<'t> Lowering<'t> {
         at: Extent,
     ) -> Expr {
         // Programs write `&matrix[0][0]` to point to the whole matrix, so it does not get the bounds of the first row.
-        let is_first =
-            |row: &tree::Expr| row.element_of().is_some_and(|(_, index)| index.is_none_or(tree::Expr::is_zero));
         let is_whole = index.is_zero() && pointer.decayed_array().is_some_and(is_first);
         let (pointer, index) = self.in_order(pointer, index, if is_whole { Self::whole_row } else { Self::scalar });
         // Arithmetic on a constant is how programs find offsets and registers.
@@ -171,6 +170,28 @@ impl<'t> Lowering<'t> {
         }
     }
 
+    /// The first row may stand for its matrix. A block that starts at another lies within it, or consists of whole rows.
+    pub(in crate::kernel::frontend::lower) fn require_whole_rows(&mut self, site: &CallSite<'t>) {
+        let Some(Argument { value: Value::Scalar(size), .. }) = site.arguments.last() else { return };
+        if !self.is_checked(site.at) || !matches!(size.ty, Ty::Int { .. }) {
+            return;
+        }
+        let size = build::cast(self.target.size_type(), size.clone());
+        for argument in &site.arguments {
+            let row = argument
+                .source
+                .and_then(|source| source.uncast().decayed_array())
+                .filter(|row| row.element_of().is_some() && !is_first(row));
+            let Some(length) = row.and_then(|row| self.tree.types.size(&row.ty)).filter(|&length| length > 0) else {
+                continue;
+            };
+            let is_longer = build::binary(BinaryOp::Greater, size.clone(), self.target.size(length));
+            let is_ragged = build::is_nonzero(build::with(BinaryOp::Remainder, size.clone(), length.into()));
+            let what = format!("a block runs past a row of {length} bytes, and ends within another");
+            self.require(Label::ValidDeref, what, build::binary(BinaryOp::And, is_longer, is_ragged), site.at);
+        }
+    }
+
     /// Whether a pointer to a row of a character matrix keeps that row's bounds. It does, unless an argument of the
     /// current call counts in whole rows.
     fn is_one_row(&self, pointer: &tree::Expr) -> bool {
@@ -200,6 +221,10 @@ impl<'t> Lowering<'t> {
         self.mark(Mark::Bounds { pointer, size }, at);
         self.variable(pointer)
     }
+}
+
+fn is_first(row: &tree::Expr) -> bool {
+    row.element_of().is_some_and(|(_, index)| index.is_none_or(tree::Expr::is_zero))
 }
 
 fn points_to_record(pointer: &tree::Expr) -> bool {
