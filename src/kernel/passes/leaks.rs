@@ -23,7 +23,8 @@ pub(super) fn instrument(program: &mut Program, property: &Property, faults: &mu
     if !(tracks || cleans_up) || !program.sites.iter().any(|site| site.storage == Storage::Heap) {
         return;
     }
-    let live_blocks = count_live_blocks(program, property.forbids(Label::ValidFree));
+    let may_waive_free = program.waivers.iter().any(|waiver| waiver.label == Label::ValidFree);
+    let live_blocks = count_live_blocks(program, property.forbids(Label::ValidFree) && !may_waive_free);
     let holds_memory = differs(&live_blocks, 0);
     if tracks {
         let anchors = anchors::find(program);
