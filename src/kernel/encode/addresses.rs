@@ -3,13 +3,18 @@
 //! [`Term::address`] differs for different pointers. That is true of pointers to the bytes of objects that live at
 //! one time. For all others there is [`Term::shared_address`]. The competition's rules need it only for reuse.
 
+use itertools::Itertools;
+
 use super::Runs;
 use super::evaluate::Value;
 use super::executor::Executor;
 use super::layout::ObjectKind;
 use super::state::State;
-use crate::kernel::logic::Term;
+use crate::kernel::logic::{Kind, Term, subterms};
 use crate::kernel::program::{BinaryOp, Expr};
+
+/// How many of the objects that an integer is computed from are tried as its target. More make larger formulas.
+const MOST_CANDIDATES: usize = 4;
 
 /// A pointer, and its value.
 type Operand<'a> = (&'a Expr, Value);
@@ -49,12 +54,24 @@ impl Executor<'_> {
     /// Converts an integer to a pointer. An index that takes an address out of its object may lead to any other.
     pub(super) fn computed_pointer(&self, state: &State, conversion: &Expr, address: Term) -> Value {
         let near = self.pointer_at(address);
-        if !self.program.is_strict() || near.bits.value().is_some() || !address.is_displaced() {
+        if !self.program.is_strict() || near.bits.value().is_some() {
             return near;
         }
-        let size = self.size_of(state, self.encoding.facts.regions.class_of(conversion), near.object());
-        let (is_near, (object, offset)) = (near.bits.at_most(size, false), address.any_pointer_at());
-        Value { bits: is_near.ite(near.bits, offset), object: Some(is_near.ite(near.object(), object)) }
+        let size_of = |object| self.size_of(state, self.encoding.facts.regions.class_of(conversion), object);
+        let mut pointer = near;
+        if address.is_displaced() {
+            let (object, bits) = address.any_pointer_at();
+            pointer =
+                either(near.bits.at_most(size_of(near.object()), false), near, Value { bits, object: Some(object) });
+        }
+        if is_unresolved(near.object()) {
+            // Live objects do not overlap, so an address within one leads to it, however it was computed.
+            for object in source_objects(address) {
+                let bits = address - object.base(address.width());
+                pointer = either(bits.less(size_of(object), false), Value { bits, object: Some(object) }, pointer);
+            }
+        }
+        pointer
     }
 
     pub(super) fn pointer_operation(&mut self, state: &State, op: BinaryOp, left: Operand, right: Operand) -> Term {
@@ -108,4 +125,22 @@ impl Executor<'_> {
         let address = |pointer: Value| pointer.object().base(pointer.bits.width()) + pointer.bits;
         may_share & !a.object().is_zero() & !b.object().is_zero() & address(a).equals(address(b))
     }
+}
+
+fn either(condition: Term, then: Value, otherwise: Value) -> Value {
+    let object = condition.ite(then.object(), otherwise.object());
+    Value { bits: condition.ite(then.bits, otherwise.bits), object: Some(object) }
+}
+
+/// Whether the object of a converted integer could not be read off its term, in at least one case.
+fn is_unresolved(object: Term) -> bool {
+    let cases = subterms([object], |term| term.width() > 1 && matches!(term.kind(), Kind::Ite(..) | Kind::ObjectAt(_)));
+    cases.iter().any(|case| matches!(case.kind(), Kind::ObjectAt(_)))
+}
+
+/// Some of the objects whose addresses the integer is computed from, as when a tag is masked off.
+fn source_objects(address: Term) -> impl Iterator<Item = Term> {
+    let parts = subterms([address], |term| term.width() > 1 && !term.is_map());
+    let addresses = parts.into_iter().rev().filter(|part| matches!(part.kind(), Kind::Address(..)));
+    addresses.map(Term::object_at).unique().take(MOST_CANDIDATES)
 }

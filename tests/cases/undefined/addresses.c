@@ -10,6 +10,9 @@
 // mc --entry from_another_object --property assertions => FALSE(assertion)
 // mc --entry fine_distinct --algo each => TRUE
 // mc --entry fine_tagged --algo bmc => TRUE
+// mc --entry fine_tag_in_a_sum => TRUE
+// mc --entry fine_rounded_up => TRUE
+// mc --entry tag_too_large => FALSE(assertion)
 // mc --entry fine_round_trip --algo each => TRUE
 #include <assert.h>
 #include <mc.h>
@@ -72,4 +75,15 @@ void fine_tagged(unsigned char in) {
     uintptr_t word = (uintptr_t)block | ((in & 134) == 0 ? 0 : in < 4 ? in : 3);
     if (block) assert(*(long *)(word & ~(uintptr_t)3) == 0);
   }
+}
+static unsigned untag(unsigned tag) {
+  long pair[2] = {1, 2};
+  uintptr_t word = (uintptr_t)pair | tag;
+  return *(long *)(word & ~(uintptr_t)3) + (word & 3);
+}
+void fine_tag_in_a_sum(unsigned char in) { assert(untag(in % 4) + untag(3) == 5 + in % 4); }
+void tag_too_large(void) { _Alignas(16) long pair[2] = {1, 2}; assert(*(long *)(((uintptr_t)pair | 8) & ~(uintptr_t)3) == 1); }
+void fine_rounded_up(void) {
+  char bytes[12] = {0};
+  assert(*(char *)(((uintptr_t)bytes + 7) & ~(uintptr_t)7) == 0);
 }
