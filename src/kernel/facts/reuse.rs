@@ -7,21 +7,22 @@ use super::{ClassId, Content, Regions};
 use crate::kernel::program::{Expr, ExprKind, LocId, Mark, Op, Program, Storage, Ty, VarId, flows};
 
 pub(crate) struct Reuse {
-    /// The classes in which an object may die before another is made in the same kind of storage.
+    /// The classes with an object that may die before another is allocated, both on the heap or both on the stack.
     followed: FxHashSet<ClassId>,
     /// Whether proofs must let two objects have one address.
     pub is_observable: bool,
 }
 
-/// The numbers that may be computed from the address of an object which another may follow.
+/// The variables and classes that may hold a number computed from the address of an object in `sources`.
 struct Addresses<'a> {
     program: &'a Program,
     regions: &'a Regions,
-    reuse: &'a Reuse,
+    /// `None` stands for every class.
+    sources: Option<&'a FxHashSet<ClassId>>,
     variables: FxHashSet<VarId>,
     stored: FxHashSet<ClassId>,
-    /// The classes whose bytes are taken to be read as those of an array, and not of the pointers beside it.
-    with_arrays: FxHashSet<ClassId>,
+    /// The classes with a member array. A load of their bytes is assumed to read the array, and no pointer beside it.
+    with_arrays: &'a FxHashSet<ClassId>,
 }
 
 impl Reuse {
@@ -53,9 +54,10 @@ impl Reuse {
         self.followed.contains(&class)
     }
 
-    /// It must keep an object's address as a number, and compute with that and another address.
+    /// Whether an operator may combine two numbers: one that was saved from the address of an object which another may
+    /// follow, and one from any address. A conversion after the object's death needs no care here, since the formulas
+    /// give it a shared address anyway.
     fn relates_addresses(&self, program: &Program, regions: &Regions, trusts_arrays: bool) -> bool {
-        let (variables, stored) = Default::default();
         let with_arrays = program.edges.iter().filter_map(|edge| match &edge.op {
             Op::Mark(Mark::Index { array, .. }) => regions.class_of(array),
             Op::Mark(Mark::Bounds { pointer, size }) if size.integer() != Some(0) => {
@@ -64,13 +66,13 @@ impl Reuse {
             _ => None,
         });
         let with_arrays = with_arrays.filter(|_| trusts_arrays).collect();
-        let mut addresses = Addresses { program, regions, reuse: self, variables, stored, with_arrays };
-        while program.edges.iter().filter(|edge| addresses.note(&edge.op)).count() > 0 {}
+        let [old, any] =
+            [Some(&self.followed), None].map(|sources| Addresses::of(program, regions, sources, &with_arrays));
         let mut relates = false;
         for expression in program.edges.iter().flat_map(|edge| edge.op.expressions()) {
             expression.walk(&mut |part| {
                 if let ExprKind::Binary(_, left, right) = &part.kind {
-                    let is_related = |kept, other| addresses.is_in(kept, false) && addresses.is_in(other, true);
+                    let is_related = |saved, other| old.is_in(saved, false) && any.is_in(other, true);
                     relates |= is_related(left, right) || is_related(right, left);
                 }
             });
@@ -79,15 +81,30 @@ impl Reuse {
     }
 }
 
-impl Addresses<'_> {
-    /// Whether the value may come from one that was kept, or else from a conversion if those count.
+impl<'a> Addresses<'a> {
+    fn of(
+        program: &'a Program,
+        regions: &'a Regions,
+        sources: Option<&'a FxHashSet<ClassId>>,
+        with_arrays: &'a FxHashSet<ClassId>,
+    ) -> Self {
+        let (variables, stored) = Default::default();
+        let mut this = Self { program, regions, sources, variables, stored, with_arrays };
+        while program.edges.iter().filter(|edge| this.note(&edge.op)).count() > 0 {}
+        this
+    }
+
+    /// Whether the value may be computed from such an address that was saved in a variable or in memory. With
+    /// `counts_conversions`, one that the expression itself converts counts too.
     fn is_in(&self, value: &Expr, counts_conversions: bool) -> bool {
-        let is_followed = |class: Option<ClassId>| class.is_some_and(|class| self.reuse.may_follow(class));
+        let is_source = |class: Option<ClassId>| {
+            class.is_some_and(|class| self.sources.is_none_or(|sources| sources.contains(&class)))
+        };
         match &value.kind {
             _ if value.ty == Ty::Pointer || value.ty == Ty::BOOL => false,
             ExprKind::Var(variable) => self.variables.contains(variable),
             ExprKind::Cast(pointer) if pointer.ty == Ty::Pointer => {
-                counts_conversions && self.regions.class_of(pointer).is_some()
+                counts_conversions && is_source(self.regions.class_of(pointer))
             }
             ExprKind::Load(address) => {
                 let region = self
@@ -96,31 +113,19 @@ impl Addresses<'_> {
                     .map(|id| &self.regions.all[id]);
                 region.is_some_and(|region| {
                     let is_pun = region.content == Content::Mixed && !self.with_arrays.contains(&region.class);
-                    self.stored.contains(&region.class)
-                        || (is_pun && is_followed(self.regions.class_of_content(address)))
+                    self.stored.contains(&region.class) || (is_pun && is_source(self.regions.class_of_content(address)))
                 })
             }
             _ => value.operands().any(|operand| self.is_in(operand, counts_conversions)),
         }
     }
 
-    fn is_kept(&self, value: &Expr) -> bool {
-        let mut converts = false;
-        value.walk(&mut |part| {
-            if let ExprKind::Cast(pointer) = &part.kind {
-                converts |= part.ty != Ty::Pointer
-                    && self.regions.class_of(pointer).is_some_and(|class| self.reuse.may_follow(class));
-            }
-        });
-        self.is_in(value, converts)
-    }
-
-    /// Says whether that changed anything.
+    /// Propagates across one operation, and says whether that added anything.
     fn note(&mut self, op: &Op) -> bool {
         let mut changed = false;
-        flows(self.program, op, |target, value| changed |= self.is_kept(value) && self.variables.insert(target));
+        flows(self.program, op, |target, value| changed |= self.is_in(value, true) && self.variables.insert(target));
         if let Op::Store { address, value } = op
-            && let Some(class) = self.regions.class_of(address).filter(|_| self.is_kept(value))
+            && let Some(class) = self.regions.class_of(address).filter(|_| self.is_in(value, true))
         {
             changed |= self.stored.insert(class);
         }
@@ -128,7 +133,7 @@ impl Addresses<'_> {
     }
 }
 
-/// The locations from which a run may come to an allocation on the heap, or else on the stack.
+/// The locations from which a run may reach an allocation: on the heap if `is_heap`, and otherwise on the stack.
 fn before_allocation(program: &Program, is_heap: bool) -> FxHashSet<LocId> {
     let (mut steps, mut pending) = (Vec::new(), Vec::new());
     for edge in &program.edges {
@@ -153,8 +158,8 @@ fn before_allocation(program: &Program, is_heap: bool) -> FxHashSet<LocId> {
     seen
 }
 
-/// Formulas take an address to be one object's alone wherever reuse is not known to be observable. That is an assumption
-/// under the competition's rules, and where the bytes of a pointer cannot be told from those of an array beside it.
+/// Unless reuse is observable, the formulas give no two objects the same address. Lists that among the assumptions if it
+/// can matter all the same: under the competition's rules, or where a load of an array may read a pointer beside it.
 pub(crate) fn note_assumption_on_reuse(program: &mut Program) {
     let mut converts = program.is_strict();
     for expression in program.edges.iter().flat_map(|edge| edge.op.expressions()) {

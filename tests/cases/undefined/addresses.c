@@ -6,6 +6,7 @@
 // mc --entry reused_as_a_pointer --malloc-never-fails => FALSE(assertion)
 // mc --entry reused_with_a_way_back --malloc-never-fails => FALSE(assertion)
 // mc --entry reused_byte_for_byte --malloc-never-fails => FALSE(assertion)
+// mc --entry reused_by_another_site --malloc-never-fails => FALSE(assertion)
 // mc --entry forged => FALSE(assertion)
 // mc --entry from_another_object --property assertions => FALSE(assertion)
 // mc --entry fine_distinct --algo each => TRUE
@@ -48,6 +49,13 @@ void reused_byte_for_byte(void) {
   free(first);
   second = malloc(8);
   assert(memcmp(&first, &second, sizeof first) != 0);
+}
+void reused_by_another_site(void) {
+  void *first = malloc(1);
+  uintptr_t old = (uintptr_t)first;
+  free(first);
+  uintptr_t new = (uintptr_t)malloc(1);
+  assert(old != new);
 }
 void forged(void) {
   int *p;
