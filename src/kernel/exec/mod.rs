@@ -14,6 +14,8 @@ mod reachability;
 mod run;
 mod snapshot;
 mod state;
+#[cfg(test)]
+mod tests;
 mod value;
 
 pub(crate) use observer::{Access, Input, Observer};

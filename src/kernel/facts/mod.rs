@@ -8,6 +8,8 @@ mod order;
 mod points_to;
 mod regions;
 mod reuse;
+#[cfg(test)]
+pub(crate) mod tests;
 
 pub(crate) use calls::Calls;
 pub(crate) use escapes::Escapes;

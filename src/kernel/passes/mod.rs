@@ -17,6 +17,8 @@ mod marks;
 mod memory;
 mod order;
 mod results;
+#[cfg(test)]
+mod tests;
 mod uninitialised;
 mod variants;
 mod waivers;
