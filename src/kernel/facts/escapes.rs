@@ -7,7 +7,7 @@ use index_vec::{IndexVec, index_vec};
 
 use crate::kernel::program::{Expr, ExprKind, Op, Program, SiteId, Ty, VarId, flows};
 
-/// Sets of sites. An integer that is computed from an address leads to its object too.
+/// The sites that each variable and each object may lead to. An integer computed from an address leads to its object.
 pub(crate) struct Escapes {
     variables: IndexVec<VarId, FixedBitSet>,
     /// What each site's objects hold as pointers, and as integers.
@@ -43,7 +43,8 @@ impl Escapes {
             ExprKind::Var(variable) => found.union_with(&self.variables[*variable]),
             ExprKind::Address(site) => found.grow_and_insert(site.index()),
             ExprKind::Load(address) => {
-                // A wider integer that lies beside a pointer is no part of it, but a byte may be.
+                // A byte may be part of a stored pointer. A wider number is taken to read only what was stored as a
+                // number.
                 let is_number = matches!(value.ty, Ty::Int { bits: 9.., .. } | Ty::Float(_));
                 for site in self.targets(address).ones() {
                     self.contents[site][usize::from(is_number)..].iter().for_each(|held| found.union_with(held));
@@ -56,7 +57,7 @@ impl Escapes {
         found
     }
 
-    /// Says whether that changed anything.
+    /// Propagates across one operation, and says whether that added anything.
     fn note(&mut self, program: &Program, op: &Op) -> bool {
         let mut changed = false;
         flows(program, op, |target, value| {

@@ -3,7 +3,8 @@
 use super::Order;
 use crate::kernel::program::{Mark, Op, Program};
 
-/// Makes each label that heads a loop its keyword, so that witnesses and reports treat it as any other loop.
+/// Records each label that heads a loop as that loop's keyword, so that witnesses and reports treat it as any other
+/// loop.
 pub(crate) fn mark_jump_loops(program: &mut Program) {
     let labels = program.edges.iter().filter(|edge| matches!(edge.op, Op::Mark(Mark::Label(_))));
     let labels: Vec<_> = labels.filter_map(|edge| Some((edge.from, edge.origin.as_ref()?.span))).collect();

@@ -1,4 +1,9 @@
 //! Congruences (Granger, 1989) for the offsets of pointers, whatever the flow of control.
+//!
+//! Each pointer variable has one congruence, and so have all the pointers stored in a class. They are joined across
+//! every edge until nothing changes, so each operation preserves them. Of an index, only its constant value or its low
+//! zero bits are used, and wrapping integer arithmetic preserves those bits. A pointer made from an integer may have
+//! any offset.
 
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -6,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::points_to::{ClassId, PointsTo, arbitrary_pointer};
 use crate::kernel::program::{BinaryOp, Expr, ExprKind, Op, Program, Ty, VarId, flows, scalar};
 
-/// No cell is wider than 2 to this power, so more zeros say nothing.
+/// No cell is wider than 2 to this power, so further low zero bits could not widen one.
 const MOST_ZEROS: u32 = 4;
 
 /// `residue` plus any multiple of `stride`.
@@ -16,7 +21,7 @@ pub(super) struct Congruence {
     pub residue: i128,
 }
 
-/// `None` for a pointer means that it never has an object.
+/// The congruence of a pointer is `None` if it never has an object.
 pub(super) struct Offsets {
     variables: IndexVec<VarId, Option<Congruence>>,
     stored: FxHashMap<ClassId, Option<Congruence>>,
@@ -40,7 +45,7 @@ impl Congruence {
         Self { stride, residue: residue.checked_rem_euclid(stride).unwrap_or(residue) }
     }
 
-    /// Says whether that changed anything.
+    /// Joins `more` into `known`, and says whether that changed it.
     fn widen(known: &mut Option<Self>, more: Option<Self>) -> bool {
         let joined = match (*known, more) {
             (Some(a), Some(b)) => Some(Self::new(gcd(gcd(a.stride, b.stride), a.residue - b.residue), a.residue)),

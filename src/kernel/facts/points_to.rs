@@ -1,4 +1,9 @@
-//! Points-to classes by unification (Steensgaard, 1996). A pointer's object always comes from a site in its class.
+//! Points-to classes by unification (Steensgaard, 1996).
+//!
+//! If a pointer has an object, that object's site is in the pointer's class. This holds by induction on a run, since
+//! each operation that moves a pointer unifies the classes at both ends: an assignment, an argument, a result, an
+//! allocation, a store and a copy. Arithmetic keeps the object. A pointer that is made from an integer has the class
+//! [`EXPOSED`], which is unified with that of each pointer that becomes an integer.
 
 use index_vec::define_index_type;
 use petgraph::unionfind::UnionFind;
@@ -8,19 +13,21 @@ use crate::kernel::program::{Choice, Expr, ExprKind, Op, Program, SiteId, Ty, Va
 
 define_index_type! { pub(crate) struct ClassId = u32; }
 
-/// Variables and sites have a class each to begin with, after [`EXPOSED`].
+/// The initial classes are [`EXPOSED`], then one for each variable, then one for each site.
 pub(super) struct PointsTo {
     classes: UnionFind<usize>,
     first_site: usize,
     /// What the pointers that are stored in a class point to.
     contents: FxHashMap<ClassId, ClassId>,
-    /// What the pointers that become integers point to. They join one class only if an integer can lead back.
+    /// The classes of the pointers that become integers. They are unified with [`EXPOSED`] only if `converts_back`.
     exposed: Vec<ClassId>,
+    /// Whether the program makes pointers from numbers other than constants.
     pub converts_back: bool,
     /// Whether an integer may be the address of an object that the program never converted.
     guesses_addresses: bool,
 }
 
+/// The class of the pointers that are made from integers.
 const EXPOSED: ClassId = ClassId::from_raw_unchecked(0);
 
 /// The variable, if the operation gives it a pointer made from an arbitrary integer.
@@ -79,7 +86,7 @@ impl PointsTo {
         !self.exposed.is_empty() || (self.guesses_addresses && self.converts_back)
     }
 
-    /// The pointers in this class are read or written as numbers too.
+    /// Records that the pointers stored in this class are also read or written as numbers.
     pub fn mix(&mut self, class: ClassId) {
         let content = self.content(class);
         self.exposed.push(content);

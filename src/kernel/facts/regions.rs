@@ -1,4 +1,30 @@
 //! Splits memory into regions that no access crosses, each with the widest cell that every access covers whole.
+//!
+//! **Claim.** On every run, a load or a store covers whole cells of the one region that [`Regions::accessed_by`] names.
+//! A copy or a fill cuts no cell, and a copy moves each byte to the same place in a cell of the same region. So a map
+//! of cells for each region holds all that the program can read.
+//!
+//! **Argument.** If a pointer has an object, that object's site is in the pointer's class (`points_to.rs`), and its
+//! offset satisfies the pointer's congruence (`offsets.rs`). Each site is in one class, so different classes share no
+//! byte. The period of a class divides the stride of each access, so modulo the period an access always covers the same
+//! interval. Overlapping intervals are merged into one region, and if one wraps around, the whole period is one region.
+//! The cell size divides each access's size and its distance from the region's start, and so too the distance of each
+//! end of a copy or a fill. A copy unifies the classes of its operands, and the period divides the difference of their
+//! offsets.
+//!
+//! A region in which pointers may be read or written in part, or as numbers, is [`Content::Mixed`]. Its pointers count
+//! as converted to integers and back. That can merge classes, so the analysis repeats until no further class is mixed.
+//!
+//! **Assumptions.**
+//!
+//! - An access stays within its object. `valid-deref` checks that; without it, the result lists the assumption.
+//! - Pointer arithmetic does not wrap around the address space, which would break a stride that is no power of two.
+//!   `valid-deref` and `valid-pointer` check that, except under the competition's rules.
+//! - An integer leads only to an object whose address the program converts somewhere. A constant leads to none, and
+//!   neither do bytes that are uninitialised or that come from `memset`. An access through such a pointer fails
+//!   `valid-deref`.
+//!
+//! The facts describe the edges as they were given, so they must be computed again after a pass has added accesses.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -21,7 +47,7 @@ pub(crate) enum Content {
     Mixed,
 }
 
-/// The bytes from `start` to `end` in each `period` of the objects of one class. A period of 0 never repeats.
+/// The bytes from `start` to `end` in each `period` of the objects of one class. With a period of 0 they occur once.
 #[derive(Clone, Debug)]
 pub(crate) struct Region {
     pub class: ClassId,
@@ -45,7 +71,7 @@ pub(crate) struct Regions {
 #[derive(Default)]
 struct Usage {
     period: i128,
-    /// The residue, the size, and whether it is of a pointer.
+    /// For each load and store: the residue of its offset, its size, and whether its value is a pointer.
     accesses: Vec<(i128, i128, bool)>,
     /// Where copies and fills begin and end.
     cuts: FxHashSet<Congruence>,
@@ -64,6 +90,7 @@ impl Region {
         (0..self.end - self.start).contains(&distance).then(|| (distance % self.cell_size) as u64)
     }
 
+    /// Shrinks the cells until no offset of the congruence lies inside one.
     fn cut(&mut self, cut: Congruence) {
         let stride = gcd(cut.stride, self.period);
         let first =
@@ -143,7 +170,8 @@ impl Regions {
         self.by_class.get(&class).map_or(&[], Vec::as_slice)
     }
 
-    /// The region whose whole cells an access covers. Each access of the program's through a pointer with an object has one.
+    /// The region whose whole cells an access covers. Each load and store of the program has one, unless its pointer
+    /// never has an object.
     pub fn accessed_by(&self, address: &Expr, size: u64) -> Option<RegionId> {
         let (class, offset) = self.target(address)?;
         self.in_class(class).iter().copied().find(|&id| {
@@ -216,7 +244,8 @@ impl Regions {
             match &edge.op {
                 Op::SetShadow { address, size, .. } => {
                     let Some((class, start)) = self.target(address) else { continue };
-                    // A new object is marked whole, and no cell that reaches past its end is ever read.
+                    // A variable size from offset 0 is that of a whole new object. Its end needs no cut, because no
+                    // valid access reads a cell that reaches past it.
                     let end = (start != Congruence::ZERO || size.integer().is_some())
                         .then(|| start.plus(self.offsets.of_integer(size)));
                     usages.entry(class).or_default().cuts.extend(end.into_iter().chain([start]));

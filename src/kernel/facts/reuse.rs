@@ -158,8 +158,8 @@ fn before_allocation(program: &Program, is_heap: bool) -> FxHashSet<LocId> {
     seen
 }
 
-/// Unless reuse is observable, the formulas give no two objects the same address. Lists that among the assumptions if it
-/// can matter all the same: under the competition's rules, or where a load of an array may read a pointer beside it.
+/// Unless reuse is observable, the formulas give no two objects the same address. Lists that among the assumptions if
+/// it can matter all the same: under the competition's rules, or where a load of an array may read a pointer beside it.
 pub(crate) fn note_assumption_on_reuse(program: &mut Program) {
     let mut converts = program.is_strict();
     for expression in program.edges.iter().flat_map(|edge| edge.op.expressions()) {

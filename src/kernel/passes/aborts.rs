@@ -1,4 +1,4 @@
-//! Abnormal ends.
+//! The checks of `abort` and of traps.
 
 use super::edit::{self, ghost};
 use super::waivers::Waivers;
@@ -7,8 +7,8 @@ use crate::kernel::program::build::{equals, literal, read};
 use crate::kernel::program::{Halt, Mark, Op, Program, Ty};
 use crate::task::{Label, Property};
 
-/// `abort` is a proper end once an allocation has failed. In a program that calls an error function, it states an
-/// assumption by convention.
+/// `abort` is no violation once an allocation has failed. Nor is it in a program that calls an error function, because
+/// such programs use it to state assumptions.
 pub(super) fn instrument(program: &mut Program, property: &Property, waivers: &Waivers, faults: &mut Faults) {
     if !property.forbids(Label::Abort) {
         return;

@@ -1,4 +1,8 @@
-//! The variables that first receive heap blocks. While each block is still in its own, none can be lost.
+//! The *anchor* of a heap block is the declared variable that first receives it.
+//!
+//! A block is reachable while it is in its anchor and that is in scope, or while temporaries and returns carry it there
+//! in a straight line. It *strays* if it is still live when its anchor is assigned or leaves its scope, or if it may
+//! never get an anchor. So a block cannot be lost before it has strayed. In each doubtful case it counts as straying.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,7 +20,7 @@ pub(super) struct Anchors {
     strays: BTreeSet<EdgeId>,
 }
 
-/// Follows each new block through temporaries and returns.
+/// Follows each new block through temporaries and returns, up to its anchor.
 pub(super) fn find(program: &Program) -> Anchors {
     let allocations = program.edges.iter_enumerated().filter_map(|(id, edge)| match edge.op {
         Op::Allocate { target, site, .. } if program.sites[site].storage == Storage::Heap => Some((id, target)),
@@ -38,7 +42,8 @@ pub(super) fn find(program: &Program) -> Anchors {
     anchors
 }
 
-/// The next edges of a temporary's block, each with the variable that then holds it. `None` if it may be dropped.
+/// The edges that come next while the temporary `holder` has a new block, each with the variable that has the block
+/// afterwards. `None` if the block may be dropped.
 fn next_moves(program: &Program, location: LocId, holder: VarId) -> Option<Vec<(EdgeId, VarId)>> {
     let function = program.locations[location].function;
     if location == program.functions[function].exit {

@@ -46,7 +46,8 @@ pub(super) fn strict_guards(expr: &Expr) -> Option<Guard> {
     left.ty.is_signed().then_some(Guard { label: Label::NoOverflow, fails, fault })
 }
 
-/// The float, without its fraction, must lie from the least integer up to the power of two after the greatest.
+/// The truncated float must be at least the type's minimum and below its maximum plus one. Both bounds are exact as
+/// floats.
 fn guard_conversion(expr: &Expr) -> Option<Guard> {
     let (ExprKind::Cast(value), Ty::Int { bits, signed }) = (&expr.kind, expr.ty) else { return None };
     let Ty::Float(_) = value.ty else { return None };
@@ -63,7 +64,7 @@ fn guard_conversion(expr: &Expr) -> Option<Guard> {
     Some(Guard { label: Label::ValidConversion, fails: not(&fits), fault: Fault::Operation(expr.clone()) })
 }
 
-/// A negative count is a large one when it is read as unsigned.
+/// One unsigned comparison is enough, because it makes a negative count a large one.
 fn is_bad_count(count: &Expr, width: u8) -> Expr {
     let bits = if let Ty::Int { bits, .. } = count.ty { bits.max(32) } else { unreachable!("a count is an integer") };
     let unsigned = Ty::Int { bits, signed: false };

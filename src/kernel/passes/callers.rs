@@ -1,4 +1,4 @@
-//! Checks in code that many places share, told apart by the call that leads to them.
+//! Splits the checks in shared code, such as the library, so that each call in the user's code has checks of its own.
 
 use std::collections::BTreeMap;
 
@@ -51,7 +51,8 @@ pub(crate) fn split_by_caller(program: &mut Program, faults: &mut Faults) -> FxH
             faults.insert(copy, faults[&violation].clone());
             calls.insert(copy, call);
         }
-        // What is left is reached only by a call without a source. It must still count for some check.
+        // Only a call without a source reaches the original edge now. It counts for the first caller, so that it is not
+        // lost.
         calls.insert(violation, callers[0]);
     }
     calls
@@ -66,7 +67,8 @@ pub(super) fn is_assertion_helper(program: &Program, function: FunctionId) -> bo
     tests <= 2 * usize::from(has_parameters) && edges_of(program, function).all(|edge| only_tests(&program.edges[edge]))
 }
 
-/// Leaves out those that lie behind another one, such as a failing `assert` in the body of `reach_error`.
+/// The violations that a path from the start leads to. That leaves out those behind another violation, such as a
+/// failing `assert` in the body of `reach_error`.
 pub(crate) fn reachable_violations(program: &Program) -> Vec<(EdgeId, Label)> {
     violations_within(program, program.start, |_| true)
 }
@@ -92,7 +94,7 @@ fn violations_within(
     violations
 }
 
-/// Those that the function's entry leads to.
+/// The edges that can be reached from the function's entry, without entering its callees.
 pub(super) fn edges_of(program: &Program, function: FunctionId) -> impl Iterator<Item = EdgeId> {
     let mut pending = program.locations[program.functions[function].entry].outgoing.to_vec();
     let mut seen = FxHashSet::default();

@@ -1,4 +1,4 @@
-//! All the guards of an operation, in order.
+//! Collects the guards of an operation from the analyses that the property needs, and updates their ghost state.
 
 use super::bounds::Bounds;
 use super::constants::Constants;
@@ -32,7 +32,7 @@ impl Checks {
         Self { accesses, marks: regions.map(|regions| marks::Marks::new(program, regions)), bounds, constants, shadows }
     }
 
-    /// In the order of evaluation, so that each guard is defined once those before it have passed.
+    /// The edge's guards in the order of evaluation, so that each is defined once those before it have passed.
     pub fn guards(&self, program: &Program, edge: EdgeId) -> Vec<Guard> {
         let (op, mut guards) = (&program.edges[edge].op, Vec::new());
         let own = match (op, &self.marks) {

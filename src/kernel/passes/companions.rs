@@ -1,4 +1,5 @@
-//! Ghost variables that go wherever the values of others go: through assignments, arguments and results.
+//! A *companion* is a ghost variable that describes the value of another variable, such as its bounds. It is passed
+//! along with that value through assignments, arguments and results.
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -15,8 +16,9 @@ pub(super) struct Companions {
 }
 
 impl Companions {
-    /// The variables must include each that one of them flows to. [`Companions::follow`] must then see every edge, for
-    /// all sets of companions in the order in which they were made.
+    /// `variables` must be closed under the flow of values. [`Companions::follow`] must then be called for every edge.
+    /// Each set appends parameters and arguments, so several sets must follow an edge in the order in which they were
+    /// made.
     pub fn new(program: &mut Program, variables: impl Iterator<Item = VarId>, ty: impl Fn(Ty) -> Ty) -> Self {
         let companion = |variable: VarId| {
             let (own, function) = (program.variables[variable].ty, program.variables[variable].function);
@@ -41,7 +43,8 @@ impl Companions {
         self.of.get(&variable).copied()
     }
 
-    /// Gives the companions of the edge's targets their values. `of_value` gives that of an expression, unless it is 0.
+    /// Assigns the companions of the edge's targets. `of_value` gives the companion's value for an expression, or
+    /// `None` for 0.
     pub fn follow(&self, program: &mut Program, edge: EdgeId, of_value: impl Fn(&Program, &Expr) -> Option<Expr>) {
         let zero = |program: &Program, companion: VarId| literal(program.variables[companion].ty, 0);
         let mut cleared = program.edges[edge].op.targets().iter().filter_map(|&target| self.get(target)).collect_vec();

@@ -8,11 +8,12 @@ use crate::kernel::facts::{ClassId, Regions};
 use crate::kernel::program::build::{self, binary, literal, or, read};
 use crate::kernel::program::{BinaryOp, EdgeId, Expr, Op, Program, Span, Storage, Ty};
 
-/// For each class, its constants: where each starts, and where it is declared.
+/// The `const` objects of each class: a pointer to each, and the name in its declaration.
 pub(super) struct Constants(FxHashMap<ClassId, Vec<(Expr, Span)>>);
 
 impl Constants {
-    /// A ghost variable points to the latest object of each local that some other statement may write.
+    /// Leaves out the objects that only their own declarations may write. For a local, only its latest object is
+    /// checked.
     pub fn new(program: &mut Program, regions: &Regions) -> Self {
         let mut writes = FxHashMap::<ClassId, Vec<EdgeId>>::default();
         let mut allocations = FxHashMap::<_, Vec<_>>::default();

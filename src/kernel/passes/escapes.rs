@@ -1,5 +1,5 @@
 //! What a function without a body may do beyond its arguments: write the globals that other files can name and the
-//! objects that have escaped, and call the functions that have.
+//! objects that have escaped, and call the functions whose addresses have escaped.
 //!
 //! A proof allows for all that. A counterexample must not rest on it, so it lies behind a [`Choice::Interference`].
 
@@ -31,7 +31,7 @@ pub(super) fn instrument(program: &mut Program) {
         program.sites.indices().filter(|&site| is_external(program.sites[site].declaration)).map(build::address_of);
     let roots = globals.iter().map(|&global| read(program, global)).chain(statics).collect_vec();
     let exposed = escapes.reachable_from(&roots).into_iter().filter(|&site| is_writable(program, site));
-    // Each site with the flag that says whether it has escaped yet, unless it has from the start.
+    // A ghost flag says whether the site has escaped yet. A site that other files can reach from the start needs none.
     let mut sites: IndexMap<SiteId, Option<VarId>> = exposed.map(|site| (site, None)).collect();
     for (edge, _, arguments) in &calls {
         for site in escapes.reachable_from(arguments) {
@@ -72,7 +72,8 @@ pub(super) fn instrument(program: &mut Program) {
     }
 }
 
-/// A function that does it all.
+/// Adds a function that overwrites the globals and the escaped objects. It is unsupported for a function to have
+/// escaped, or a site that has had several live objects at once.
 fn add_interference(program: &mut Program, globals: &[VarId], sites: &IndexMap<SiteId, Option<VarId>>) -> FunctionId {
     let function = program.add_function("<interference>".into(), None);
     let (entry, exit) = (program.functions[function].entry, program.functions[function].exit);
@@ -110,7 +111,8 @@ fn give_up_if(program: &mut Program, location: LocId, condition: Expr) -> LocId 
     rest
 }
 
-/// The site's latest object, and whether an earlier one has ever outlived the making of the next.
+/// Gives a pointer to the site's latest object, and a flag that is set once two of its objects have lived at the same
+/// time.
 fn watch_allocations(program: &mut Program, site: SiteId) -> (Expr, Expr) {
     let (latest, overlaps) =
         (ghost(program, "latest_object", Ty::Pointer, None), ghost(program, "has_several", Ty::BOOL, None));

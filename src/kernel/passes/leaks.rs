@@ -1,12 +1,27 @@
 //! Heap blocks that are never freed, or that are lost.
 //!
-//! A ghost variable counts the live blocks. `valid-memcleanup` is that it is 0 whenever the program ends.
+//! A ghost variable counts the live blocks. `valid-memcleanup` requires it to be 0 whenever the program ends.
 //!
-//! That a block is unreachable cannot be said in a formula, so `valid-memtrack` is checked through something weaker. A
-//! state is *suspect* if a block is live and some block has left the variable that first received it. A lost block is
-//! never freed, so from its loss on every state is suspect. Such a run can go on so that it ends, or passes a
-//! loop's head again and again, and both lead to a `Violation` edge: a proof that none is reached shows that no block is
-//! lost. The converse does not hold. At such an edge the interpreter looks for a lost block, and goes on if there is none.
+//! A formula cannot say that a block is unreachable, so `valid-memtrack` is proved through a stronger property. A state
+//! is *suspect* if some block has strayed from the variable that first received it, and a block other than the entry
+//! function's result is live.
+//!
+//! **Claim.** If no run reaches a `Violation` edge of this pass, no run loses a block.
+//!
+//! **Argument.** Suppose that a run loses one.
+//!
+//! 1. The block has strayed by then (`anchors.rs`), and the flag that says so is never cleared. Nothing can free or
+//!    return the block any more, so every later state is suspect, however the run goes on.
+//! 2. For some further inputs, the run ends or passes the trapping heads infinitely often (`loops.rs`).
+//! 3. A run ends at a halt, a violation or a failed assumption, and each of those is preceded by a check for a suspect
+//!    state. One that ends at an unsupported edge rules out TRUE in any case. Each trapping head counts the suspect
+//!    iterations and checks at the powers of two, so an endless run comes to a check too.
+//!
+//! The converse does not hold, since a suspect state may have lost nothing. At a `Violation` edge the interpreter
+//! searches the heap for a lost block, and goes on if there is none.
+//!
+//! **Assumptions.** The program does not recover a lost block by guessing its address or by reading dead memory. This
+//! pass runs last, so that it sees every edge that can end a run.
 
 use super::edit::{self, ghost};
 use super::{Fault, Faults, Guard, add_check, anchors, loops};
@@ -15,7 +30,8 @@ use crate::kernel::program::{BinaryOp, Expr, LocId, Op, Program, Storage, Ty, Un
 use crate::task::{Label, Property};
 
 const COUNT: Ty = Ty::Int { bits: 64, signed: false };
-/// A loop that has a way out is taken for endless after this many suspect iterations. Below it, bounds can be exhausted.
+/// A loop that has an exit is checked only after this many suspect iterations, so that a short loop that moves blocks
+/// around can still be proved by unrolling it.
 const PATIENCE: i128 = 1 << 16;
 
 pub(super) fn instrument(program: &mut Program, property: &Property, faults: &mut Faults) {
@@ -54,6 +70,7 @@ fn only_result_lives(program: &Program, live_blocks: &Expr) -> Expr {
     and(is_block.fold(literal(Ty::BOOL, 0), build::or), equals(live_blocks, 1))
 }
 
+/// With `are_frees_valid`, an earlier check has shown that each freed pointer is null or a live block.
 fn count_live_blocks(program: &mut Program, are_frees_valid: bool) -> Expr {
     let target = ghost(program, "live_blocks", COUNT, None);
     let count = read(program, target);
@@ -77,7 +94,7 @@ fn count_live_blocks(program: &mut Program, are_frees_valid: bool) -> Expr {
 fn check_suspect_states(program: &mut Program, is_suspect: &Expr, faults: &mut Faults) {
     let target = ghost(program, "suspect_iterations", COUNT, None);
     let (iterations, one) = (read(program, target), literal(COUNT, 1));
-    // Powers of two, so that the interpreter's searches cost no more than the run itself.
+    // The check is due only at powers of two, so that the interpreter searches the heap rarely in a long run.
     let is_due = equals(&binary(BinaryOp::And, &iterations, &binary(BinaryOp::Subtract, &iterations, &one)), 0);
     let heads = loops::trapping_heads(program);
     for edge in program.edges.indices() {
@@ -100,6 +117,7 @@ fn check_suspect_states(program: &mut Program, is_suspect: &Expr, faults: &mut F
     }
 }
 
+/// Unlike other violations, this edge leads back into the program, for the runs that have lost nothing.
 fn add_leak_check(program: &mut Program, location: LocId, may_be_lost: Expr, faults: &mut Faults) {
     let origin = edit::plain_origin(program, location);
     let (rest, suspect) = edit::branch(program, location, may_be_lost);

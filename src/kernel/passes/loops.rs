@@ -1,7 +1,10 @@
-//! The places at which a run may be caught for ever.
+//! The *trapping heads*: the loop heads and the entries of recursive functions at which a run may stay for ever.
 //!
-//! A loop catches no run if it counts up or down to a fixed bound, or if a fresh input can always end it. From any
-//! state, some way of going on either ends the run or passes one of the remaining heads again and again.
+//! From any state there are inputs with which the run ends, or passes trapping heads infinitely often. Take the inputs
+//! that leave a loop whenever its test reads a fresh one. If that run is endless and does not recurse for ever, the
+//! edges that one activation repeats for ever are strongly connected. They do not include the staying edge of a test of
+//! a fresh input, nor that of a test of a counter against a fixed bound: an odd step takes the counter through every
+//! value of its type. Such edges are removed, component by component, and each remaining cycle gets a head.
 
 use petgraph::algo::{has_path_connecting, kosaraju_scc};
 use petgraph::graphmap::DiGraphMap;
@@ -13,7 +16,7 @@ use crate::kernel::program::{BinaryOp, Choice, Edge, EdgeId, Expr, ExprKind, Loc
 
 type Graph<N> = DiGraphMap<N, (), FxBuildHasher>;
 
-/// Each head comes with whether a return or a halt lies ahead of it.
+/// Gives each head, and whether a path leads from it to a return or a halt.
 pub(super) fn trapping_heads(program: &Program) -> Vec<(LocId, bool)> {
     let is_passable = |&edge: &EdgeId| match &program.edges[edge].op {
         Op::Assume { condition, holds } => condition.integer() != Some((!holds).into()),
@@ -90,7 +93,8 @@ impl<'p> Loop<'p> {
         Self { program, edges, graph: graph_of(program, edges), writes, has_calls }
     }
 
-    /// Whether the edge is a test's way of staying, and a run that comes to it often enough can take the other way out.
+    /// Whether the edge is the branch of a test that stays in the loop, and a run that repeats the test can always
+    /// leave by the other branch in the end.
     fn can_be_left_at(&self, edge: EdgeId) -> bool {
         let edge = &self.program.edges[edge];
         let Op::Assume { condition: Expr { kind: ExprKind::Binary(op, left, right), .. }, holds } = &edge.op else {
@@ -136,7 +140,8 @@ impl<'p> Loop<'p> {
         let is_odd_step = matches!(&step.op, Op::Assign { value, .. }
             if matches!(&value.kind, ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, old, by)
                 if **old == *expr && by.integer().is_some_and(|by| by % 2 == 1)));
-        // Within the loop, each of the two is the only edge that leaves its location.
+        // The step and the test must alternate. Each is the only edge of the loop that leaves its location, so leaving
+        // out that location's edges leaves out just this one.
         let recurs_without = |edge: &Edge, other: &Edge| {
             let rest = EdgeFiltered::from_fn(&self.graph, |(from, ..)| from != other.from);
             has_path_connecting(&rest, edge.to, edge.from, None)
@@ -157,7 +162,7 @@ impl<'p> Loop<'p> {
         is_defined && matches!(expr.ty, Ty::Int { .. }) && expr.operands().all(|operand| self.is_fixed(operand))
     }
 
-    /// Whether nothing but the loop's own edges can write it.
+    /// Whether no call within the loop can assign the variable.
     fn is_private(&self, variable: VarId) -> bool {
         !self.has_calls || self.program.variables[variable].function.is_some()
     }

@@ -15,7 +15,7 @@ pub(super) struct Marks {
     pub regions: Regions,
     /// The least alignment of the objects of each class.
     alignments: FxHashMap<ClassId, u64>,
-    /// The regions in which a byte that has a value may have another than 0 or 1.
+    /// The regions in which an initialised byte may be other than 0 or 1.
     numeric: FxHashSet<RegionId>,
 }
 
@@ -50,7 +50,7 @@ impl Marks {
         Self { regions, alignments, numeric }
     }
 
-    /// `None` if the mark has none, or it cannot fail.
+    /// `None` if the mark needs no guard, or the facts show that it cannot fail.
     pub fn guard(&self, program: &Program, mark: &Mark) -> Option<Guard> {
         let inspect = |op, pointer: &Expr| unary(size_type(program), op, pointer);
         let is_inside = |pointer| {
@@ -106,7 +106,8 @@ impl Marks {
     }
 }
 
-/// Subtracting a literal null is how old programs get at an address.
+/// Pointers that are ordered or subtracted must have the same object. A constant operand is exempt, because old
+/// programs subtract null to get an address.
 pub(super) fn guard_relation(expr: &Expr) -> Option<Guard> {
     let ExprKind::Binary(op, left, right) = &expr.kind else { return None };
     let is_relation =
@@ -118,7 +119,8 @@ pub(super) fn guard_relation(expr: &Expr) -> Option<Guard> {
     })
 }
 
-/// Where it is no violation, a subtraction across objects is still something that a counterexample must not do.
+/// Marks a subtraction across objects as undefined, so that no counterexample contains one even if the property allows
+/// it.
 pub(super) fn exclude_unrelated_subtraction(program: &mut Program, edge: EdgeId) {
     let mut conditions = Vec::new();
     for expr in program.edges[edge].op.expressions().into_iter().filter(|_| program.edges[edge].origin.is_some()) {

@@ -13,11 +13,11 @@ pub(super) struct Access {
     pub pointer: Expr,
     pub size: Expr,
     pub is_write: bool,
-    /// Whether an operation makes it, as opposed to a mark.
+    /// Whether an operation performs the access. Otherwise a mark only announces it.
     is_performed: bool,
 }
 
-/// Makes the guards of accesses. For a static object that is named outright they speak of integers alone.
+/// Makes the guards of accesses. For an access to a named static they use its constant size, so they often fold away.
 pub(super) struct Accesses {
     size_type: Ty,
     /// The size of each static, and whether it is read-only.
@@ -38,7 +38,7 @@ pub(super) fn load(program: &Program, expr: &Expr) -> Option<Access> {
     Some(Access { pointer: (**pointer).clone(), size, is_write: false, is_performed: true })
 }
 
-/// Those of the operation itself, without its loads.
+/// The accesses of the operation itself, without the loads in its expressions.
 pub(super) fn accesses(program: &Program, op: &Op) -> Vec<Access> {
     let access = |pointer: &Expr, size: &Expr, is_write| Access {
         pointer: pointer.clone(),

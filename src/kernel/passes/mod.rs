@@ -55,7 +55,7 @@ pub(crate) enum Fault {
     Call(String),
     Label(String),
     Assertion,
-    /// It needs no values to explain it.
+    /// A fault that this text explains in full.
     Described(String),
     Operation(Expr),
     Access {
@@ -104,7 +104,7 @@ pub(crate) fn instrument(program: &mut Program, property: &Property, overflow: S
     instrument_for(program, property, overflow, true)
 }
 
-/// Without `checks_objects`, whoever runs the program sees to it that each access lies within a live object.
+/// Without `checks_objects`, the caller must check for itself that each access lies within a live object.
 pub(crate) fn instrument_for(
     program: &mut Program,
     property: &Property,
@@ -162,7 +162,7 @@ fn forbid(program: &mut Program, edge: EdgeId, label: Label, fault: Fault, waive
     }
 }
 
-/// Gives the location at which the guarded operation now starts.
+/// Puts the guard in front of the location's edges, and returns the location that they now leave from.
 fn add_check(program: &mut Program, location: LocId, guard: Guard, faults: &mut Faults) -> LocId {
     let origin = edit::plain_origin(program, location);
     let (passed, failed) = edit::branch(program, location, guard.fails);
@@ -171,7 +171,7 @@ fn add_check(program: &mut Program, location: LocId, guard: Guard, faults: &mut 
     passed
 }
 
-/// Whether merely coming to the operation violates the property.
+/// The violation, if the property forbids a run to reach the operation at all.
 fn forbidden(op: &Op, property: &Property) -> Option<(Label, Fault)> {
     property.requirements().iter().find_map(|requirement| match (op, requirement) {
         (Op::Mark(Mark::Call(name)), Requirement::NoCall(forbidden)) if name == forbidden => {

@@ -8,7 +8,8 @@ use crate::kernel::program::build::{literal, read};
 use crate::kernel::program::{Mark, Op, Program, Ty};
 use crate::task::Label;
 
-/// A ghost variable is set from the function's end to just after its return.
+/// A ghost flag is set when a function ends without a value. Its caller tests the flag if it uses the result, and
+/// clears it.
 pub(super) fn instrument(program: &mut Program) {
     let ends = program
         .edges

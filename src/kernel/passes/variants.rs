@@ -15,7 +15,7 @@ pub(crate) fn with_only(program: &Program, is_chosen: impl Fn(EdgeId) -> bool) -
     for (id, edge) in variant.edges.iter_mut_enumerated() {
         match edge.op {
             Op::Violation(_) if is_chosen(id) => {}
-            // The edge of a leak check leads on.
+            // A run goes on after a leak check, so it must go on here too.
             Op::Violation(Label::ValidMemtrack) => edge.op = Op::Skip,
             Op::Violation(_) => edge.op = Op::Halt(Halt::Abort),
             _ => {}
@@ -24,7 +24,7 @@ pub(crate) fn with_only(program: &Program, is_chosen: impl Fn(EdgeId) -> bool) -
     variant
 }
 
-/// A program whose only violations are to come to one of the locations.
+/// A variant of the program in which the only violation is to reach one of the locations.
 pub(crate) fn with_probes(program: &Program, locations: impl Iterator<Item = LocId>) -> Program {
     let mut variant = with_only(program, |_| false);
     for location in locations {

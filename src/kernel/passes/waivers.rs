@@ -10,7 +10,7 @@ use crate::kernel::program::{EdgeId, Op, Program, Ty, VarId};
 use crate::task::Label;
 
 pub(super) struct Waivers {
-    /// For each label, whether a library function is under way whose call waives it.
+    /// For each label, a ghost flag that is set during a library call on a line that waives the label.
     in_call: FxHashMap<Label, VarId>,
 }
 
@@ -30,7 +30,8 @@ impl Waivers {
         Self { in_call }
     }
 
-    /// What is left of the edge's guard.
+    /// `None` if the edge's line waives the guard. In the library, the guard is weakened so that it passes during a
+    /// waived call.
     pub fn apply(&self, program: &mut Program, edge: EdgeId, guard: Guard) -> Option<Guard> {
         let is_in_library = program.functions[program.locations[program.edges[edge].from].function].span.is_none();
         match self.in_call.get(&guard.label).filter(|_| is_in_library) {
@@ -41,7 +42,7 @@ impl Waivers {
     }
 }
 
-/// Lists the waiver among the assumptions.
+/// Whether the edge's line waives the label. If so, the waiver is listed among the assumptions.
 fn is_waived(program: &mut Program, edge: EdgeId, label: Label) -> bool {
     let Some(origin) = &program.edges[edge].origin else { return false };
     let lines = [origin.span, origin.statement].map(|span| (span.file, span.start.line));

@@ -110,7 +110,8 @@ impl Watch {
         and(same_object(read(program, self.cell), address), meets)
     }
 
-    /// The edge writes `size` bytes at the address. With an `arrival`, they include a cell whose pointer has these bounds.
+    /// The edge writes `size` bytes at the address. With an `arrival`, they include a cell whose pointer has these
+    /// bounds.
     fn write(
         &self,
         program: &mut Program,

@@ -20,7 +20,7 @@ pub(super) enum Cell {
 pub(super) struct Effects {
     pub reads: FxHashSet<Cell>,
     pub writes: FxHashSet<Cell>,
-    /// Whether the run may end properly here, or never go on.
+    /// Whether the run may end here without a violation, or loop for ever. That would hide another operand's failure.
     may_stop: bool,
     may_fail: bool,
 }
@@ -29,7 +29,7 @@ pub(super) struct Summaries {
     pub regions: Regions,
     /// The pointers that may lead to an object which their function has not made itself.
     outward: FxHashSet<VarId>,
-    /// What some operation reads. The order of writes to anything else cannot matter.
+    /// The cells that some operation reads. The order of writes to anything else cannot matter.
     pub read: FxHashSet<Cell>,
     functions: FxHashMap<FunctionId, Effects>,
 }
@@ -80,7 +80,7 @@ impl Summaries {
         this
     }
 
-    /// Those of the edge and of its callee.
+    /// The effects of the edge, including those of its callee.
     pub fn of_edge(&mut self, program: &Program, edge: EdgeId) -> Effects {
         let op = &program.edges[edge].op;
         let mut effects = self.own(program, op, false);

@@ -1,8 +1,8 @@
-//! Each order of evaluation that can matter.
+//! Makes a run of each order of evaluation that can matter.
 //!
 //! The frontend lays the operands of a group out one after the other. Where their effects conflict, those edges are
-//! replaced by their interleavings, in which a call or an update is one step. A step that conflicts with no other operand is taken at
-//! once, as in partial-order reduction (Godefroid, 1996).
+//! replaced by their interleavings, in which a call or an update is one step. A step that conflicts with no other
+//! operand is taken at once, as in partial-order reduction (Godefroid, 1996).
 
 mod effects;
 mod unsequenced;
@@ -34,7 +34,7 @@ pub(super) fn instrument(program: &mut Program) {
         }
     }
     let Some(mut summaries) = (!complete.is_empty()).then(|| Summaries::new(program)) else { return };
-    // A group within an operand ends first.
+    // Groups are taken in the order of their ends, so a nested group is interleaved before the one around it.
     for boundaries in complete.iter().map(|group| &groups[group]) {
         let Op::Mark(Mark::Operands(_, Boundary::Begin { are_unsequenced })) = program.edges[boundaries[0]].op else {
             continue;
@@ -50,7 +50,7 @@ pub(super) fn instrument(program: &mut Program) {
     }
 }
 
-/// `None` if a jump leaves one.
+/// The operands between the boundaries of a group. `None` if a jump leaves one of them.
 fn operands(program: &Program, boundaries: &[EdgeId]) -> Option<Vec<Operand>> {
     let operand = |(&before, &after): (&EdgeId, &EdgeId)| {
         let (entry, exit) = (program.edges[before].to, program.edges[after].from);

@@ -17,7 +17,8 @@ struct Access {
     is_write: bool,
 }
 
-/// A ghost variable notes that the earlier access has taken place, and where. Says whether there are any.
+/// For each pair of accesses that may conflict, a ghost variable records the first one and its address, and the second
+/// one tests it. Returns whether any check was added.
 pub(super) fn add_checks(
     program: &mut Program,
     summaries: &mut Summaries,
@@ -73,7 +74,8 @@ fn accesses(program: &Program, summaries: &Summaries, operand: &Operand) -> Vec<
     found
 }
 
-/// Bit-fields share bytes, and are different objects all the same.
+/// Whether the store writes a bit-field. Neighbouring bit-fields share bytes but are different objects, so it is left
+/// out.
 fn keeps_other_bits(address: &Expr, value: &Expr) -> bool {
     let ExprKind::Binary(BinaryOp::Or, kept, _) = &value.kind else { return false };
     matches!(&kept.kind, ExprKind::Binary(BinaryOp::And, old, _) if matches!(&old.kind, ExprKind::Load(from) if **from == *address))

@@ -16,7 +16,8 @@ use rustc_hash::FxHashSet;
 use sources::Reach;
 pub(super) use sources::may_be_read;
 
-/// The shadow of a byte of padding. Only a byte whose shadow is all ones cannot be written out in a block.
+/// The shadow of a byte of padding. It is not all ones, because only such a byte is a fault in a block that is written
+/// out.
 const PADDING: i128 = 0x7f;
 
 pub(super) struct Shadows {
@@ -90,7 +91,8 @@ impl Shadows {
         Some(Guard { label: Label::Initialised, fails, fault: Fault::Uninitialised { purpose, sources } })
     }
 
-    /// An unsigned integer as wide as the value. `None` stands for 0, once the value's guards have passed.
+    /// The value's shadow, as an unsigned integer of its width. `None` if that is 0 whenever the value's guards have
+    /// passed.
     fn shadow(&self, program: &Program, regions: &Regions, value: &Expr) -> Option<Expr> {
         let ty = Ty::Int { bits: value.ty.bits(program.machine), signed: false };
         let of = |operand: &Expr| self.shadow(program, regions, operand);
@@ -113,7 +115,7 @@ impl Shadows {
                 Some(cast(ty, binary(*op, &cast(shifted, of(left)?), count)))
             }
             ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or | BinaryOp::Xor), left, right) => {
-                // The bits of one operand that let the other's through.
+                // The positions at which this operand lets the other operand's bit decide the result.
                 let open = |operand: &Expr| match op {
                     BinaryOp::And => cast(ty, operand.clone()),
                     BinaryOp::Or => unary(ty, UnaryOp::Complement, &cast(ty, operand.clone())),
@@ -202,7 +204,8 @@ fn needs_all_operands(expr: &Expr, checks_overflow: bool) -> bool {
     }
 }
 
-/// Checks any one byte of the block. It is loaded too, since only what the program accesses has a shadow.
+/// Checks an arbitrary byte of the block, which covers them all without a loop. The byte is also loaded, because only
+/// bytes that the program accesses lie in a region and so have a shadow.
 fn check_block(program: &mut Program, edge: EdgeId, block: &Expr, size: &Expr, faults: &mut Faults) {
     let location = program.edges[edge].from;
     let (function, origin) = (program.locations[location].function, edit::plain_origin(program, location));
