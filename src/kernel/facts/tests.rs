@@ -65,7 +65,7 @@ impl Subject {
             let places = own.iter().zip('a'..).filter_map(|(&id, letter)| {
                 Some(if regions.all[id].place_in_cell(offset)? == 0 { letter.to_ascii_uppercase() } else { letter })
             });
-            places.at_most_one().ok().expect("regions are disjoint").unwrap_or('.')
+            places.at_most_one().unwrap_or_else(|_| panic!("regions overlap")).unwrap_or('.')
         };
         (0..size).map(letter).collect()
     }

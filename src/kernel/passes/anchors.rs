@@ -72,9 +72,9 @@ impl Anchors {
         for (anchor, landings) in self.landings {
             let name = format!("block_of_{}", program.variables[anchor].name);
             let block = ghost(program, &name, Ty::Pointer, program.variables[anchor].function);
-            let is_live = unary(Ty::BOOL, UnaryOp::IsHeapBlock, &read(program, block));
+            let is_live = unary(Ty::BOOL, UnaryOp::IsHeapBlock, read(program, block));
             let let_go =
-                Op::Assign { target: has_strayed, value: binary(BinaryOp::Or, &read(program, has_strayed), &is_live) };
+                Op::Assign { target: has_strayed, value: binary(BinaryOp::Or, read(program, has_strayed), &is_live) };
             let hold = |value| [let_go.clone(), Op::Assign { target: block, value }];
             for edge in scope_exits(program, anchor, &landings) {
                 edit::append(program, edge, hold(literal(Ty::Pointer, 0)));

@@ -23,11 +23,11 @@ pub(super) fn guards(expr: &Expr) -> Vec<Guard> {
             ],
             BinaryOp::ShiftRight => vec![(Label::ValidShift, is_bad_count(right, bits))],
             BinaryOp::ShiftLeft => {
-                let is_positive = binary(BinaryOp::Greater, right, &literal(right.ty, 0));
+                let is_positive = binary(BinaryOp::Greater, right, literal(right.ty, 0));
                 vec![
                     (Label::ValidShift, is_bad_count(right, bits)),
                     (Label::NoOverflow, and(and(is_bad_count(right, bits), is_positive), differs(left, 0))),
-                    (Label::NoOverflow, binary(BinaryOp::NotEqual, &binary(BinaryOp::ShiftRight, expr, right), left)),
+                    (Label::NoOverflow, binary(BinaryOp::NotEqual, binary(BinaryOp::ShiftRight, expr, right), left)),
                 ]
             }
             _ => Vec::new(),
@@ -41,7 +41,7 @@ pub(super) fn guards(expr: &Expr) -> Vec<Guard> {
 /// The guards that the competition's rules leave out.
 pub(super) fn strict_guards(expr: &Expr) -> Option<Guard> {
     let ExprKind::Binary(BinaryOp::ShiftLeft, left, _) = &expr.kind else { return guard_conversion(expr) };
-    let fails = binary(BinaryOp::Less, left, &literal(left.ty, 0));
+    let fails = binary(BinaryOp::Less, left, literal(left.ty, 0));
     let fault = Fault::Described("a negative number is shifted left".into());
     left.ty.is_signed().then_some(Guard { label: Label::NoOverflow, fails, fault })
 }
@@ -55,8 +55,8 @@ fn guard_conversion(expr: &Expr) -> Option<Guard> {
     let (wide, magnitude) = (Ty::Int { bits: 128, signed: false }, bits - u8::from(signed));
     let past = binary(
         BinaryOp::Multiply,
-        &float(1 << (magnitude.max(1) - 1), wide),
-        &float(1 + i128::from(magnitude > 0), wide),
+        float(1 << (magnitude.max(1) - 1), wide),
+        float(1 + i128::from(magnitude > 0), wide),
     );
     let least = if signed { unary(value.ty, UnaryOp::Negate, &past) } else { float(0, wide) };
     let whole = unary(value.ty, UnaryOp::Round(Rounding::TowardZero), value);
@@ -68,5 +68,5 @@ fn guard_conversion(expr: &Expr) -> Option<Guard> {
 fn is_bad_count(count: &Expr, width: u8) -> Expr {
     let bits = if let Ty::Int { bits, .. } = count.ty { bits.max(32) } else { unreachable!("a count is an integer") };
     let unsigned = Ty::Int { bits, signed: false };
-    binary(BinaryOp::GreaterOrEqual, &cast(unsigned, count.clone()), &literal(unsigned, width.into()))
+    binary(BinaryOp::GreaterOrEqual, cast(unsigned, count.clone()), literal(unsigned, width.into()))
 }

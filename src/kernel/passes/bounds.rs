@@ -85,10 +85,10 @@ impl Bounds {
 
     pub fn guard(&self, program: &Program, regions: &Regions, pointer: &Expr, size: &Expr) -> Option<Guard> {
         let [start, length] = self.of(program, regions, pointer)?;
-        let offset = binary(BinaryOp::Subtract, &unary(start.ty, UnaryOp::ObjectOffset, pointer), &start);
+        let offset = binary(BinaryOp::Subtract, unary(start.ty, UnaryOp::ObjectOffset, pointer), &start);
         let outside = or(
             binary(BinaryOp::Less, &length, size),
-            binary(BinaryOp::Greater, &offset, &binary(BinaryOp::Subtract, &length, size)),
+            binary(BinaryOp::Greater, &offset, binary(BinaryOp::Subtract, &length, size)),
         );
         let fails = and(and(differs(&length, 0), differs(size, 0)), outside);
         Some(Guard {
@@ -105,8 +105,8 @@ impl Bounds {
         let Fault::Overrun { pointer, start, length, .. } = &guard.fault else { return None };
         let is_at_end = binary(
             BinaryOp::Equal,
-            &unary(start.ty, UnaryOp::ObjectOffset, pointer),
-            &binary(BinaryOp::Add, start, length),
+            unary(start.ty, UnaryOp::ObjectOffset, pointer),
+            binary(BinaryOp::Add, start, length),
         );
         Some(Guard { fails: and(guard.fails, build::not(&is_at_end)), ..guard })
     }
@@ -115,7 +115,7 @@ impl Bounds {
         if let Op::Mark(Mark::Bounds { pointer, size }) = &program.edges[edge].op
             && let Some((start, length)) = self.starts.get(*pointer).zip(self.lengths.get(*pointer))
         {
-            let offset = unary(size.ty, UnaryOp::ObjectOffset, &read(program, *pointer));
+            let offset = unary(size.ty, UnaryOp::ObjectOffset, read(program, *pointer));
             return edit::append(
                 program,
                 edge,

@@ -117,7 +117,7 @@ fn watch_allocations(program: &mut Program, site: SiteId) -> (Expr, Expr) {
     let (latest, overlaps) =
         (ghost(program, "latest_object", Ty::Pointer, None), ghost(program, "has_several", Ty::BOOL, None));
     program.weak_pointers.push(latest);
-    let still_lives = differs(&unary(size_type(program), UnaryOp::ObjectSize, &read(program, latest)), 0);
+    let still_lives = differs(&unary(size_type(program), UnaryOp::ObjectSize, read(program, latest)), 0);
     for edge in program.edges.indices() {
         if let Op::Allocate { target, site: own, .. } = program.edges[edge].op
             && own == site

@@ -47,7 +47,7 @@ pub(super) fn instrument(program: &mut Program, property: &Property, faults: &mu
         let has_strayed = ghost(program, "has_strayed", Ty::BOOL, None);
         let is_suspect = and(
             and(read(program, has_strayed), holds_memory.clone()),
-            build::not(&only_result_lives(program, &live_blocks)),
+            build::not(only_result_lives(program, &live_blocks)),
         );
         check_suspect_states(program, &is_suspect, faults);
         anchors.watch(program, has_strayed);
@@ -66,7 +66,7 @@ fn only_result_lives(program: &Program, live_blocks: &Expr) -> Expr {
     let results = calls.filter(|edge| matches!(edge.op, Op::Call(_))).flat_map(|edge| edge.op.targets());
     let held = results
         .filter(|&&result| program.variables[result].ty == Ty::Pointer && program.variables[result].function.is_none());
-    let is_block = held.map(|&result| unary(Ty::BOOL, UnaryOp::IsHeapBlock, &read(program, result)));
+    let is_block = held.map(|&result| unary(Ty::BOOL, UnaryOp::IsHeapBlock, read(program, result)));
     and(is_block.fold(literal(Ty::BOOL, 0), build::or), equals(live_blocks, 1))
 }
 
@@ -77,12 +77,12 @@ fn count_live_blocks(program: &mut Program, are_frees_valid: bool) -> Expr {
     for edge in program.edges.indices() {
         let value = match &program.edges[edge].op {
             Op::Allocate { site, .. } if program.sites[*site].storage == Storage::Heap => {
-                binary(BinaryOp::Add, &count, &literal(COUNT, 1))
+                binary(BinaryOp::Add, &count, literal(COUNT, 1))
             }
             Op::Free { pointer } => {
                 let frees =
                     if are_frees_valid { differs(pointer, 0) } else { unary(Ty::BOOL, UnaryOp::IsHeapBlock, pointer) };
-                binary(BinaryOp::Subtract, &count, &cast(COUNT, frees))
+                binary(BinaryOp::Subtract, &count, cast(COUNT, frees))
             }
             _ => continue,
         };
@@ -95,7 +95,7 @@ fn check_suspect_states(program: &mut Program, is_suspect: &Expr, faults: &mut F
     let target = ghost(program, "suspect_iterations", COUNT, None);
     let (iterations, one) = (read(program, target), literal(COUNT, 1));
     // The check is due only at powers of two, so that the interpreter searches the heap rarely in a long run.
-    let is_due = equals(&binary(BinaryOp::And, &iterations, &binary(BinaryOp::Subtract, &iterations, &one)), 0);
+    let is_due = equals(&binary(BinaryOp::And, &iterations, binary(BinaryOp::Subtract, &iterations, &one)), 0);
     let heads = loops::trapping_heads(program);
     for edge in program.edges.indices() {
         let location = program.edges[edge].from;
@@ -109,8 +109,8 @@ fn check_suspect_states(program: &mut Program, is_suspect: &Expr, faults: &mut F
         add_leak_check(program, location, is_lost, faults);
     }
     for (head, has_way_out) in heads {
-        let is_long = binary(BinaryOp::GreaterOrEqual, &iterations, &literal(COUNT, PATIENCE));
-        let value = binary(BinaryOp::Add, &iterations, &cast(COUNT, is_suspect.clone()));
+        let is_long = binary(BinaryOp::GreaterOrEqual, &iterations, literal(COUNT, PATIENCE));
+        let value = binary(BinaryOp::Add, &iterations, cast(COUNT, is_suspect.clone()));
         let counted = edit::insert(program, head, Op::Assign { target, value });
         let is_time = if has_way_out { and(is_long, is_due.clone()) } else { is_due.clone() };
         add_leak_check(program, counted, and(is_suspect.clone(), is_time), faults);

@@ -54,19 +54,17 @@ impl Marks {
     pub fn guard(&self, program: &Program, mark: &Mark) -> Option<Guard> {
         let inspect = |op, pointer: &Expr| unary(size_type(program), op, pointer);
         let is_inside = |pointer| {
-            binary(BinaryOp::Less, &inspect(UnaryOp::ObjectOffset, pointer), &inspect(UnaryOp::ObjectSize, pointer))
+            binary(BinaryOp::Less, inspect(UnaryOp::ObjectOffset, pointer), inspect(UnaryOp::ObjectSize, pointer))
         };
         let (label, fails, fault) = match mark {
             Mark::Index { index, length, .. } => {
-                let fails = binary(BinaryOp::GreaterOrEqual, &cast(length.ty, index.clone()), length);
+                let fails = binary(BinaryOp::GreaterOrEqual, cast(length.ty, index.clone()), length);
                 (Label::ValidDeref, fails, Fault::Index { index: index.clone(), length: length.clone() })
             }
             Mark::Arithmetic(result @ Expr { kind: ExprKind::Offset { pointer, index, .. }, .. }) => {
                 let size = inspect(UnaryOp::ObjectSize, pointer);
-                let leaves = or(
-                    binary(BinaryOp::Greater, &inspect(UnaryOp::ObjectOffset, result), &size),
-                    memory::wraps(result),
-                );
+                let leaves =
+                    or(binary(BinaryOp::Greater, inspect(UnaryOp::ObjectOffset, result), &size), memory::wraps(result));
                 let fails = or(and(differs(&size, 0), leaves), and(equals(pointer, 0), differs(index, 0)));
                 (Label::ValidPointer, fails, Fault::Arithmetic(result.clone()))
             }
@@ -79,7 +77,7 @@ impl Marks {
                 if self.regions.accessed_by(address, 1).is_some_and(|region| self.numeric.contains(&region)) =>
             {
                 let byte = build::load(BYTE, address.clone());
-                (Label::ValidConversion, binary(BinaryOp::Greater, &byte, &literal(BYTE, 1)), Fault::Boolean(byte))
+                (Label::ValidConversion, binary(BinaryOp::Greater, &byte, literal(BYTE, 1)), Fault::Boolean(byte))
             }
             _ => return None,
         };
@@ -114,7 +112,7 @@ pub(super) fn guard_relation(expr: &Expr) -> Option<Guard> {
         left.ty == Ty::Pointer && !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual | BinaryOp::SameObject);
     (is_relation && ![left, right].iter().any(|side| matches!(side.kind, ExprKind::Const(_)))).then(|| Guard {
         label: Label::ValidPointer,
-        fails: not(&binary(BinaryOp::SameObject, left, right)),
+        fails: not(binary(BinaryOp::SameObject, left, right)),
         fault: Fault::Unrelated(expr.clone()),
     })
 }

@@ -64,7 +64,7 @@ pub(super) fn wraps(pointer: &Expr) -> Expr {
     if *scale <= 1 || magnitude(index) <= largest {
         return wraps(pointer);
     }
-    let beyond = |op, bound| binary(op, index, &literal(index.ty, bound));
+    let beyond = |op, bound| binary(op, index, literal(index.ty, bound));
     or(wraps(pointer), or(beyond(BinaryOp::GreaterOrEqual, largest), beyond(BinaryOp::Less, -largest)))
 }
 
@@ -111,7 +111,7 @@ impl Accesses {
             ExprKind::Offset { pointer, index, scale } => {
                 let base = self.target(pointer);
                 let index = build::cast(self.size_type, (**index).clone());
-                let step = binary(BinaryOp::Multiply, &index, &literal(self.size_type, (*scale).into()));
+                let step = binary(BinaryOp::Multiply, &index, literal(self.size_type, (*scale).into()));
                 Target { offset: binary(BinaryOp::Add, &base.offset, &step), ..base }
             }
             _ => Target {

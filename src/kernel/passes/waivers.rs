@@ -36,7 +36,7 @@ impl Waivers {
         let is_in_library = program.functions[program.locations[program.edges[edge].from].function].span.is_none();
         match self.in_call.get(&guard.label).filter(|_| is_in_library) {
             _ if is_waived(program, edge, guard.label) => None,
-            Some(&flag) => Some(Guard { fails: and(not(&read(program, flag)), guard.fails), ..guard }),
+            Some(&flag) => Some(Guard { fails: and(not(read(program, flag)), guard.fails), ..guard }),
             None => Some(guard),
         }
     }

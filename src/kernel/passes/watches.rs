@@ -88,7 +88,7 @@ impl Watch {
     /// The bytes from the address to the cell. It wraps if the cell comes first.
     fn distance_from(&self, program: &Program, address: &Expr) -> Expr {
         let offset = |pointer: &Expr| unary(size_type(program), UnaryOp::ObjectOffset, pointer);
-        binary(BinaryOp::Subtract, &offset(&read(program, self.cell)), &offset(address))
+        binary(BinaryOp::Subtract, offset(&read(program, self.cell)), offset(address))
     }
 
     /// Whether the whole cell is among the `size` bytes at the address.
@@ -97,7 +97,7 @@ impl Watch {
         let last = binary(BinaryOp::Subtract, size, &width);
         let fits = and(
             binary(BinaryOp::LessOrEqual, &width, size),
-            binary(BinaryOp::LessOrEqual, &self.distance_from(program, address), &last),
+            binary(BinaryOp::LessOrEqual, self.distance_from(program, address), &last),
         );
         and(same_object(read(program, self.cell), address), fits)
     }
@@ -105,8 +105,8 @@ impl Watch {
     /// Whether any byte of the cell is among the `size` bytes at the address.
     fn overlaps(&self, program: &Program, address: &Expr, size: &Expr) -> Expr {
         let rest = literal(size.ty, (Ty::Pointer.bytes(program.machine) - 1).into());
-        let to_last_byte = binary(BinaryOp::Add, &self.distance_from(program, address), &rest);
-        let meets = and(differs(size, 0), binary(BinaryOp::Less, &to_last_byte, &binary(BinaryOp::Add, size, &rest)));
+        let to_last_byte = binary(BinaryOp::Add, self.distance_from(program, address), &rest);
+        let meets = and(differs(size, 0), binary(BinaryOp::Less, &to_last_byte, binary(BinaryOp::Add, size, &rest)));
         and(same_object(read(program, self.cell), address), meets)
     }
 
@@ -137,7 +137,7 @@ impl Watch {
         program.add_edge(arrives, takes, Op::Skip, origin.clone());
 
         // A free watch is taken without a choice, so that most programs get no further input.
-        let lives = differs(&unary(size.ty, UnaryOp::ObjectSize, &read(program, self.cell)), 0);
+        let lives = differs(&unary(size.ty, UnaryOp::ObjectSize, read(program, self.cell)), 0);
         let (_, is_busy) = edit::branch(program, arrives, and(differs(&read(program, self.length), 0), lives));
         let (target, chosen) = (program.add_temporary(Ty::BOOL, Some(function)), program.add_location(function));
         let choice = Choice::Library("the stored pointer whose bounds are checked".into());
@@ -149,5 +149,5 @@ impl Watch {
 }
 
 fn zero_unless(condition: Expr, value: &Expr) -> Expr {
-    binary(BinaryOp::And, value, &unary(value.ty, UnaryOp::Negate, &cast(value.ty, condition)))
+    binary(BinaryOp::And, value, unary(value.ty, UnaryOp::Negate, cast(value.ty, condition)))
 }

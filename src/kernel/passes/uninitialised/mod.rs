@@ -98,7 +98,7 @@ impl Shadows {
         let of = |operand: &Expr| self.shadow(program, regions, operand);
         let smear = |shadow: Expr| match differs(&shadow, 0) {
             is_touched if ty == Ty::BOOL => is_touched,
-            is_touched => unary(ty, UnaryOp::Negate, &cast(ty, is_touched)),
+            is_touched => unary(ty, UnaryOp::Negate, cast(ty, is_touched)),
         };
         match &value.kind {
             ExprKind::Var(variable) => Some(read(program, self.companions.get(*variable)?)),
@@ -112,21 +112,21 @@ impl Shadows {
             ExprKind::Unary(UnaryOp::Complement | UnaryOp::Reinterpret, operand) => of(operand),
             ExprKind::Binary(op @ (BinaryOp::ShiftLeft | BinaryOp::ShiftRight), left, count) => {
                 let shifted = if *op == BinaryOp::ShiftRight { left.ty } else { ty };
-                Some(cast(ty, binary(*op, &cast(shifted, of(left)?), count)))
+                Some(cast(ty, binary(*op, cast(shifted, of(left)?), count)))
             }
             ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or | BinaryOp::Xor), left, right) => {
                 // The positions at which this operand lets the other operand's bit decide the result.
                 let open = |operand: &Expr| match op {
                     BinaryOp::And => cast(ty, operand.clone()),
-                    BinaryOp::Or => unary(ty, UnaryOp::Complement, &cast(ty, operand.clone())),
+                    BinaryOp::Or => unary(ty, UnaryOp::Complement, cast(ty, operand.clone())),
                     _ => literal(ty, -1),
                 };
                 let masked = |shadow: &Expr, mask: &Expr| binary(BinaryOp::And, shadow, mask);
                 Some(match (of(left), of(right)) {
                     (Some(first), Some(second)) => binary(
                         BinaryOp::Or,
-                        &masked(&first, &binary(BinaryOp::Or, &second, &open(right))),
-                        &masked(&second, &open(left)),
+                        masked(&first, &binary(BinaryOp::Or, &second, open(right))),
+                        masked(&second, &open(left)),
                     ),
                     (Some(first), None) => masked(&first, &open(right)),
                     (None, second) => masked(&second?, &open(left)),
@@ -163,7 +163,7 @@ impl Shadows {
                     let bits = |offset| match is_new {
                         true => literal(BYTE, PADDING),
                         false => {
-                            binary(BinaryOp::And, &unary(BYTE, UnaryOp::Shadow, &at(offset)), &literal(BYTE, PADDING))
+                            binary(BinaryOp::And, unary(BYTE, UnaryOp::Shadow, at(offset)), literal(BYTE, PADDING))
                         }
                     };
                     gaps.into_iter()
@@ -217,7 +217,7 @@ fn check_block(program: &mut Program, edge: EdgeId, block: &Expr, size: &Expr, f
     );
     let address = build::advance(block, &read(program, index));
     let (load, shadow) = (build::load(BYTE, address.clone()), unary(BYTE, UnaryOp::Shadow, &address));
-    let fails = and(binary(BinaryOp::Less, &read(program, index), size), equals(&shadow, -1));
+    let fails = and(binary(BinaryOp::Less, read(program, index), size), equals(&shadow, -1));
     let (rest, found) = edit::branch(program, chosen, fails);
     program.add_edge(found, rest, Op::Assign { target: byte, value: load.clone() }, origin);
     let fault = Fault::Uninitialised { purpose: "leaves the program", sources: vec![(load, shadow)] };
