@@ -1,7 +1,6 @@
 //! Properties as edges to error locations, so that every engine checks every property.
 
 mod aborts;
-mod anchors;
 mod arithmetic;
 mod assumptions;
 mod bounds;
@@ -12,7 +11,6 @@ mod constants;
 mod edit;
 mod escapes;
 mod leaks;
-mod loops;
 mod marks;
 mod memory;
 mod order;
@@ -22,7 +20,6 @@ mod tests;
 mod uninitialised;
 mod variants;
 mod waivers;
-mod watches;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;

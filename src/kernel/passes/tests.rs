@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::{SignedOverflow, instrument, loops, reachable_violations};
+use super::leaks::loops;
+use super::{SignedOverflow, instrument, reachable_violations};
 use crate::kernel::exec::{Ending, Interpreter, Observer, Oracle, Request};
 use crate::kernel::facts::tests::lowered;
 use crate::kernel::program::{EdgeId, Program};

@@ -7,8 +7,8 @@
 
 use std::collections::BTreeMap;
 
-use super::edit::{self, ghost};
 use crate::kernel::facts::{RegionId, Regions};
+use crate::kernel::passes::edit::{self, ghost};
 use crate::kernel::program::build::{
     self, and, binary, cast, differs, literal, not, read, same_object, size_type, unary,
 };

@@ -23,8 +23,11 @@
 //! **Assumptions.** The program does not recover a lost block by guessing its address or by reading dead memory. This
 //! pass runs last, so that it sees every edge that can end a run.
 
+mod anchors;
+pub(super) mod loops;
+
 use super::edit::{self, ghost};
-use super::{Fault, Faults, Guard, add_check, anchors, loops};
+use super::{Fault, Faults, Guard, add_check};
 use crate::kernel::program::build::{self, and, binary, cast, differs, equals, literal, read, unary};
 use crate::kernel::program::{BinaryOp, Expr, LocId, Op, Program, Storage, Ty, UnaryOp};
 use crate::task::{Label, Property};

@@ -17,7 +17,7 @@ use crate::kernel::program::{BinaryOp, Choice, Edge, EdgeId, Expr, ExprKind, Loc
 type Graph<N> = DiGraphMap<N, (), FxBuildHasher>;
 
 /// Gives each head, and whether a path leads from it to a return or a halt.
-pub(super) fn trapping_heads(program: &Program) -> Vec<(LocId, bool)> {
+pub(in crate::kernel::passes) fn trapping_heads(program: &Program) -> Vec<(LocId, bool)> {
     let is_passable = |&edge: &EdgeId| match &program.edges[edge].op {
         Op::Assume { condition, holds } => condition.integer() != Some((!holds).into()),
         _ => true,

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
-use super::edit::{self, ghost};
+use crate::kernel::passes::edit::{self, ghost};
 use crate::kernel::program::build::{binary, literal, read, unary};
 use crate::kernel::program::{BinaryOp, EdgeId, ExprKind, LocId, Op, Program, Storage, Ty, UnaryOp, VarId};
 

@@ -3,18 +3,20 @@
 //! Two companions of a pointer variable hold the array's offset and its size, which is 0 for no bounds. For pointers in
 //! memory, see [`Watches`].
 
+mod watches;
+
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
 use super::companions::Companions;
 use super::edit;
-use super::watches::Watches;
 use super::{Fault, Guard};
 use crate::kernel::facts::{RegionId, Regions};
 use crate::kernel::program::build::{self, and, base, binary, differs, or, read, size_type, unary};
 use crate::kernel::program::{BinaryOp, EdgeId, Expr, ExprKind, Mark, Op, Program, Ty, UnaryOp, VarId, flows};
 use crate::task::Label;
+use watches::Watches;
 
 pub(super) struct Bounds {
     starts: Companions,
