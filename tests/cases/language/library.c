@@ -1,5 +1,5 @@
-// mc => TRUE
-// mc --data-model ILP32 => TRUE
+// mc --malloc-never-fails => TRUE
+// mc --malloc-never-fails --data-model ILP32 => TRUE
 #include <assert.h>
 #include <ctype.h>
 #include <errno.h>

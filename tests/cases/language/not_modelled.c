@@ -5,7 +5,7 @@
 // mc -DREACH=4 => UNKNOWN (unsupported: a complex number
 // mc -DREACH=5 => UNKNOWN (unsupported: a computed goto
 // mc -DREACH=6 => UNKNOWN (unsupported: `%n` in the format of `printf`
-// mc -DREACH=7 --skip valid-call => UNKNOWN (unsupported: a call through a pointer of another type
+// mc -DREACH=7 --skip valid-call => UNKNOWN (undefined behaviour: a call through a pointer of another type
 #include <setjmp.h>
 #ifndef REACH
 #define REACH 0
