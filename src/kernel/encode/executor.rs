@@ -12,7 +12,7 @@ use super::state::State;
 use super::summaries::SummaryUse;
 use super::unrolling::{Limiter, Loops};
 use super::{Choice, ContextId, Encoding, Runs, Walk};
-use crate::kernel::facts::{Place, RegionId};
+use crate::kernel::facts::{Element, RegionId};
 use crate::kernel::logic::{Symbol, Term};
 use crate::kernel::program::{EdgeId, LocId, Op, Program};
 use crate::task::Stop;
@@ -135,14 +135,14 @@ impl<'e> Executor<'e> {
         while let Some((position, mut flows)) = pending.pop_first() {
             let Some(flow) = (if flows.len() == 1 { flows.pop() } else { self.guards.merge(flows) }) else { continue };
             self.encoding.meter.charge(self.visited.len().is_multiple_of(4).into())?;
-            let location = match order.place(position) {
-                Place::Latch(head) if self.repeats(&mut loops, head, flow.guard)? => head,
-                Place::Latch(_) => continue,
-                Place::At(exit) if exit == self.program.functions[frame.function].exit => {
+            let location = match order.element(position) {
+                Element::Latch(head) if self.repeats(&mut loops, head, flow.guard)? => head,
+                Element::Latch(_) => continue,
+                Element::At(exit) if exit == self.program.functions[frame.function].exit => {
                     returned = Some(flow);
                     continue;
                 }
-                Place::At(location) => loops.enter(order, location),
+                Element::At(location) => loops.enter(order, location),
             };
             for (to, flow) in self.step(context, location, flow, &mut loops)? {
                 let is_back = order.position(to) <= order.position(location);

@@ -14,7 +14,7 @@ pub(crate) mod tests;
 pub(crate) use calls::Calls;
 pub(crate) use escapes::Escapes;
 pub(crate) use jumps::mark_jump_loops;
-pub(crate) use order::{Order, Place};
+pub(crate) use order::{Element, Order};
 pub(crate) use points_to::ClassId;
 pub(crate) use regions::{Content, RegionId, Regions};
 pub(crate) use reuse::{Reuse, note_assumption_on_reuse};

@@ -7,15 +7,16 @@ use rustc_hash::FxHashMap;
 
 use crate::kernel::program::{LocId, Program};
 
+/// What stands at one position of the order.
 #[derive(Clone, Copy)]
-pub(crate) enum Place {
+pub(crate) enum Element {
     At(LocId),
-    /// Just after the body of the loop with this head.
+    /// The position just after the body of the loop with this head, where its back edges meet.
     Latch(LocId),
 }
 
 pub(crate) struct Order {
-    places: Vec<Place>,
+    elements: Vec<Element>,
     positions: IndexVec<LocId, usize>,
     latches: IndexVec<LocId, Option<usize>>,
 }
@@ -23,7 +24,8 @@ pub(crate) struct Order {
 impl Order {
     pub fn of(program: &Program) -> Self {
         let count = program.locations.len();
-        let mut order = Self { places: Vec::new(), positions: index_vec![0; count], latches: index_vec![None; count] };
+        let mut order =
+            Self { elements: Vec::new(), positions: index_vec![0; count], latches: index_vec![None; count] };
         let mut is_found = index_vec![false; count];
         for function in &program.functions {
             let (mut found, mut pending) = (Vec::new(), vec![function.entry]);
@@ -38,8 +40,8 @@ impl Order {
         order
     }
 
-    pub fn place(&self, position: usize) -> Place {
-        self.places[position]
+    pub fn element(&self, position: usize) -> Element {
+        self.elements[position]
     }
 
     pub fn position(&self, location: LocId) -> usize {
@@ -55,7 +57,8 @@ impl Order {
         self.latches.iter().any(Option::is_some)
     }
 
-    /// The locations come in the order of their discovery, so the first of a cycle is where runs enter it.
+    /// Appends the strongly connected components in topological order, each as its head and then the rest, arranged
+    /// likewise. The locations come in the order of their discovery, so a component's first is where runs enter it.
     fn arrange(&mut self, program: &Program, locations: &[LocId]) {
         let mut graph = DiGraph::<(), ()>::new();
         let nodes: FxHashMap<LocId, NodeIndex> =
@@ -68,12 +71,12 @@ impl Order {
         for mut component in kosaraju_scc(&graph).into_iter().rev() {
             component.sort_unstable();
             let head = locations[component[0].index()];
-            self.positions[head] = self.places.len();
-            self.places.push(Place::At(head));
+            self.positions[head] = self.elements.len();
+            self.elements.push(Element::At(head));
             if component.len() > 1 || graph.contains_edge(component[0], component[0]) {
                 self.arrange(program, &component[1..].iter().map(|node| locations[node.index()]).collect::<Vec<_>>());
-                self.latches[head] = Some(self.places.len());
-                self.places.push(Place::Latch(head));
+                self.latches[head] = Some(self.elements.len());
+                self.elements.push(Element::Latch(head));
             }
         }
     }
