@@ -70,7 +70,7 @@ impl Product {
         let (lower, upper) = states.split_at(states.len() / 2);
         let middle = build::literal(STATE, Goal::State(*upper[0].0).number());
         let comparison = if lower.is_empty() { BinaryOp::Equal } else { BinaryOp::Less };
-        let condition = build::binary(comparison, &self.current(), &middle);
+        let condition = build::binary(comparison, self.current(), middle);
         let (yes, no) = branch(&mut self.program, from, &condition);
         if lower.is_empty() {
             self.program.add_edge(no, to, Op::Skip, None);

@@ -134,7 +134,7 @@ impl Lowering<'_> {
             (None, Lvalue::Memory(address) | Lvalue::Bits(address, _)) if self.is_strict() => address,
             _ => return known(false),
         };
-        let device = self.volatiles.device.map(|site| build::address_of(site));
+        let device = self.volatiles.device.map(build::address_of);
         if self.volatiles.is_any_written || Some(address) == device.as_ref() {
             return known(true);
         }
