@@ -93,6 +93,18 @@ impl<'m> Blaster<'m> {
 
     /// Nothing that is new in a lemma is deferred, because no model is held against it.
     pub fn require_lemma(&mut self, lemma: Term) -> Result<(), Stop> {
+        // A new read whose value the lemma fixes needs no free bits, which keeps its congruences small.
+        for conjunct in lemma.conjuncts() {
+            if let Kind::Eq(read, constant) = conjunct.kind()
+                && let (Kind::Select(_, index), Some(_)) = (read.kind(), constant.value())
+                && !self.words.contains_key(&read)
+            {
+                self.undeferred_word(index)?;
+                let bits = self.word(constant)?;
+                self.words.insert(read, bits);
+                self.reads_memory = true;
+            }
+        }
         let word = self.undeferred_word(lemma)?;
         self.circuit.require_any(&word);
         Ok(())
