@@ -10,8 +10,8 @@ const DECLARATIONS: &str = "void reach_error(void); unsigned __VERIFIER_nondet_u
 /// Each program is safe where `N` is 3, and fails where it is 4.
 const ENDLESS: &str = "int main(void) { unsigned x = 0;
     while (__VERIFIER_nondet_uint()) { if (x < N) x++; if (x > 3) reach_error(); } }";
-const ROTATING: &str = "int main(void) { unsigned a = __VERIFIER_nondet_uint(), b = a + 1, c = a + 4 - N + (N == 3);
-    while (__VERIFIER_nondet_uint()) { if (a == b) reach_error(); unsigned t = a; a = b; b = c; c = t; } }";
+const STATELESS: &str = "int main(void) { while (__VERIFIER_nondet_uint()) {
+    unsigned x = __VERIFIER_nondet_uint(); if (x <= N) { if (x > 3) reach_error(); } } }";
 const BOUNDED: &str = "int main(void) { unsigned x = __VERIFIER_nondet_uint() % 2;
     for (int i = 0; i < N; i++) x += 2; if (x > 7) reach_error(); }";
 const RECURSIVE: &str = "unsigned f(unsigned n) { return n == 0 ? N : f(n - 1); }
@@ -27,7 +27,7 @@ const PROOFS: [(&str, &str, &str); 9] = [
     ("trace-abstraction", ENDLESS, "invariants"),
     ("impact", RECURSIVE, "summaries"),
     ("impact", ARRAY, "invariants"),
-    ("k-induction", ROTATING, "k-induction"),
+    ("k-induction", STATELESS, "k-induction"),
     ("value", ENDLESS, "states"),
     ("bmc", BOUNDED, "bound"),
     ("auto", WITHOUT_INPUT, "no input"),

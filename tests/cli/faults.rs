@@ -105,7 +105,8 @@ fn running_out_of_room_leaves_no_half_and_nothing_stale() {
     project.run("mc verify failing.c").ends("FALSE(unreach-call)", 10);
     let run = project.run("ulimit -f 1; mc verify safe.c");
     assert!(run.ends("TRUE", 0).stderr.contains("warning: cannot write to mc-output"));
-    assert!(project.list("mc-output").iter().all(|name| name == "coverage.info"), "{:?}", project.list("mc-output"));
+    let (left, small) = (project.list("mc-output"), ["certificate.json", "coverage.info"]);
+    assert!(left.iter().all(|name| small.contains(&name.as_str())), "{left:?}");
 }
 
 #[test]

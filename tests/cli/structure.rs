@@ -66,7 +66,8 @@ impl Example {
 
 fn statistic(example: &str, options: &str, name: &str) -> u64 {
     let (run, result) = Example::named(example).check(&Project::new(), options);
-    run.ends("TRUE", 0);
+    assert!(run.ends("TRUE", 0).stdout.contains("This result has no certificate"));
+    assert!(result["proof"]["has_certificate"] == false && result["proof"]["checked_with"].is_null());
     result["statistics"][name].to_string().trim_matches('"').parse().unwrap()
 }
 

@@ -25,8 +25,19 @@ enum Node {
     Float(Term),
 }
 
+/// How much a script says of its terms.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Detail {
+    #[default]
+    Exact,
+    /// A change of width, a division or a shift is a free constant, which an equation can be solved for. That only adds
+    /// models, so `unsat` still holds of the formula.
+    Ring,
+}
+
 #[derive(Default)]
 struct Script {
+    detail: Detail,
     commands: String,
     defined: FxHashSet<Node>,
     arrays: FxHashSet<String>,
@@ -35,14 +46,14 @@ struct Script {
 
 /// A script that is `unsat` exactly if the formula and its axioms have no model.
 pub(crate) fn script(title: &str, formula: Term) -> String {
-    let script = Script::of(formula);
+    let script = Script::of(formula, Detail::Exact);
     let title = title.replace(char::is_control, " ");
     format!("; {title}\n(set-logic {})\n{}(check-sat)\n", script.logic(), script.commands)
 }
 
 impl Script {
-    fn of(formula: Term) -> Self {
-        let mut script = Self::default();
+    fn of(formula: Term, detail: Detail) -> Self {
+        let mut script = Self { detail, ..Self::default() };
         script.assert("The formula.", formula);
         for axiom in axioms(&[formula]) {
             script.assert(&format!("Axiom: {}.", axiom.statement), axiom.formula);
@@ -83,6 +94,11 @@ impl Script {
         let value = match term.kind() {
             Kind::Const(_) => return,
             Kind::Symbol(_) => return self.declare(&name(term), &sort),
+            Kind::SignExtend(_) | Kind::Concat(..) | Kind::Extract(..) | Kind::Binary(..)
+                if self.detail == Detail::Ring =>
+            {
+                return self.declare(&name(term), &sort);
+            }
             Kind::Not(a) if width == 1 => format!("(not {})", name(a)),
             Kind::And(a, b) if width == 1 => format!("(and {} {})", name(a), name(b)),
             Kind::Xor(a, b) if width == 1 => format!("(xor {} {})", name(a), name(b)),

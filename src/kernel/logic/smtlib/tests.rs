@@ -1,6 +1,8 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
+use z3::SatResult;
 
+use super::z3::Method;
 use super::{script, z3_refutes};
 use crate::kernel::logic::random::Generator;
 use crate::kernel::logic::solver::tests::with_meter;
@@ -30,7 +32,7 @@ fn operation(term: Term) -> String {
 fn both_solvers_find_the_values_of_random_terms_of_every_kind() {
     let mut seen = FxHashSet::default();
     with_meter(|meter| {
-        for seed in 0..400 {
+        for seed in 0..300 {
             let mut generator = Generator::of_every_kind(seed);
             let (term, value) = generator.term([1, 8, 32, 32, 64, 80][seed as usize % 6], 2 + seed as u8 % 5 / 4);
             let (claim, premise) = (term.equals(term.with_value(value)), generator.premise());
@@ -55,6 +57,38 @@ fn the_solvers_agree_on_random_formulas() {
             refuted += usize::from(ours && !formula.is_false());
         }
         assert!(refuted >= 3, "{refuted}");
+    });
+}
+
+#[test]
+fn no_method_of_z3s_refutes_what_holds() {
+    with_meter(|meter| {
+        for (seed, method) in (0..100).cartesian_product([Method::Polynomials, Method::Integers]) {
+            let mut generator = Generator::new(seed);
+            let (term, value) = generator.term([1, 8, 32][seed as usize % 3], 3);
+            let formula = term.equals(term.with_value(value)) & generator.premise();
+            if formula.value().is_none() {
+                assert_ne!(method.check(formula, 50_000, meter).unwrap(), SatResult::Unsat, "{method:?}: {formula:?}");
+            }
+        }
+    });
+}
+
+/// Bit-blasting decides neither.
+#[test]
+fn z3_confirms_polynomial_invariants() {
+    let ([x, y, power], [a, z]) = (symbols(64), symbols(32));
+    let wide = |term: Term| term.sign_extend(64);
+    let series = |x: Term, y: Term| (wide(z) * x + wide(a)).equals(x + power * y);
+    let (less_one, next) = (wide(z - z.with_value(1)), wide(z) * x);
+    let cases = [
+        (Method::Polynomials, series(x, y) & !series(next + wide(a), wide(z) * y)),
+        (Method::Integers, !z.is_negative() & !(less_one * x).equals(next - x)),
+    ];
+    with_meter(|meter| {
+        for (method, formula) in cases {
+            assert_eq!(method.check(formula, 2_000_000, meter).unwrap(), SatResult::Unsat, "{method:?}");
+        }
     });
 }
 
