@@ -62,6 +62,16 @@ def verify(arguments: argparse.Namespace, task: Row, folder: Path) -> None:
     run([arguments.mc, "verify", program.name, *question, "--threads=1", f"--timeout={arguments.timeout}"], folder)
 
 
+def restore(kept: Path, folder: Path) -> None:
+    """Copies a kept run. Its working folder is gone, so the certificate's paths into that become relative."""
+    if not (kept / CERTIFICATE).exists():
+        return
+    shutil.copytree(kept, folder, dirs_exist_ok=True)
+    text = (folder / CERTIFICATE).read_text(encoding="utf-8")
+    prefix = json.dumps(json.loads(text)["invocation"]["directory"] + "/", ensure_ascii=False).removesuffix('"')
+    (folder / CERTIFICATE).write_text(text.replace(prefix, '"'), encoding="utf-8")
+
+
 def ask_z3(arguments: argparse.Namespace, folder: Path, *options: str) -> Check:
     command = [arguments.mc, "recheck", str(CERTIFICATE), "--no-output", "--json", *options]
     process = run([*command, f"--timeout={arguments.recheck_timeout}"], folder)
@@ -78,8 +88,9 @@ def ask_z3(arguments: argparse.Namespace, folder: Path, *options: str) -> Check:
     return Check("refuted" if reason.startswith("the certificate does not show") else "failed", reason, seconds)
 
 
-def ask_cvc5(arguments: argparse.Namespace, folder: Path, dump: Path) -> Check:
+def ask_cvc5(arguments: argparse.Namespace, folder: Path) -> Check:
     """Z3's check writes the obligations, even if it then runs out of time."""
+    dump = folder / "obligations"
     first = ask_z3(arguments, folder, "--dump-smt", str(dump))
     scripts = sorted(dump.glob("obligation-*.smt2"))
     if not scripts:
@@ -105,12 +116,12 @@ def check(arguments: argparse.Namespace, task: Row) -> Check | None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         if arguments.kept:
-            folder = arguments.kept / f"{task['yml']}.{task['property']}"
+            restore(arguments.kept / f"{task['yml']}.{task['property']}", folder)
         else:
             verify(arguments, task, folder)
         if not (folder / CERTIFICATE).exists():
             return None
-        found = ask_cvc5(arguments, folder, Path(scratch, "smt")) if arguments.cvc5 else ask_z3(arguments, folder)
+        found = ask_cvc5(arguments, folder) if arguments.cvc5 else ask_z3(arguments, folder)
     if found.outcome != "confirmed" or arguments.verbose:
         print(f"{found.outcome:9} {found.seconds:6.1f} s  {task['yml']}  {found.detail}", flush=True)
     return found
