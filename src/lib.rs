@@ -32,7 +32,7 @@ mod witness;
 
 #[doc(hidden)]
 pub use cli::main;
-pub use search::engines::Algorithm;
+pub use search::portfolio::Algorithm;
 pub use task::{Cancel, DataModel, Diagnostic, Excerpt, Label, Limits, Property, Stop};
 pub use verify::{Input, Note, Options, Outcome, Place, Task, Verdict, Violation, verify};
 pub use witness::{Category, Counts, ElementType, Kind, Relevance, Score, score_file};

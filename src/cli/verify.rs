@@ -9,7 +9,7 @@ use super::output::Output;
 use super::process;
 use super::progress::Progress;
 use crate::report::{Invocation, Report};
-use crate::search::engines::Algorithm;
+use crate::search::portfolio::Algorithm;
 use crate::task::Diagnostic;
 use crate::verify::{self, Options};
 

@@ -4,6 +4,7 @@ mod advice;
 mod history;
 mod items;
 mod measures;
+mod nodes;
 mod recorder;
 mod summary;
 

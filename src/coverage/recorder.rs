@@ -18,7 +18,7 @@ pub(crate) struct Recorder {
     start: Instant,
     edges: IndexVec<EdgeId, Visits>,
     solver_queries: AtomicU64,
-    search: Mutex<Search>,
+    progress: Mutex<Progress>,
 }
 
 #[derive(Debug, Default)]
@@ -29,7 +29,7 @@ struct Visits {
 }
 
 #[derive(Debug, Default)]
-struct Search {
+struct Progress {
     engine: &'static str,
     refinements: u64,
     /// How many refuted paths went round the loop at each location.
@@ -46,7 +46,7 @@ struct Abstraction {
     reached: History<Arc<FixedBitSet>>,
 }
 
-impl Search {
+impl Progress {
     fn own_abstraction(&mut self) -> &mut Abstraction {
         self.abstractions.entry(thread::current().id()).or_default()
     }
@@ -83,8 +83,8 @@ pub(super) struct Record {
 #[cfg(test)]
 impl Default for Recorder {
     fn default() -> Self {
-        let (edges, solver_queries, search) = Default::default();
-        Self { start: Instant::now(), edges, solver_queries, search }
+        let (edges, solver_queries, progress) = Default::default();
+        Self { start: Instant::now(), edges, solver_queries, progress }
     }
 }
 
@@ -94,12 +94,12 @@ impl Recorder {
             start: Instant::now(),
             edges: program.edges.iter().map(|_| Visits::default()).collect(),
             solver_queries: AtomicU64::new(0),
-            search: Mutex::default(),
+            progress: Mutex::default(),
         }
     }
 
     pub fn start_engine(&self, name: &'static str) {
-        self.search().engine = name;
+        self.progress().engine = name;
     }
 
     /// The edges were handed to a transfer relation. Those that a search added to the program do not count.
@@ -116,43 +116,43 @@ impl Recorder {
         self.edges[edge].count.load(Relaxed) > 0
     }
 
-    pub fn count_query(&self) {
-        self.solver_queries.fetch_add(1, Relaxed);
+    pub fn count_queries(&self, count: u64) {
+        self.solver_queries.fetch_add(count, Relaxed);
     }
 
     /// A path was refuted that went round the given loop heads.
     pub fn count_refinement(&self, loops: impl IntoIterator<Item = LocId>) {
-        let mut search = self.search();
-        search.refinements += 1;
+        let mut progress = self.progress();
+        progress.refinements += 1;
         for head in loops {
-            *search.recurring_loops.entry(head).or_default() += 1;
+            *progress.recurring_loops.entry(head).or_default() += 1;
         }
     }
 
     /// Replaces the formulas. An engine that has none never calls this.
     pub fn hold_formulas(&self, formulas: Formulas) {
-        self.search().own_abstraction().formulas.push(self.start.elapsed(), Arc::new(formulas));
+        self.progress().own_abstraction().formulas.push(self.start.elapsed(), Arc::new(formulas));
     }
 
     /// Replaces the reached set. An engine that has none never calls this.
     pub fn hold_reached(&self, locations: impl IntoIterator<Item = LocId>) {
         let reached = locations.into_iter().map(LocId::index).collect();
-        self.search().own_abstraction().reached.push(self.start.elapsed(), Arc::new(reached));
+        self.progress().own_abstraction().reached.push(self.start.elapsed(), Arc::new(reached));
     }
 
     /// The calling thread's search has given a verdict, so the measures are to read its abstraction, if it has one.
     pub fn note_verdict(&self) {
-        let (own, mut search) = (thread::current().id(), self.search());
-        search.abstractions.retain(|&other, _| other == own);
-        search.decisive = Some(own);
+        let (own, mut progress) = (thread::current().id(), self.progress());
+        progress.abstractions.retain(|&other, _| other == own);
+        progress.decisive = Some(own);
     }
 
     pub fn engine(&self) -> &'static str {
-        self.search().engine
+        self.progress().engine
     }
 
     pub fn refinements(&self) -> u64 {
-        self.search().refinements
+        self.progress().refinements
     }
 
     pub fn solver_queries(&self) -> u64 {
@@ -162,20 +162,20 @@ impl Recorder {
     pub(super) fn record(&self) -> Record {
         let visits = |edge: &Visits| (edge.count.load(Relaxed), Duration::from_micros(edge.first.load(Relaxed)));
         let edges = self.edges.iter().map(visits).collect();
-        let search = self.search();
-        let Abstraction { formulas, reached } = search.telling_abstraction().cloned().unwrap_or_default();
+        let progress = self.progress();
+        let Abstraction { formulas, reached } = progress.telling_abstraction().cloned().unwrap_or_default();
         Record {
             edges,
             formulas,
             reached,
-            recurring_loop: search.recurring_loops.iter().map(|(&head, &count)| (count, head)).max(),
-            refinements: search.refinements,
+            recurring_loop: progress.recurring_loops.iter().map(|(&head, &count)| (count, head)).max(),
+            refinements: progress.refinements,
             elapsed: self.start.elapsed(),
         }
     }
 
     /// A panic in an engine must not cost the supervisor what was recorded.
-    fn search(&self) -> MutexGuard<'_, Search> {
-        self.search.lock().unwrap_or_else(PoisonError::into_inner)
+    fn progress(&self) -> MutexGuard<'_, Progress> {
+        self.progress.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -2,8 +2,10 @@
 
 mod fault;
 mod formula;
+mod invariants;
 pub(crate) mod literal;
 mod violation;
 
 pub(crate) use formula::{CFormula, CVariable};
+pub(crate) use invariants::{LoopInvariant, loop_invariants, trivial_invariants};
 pub use violation::{Input, Note, Place, Violation};

@@ -8,3 +8,4 @@ pub(crate) mod frontend;
 pub(crate) mod logic;
 pub(crate) mod passes;
 pub(crate) mod program;
+pub(crate) mod system;

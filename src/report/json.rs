@@ -59,7 +59,7 @@ struct Answer<'a> {
 
 #[derive(Serialize)]
 struct Proof<'a> {
-    method: &'a str,
+    method: String,
     checked_with: Checker,
     has_certificate: bool,
     invariants: Vec<Invariant<'a>>,
@@ -128,7 +128,7 @@ impl Report<'_> {
             assumptions: outcome.assumptions(),
             may_be_vacuous: outcome.may_be_vacuous,
             proof: outcome.proof().map(|proof| Proof {
-                method: proof.method(),
+                method: proof.certificate().method(),
                 checked_with: Checker::of(proof),
                 has_certificate: self.invocation.is_some(),
                 invariants,
@@ -147,7 +147,7 @@ impl Report<'_> {
 
     /// The proof's invariants, each with its loop.
     pub(super) fn invariants(&self) -> impl Iterator<Item = (Place, &str)> {
-        let invariants = self.outcome.proof().into_iter().flat_map(|proof| proof.loop_invariants());
+        let invariants = self.outcome.loop_invariants().into_iter().flatten();
         invariants.filter_map(|invariant| {
             let program = &self.outcome.subject.as_ref()?.program;
             let head = &program.locations[invariant.head];

@@ -97,7 +97,7 @@ impl<'a> Report<'a> {
         let mut report = Self { outcome, coverage, trace, witnesses: None, validation: None, invocation: None };
         report.witnesses = report.witness_subject().and_then(|subject| match (&report.trace, outcome.violation()) {
             (Some(trace), Some(violation)) => Some(subject.violation_witnesses(trace, violation.label)),
-            _ => Some(subject.correctness_witnesses(outcome.proof()?.loop_invariants())),
+            _ => Some(subject.correctness_witnesses(outcome.loop_invariants()?)),
         });
         report
     }

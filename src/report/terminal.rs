@@ -172,7 +172,7 @@ impl Report<'_> {
         let (engine, seconds) = (&outcome.engine, outcome.elapsed.as_secs_f64());
         match (outcome.proof(), outcome.failure()) {
             (Some(proof), _) => {
-                let (method, checker) = (proof.method(), Checker::of(proof).name());
+                let (method, checker) = (proof.certificate().method(), Checker::of(proof).name());
                 let lack = if self.invocation.is_some() { "" } else { "This result has no certificate.\n" };
                 format!("Proved by {engine} ({method}) and checked with {checker} in {seconds:.2} s.\n{lack}")
             }

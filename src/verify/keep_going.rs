@@ -13,7 +13,7 @@ use crate::kernel::check::Verdict;
 use crate::kernel::logic::MILLISECOND;
 use crate::kernel::passes;
 use crate::kernel::program::EdgeId;
-use crate::search::engines::{self, Decision};
+use crate::search::portfolio::{self, Decision};
 use crate::task::{Cancel, Label, Stop};
 
 const FIRST_BUDGET: u64 = 200 * MILLISECOND;
@@ -37,16 +37,16 @@ pub(super) fn decide_each_check(subject: &Subject, options: &Options, cancel: &C
         .unzip();
     let count = checks.len();
     subject.findings().checks = checks;
-    let ask = |group: &[usize], search: &engines::Options| {
+    let ask = |group: &[usize], search: &portfolio::Options| {
         let chosen: FxHashSet<_> = group.iter().flat_map(|&check| &edges[check]).collect();
         let program = passes::with_only(&subject.program, |edge| chosen.contains(&edge));
-        let decision = engines::decide(&program, search, &subject.recorder, cancel)?;
+        let decision = portfolio::decide(&program, search, &subject.recorder, cancel)?;
         let failed = failing_edge(&decision).and_then(|edge| edges.iter().position(|own| own.contains(&edge)));
         Ok((decision, failed))
     };
     let (mut proof, mut first_stop) = (None, None);
     ask_in_groups(count, options, cancel, ask, |answered, result| {
-        let result = result.and_then(|found| Ok((Finding::new(subject, found.verdict, cancel)?, found.engine)));
+        let result = result.and_then(|found| Finding::new(subject, found, cancel));
         let mut findings = subject.findings();
         for check in answered {
             if let Some(check) = findings.checks.get_mut(*check) {
@@ -76,13 +76,13 @@ pub(super) fn ask_in_groups(
     count: usize,
     options: &Options,
     cancel: &Cancel,
-    ask: impl Fn(&[usize], &engines::Options) -> Reply,
+    ask: impl Fn(&[usize], &portfolio::Options) -> Reply,
     mut answer: impl FnMut(&[usize], Result<Decision, Stop>),
 ) -> Result<(), Stop> {
     let mut groups = VecDeque::from([((0..count).collect_vec(), FIRST_BUDGET)]);
     while let Some((mut group, budget)) = groups.pop_front() {
         let is_last = (groups.is_empty() && group.len() <= 1) || budget == u64::MAX;
-        let reply = ask(&group, &engines::Options { budget: (!is_last).then_some(budget), ..options.search() });
+        let reply = ask(&group, &portfolio::Options { budget: (!is_last).then_some(budget), ..options.search() });
         cancel.check()?;
         match reply {
             Ok((decision, Some(failed))) => {

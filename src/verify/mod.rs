@@ -24,7 +24,7 @@ use crate::kernel::facts;
 use crate::kernel::frontend::LoadError;
 use crate::kernel::passes::{self, Faults};
 use crate::kernel::program::{EdgeId, Program};
-use crate::search::engines::{self, Algorithm, Decision};
+use crate::search::portfolio::{self, Algorithm, Decision};
 use crate::task::{Cancel, Diagnostic, Label, Limits, Stop};
 
 /// How to verify.
@@ -82,12 +82,12 @@ pub(crate) fn verify_watching(
     watch: &mut dyn FnMut(&Subject),
 ) -> Result<Outcome, Diagnostic> {
     let shuns_overflow = task.property.entry().is_some() && !task.property.forbids(Label::NoOverflow);
-    let (settings, search) = (options.clone(), engines::Options { shuns_overflow, ..options.search() });
+    let (settings, search) = (options.clone(), portfolio::Options { shuns_overflow, ..options.search() });
     run(task, options, watch, move |subject, cancel| {
         if settings.keep_going {
             keep_going::decide_each_check(subject, &settings, cancel)?;
         } else {
-            let decision = engines::decide(&subject.program, &search, &subject.recorder, cancel)?;
+            let decision = portfolio::decide(&subject.program, &search, &subject.recorder, cancel)?;
             subject.settle(recheck::second_opinion(subject, decision, &settings, cancel)?, cancel)?;
         }
         vacuity::check(subject, &settings, cancel)
@@ -124,9 +124,9 @@ pub(crate) fn run(
 }
 
 impl Options {
-    pub(crate) fn search(&self) -> engines::Options {
+    pub(crate) fn search(&self) -> portfolio::Options {
         let threads = self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-        engines::Options { algorithm: self.algorithm, threads, ..engines::Options::default() }
+        portfolio::Options { algorithm: self.algorithm, threads, ..portfolio::Options::default() }
     }
 }
 
@@ -144,8 +144,8 @@ impl Subject {
 
     /// Makes the decision the verdict, whatever limit is reached later.
     pub fn settle(&self, decision: Decision, cancel: &Cancel) -> Result<(), Stop> {
-        let finding = Finding::new(self, decision.verdict, cancel)?;
-        self.findings().decisive.get_or_insert((finding, decision.engine));
+        let finding = Finding::new(self, decision, cancel)?;
+        self.findings().decisive.get_or_insert(finding);
         Ok(())
     }
 

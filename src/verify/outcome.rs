@@ -8,9 +8,10 @@ use clap::ValueEnum;
 use itertools::Itertools;
 
 use super::{Findings, Place, Subject, Task, Violation};
+use crate::explain::{LoopInvariant, trivial_invariants};
 use crate::kernel::check::{self, CheckedCounterexample, CheckedProof};
 use crate::kernel::passes;
-use crate::search::engines::Algorithm;
+use crate::search::portfolio::{Algorithm, Decision};
 use crate::task::{Cancel, Label, Stop};
 
 /// The answer. It prints as `TRUE`, `FALSE(LABEL)` or `UNKNOWN (reason)`.
@@ -46,7 +47,7 @@ pub struct Outcome {
 /// Checked evidence.
 #[derive(Clone)]
 pub(crate) enum Finding {
-    Proof(Arc<CheckedProof>),
+    Proof(Arc<CheckedProof>, Arc<[LoopInvariant]>),
     Failure(Arc<Failure>),
 }
 
@@ -120,7 +121,12 @@ impl Outcome {
     }
 
     pub(crate) fn proof(&self) -> Option<&CheckedProof> {
-        if let Ok(Finding::Proof(proof)) = &self.finding { Some(proof) } else { None }
+        if let Ok(Finding::Proof(proof, _)) = &self.finding { Some(proof) } else { None }
+    }
+
+    /// For TRUE, one for each loop of the source that a run may reach.
+    pub(crate) fn loop_invariants(&self) -> Option<&[LoopInvariant]> {
+        if let Ok(Finding::Proof(_, invariants)) = &self.finding { Some(invariants) } else { None }
     }
 }
 
@@ -131,15 +137,20 @@ impl fmt::Debug for Outcome {
 }
 
 impl Finding {
-    pub(super) fn new(subject: &Subject, verdict: check::Verdict, cancel: &Cancel) -> Result<Self, Stop> {
-        Ok(match verdict {
-            check::Verdict::True(proof) => Self::Proof(Arc::new(proof)),
+    /// Gives the engine too.
+    pub(super) fn new(subject: &Subject, decision: Decision, cancel: &Cancel) -> Result<(Self, &'static str), Stop> {
+        let finding = match decision.verdict {
+            check::Verdict::True(proof) => {
+                let invariants = decision.loop_invariants.unwrap_or_else(|| trivial_invariants(&subject.program));
+                Self::Proof(Arc::new(proof), invariants.into())
+            }
             check::Verdict::False(counterexample) => {
                 let violation =
                     Violation::explain(&subject.program, &subject.faults, &subject.entry, &counterexample, cancel)?;
                 Self::Failure(Arc::new(Failure { counterexample, violation }))
             }
-        })
+        };
+        Ok((finding, decision.engine))
     }
 
     pub fn failure(&self) -> Option<&Failure> {
@@ -150,7 +161,7 @@ impl Finding {
 impl Verdict {
     pub(crate) fn of(finding: &Result<Finding, Stop>) -> Self {
         match finding {
-            Ok(Finding::Proof(_)) => Self::True,
+            Ok(Finding::Proof(..)) => Self::True,
             Ok(Finding::Failure(failure)) => Self::False(failure.violation.label),
             Err(stop) => Self::Unknown(stop.clone()),
         }

@@ -7,11 +7,10 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{Options, Outcome, Subject, Task, run};
-use crate::coverage::Recorder;
 use crate::kernel::check::{self, Certificate, CheckedProof, Verdict};
 use crate::kernel::logic::{self, Meter};
 use crate::kernel::program::Program;
-use crate::search::engines::Decision;
+use crate::search::portfolio::Decision;
 use crate::task::{Cancel, Diagnostic, Stop};
 
 /// A file that a proof is about.
@@ -46,13 +45,13 @@ pub(crate) fn recheck(
         }
         let check = || {
             keep_obligations(subject, &certificate, &settings, cancel)?;
-            CheckedProof::of_certificate(&subject.program, certificate, &Meter::new(&subject.recorder, cancel))
+            CheckedProof::by_z3(&subject.program, certificate, &Meter::new(cancel))
         };
         // A term may be well formed and still have other sorts than the program's state. Joining the two then panics.
         let proof = panic::catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|cause| {
             Err(Stop::Incomplete(format!("the certificate does not fit the program; {}", Stop::from_panic(&*cause))))
         })?;
-        subject.settle(Decision { verdict: Verdict::True(proof), engine: "recheck" }, cancel)
+        subject.settle(Decision::new(Verdict::True(proof), "recheck"), cancel)
     })?;
     match mismatch.get() {
         Some(difference) => Err(Diagnostic::new(difference).with_help("run mc verify again for a new certificate")),
@@ -76,16 +75,16 @@ fn difference(proved: &[Source], actual: &[Source]) -> Option<String> {
 /// Keeps a proof's obligations and has Z3 confirm them, as far as the options ask for either.
 pub(super) fn second_opinion(
     subject: &Subject,
-    decision: Decision,
+    mut decision: Decision,
     options: &Options,
     cancel: &Cancel,
 ) -> Result<Decision, Stop> {
-    let Verdict::True(mut proof) = decision.verdict else { return Ok(decision) };
+    let Verdict::True(proof) = &mut decision.verdict else { return Ok(decision) };
     keep_obligations(subject, proof.certificate(), options, cancel)?;
     if options.recheck {
-        proof = proof.confirmed_by_z3(&subject.program, &Meter::new(&Recorder::new(&subject.program), cancel))?;
+        *proof = CheckedProof::by_z3(&subject.program, proof.certificate().clone(), &Meter::new(cancel))?;
     }
-    Ok(Decision { verdict: Verdict::True(proof), engine: decision.engine })
+    Ok(decision)
 }
 
 fn keep_obligations(
@@ -97,8 +96,8 @@ fn keep_obligations(
     if !options.keeps_obligations {
         return Ok(());
     }
-    let (recorder, mut scripts) = (Recorder::new(&subject.program), Vec::new());
-    check::obligations(&subject.program, certificate, &Meter::new(&recorder, cancel), &mut |claim, formula| {
+    let mut scripts = Vec::new();
+    check::obligations(&subject.program, certificate, &Meter::new(cancel), &mut |claim, formula| {
         scripts.push(logic::script(&format!("This is unsat if {claim}."), formula));
         Ok(())
     })?;

@@ -9,7 +9,8 @@ use crate::coverage::Recorder;
 use crate::kernel::logic::MILLISECOND;
 use crate::kernel::passes;
 use crate::kernel::program::{EdgeId, LocId, Op, Program};
-use crate::search::engines::{self, Algorithm, Found, Fuzzer};
+use crate::search::engines::{Found, Fuzzer};
+use crate::search::portfolio::{self, Algorithm};
 use crate::task::{Cancel, Stop};
 
 /// The small budget: slices of concrete runs, and then searches.
@@ -88,8 +89,8 @@ impl Prober<'_> {
             return Ok(false);
         }
         let bounded =
-            engines::Options { algorithm: Algorithm::Bmc, budget: Some(SEARCH_EFFORT), ..self.options.search() };
-        engines::decide(self.program, &bounded, &Recorder::new(self.program), self.cancel).map(|_| true)
+            portfolio::Options { algorithm: Algorithm::Bmc, budget: Some(SEARCH_EFFORT), ..self.options.search() };
+        portfolio::decide(self.program, &bounded, &Recorder::new(self.program), self.cancel).map(|_| true)
     }
 
     /// An assumption that runs reach and none passes, or else the last that they reach.
@@ -105,7 +106,7 @@ impl Prober<'_> {
         for _ in 0..MOST_SEARCHES {
             let open = answers.iter().positions(Result::is_err).collect_vec();
             let search =
-                engines::Options { budget: Some(SEARCH_EFFORT), algorithm: Algorithm::Auto, ..self.options.search() };
+                portfolio::Options { budget: Some(SEARCH_EFFORT), algorithm: Algorithm::Auto, ..self.options.search() };
             match (!open.is_empty()).then(|| self.ask(targets, &open, &search)) {
                 Some(Ok((_, Some(reached)))) => answers[reached] = Ok(true),
                 Some(Ok((_, None))) => open.into_iter().for_each(|index| answers[index] = Ok(false)),
@@ -146,11 +147,11 @@ impl Prober<'_> {
         &self,
         targets: &[Vec<LocId>],
         group: &[usize],
-        search: &engines::Options,
-    ) -> Result<(engines::Decision, Option<usize>), Stop> {
+        search: &portfolio::Options,
+    ) -> Result<(portfolio::Decision, Option<usize>), Stop> {
         let probes = group.iter().flat_map(|&index| targets[index].iter().copied()).unique();
         let program = passes::with_probes(self.program, probes);
-        let decision = engines::decide(&program, search, &Recorder::new(&program), self.cancel)?;
+        let decision = portfolio::decide(&program, search, &Recorder::new(&program), self.cancel)?;
         let probe = failing_edge(&decision).map(|edge| program.edges[edge].from);
         let reached = probe.and_then(|probe| group.iter().copied().find(|&index| targets[index].contains(&probe)));
         Ok((decision, reached))

@@ -1,73 +1,54 @@
 //! Proofs that own their data, so that another thread or process can check them.
 
-use index_vec::IndexVec;
-use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
-use crate::kernel::encode::{Conjuncts, Cuts, Graph, NodeId, Recursion, Valuation};
-use crate::kernel::logic::{PortableTerm, Term};
+use crate::kernel::encode::{PortablePoint, View};
+use crate::kernel::logic::PortableTerm;
+
+/// For each loop and each descent on a path of [`Certificate::Paths`], as in an unrolling.
+pub(crate) const PATH_BOUND: u32 = 2048;
+
+/// A point that is left out has the invariant `true`.
+pub(crate) type Annotation = Vec<(PortablePoint, PortableTerm)>;
 
 /// The kind of argument, and what it needs beyond the program.
 #[derive(Clone, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Certificate {
-    /// One for each node. Each block keeps them, and none leads to an error.
-    Invariants { view: View, invariants: Vec<PortableTerm> },
+    /// Each block keeps them, and none leads to an error. The one at a function's exit is its summary.
+    Invariants { view: View, invariants: Annotation },
     /// Each block keeps them. No run errs within so many blocks, nor after so many that keep to them.
-    KInduction { view: View, invariants: Vec<PortableTerm>, steps: usize },
-    /// For each node, the states that no block leads out of. A state gives values to some of the places.
-    States { view: View, places: Vec<PortableTerm>, states: Vec<Vec<Vec<(usize, u128)>>> },
-    /// No run errs within this bound, and none goes past it.
-    Bound(u32),
-    /// Each path ends safely, or takes a branch that no run takes.
-    Paths,
+    KInduction { view: View, invariants: Annotation, steps: usize },
+    /// No block leads out of the states. The first is the one at the entry.
+    States { view: View, points: Vec<PortablePoint>, places: Vec<PortableTerm>, states: Vec<ExplicitState> },
+    /// No run errs within the bound, and none goes past it. Of the iterations and calls that inputs decide, counted in
+    /// the order of their encoding, no run takes the pruned ones.
+    Bound { bound: u32, pruned: Vec<u64> },
+    /// Each path ends safely. A digit for each fork, depth first, has a bit for each way that a run may take.
+    Paths { forks: String },
     /// The program reads no input, and its run ends safely.
     OnlyRun,
 }
 
-/// Which graph of the program the nodes belong to.
-#[derive(Clone, Copy, Deserialize, Serialize)]
-pub(crate) struct View {
-    pub cuts: Cuts,
-    pub recursion: Recursion,
+/// Its numbers are positions in the lists of [`Certificate::States`].
+#[derive(Clone, Deserialize, Serialize)]
+pub(crate) struct ExplicitState {
+    pub point: usize,
+    /// Some of the places, each with its value.
+    pub values: Vec<(usize, u128)>,
+    pub successors: Vec<usize>,
 }
 
 impl Certificate {
-    pub(super) fn of_invariants(graph: &Graph, conjuncts: &Conjuncts, steps: Option<usize>) -> Self {
-        let view = View { cuts: graph.cuts, recursion: graph.recursion };
-        let invariants =
-            conjuncts.iter().map(|conjuncts| PortableTerm::of(Term::all(conjuncts.iter().copied()))).collect();
-        match steps {
-            Some(steps) => Self::KInduction { view, invariants, steps },
-            None => Self::Invariants { view, invariants },
-        }
-    }
-
-    pub(super) fn of_states(graph: &Graph, states: &IndexVec<NodeId, Vec<Valuation>>) -> Self {
-        let mut places = IndexSet::new();
-        let mut numbered = |state: &Valuation| {
-            state
-                .0
-                .iter()
-                .map(|&(place, value)| (places.insert_full(place).0, value.value().unwrap_or_default()))
-                .collect()
-        };
-        let states = states.iter().map(|states| states.iter().map(&mut numbered).collect()).collect();
-        let view = View { cuts: graph.cuts, recursion: graph.recursion };
-        Self::States { view, places: places.into_iter().map(PortableTerm::of).collect(), states }
-    }
-
     /// The kind of argument, in a few words.
     pub fn method(&self) -> String {
         match self {
-            Self::Invariants { view: View { recursion: Recursion::Summarised, .. }, .. } => {
-                "invariants and summaries".into()
-            }
-            Self::Invariants { .. } => "inductive invariants".into(),
+            Self::Invariants { view, .. } if view.summarised.is_empty() => "inductive invariants".into(),
+            Self::Invariants { .. } => "function summaries and inductive invariants".into(),
             Self::KInduction { steps, .. } => format!("k-induction with k = {steps}"),
-            Self::States { .. } => "a closed set of explicit states".into(),
-            Self::Bound(_) => "an exhausted bound".into(),
-            Self::Paths => "all paths".into(),
+            Self::States { states, .. } => format!("a closed set of {} explicit states", states.len()),
+            Self::Bound { .. } => "an exhausted bound".into(),
+            Self::Paths { forks } => format!("all {} paths", 1 + forks.matches('3').count()),
             Self::OnlyRun => "a finished run that read no input".into(),
         }
     }

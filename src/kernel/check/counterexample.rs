@@ -38,7 +38,7 @@ impl Counterexample {
         }
     }
 
-    pub(super) fn check(self, program: &Program, cancel: &Cancel) -> Result<CheckedCounterexample, Stop> {
+    pub fn check(self, program: &Program, cancel: &Cancel) -> Result<CheckedCounterexample, Stop> {
         let mut describer = Describer::new(program);
         let Outcome { ending, steps, .. } = replay(program, &self.inputs, &mut describer, cancel);
         let Ending::Violation { edge, label } = ending else { return Err(ending.into_stop(program)) };

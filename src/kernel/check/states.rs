@@ -1,72 +1,61 @@
-//! Checking that a set of explicit states is closed under the blocks.
+//! The obligations of a set of explicit states: each block leads from a state to one of its listed successors.
 
-use index_vec::IndexVec;
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
-use crate::kernel::encode::{Graph, NodeId, Valuation};
-use crate::kernel::logic::{Meter, Solver, Term};
+use super::annotation::admit;
+use super::obligations::{Discharge, describe, misfit};
+use super::{ExplicitState, Valuation};
+use crate::kernel::encode::PortablePoint;
+use crate::kernel::logic::{Contents, PortableTerm, Term};
+use crate::kernel::system::{ENTRY, NodeId, System};
 use crate::task::Stop;
 
-/// The states at one node, and the lists of places that they give values to.
-struct Table<'a> {
-    states: FxHashSet<&'a Valuation>,
-    shapes: Vec<Vec<Term>>,
-}
-
-pub(super) fn are_closed(graph: &Graph, states: &IndexVec<NodeId, Vec<Valuation>>) -> Result<bool, Stop> {
-    let tables: IndexVec<NodeId, Table> = states.iter().map(|states| Table::of(states)).collect();
-    let is_well_formed = |state: &Valuation| {
-        state.0.is_sorted_by(|a, b| a.0 < b.0) && state.0.iter().all(|pair| pair.1.value().is_some())
-    };
-    if !states[Graph::ENTRY].contains(&Valuation::default()) || !states.iter().flatten().all(is_well_formed) {
-        return Ok(false);
-    }
-    for block in graph.blocks() {
-        let (table, mut backwards) = (&tables[block.to], block.backwards());
-        let shapes = if Graph::is_sink(block.to) { &[][..] } else { &table.shapes };
-        let updates = shapes
+pub(super) fn are_closed(
+    system: &dyn System,
+    points: &[PortablePoint],
+    places: &[PortableTerm],
+    states: &[ExplicitState],
+    discharge: Discharge,
+) -> Result<(), Stop> {
+    let inner = system.reachable()?.into_iter().filter(|node| !node.is_sink());
+    let ids: FxHashMap<_, _> = inner.map(|node| (system.encoding().portable(system.node(node).point), node)).collect();
+    let nodes = points.iter().map(|point| ids.get(point).copied()).collect_vec();
+    let places = admit(system, places.iter().map(PortableTerm::term).collect())?;
+    let read = |state: &ExplicitState| -> Option<(NodeId, Valuation)> {
+        let pair = |&(place, value): &(usize, u128)| places.get(place).map(|&place| (place, place.with_value(value)));
+        let pairs = state.values.iter().map(pair).sorted().collect::<Option<_>>()?;
+        state
+            .successors
             .iter()
-            .map(|shape| shape.iter().map(|&place| (place, backwards.apply(place))).collect_vec())
-            .collect_vec();
-        for state in &states[block.from] {
-            graph.encoding.meter.charge(1)?;
-            let mut known = state.substitution();
+            .all(|&next| next < states.len())
+            .then_some(((*nodes.get(state.point)?)?, Valuation(pairs)))
+    };
+    let valuations: Vec<_> = states.iter().map(read).collect::<Option<_>>().ok_or_else(misfit)?;
+    if valuations.first() != Some(&(ENTRY, Valuation::default()))
+        || places.iter().any(|place| place.contains(Contents::BOUND))
+    {
+        return Err(misfit());
+    }
+    let mut updates = FxHashMap::default();
+    for (state, (node, valuation)) in states.iter().zip(&valuations) {
+        system.meter().charge(1)?;
+        let (mut known, mut escapes) = (valuation.substitution(), Term::boolean(false));
+        for &id in system.outgoing(*node)? {
+            let block = system.block(id);
             let guard = known.apply(block.guard);
-            let after = |updates: &Vec<(Term, Term)>| {
-                Valuation(updates.iter().map(|&(place, update)| (place, known.apply(update))).collect())
-            };
-            if !guard.is_false()
-                && !table.covers(guard, &updates.iter().map(after).collect_vec(), graph.encoding.meter)?
-            {
-                return Ok(false);
+            if guard.is_false() {
+                continue;
             }
-        }
-    }
-    Ok(true)
-}
-
-impl<'a> Table<'a> {
-    fn of(states: &'a [Valuation]) -> Self {
-        let shapes = states.iter().map(|state| state.0.iter().map(|pair| pair.0).collect_vec());
-        Self { states: states.iter().collect(), shapes: shapes.unique().sorted_by_key(Vec::len).collect() }
-    }
-
-    /// Whether, wherever the guard holds, one of the lists of terms has the values of a state.
-    fn covers<'m>(&self, guard: Term, outcomes: &[Valuation], meter: &'m Meter<'m>) -> Result<bool, Stop> {
-        if outcomes.iter().any(|outcome| self.states.contains(outcome)) {
-            return Ok(true);
-        }
-        let mut solver = Solver::with(meter, guard);
-        while let Some(model) = solver.check(&[])?.model() {
-            let values = |outcome: &Valuation| {
-                Valuation(outcome.0.iter().map(|&(place, term)| (place, model.constant(term))).collect())
+            let mut holds = |&(place, value): &(Term, Term)| {
+                known.apply(*updates.entry((id, place)).or_insert_with(|| block.backwards().apply(place))).equals(value)
             };
-            let Some(outcome) = outcomes.iter().find(|outcome| self.states.contains(&values(outcome))) else {
-                return Ok(false);
-            };
-            solver.assert(!Term::all(outcome.0.iter().map(|&(_, term)| term.equals(model.constant(term)))));
+            let successors = state.successors.iter().map(|&next| &valuations[next]).filter(|next| next.0 == block.to);
+            escapes = escapes | (guard & !Term::any(successors.map(|next| Term::all(next.1.0.iter().map(&mut holds)))));
         }
-        Ok(true)
+        if !escapes.is_false() {
+            discharge(&format!("a state at {} has only the listed successors", describe(system, *node)), escapes)?;
+        }
     }
+    Ok(())
 }

@@ -1,12 +1,12 @@
 //! Each checker accepts right evidence, and rejects the same evidence with one thing changed.
 
-use index_vec::index_vec;
-
-use super::{Counterexample, Evidence, Proof, check};
+use super::{Certificate, CheckedProof, Counterexample, ExplicitState};
 use crate::kernel::encode::tests::{program, with_encoding};
-use crate::kernel::encode::{Cuts, Encoding, Graph, NodeId, Recursion, Runs, Valuation};
-use crate::kernel::logic::{Contents, Term};
-use crate::task::Stop;
+use crate::kernel::encode::{Encoding, Point, PortablePoint, Runs, View, old};
+use crate::kernel::logic::{Meter, PortableTerm, Symbol, Term};
+use crate::kernel::program::{FunctionId, Program};
+use crate::kernel::system::{Procedures, System};
+use crate::task::{Cancel, Stop};
 
 const COUNTING: &str = "int main(void) {
     unsigned x = 0, y = 0;
@@ -14,21 +14,36 @@ const COUNTING: &str = "int main(void) {
     if (y != 6) reach_error();
 }";
 
-fn accepts(encoding: &Encoding, evidence: Evidence) -> bool {
-    match check(encoding.program, evidence, encoding.meter.recorder, encoding.meter.cancel) {
-        Ok(_) => true,
-        Err(Stop::Internal(_)) => false,
-        Err(other) => panic!("{other}"),
-    }
+/// Both solvers must agree.
+fn accepts(program: &Program, certificate: Certificate) -> bool {
+    let cancel = Cancel::default();
+    let own = CheckedProof::new(program, certificate.clone(), &Meter::new(&cancel)).map_err(Stop::from);
+    assert!(matches!(own, Ok(_) | Err(Stop::Internal(_) | Stop::Incomplete(_))));
+    assert_eq!(own.is_ok(), CheckedProof::by_z3(program, certificate, &Meter::new(&cancel)).is_ok());
+    own.is_ok()
 }
 
-/// The test gets the graph of [`COUNTING`], its loop's node, and `x` and `y`.
-fn with_loop(runs: Runs, test: impl for<'g> FnOnce(&'g Graph<'g>, NodeId, Term, Term)) {
-    with_encoding(&program(COUNTING), runs, |encoding| {
-        let graph = Graph::new(encoding, Cuts::LoopHeads, Recursion::Inlined(0)).unwrap();
-        let exit = &graph.blocks()[graph.nodes()[Graph::ERROR].incoming[0]];
-        let [x, y] = exit.guard.symbols(Contents::STATE)[..] else { panic!("{:?}", exit.guard) };
-        test(&graph, exit.from, x, y);
+fn variable(encoding: &Encoding, name: &str) -> Term {
+    let is_named = |&slot: &u32| {
+        encoding.layout.variable(slot).is_some_and(|(variable, ..)| encoding.program.variables[variable].name == name)
+    };
+    Term::symbol(Symbol::State((0..1000).find(is_named).unwrap()), 32)
+}
+
+fn function(program: &Program, name: &str) -> FunctionId {
+    program.functions.position(|function| function.name == name).unwrap()
+}
+
+fn annotation(invariants: &[(PortablePoint, Term)]) -> Vec<(PortablePoint, PortableTerm)> {
+    invariants.iter().map(|(point, invariant)| (point.clone(), PortableTerm::of(*invariant))).collect()
+}
+
+/// The test gets [`COUNTING`], its entry and its loop, and `x` and `y`.
+fn with_loop(test: impl FnOnce(&Program, [PortablePoint; 2], Term, Term)) {
+    with_encoding(&program(COUNTING), Runs::All, |encoding| {
+        let system: &dyn System = &Procedures::new(encoding, View::default()).unwrap();
+        let points = [0, 3].map(|node| encoding.portable(system.node(node.into()).point));
+        test(encoding.program, points, variable(encoding, "x"), variable(encoding, "y"));
     });
 }
 
@@ -36,23 +51,31 @@ fn needed_conjuncts(x: Term, y: Term) -> [Term; 2] {
     [x.at_most(x.with_value(3), false), y.equals(x + x)]
 }
 
+/// Whether the invariants at the entries and exits of the named functions prove the program, with those summarised.
+fn accepts_summaries(program: &Program, contracts: &[(&str, Term, Term)]) -> bool {
+    let (mut view, mut invariants) = (View::default(), Vec::new());
+    for &(name, at_entry, at_exit) in contracts {
+        let id = function(program, name).raw();
+        view.summarised.insert(id);
+        invariants.extend([(PortablePoint::Entry(id), at_entry), (PortablePoint::Exit(id), at_exit)]);
+    }
+    accepts(program, Certificate::Invariants { view, invariants: annotation(&invariants) })
+}
+
 #[test]
 fn a_counterexample_with_one_input_changed_is_rejected() {
-    let source = "int main(void) { if (__VERIFIER_nondet_int() == 4 && __VERIFIER_nondet_int() == 9) reach_error(); }";
-    with_encoding(&program(source), Runs::All, |encoding| {
-        let fails =
-            |inputs: &[u128]| accepts(encoding, Evidence::Counterexample(Counterexample { inputs: inputs.into() }));
-        assert_eq!([fails(&[4, 9]), fails(&[5, 9]), fails(&[4, 8]), fails(&[4])], [true, false, false, false]);
-    });
+    let program =
+        program("int main(void) { if (__VERIFIER_nondet_int() == 4 && __VERIFIER_nondet_int() == 9) reach_error(); }");
+    let fails = |inputs: &[u128]| Counterexample { inputs: inputs.into() }.check(&program, &Cancel::default()).is_ok();
+    assert_eq!([fails(&[4, 9]), fails(&[5, 9]), fails(&[4, 8]), fails(&[4])], [true, false, false, false]);
 }
 
 #[test]
 fn invariants_with_one_needed_conjunct_dropped_are_rejected() {
-    with_loop(Runs::All, |graph, head, x, y| {
+    with_loop(|program, [_, head], x, y| {
         let proves = |invariant| {
-            let mut invariants = index_vec![Term::boolean(true); graph.nodes().len()];
-            invariants[head] = invariant;
-            accepts(graph.encoding, Evidence::Proof(Proof::Invariants(graph, invariants)))
+            let invariants = annotation(&[(head.clone(), invariant)]);
+            accepts(program, Certificate::Invariants { view: View::default(), invariants })
         };
         let [bound, relation] = needed_conjuncts(x, y);
         assert_eq!([bound & relation, bound, relation, Term::boolean(false)].map(proves), [true, false, false, false]);
@@ -60,36 +83,43 @@ fn invariants_with_one_needed_conjunct_dropped_are_rejected() {
 }
 
 #[test]
-fn a_proof_about_only_some_runs_is_rejected() {
-    with_loop(Runs::Defined, |graph, head, x, y| {
-        let mut invariants = index_vec![Term::boolean(true); graph.nodes().len()];
-        invariants[head] = Term::all(needed_conjuncts(x, y));
-        assert!(!accepts(graph.encoding, Evidence::Proof(Proof::Invariants(graph, invariants))));
+fn nothing_is_assumed_at_the_start_nor_of_inputs_nor_of_addresses() {
+    with_loop(|program, [entry, head], x, _| {
+        let proves = |point: &PortablePoint, invariant| {
+            let invariants = annotation(&[(point.clone(), invariant)]);
+            accepts(program, Certificate::Invariants { view: View::default(), invariants })
+        };
+        assert!(!proves(&entry, Term::boolean(false)));
+        assert!(!proves(&head, x.equals(Term::symbol(Symbol::Input { index: 1, step: 0 }, 32))));
+        // This holds once the addresses are spelt out, and it contradicts the axiom that they differ.
+        let [first, second] = [1 << 40, 2 << 40].map(|object| Term::constant(object, 64));
+        let distance = second.base(64) - first.base(64);
+        assert!(!proves(&head, Term::address(first, distance).equals(Term::address(second, Term::zero(64)))));
     });
 }
 
 #[test]
 fn induction_needs_its_invariants_and_they_must_hold() {
-    with_loop(Runs::All, |graph, head, x, y| {
-        let proves = |conjuncts: &[Term]| {
-            let mut invariants = index_vec![Vec::new(); graph.nodes().len()];
-            invariants[head] = conjuncts.into();
-            accepts(graph.encoding, Evidence::Proof(Proof::KInduction { graph, invariants, steps: 2 }))
+    with_loop(|program, [_, head], x, y| {
+        let proves = |(invariant, steps)| {
+            let invariants = annotation(&[(head.clone(), invariant)]);
+            accepts(program, Certificate::KInduction { view: View::default(), invariants, steps })
         };
         let ([bound, relation], untrue) = (needed_conjuncts(x, y), y.equals(y.with_value(6)));
-        assert_eq!([proves(&[relation]), proves(&[bound]), proves(&[untrue])], [true, false, false]);
+        assert_eq!([(relation, 2), (bound, 2), (untrue, 2), (relation, 0)].map(proves), [true, false, false, false]);
     });
 }
 
 #[test]
 fn explicit_states_with_one_left_out_are_rejected() {
-    with_loop(Runs::All, |graph, head, x, y| {
+    with_loop(|program, points, x, y| {
         let proves = |left_out| {
-            let mut states = index_vec![Vec::new(); graph.nodes().len()];
-            states[Graph::ENTRY].push(Valuation::default());
-            let state = |count| Valuation(vec![(x, x.with_value(count)), (y, y.with_value(2 * count))]);
-            states[head].extend((0..=3).filter(|&count| count != left_out).map(state));
-            accepts(graph.encoding, Evidence::Proof(Proof::States(graph, states)))
+            let counts: Vec<u128> = (0..=3).filter(|&count| count != left_out).collect();
+            let state = |point, values| ExplicitState { point, values, successors: (1..=counts.len()).collect() };
+            let at_head = counts.iter().map(|&count| state(1, vec![(0, count), (1, 2 * count)]));
+            let states = [state(0, Vec::new())].into_iter().chain(at_head).collect();
+            let places = [x, y].map(PortableTerm::of).into();
+            accepts(program, Certificate::States { view: View::default(), points: points.to_vec(), places, states })
         };
         assert_eq!([0, 1, 2, 3, 4].map(proves), [false, false, false, false, true]);
     });
@@ -97,39 +127,129 @@ fn explicit_states_with_one_left_out_are_rejected() {
 
 #[test]
 fn a_bound_that_a_run_passes_is_rejected() {
-    with_encoding(&program(COUNTING), Runs::All, |encoding| {
-        assert_eq!(
-            [2, 3].map(|bound| accepts(encoding, Evidence::Proof(Proof::Bound(encoding, bound)))),
-            [false, true]
-        );
-    });
+    let proves = |bound| accepts(&program(COUNTING), Certificate::Bound { bound, pruned: Vec::new() });
+    assert_eq!([2, 3].map(proves), [false, true]);
 }
 
 #[test]
-fn paths_are_rejected_if_one_of_them_fails() {
-    for (last, is_proved) in [(3, true), (2, false)] {
+fn an_iteration_that_a_run_takes_cannot_be_pruned() {
+    let program = program(
+        "int main(void) { unsigned n = __VERIFIER_nondet_int() & 1, i = 0; while (i < n * n) i++; if (i > 1) reach_error(); }",
+    );
+    let proves = |first| accepts(&program, Certificate::Bound { bound: 800, pruned: vec![first] });
+    assert_eq!([0, 1].map(proves), [false, true]);
+}
+
+#[test]
+fn paths_are_rejected_if_one_fails_or_is_left_out() {
+    let proves = |(most, forks): (u8, &str)| {
         let source = format!(
             "int main(void) {{
               int taken = 0;
-              for (int i = 0; i < 3; i++) if (__VERIFIER_nondet_int()) taken++;
-              if (taken > {last}) reach_error();
+              for (int i = 0; i < 2; i++) if (__VERIFIER_nondet_int()) taken++;
+              if (taken > {most}) reach_error();
             }}"
         );
-        with_encoding(&program(&source), Runs::All, |encoding| {
-            assert_eq!(accepts(encoding, Evidence::Proof(Proof::Paths(encoding))), is_proved);
-        });
-    }
+        accepts(&program(&source), Certificate::Paths { forks: forks.into() })
+    };
+    assert_eq!(
+        [(2, "333"), (2, "33"), (1, "333"), (1, "23"), (1, "13")].map(proves),
+        [true, false, false, false, false]
+    );
 }
 
 #[test]
 fn one_run_proves_only_a_safe_program_without_inputs() {
     for (condition, is_proved) in [("0", true), ("1", false), ("__VERIFIER_nondet_int()", false)] {
-        with_encoding(
-            &program(&format!("int main(void) {{ if ({condition}) reach_error(); }}")),
-            Runs::All,
-            |encoding| {
-                assert_eq!(accepts(encoding, Evidence::Proof(Proof::OnlyRun)), is_proved);
-            },
-        );
+        let program = program(&format!("int main(void) {{ if ({condition}) reach_error(); }}"));
+        assert_eq!(accepts(&program, Certificate::OnlyRun), is_proved);
     }
+}
+
+#[test]
+fn a_wrong_summary_or_frame_is_rejected() {
+    for (increment, is_safe) in [("kept++; kept--;", true), ("kept++;", false)] {
+        let source = format!(
+            "unsigned sum, kept, untouched;
+            void add(unsigned n) {{ sum += n; {increment} }}
+            int main(void) {{ add(2); add(3); if (sum != 5 || kept || untouched) reach_error(); }}"
+        );
+        with_encoding(&program(&source), Runs::All, |encoding| {
+            let [sum, kept, n] = ["sum", "kept", "n"].map(|name| variable(encoding, name));
+            let (adds, frame) = (sum.equals(old(sum) + old(n)), kept.equals(old(kept)));
+            let (always, never) = (Term::boolean(true), Term::boolean(false));
+            let proves = |(at_entry, at_exit)| accepts_summaries(encoding.program, &[("add", at_entry, at_exit)]);
+            assert_eq!(proves((always, adds & frame)), is_safe);
+            let wrong =
+                [(always, adds), (always, frame), (always, never), (always, sum.equals(sum.with_value(5)) & frame)];
+            assert_eq!(wrong.map(proves), [false; 4]);
+            // No call establishes the entry of a function that cannot fail, so nothing may be assumed there.
+            assert!(!proves((never, never)));
+        });
+    }
+}
+
+#[test]
+fn a_callee_that_may_fail_needs_its_precondition_at_each_call() {
+    for (argument, is_safe) in [(4, true), (9, false)] {
+        let source = format!(
+            "void use(unsigned n) {{ if (n > 8) reach_error(); }} int main(void) {{ use(1); use({argument}); }}"
+        );
+        with_encoding(&program(&source), Runs::All, |encoding| {
+            let n = variable(encoding, "n");
+            let proves = |most| {
+                accepts_summaries(
+                    encoding.program,
+                    &[("use", n.at_most(n.with_value(most), false), Term::boolean(true))],
+                )
+            };
+            assert_eq!([3, 8, 9].map(proves), [false, is_safe, false]);
+        });
+    }
+}
+
+#[test]
+fn a_recursive_call_may_assume_its_summary() {
+    let source = "unsigned depth; void dive(unsigned n) { if (n) { depth++; dive(n - 1); } }
+        int main(void) { unsigned all = __VERIFIER_nondet_int(); dive(all); if (depth != all) reach_error(); }";
+    with_encoding(&program(source), Runs::All, |encoding| {
+        let [depth, n] = ["depth", "n"].map(|name| variable(encoding, name));
+        let proves = |summary| accepts_summaries(encoding.program, &[("dive", Term::boolean(true), summary)]);
+        let summaries = [depth.equals(old(depth) + old(n)), depth.equals(old(n)), Term::boolean(false)];
+        assert_eq!(summaries.map(proves), [true, false, false]);
+    });
+}
+
+#[test]
+fn each_way_to_change_memory_is_in_the_footprint() {
+    let declarations =
+        "void *malloc(unsigned long); void free(void *); int cells[4], *block; struct s { int a[9]; } s, t;";
+    let bodies = [
+        ("", "cells[0] + cells[1] + cells[2] + cells[3] + s.a[cells[0]] || block", true),
+        ("cells[__VERIFIER_nondet_int() & 3] = 1;", "cells[2]", false),
+        ("block = malloc(4);", "block", false),
+        ("t.a[3] = 1; s = t;", "s.a[3]", false),
+        ("__builtin_memset(cells, 1, 8);", "cells[1]", false),
+    ];
+    for (body, is_changed, is_proved) in bodies {
+        let source = format!(
+            "{declarations} void f(void) {{ {body} }} int main(void) {{ f(); if ({is_changed}) reach_error(); }}"
+        );
+        let (program, always) = (program(&source), Term::boolean(true));
+        assert_eq!(accepts_summaries(&program, &[("f", always, always)]), is_proved, "{body}");
+    }
+}
+
+#[test]
+fn a_procedure_is_encoded_when_it_is_first_asked_for() {
+    let program =
+        program("int g; void f(void) { while (g < 9) g++; } int main(void) { f(); if (g < 0) reach_error(); }");
+    with_encoding(&program, Runs::All, |encoding| {
+        let f = function(&program, "f");
+        let system = Procedures::new(encoding, View { summarised: [f.raw()].into(), ..View::default() }).unwrap();
+        let entry = system.node_at(Point::Entry(f));
+        let before = system.node_count();
+        assert_eq!((system.node(entry).blocks().len(), system.outgoing(entry).unwrap().len()), (0, 1));
+        assert_eq!(system.node_count(), before + 1);
+    });
 }

@@ -3,7 +3,7 @@
 use super::executor::Executor;
 use super::layout::{ObjectKind, Slot, object};
 use super::state::State;
-use crate::kernel::logic::{FloatOp, OBJECT_BITS, Operator, Symbol, Term};
+use crate::kernel::logic::{FloatOp, OBJECT_BITS, Operator, Term};
 use crate::kernel::program::{BinaryOp, Expr, ExprKind, Ty, UnaryOp, VarId};
 
 /// A pointer's `bits` are its offset. Other values have no `object`.
@@ -36,8 +36,7 @@ impl Value {
 
 impl Executor<'_> {
     pub(super) fn scalar(&self, state: &State, slot: Slot, width: u8) -> Term {
-        let number = self.encoding.layout.number(slot);
-        state.get(number).unwrap_or_else(|| Term::symbol(Symbol::State(number), width))
+        state.get(self.encoding.layout.number(slot)).unwrap_or_else(|| self.encoding.symbol(slot, width))
     }
 
     pub(super) fn read(&self, state: &State, variable: VarId, activation: u32) -> Value {

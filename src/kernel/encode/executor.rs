@@ -7,45 +7,26 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::guards::{Flow, GuardId, Guards};
-use super::routes::Route;
-use super::state::State;
-use super::summaries::SummaryUse;
+use super::stacks::StackId;
 use super::unrolling::{Limiter, Loops};
-use super::{Choice, ContextId, Encoding, Runs, Walk};
+use super::{Cuts, Encoding, Point, Runs, State, SummaryUse, View, Walk};
 use crate::kernel::facts::{Element, RegionId};
 use crate::kernel::logic::{Symbol, Term};
 use crate::kernel::program::{EdgeId, LocId, Op, Program};
 use crate::task::Stop;
 
-/// Where a block begins or ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Point {
-    At(ContextId, LocId),
-    /// A violation, or something that is not supported.
-    Error,
-    /// Past the bound on loops or recursion.
-    Beyond,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
-pub(crate) enum Cuts {
-    #[default]
-    LoopHeads,
-    /// At loop heads too, with a block for each path.
-    Paths,
-    EveryLocation,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
-pub(crate) enum Recursion {
-    /// A function may have this many activations below its innermost one.
-    Inlined(u32),
-    Summarised,
+/// An input that a run takes at an edge if the guard holds. For a fill, it is a map of one region's cells.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Choice {
+    pub edge: EdgeId,
+    pub region: Option<RegionId>,
+    pub guard: Term,
+    pub value: Term,
 }
 
 pub(super) enum Policy<'e> {
-    Cut(Cuts, Recursion),
-    Unroll(Box<Limiter<'e>>),
+    Cut(&'e View),
+    Unroll(Limiter<'e>),
 }
 
 pub(super) struct Executor<'e> {
@@ -58,12 +39,11 @@ pub(super) struct Executor<'e> {
     /// What must hold for the edge under way to be defined, if only such runs count.
     pub requirements: Vec<Term>,
     pub choices: Vec<Choice>,
-    pub summary_uses: Vec<SummaryUse>,
+    pub calls: Vec<SummaryUse>,
     pub visited: Vec<EdgeId>,
     exits: IndexMap<Point, Vec<Flow>, FxBuildHasher>,
     pub inputs: u32,
-    /// With neither, all paths are followed at once.
-    pub route: Option<Route>,
+    /// Without one, all paths are followed at once.
     pub walk: Option<Walk<'e>>,
 }
 
@@ -72,7 +52,7 @@ type Pending = BTreeMap<usize, SmallVec<[Flow; 2]>>;
 
 impl<'e> Executor<'e> {
     pub fn new(encoding: &'e Encoding<'e>, policy: Policy<'e>) -> Self {
-        let (requirements, choices, summary_uses, visited, exits) = Default::default();
+        let (requirements, choices, calls, visited, exits) = Default::default();
         let (program, guards) = (encoding.program, Guards::new());
         Self {
             encoding,
@@ -82,11 +62,10 @@ impl<'e> Executor<'e> {
             activation: 0,
             requirements,
             choices,
-            summary_uses,
+            calls,
             visited,
             exits,
             inputs: 0,
-            route: None,
             walk: None,
         }
     }
@@ -94,23 +73,22 @@ impl<'e> Executor<'e> {
     /// Follows every path from a location, and gives the guard and the state for each point where some end.
     pub fn run(
         &mut self,
-        mut context: ContextId,
+        mut stack: StackId,
         location: LocId,
         state: State,
     ) -> Result<Vec<(Point, Term, State)>, Stop> {
-        let mut returned = self.follow(context, location, Flow { guard: Guards::TRUE, state }, true)?;
+        let mut returned = self.follow(stack, location, Flow { guard: Guards::TRUE, state }, true)?;
         while let Some(mut flow) = returned.take() {
-            let frame = self.encoding.context(context);
-            let exit = self.program.functions[frame.function].exit;
+            let frame = self.encoding.top(stack);
             match frame.caller {
                 Some((caller, edge)) => {
-                    self.leave(&mut flow.state, context);
+                    self.leave(&mut flow.state, stack);
                     returned = self.follow(caller, self.program.edges[edge].to, flow, false)?;
-                    context = caller;
+                    stack = caller;
                 }
-                None if frame.function != self.program.start && location != exit => {
-                    self.leave_objects(&mut flow.state, context);
-                    self.end(Point::At(context, exit), flow);
+                None if frame.function != self.program.start => {
+                    self.leave_objects(&mut flow.state, stack);
+                    self.end(Point::Exit(frame.function), flow);
                 }
                 None => {}
             }
@@ -124,13 +102,13 @@ impl<'e> Executor<'e> {
     }
 
     /// Gives the flow that comes to the function's exit. No block ends at the very location where it `begins`.
-    pub fn follow(&mut self, context: ContextId, start: LocId, flow: Flow, begins: bool) -> Result<Option<Flow>, Stop> {
-        let (order, frame) = (&self.encoding.facts.order, self.encoding.context(context));
+    pub fn follow(&mut self, stack: StackId, start: LocId, flow: Flow, begins: bool) -> Result<Option<Flow>, Stop> {
+        let (order, frame) = (&self.encoding.facts.order, self.encoding.top(stack));
         let (mut pending, mut loops, mut returned) = (Pending::new(), Loops::default(), None);
         if begins || !self.is_cut(start) {
             pending.entry(order.position(start)).or_default().push(flow);
         } else {
-            self.end(Point::At(context, start), flow);
+            self.end(Point::At(stack, start), flow);
         }
         while let Some((position, mut flows)) = pending.pop_first() {
             let Some(flow) = (if flows.len() == 1 { flows.pop() } else { self.guards.merge(flows) }) else { continue };
@@ -144,10 +122,10 @@ impl<'e> Executor<'e> {
                 }
                 Element::At(location) => loops.enter(order, location),
             };
-            for (to, flow) in self.step(context, location, flow, &mut loops)? {
+            for (to, flow) in self.step(stack, location, flow, &mut loops)? {
                 let is_back = order.position(to) <= order.position(location);
                 match order.latch(to).filter(|_| is_back) {
-                    _ if self.is_cut(to) => self.end(Point::At(context, to), flow),
+                    _ if self.is_cut(to) => self.end(Point::At(stack, to), flow),
                     latch => pending.entry(latch.unwrap_or(order.position(to))).or_default().push(flow),
                 }
             }
@@ -157,19 +135,19 @@ impl<'e> Executor<'e> {
 
     fn step(
         &mut self,
-        context: ContextId,
+        stack: StackId,
         location: LocId,
         flow: Flow,
         loops: &mut Loops,
     ) -> Result<SmallVec<[(LocId, Flow); 2]>, Stop> {
         let outgoing = &self.program.locations[location].outgoing;
-        self.activation = self.encoding.context(context).activation;
+        self.activation = self.encoding.top(stack).activation;
         self.visited.extend(outgoing);
         let Some(&first) = outgoing.first() else { return Ok(SmallVec::new()) };
         let Op::Assume { condition, .. } = &self.program.edges[first].op else {
-            self.route.iter_mut().for_each(|route| route.edges.push(first));
+            self.walk.iter_mut().for_each(|walk| walk.edges.push(first));
             return Ok(self
-                .perform(context, first, flow)?
+                .perform(stack, first, flow)?
                 .map(|flow| (self.program.edges[first].to, flow))
                 .into_iter()
                 .collect());
@@ -186,15 +164,16 @@ impl<'e> Executor<'e> {
             Some((id, Flow { guard, state }))
         });
         let mut ways = ways.collect();
-        self.route.iter_mut().for_each(|route| route.choose(&mut ways));
         self.walk.iter_mut().try_for_each(|walk| walk.choose(&mut ways, &self.guards))?;
         Ok(ways.into_iter().map(|(edge, flow)| (self.program.edges[edge].to, flow)).collect())
     }
 
     fn is_cut(&self, location: LocId) -> bool {
         match self.policy {
-            Policy::Cut(Cuts::LoopHeads | Cuts::Paths, _) => self.encoding.facts.order.latch(location).is_some(),
-            Policy::Cut(Cuts::EveryLocation, _) => !self.program.locations[location].outgoing.is_empty(),
+            Policy::Cut(View { cuts: Cuts::EveryLocation, .. }) => {
+                !self.program.locations[location].outgoing.is_empty()
+            }
+            Policy::Cut(_) => self.encoding.facts.order.latch(location).is_some(),
             Policy::Unroll(_) => false,
         }
     }

@@ -1,13 +1,17 @@
 //! The slots of a state, and the identities of objects.
 
+use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
+use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use crate::kernel::facts::{ClassId, Facts, RegionId};
-use crate::kernel::logic::Term;
+use crate::kernel::logic::{Symbol, Term};
 use crate::kernel::program::{Program, SiteId, Storage, VarId};
 
-pub(super) const SERIAL_BITS: u8 = 32;
+pub(crate) const SERIAL_BITS: u8 = 32;
+/// Marks the number of a slot that holds the value which another had at the procedure's entry.
+const OLD: u32 = 1 << 31;
 
 #[derive(Clone, Copy)]
 pub(super) enum Slot {
@@ -38,9 +42,10 @@ pub(super) enum ObjectKind {
 }
 
 /// Shared slots come first, and then those of each activation.
-pub(super) struct Layout {
+pub(crate) struct Layout {
     /// The classes that have a site.
     pub classes: IndexSet<ClassId, FxBuildHasher>,
+    globals: FixedBitSet,
     variables: usize,
     sites: usize,
     regions: usize,
@@ -51,6 +56,7 @@ impl Layout {
     pub fn of(program: &Program, facts: &Facts) -> Self {
         Self {
             classes: program.sites.indices().map(|site| facts.regions.class_of_site(site)).collect(),
+            globals: program.variables.iter().positions(|variable| variable.function.is_none()).collect(),
             variables: program.variables.len(),
             sites: program.sites.len(),
             regions: facts.regions.all.len(),
@@ -58,7 +64,7 @@ impl Layout {
         }
     }
 
-    pub fn number(&self, slot: Slot) -> u32 {
+    pub(super) fn number(&self, slot: Slot) -> u32 {
         let frame = |activation: u32| self.shared() + activation as usize * self.frame_size();
         (match slot {
             Slot::Count(site) => site.index(),
@@ -73,12 +79,13 @@ impl Layout {
         }) as u32
     }
 
-    /// The variable of a slot, its activation, and whether the slot holds the pointer's object.
-    pub fn variable(&self, number: u32) -> Option<(VarId, u32, bool)> {
-        let position = (number as usize).checked_sub(self.shared())?;
+    /// The variable of a slot, its activation, and whether the slot holds the pointer's object. An old value belongs to
+    /// no activation.
+    pub fn variable(&self, number: u32) -> Option<(VarId, Option<u32>, bool)> {
+        let position = ((number & !OLD) as usize).checked_sub(self.shared())?;
         let (activation, index) = (position / self.frame_size(), position % self.frame_size());
-        (index < 2 * self.variables)
-            .then(|| (VarId::new(index % self.variables), activation as u32, index >= self.variables))
+        let activation = (number & OLD == 0).then_some(activation as u32);
+        (index < 2 * self.variables).then(|| (VarId::new(index % self.variables), activation, index >= self.variables))
     }
 
     /// The region whose contents a slot holds.
@@ -92,13 +99,16 @@ impl Layout {
         (self.sites + 2 * self.regions..self.first_shadow()).contains(&(number as usize))
     }
 
-    pub fn is_memory(&self, number: u32) -> bool {
-        (number as usize) < self.shared()
+    /// Whether a slot is one for all functions: it holds a global, or a part of memory.
+    pub fn is_shared(&self, number: u32) -> bool {
+        let is_global =
+            |(variable, activation, _): (VarId, _, _)| activation == Some(0) && self.globals[variable.index()];
+        (number as usize) < self.shared() || self.variable(number).is_some_and(is_global)
     }
 
     /// Slots of later activations would have no number.
     pub fn last_activation(&self) -> u32 {
-        ((u32::MAX as usize - self.shared()) / self.frame_size() - 1) as u32
+        ((OLD as usize - self.shared()) / self.frame_size() - 1) as u32
     }
 
     fn first_shadow(&self) -> usize {
@@ -114,8 +124,14 @@ impl Layout {
     }
 }
 
+/// The symbol for the value that a state symbol had at the procedure's entry.
+pub(crate) fn old(symbol: Term) -> Term {
+    let Some(Symbol::State(slot)) = symbol.as_symbol() else { unreachable!("{symbol:?} has no slot") };
+    symbol.symbol_like(Symbol::State(slot | OLD))
+}
+
 /// An object is its site, its kind, the logarithm of its alignment, and its serial number at the site.
-pub(super) fn object(program: &Program, id: SiteId, serial: Term) -> Term {
+pub(crate) fn object(program: &Program, id: SiteId, serial: Term) -> Term {
     let site = &program.sites[id];
     let kind = match site.storage {
         Storage::Static { read_only: false, .. } => ObjectKind::Static,

@@ -21,11 +21,11 @@ fn registry_index(object: Term) -> Term {
 
 impl Encoding<'_> {
     /// What the cells of a region hold before anything is written.
-    pub(super) fn first_contents(&self, region: RegionId) -> Term {
+    pub fn first_contents(&self, region: RegionId) -> Term {
         Term::map_symbol(Symbol::Rigid(FIRST_FREE_RIGID + region.raw()), self.cell_width(region))
     }
 
-    pub(super) fn initial_state(&self) -> State {
+    pub fn initial_state(&self) -> State {
         let (mut state, regions) = (State::default(), &self.facts.regions);
         let word = |value: u64| Term::constant(value.into(), self.program.machine.pointer_bits());
         let mut set = |slot, term| state.set(self.layout.number(slot), term);
@@ -73,6 +73,22 @@ impl Encoding<'_> {
             }
         }
         state
+    }
+
+    pub(super) fn maps_of_region(&self, id: RegionId) -> impl Iterator<Item = Slot> + use<> {
+        let region = &self.facts.regions.all[id];
+        let objects = (region.content == Content::Pointers).then_some(Slot::CellObjects(id));
+        [Slot::Cells(id)].into_iter().chain(objects).chain(region.has_shadow.then_some(Slot::Shadow(id)))
+    }
+
+    pub(super) fn map_symbol(&self, slot: Slot) -> Term {
+        let width = match slot {
+            Slot::Cells(region) | Slot::Shadow(region) => self.cell_width(region),
+            Slot::CellObjects(_) => OBJECT_BITS,
+            Slot::Sizes(_) => self.program.machine.pointer_bits(),
+            _ => 1,
+        };
+        Term::map_symbol(Symbol::State(self.layout.number(slot)), width)
     }
 
     fn cell_width(&self, region: RegionId) -> u8 {
@@ -247,17 +263,6 @@ impl Executor<'_> {
         ObjectKind::Heap.is_of(pointer.object()) & pointer.bits.is_zero() & lives
     }
 
-    /// Every slot that belongs to no variable, with its term.
-    pub(super) fn memory_slots(&self, state: &State) -> Vec<(Slot, Term)> {
-        let classes = self.encoding.layout.classes.iter().enumerate();
-        let maps = classes.flat_map(|(index, &class)| {
-            [Slot::Sizes(index), Slot::Blocks(index)].into_iter().chain(self.maps_of(class))
-        });
-        let counts =
-            self.program.sites.indices().map(Slot::Count).map(|slot| (slot, self.scalar(state, slot, SERIAL_BITS)));
-        maps.map(|slot| (slot, self.map(state, slot))).chain(counts).collect()
-    }
-
     fn access(&self, state: &State, address: &Expr, pointer: Value, ty: Ty) -> Option<(RegionId, Term)> {
         let (regions, size) = (&self.encoding.facts.regions, ty.bytes(self.program.machine));
         let region = regions.accessed_by(address, size)?;
@@ -285,18 +290,8 @@ impl Executor<'_> {
     }
 
     fn maps_of(&self, class: ClassId) -> Vec<Slot> {
-        let regions = &self.encoding.facts.regions;
-        let with_shadow = regions.in_class(class).iter().filter(|&&region| regions.all[region].has_shadow);
-        let with_objects =
-            regions.in_class(class).iter().filter(|&&region| regions.all[region].content == Content::Pointers);
-        regions
-            .in_class(class)
-            .iter()
-            .copied()
-            .map(Slot::Cells)
-            .chain(with_objects.copied().map(Slot::CellObjects))
-            .chain(with_shadow.copied().map(Slot::Shadow))
-            .collect()
+        let regions = self.encoding.facts.regions.in_class(class).iter();
+        regions.flat_map(|&region| self.encoding.maps_of_region(region)).collect()
     }
 
     fn registry(&self, class: Option<ClassId>) -> Option<usize> {
@@ -312,14 +307,7 @@ impl Executor<'_> {
     }
 
     fn map(&self, state: &State, slot: Slot) -> Term {
-        let number = self.encoding.layout.number(slot);
-        let width = match slot {
-            Slot::Cells(region) | Slot::Shadow(region) => self.encoding.cell_width(region),
-            Slot::CellObjects(_) => OBJECT_BITS,
-            Slot::Sizes(_) => self.width(Ty::Pointer),
-            _ => 1,
-        };
-        state.get(number).unwrap_or_else(|| Term::map_symbol(Symbol::State(number), width))
+        state.get(self.encoding.layout.number(slot)).unwrap_or_else(|| self.encoding.map_symbol(slot))
     }
 
     fn update(&self, state: &mut State, slot: Slot, change: impl FnOnce(Term) -> Term) {

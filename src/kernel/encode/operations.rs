@@ -1,18 +1,18 @@
 //! What each edge other than a test does to a symbolic state.
 
 use super::evaluate::Value;
-use super::executor::{Executor, Point, Policy, Recursion};
+use super::executor::{Executor, Policy};
 use super::guards::Flow;
 use super::layout::{SERIAL_BITS, Slot};
-use super::state::State;
-use super::{ContextId, Runs};
+use super::stacks::StackId;
+use super::{Point, Runs, State};
 use crate::kernel::logic::Term;
 use crate::kernel::program::{Call, Choice, EdgeId, Op, Ty, VarId};
 use crate::task::Stop;
 
 impl Executor<'_> {
     /// Gives the flow that goes on to the edge's target.
-    pub(super) fn perform(&mut self, context: ContextId, edge: EdgeId, mut flow: Flow) -> Result<Option<Flow>, Stop> {
+    pub(super) fn perform(&mut self, stack: StackId, edge: EdgeId, mut flow: Flow) -> Result<Option<Flow>, Stop> {
         let state = &mut flow.state;
         match &self.program.edges[edge].op {
             Op::Skip | Op::Mark(_) => {}
@@ -47,7 +47,7 @@ impl Executor<'_> {
             }
             Op::Release { pointer } => self.release(state, *pointer),
             Op::Free { pointer } => self.free(state, pointer),
-            Op::Call(call) => return self.call(context, edge, call, flow),
+            Op::Call(call) => return self.call(stack, edge, call, flow),
             Op::Undefined(..) => drop(self.require(Term::boolean(false))),
             Op::Halt(_) => return Ok(None),
             Op::Unsupported(_) if self.encoding.runs == Runs::Defined => return Ok(None),
@@ -64,20 +64,17 @@ impl Executor<'_> {
         self.write(state, target, self.activation_of(target), value);
     }
 
-    fn call(&mut self, context: ContextId, edge: EdgeId, call: &Call, flow: Flow) -> Result<Option<Flow>, Stop> {
+    fn call(&mut self, stack: StackId, edge: EdgeId, call: &Call, flow: Flow) -> Result<Option<Flow>, Stop> {
         let arguments: Vec<Value> =
             call.arguments.iter().map(|argument| self.evaluate(&flow.state, argument)).collect();
         let Some(mut flow) = self.defined_part(flow) else { return Ok(None) };
-        if matches!(self.policy, Policy::Cut(_, Recursion::Summarised))
-            && self.encoding.facts.calls.functions[call.callee].is_recursive
-        {
+        if matches!(self.policy, Policy::Cut(view) if view.summarised.contains(&call.callee.raw())) {
             return Ok(self.call_by_summary(call, &arguments, flow));
         }
-        let callee = self.encoding.enter(call.callee, Some((context, edge)));
-        let activation = self.encoding.context(callee).activation;
+        let callee = self.encoding.enter(call.callee, Some((stack, edge)));
+        let activation = self.encoding.top(callee).activation;
         let is_allowed = match &mut self.policy {
-            Policy::Cut(_, Recursion::Inlined(depth)) => activation <= *depth,
-            Policy::Cut(_, Recursion::Summarised) => true,
+            Policy::Cut(view) => activation <= view.depth,
             Policy::Unroll(limiter) => limiter.descend(activation, flow.guard, &self.guards)?,
         };
         let mut returned = None;
@@ -96,8 +93,8 @@ impl Executor<'_> {
         Ok(returned)
     }
 
-    pub(super) fn bind(&self, state: &mut State, callee: ContextId, arguments: &[Value]) {
-        let frame = self.encoding.context(callee);
+    pub(super) fn bind(&self, state: &mut State, callee: StackId, arguments: &[Value]) {
+        let frame = self.encoding.top(callee);
         for (&parameter, &argument) in self.program.functions[frame.function].parameters.iter().zip(arguments) {
             self.write(state, parameter, frame.activation, argument);
         }
@@ -107,16 +104,16 @@ impl Executor<'_> {
         }
     }
 
-    pub(super) fn leave_objects(&self, state: &mut State, callee: ContextId) {
-        let frame = self.encoding.context(callee);
+    pub(super) fn leave_objects(&self, state: &mut State, callee: StackId) {
+        let frame = self.encoding.top(callee);
         for &site in &self.encoding.facts.calls.functions[frame.function].allocas {
             self.release_since(state, site, self.scalar(state, Slot::Mark(site, frame.activation), SERIAL_BITS));
         }
     }
 
     /// Hands the results to the caller. The callee's slots are cleared, so that later merges pass over them.
-    pub(super) fn leave(&mut self, state: &mut State, callee: ContextId) {
-        let frame = self.encoding.context(callee);
+    pub(super) fn leave(&mut self, state: &mut State, callee: StackId) {
+        let frame = self.encoding.top(callee);
         let (routine, activation) = (&self.encoding.facts.calls.functions[frame.function], frame.activation);
         let results = self.program.functions[frame.function].results.iter();
         let results: Vec<Value> = results.map(|&result| self.read(state, result, activation)).collect();
@@ -126,7 +123,7 @@ impl Executor<'_> {
             state.put(self.encoding.layout.number(Slot::Object(local, activation)), None);
         }
         if let Some((caller, edge)) = frame.caller {
-            self.activation = self.encoding.context(caller).activation;
+            self.activation = self.encoding.top(caller).activation;
             let targets = self.program.edges[edge].op.targets();
             targets.iter().zip(results).for_each(|(&target, result)| self.assign(state, target, result));
         }

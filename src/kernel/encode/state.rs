@@ -18,7 +18,7 @@ struct Node {
 }
 
 /// A slot with its terms in two states.
-pub(super) type Difference = (u32, Option<Term>, Option<Term>);
+pub(crate) type Difference = (u32, Option<Term>, Option<Term>);
 
 impl State {
     pub fn get(&self, slot: u32) -> Option<Term> {
@@ -34,11 +34,22 @@ impl State {
         }
     }
 
+    /// Gives the slot of a state symbol a term.
+    pub fn assign(&mut self, symbol: Term, term: Term) {
+        let Some(Symbol::State(slot)) = symbol.as_symbol() else { unreachable!("{symbol:?} has no slot") };
+        self.set(slot, term);
+    }
+
+    /// The slots that have a term, in order.
+    pub fn slots(&self) -> impl Iterator<Item = (u32, Term)> + use<> {
+        self.differences(&Self::default()).into_iter().filter_map(|(slot, term, _)| Some((slot, term?)))
+    }
+
     pub(super) fn set(&mut self, slot: u32, term: Term) {
         self.put(slot, Some(term));
     }
 
-    pub(super) fn put(&mut self, slot: u32, term: Option<Term>) {
+    pub fn put(&mut self, slot: u32, term: Option<Term>) {
         if self.get(slot) == term {
             return;
         }
@@ -50,7 +61,7 @@ impl State {
         node.term = term;
     }
 
-    pub(super) fn differences(&self, other: &Self) -> Vec<Difference> {
+    pub fn differences(&self, other: &Self) -> Vec<Difference> {
         let mut found = Vec::new();
         self.compare(other, 0, 1, &mut found);
         found.sort_unstable();

@@ -1,103 +1,120 @@
-//! Recursive calls through summaries (Sharir and Pnueli, 1981).
+//! Calls through summaries (Sharir and Pnueli, 1981).
 //!
-//! A recursive function is analysed once, apart from its callers. The invariant at its exit is its summary: it relates
-//! the results and the globals to copies of the parameters and globals that were taken at the entry.
+//! A summarised function is encoded once, apart from its callers. The invariant at its exit is its summary: it relates
+//! the results and the footprint to the old values that the parameters and the footprint had at the entry.
 
 use super::evaluate::Value;
-use super::executor::{Executor, Point};
+use super::executor::Executor;
 use super::guards::Flow;
-use super::state::State;
+use super::layout::{SERIAL_BITS, Slot, old};
+use super::stacks::StackId;
+use super::{Encoding, Point, State};
+use crate::kernel::facts::Footprint;
 use crate::kernel::logic::{Contents, OBJECT_BITS, Substitution, Symbol, Term};
-use crate::kernel::program::{Call, Ty, VarId};
+use crate::kernel::program::{Call, FunctionId, Ty, VarId};
 
-/// No function is inlined into itself here, so the slots of second activations are free for the copies.
-const COPIES: u32 = 1;
-
-/// Wherever `guard` holds, a call has returned, and so the invariant at `exit` holds of the values that it had.
+/// Wherever `guard` holds, a call has returned, and so the callee's summary holds of the values that it had.
 #[derive(Clone)]
 pub(crate) struct SummaryUse {
     pub guard: Term,
-    pub exit: Point,
+    pub callee: FunctionId,
     /// The caller's state after the call.
-    values: State,
-    /// The copies, the results and the assigned globals.
-    own_slots: State,
+    pub after: State,
+    /// The old values and the results.
+    own: State,
 }
 
-impl SummaryUse {
-    /// The symbols that a summary of this call is about: the copies, the results and the assigned globals.
-    pub fn own_symbols(&self) -> Vec<Term> {
-        let slots = self.own_slots.differences(&State::default()).into_iter();
-        slots.filter_map(|(slot, term, _)| Some(term?.symbol_like(Symbol::State(slot)))).collect()
-    }
-}
-
-impl super::Encoding<'_> {
-    /// What a summary says about one call.
-    pub fn apply_summary(&self, call: &SummaryUse, summary: Term) -> Term {
-        let is_known = |part: &Term| {
-            part.symbols(Contents::STATE).into_iter().all(|symbol| self.after_call(call, symbol).is_some())
-        };
-        Substitution::new(|_, symbol| self.after_call(call, symbol))
-            .apply(Term::all(summary.conjuncts().into_iter().filter(is_known)))
+impl Encoding<'_> {
+    /// The state symbols that a call of the function may change.
+    pub fn footprint(&self, function: FunctionId) -> &[Term] {
+        self.footprints.get(&function).unwrap_or_else(|| {
+            let Footprint { globals, regions, lives, sites } = Footprint::of(function, self.program, self.facts);
+            let registries = lives.iter().filter_map(|class| self.layout.classes.get_index_of(class));
+            let maps = regions.into_iter().flat_map(|region| self.maps_of_region(region));
+            let maps = maps.chain(registries.flat_map(|index| [Slot::Sizes(index), Slot::Blocks(index)]));
+            let mut symbols = self.symbols_of(globals);
+            symbols.extend(maps.map(|slot| self.map_symbol(slot)));
+            symbols.extend(sites.into_iter().map(|site| self.symbol(Slot::Count(site), SERIAL_BITS)));
+            self.footprints.insert(function, symbols)
+        })
     }
 
-    /// The call's value for a symbol at the callee's exit. `None` for a local, which is not the caller's to know.
-    pub fn after_call(&self, call: &SummaryUse, symbol: Term) -> Option<Term> {
-        let Some(Symbol::State(slot)) = symbol.as_symbol() else { return None };
-        let is_shared = match self.layout.variable(slot) {
-            Some((variable, activation, _)) => activation == 0 && self.program.variables[variable].function.is_none(),
-            None => self.layout.is_memory(slot),
+    /// The symbols whose old values a summary may speak of.
+    pub fn inputs_of(&self, function: FunctionId) -> Vec<Term> {
+        [&self.symbols_of(self.program.functions[function].parameters.iter().copied()), self.footprint(function)]
+            .concat()
+    }
+
+    /// The symbols to which a call gives new values.
+    pub fn outputs_of(&self, function: FunctionId) -> Vec<Term> {
+        [&self.symbols_of(self.program.functions[function].results.iter().copied()), self.footprint(function)].concat()
+    }
+
+    /// What a formula at the callee's exit says about one call. `None` if it speaks of the callee's locals.
+    pub fn at_call(&self, call: &SummaryUse, formula: Term) -> Option<Term> {
+        let value = |symbol: Term| {
+            let Some(Symbol::State(slot)) = symbol.as_symbol() else { return None };
+            call.own.get(slot).or_else(|| self.layout.is_shared(slot).then(|| call.after.value_of(symbol)))
         };
-        call.own_slots.get(slot).or_else(|| is_shared.then(|| call.values.value_of(symbol)))
+        let is_known = formula.symbols(Contents::STATE).into_iter().all(|symbol| value(symbol).is_some());
+        is_known.then(|| Substitution::new(|_, symbol| value(symbol)).apply(formula))
+    }
+
+    pub(super) fn symbol(&self, slot: Slot, width: u8) -> Term {
+        Term::symbol(Symbol::State(self.layout.number(slot)), width)
+    }
+
+    fn symbols_of(&self, variables: impl IntoIterator<Item = VarId>) -> Vec<Term> {
+        let mut symbols = Vec::new();
+        for variable in variables {
+            let ty = self.program.variables[variable].ty;
+            symbols.push(self.symbol(Slot::Bits(variable, 0), ty.bits(self.program.machine)));
+            symbols.extend((ty == Ty::Pointer).then(|| self.symbol(Slot::Object(variable, 0), OBJECT_BITS)));
+        }
+        symbols
     }
 }
 
 impl Executor<'_> {
-    /// One flow enters the callee and stays there; another passes over it. A fresh input decides between them.
-    pub(super) fn call_by_summary(&mut self, call: &Call, arguments: &[Value], flow: Flow) -> Option<Flow> {
-        let (function, callee) = (&self.program.functions[call.callee], self.encoding.enter(call.callee, None));
-        let (globals, changes_memory) = self.encoding.facts.calls.effects(call.callee);
-        let (mut inside, mut own_slots, mut state) = (flow.state.clone(), State::default(), flow.state);
-        let copies = globals.iter().map(|&global| (global, self.read(&state, global, 0)));
-        for (variable, value) in copies.chain(function.parameters.iter().copied().zip(arguments.iter().copied())) {
-            self.write(&mut inside, variable, COPIES, value);
-            self.write(&mut own_slots, variable, COPIES, value);
-        }
-        self.bind(&mut inside, callee, arguments);
-        let returns = Term::symbol(self.fresh(), 1);
-        let guard = self.guards.and(flow.guard, !returns)?;
-        self.end(Point::At(callee, function.entry), Flow { guard, state: inside });
-
-        for global in globals {
-            let value = self.arbitrary(global);
-            self.write(&mut state, global, 0, value);
-            self.write(&mut own_slots, global, 0, value);
-        }
-        for (slot, old) in self.memory_slots(&state).into_iter().filter(|_| changes_memory) {
-            state.set(self.encoding.layout.number(slot), old.symbol_like(self.fresh()));
-        }
-        let values = state.clone();
-        for (index, &result) in function.results.iter().enumerate() {
-            let value = self.arbitrary(result);
-            self.write(&mut own_slots, result, 0, value);
-            if let Some(&target) = call.results.get(index) {
-                self.assign(&mut state, target, value);
+    /// Begins a procedure. One that has callers keeps the old values for its summary.
+    pub(super) fn begin(&mut self, state: &mut State, function: FunctionId) -> StackId {
+        let stack = self.encoding.enter(function, None);
+        if function != self.program.start {
+            for symbol in self.encoding.inputs_of(function) {
+                state.assign(old(symbol), state.value_of(symbol));
             }
+            self.bind(state, stack, &[]);
         }
-        let guard = self.guards.and(flow.guard, returns)?;
-        self.summary_uses.push(SummaryUse {
-            guard: self.guards.term(guard),
-            exit: Point::At(callee, function.exit),
-            values,
-            own_slots,
-        });
-        Some(Flow { guard, state })
+        stack
     }
 
-    fn arbitrary(&mut self, variable: VarId) -> Value {
-        let ty = self.program.variables[variable].ty;
-        let object = (ty == Ty::Pointer).then(|| Term::symbol(self.fresh(), OBJECT_BITS));
-        Value { bits: Term::symbol(self.fresh(), self.width(ty)), object }
+    /// Gives the flow after the call. If the callee may fail, another flow ends at its entry, and a fresh input decides
+    /// between the two.
+    pub(super) fn call_by_summary(&mut self, call: &Call, arguments: &[Value], mut flow: Flow) -> Option<Flow> {
+        let (encoding, callee) = (self.encoding, call.callee);
+        let (mut at_entry, mut own) = (flow.state.clone(), State::default());
+        self.bind(&mut at_entry, encoding.enter(callee, None), arguments);
+        encoding.inputs_of(callee).into_iter().for_each(|symbol| own.assign(old(symbol), at_entry.value_of(symbol)));
+        if encoding.facts.calls.functions[callee].may_fail_or_recurse {
+            let returns = Term::symbol(self.fresh(), 1);
+            let guard = self.guards.and(flow.guard, !returns)?;
+            self.end(Point::Entry(callee), Flow { guard, state: at_entry });
+            flow.guard = self.guards.and(flow.guard, returns)?;
+        }
+        for &symbol in encoding.footprint(callee) {
+            flow.state.assign(symbol, symbol.symbol_like(self.fresh()));
+        }
+        let after = flow.state.clone();
+        for (index, &result) in self.program.functions[callee].results.iter().enumerate() {
+            let ty = self.program.variables[result].ty;
+            let object = (ty == Ty::Pointer).then(|| Term::symbol(self.fresh(), OBJECT_BITS));
+            let value = Value { bits: Term::symbol(self.fresh(), self.width(ty)), object };
+            self.write(&mut own, result, 0, value);
+            if let Some(&target) = call.results.get(index) {
+                self.assign(&mut flow.state, target, value);
+            }
+        }
+        self.calls.push(SummaryUse { guard: self.guards.term(flow.guard), callee, after, own });
+        Some(flow)
     }
 }

@@ -3,14 +3,14 @@
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
 
-use super::{Choice, Cuts, Encoding, Graph, Recursion, Runs, SYMBOLIC_STEP};
-use crate::coverage::Recorder;
+use super::{Choice, Encoding, Runs, SYMBOLIC_STEP, View};
 use crate::kernel::exec::{Ending, Interpreter, Oracle, Request};
 use crate::kernel::facts::Facts;
 use crate::kernel::frontend::{self, FrontendOptions};
 use crate::kernel::logic::{Meter, Model, Term};
 use crate::kernel::passes::{SignedOverflow, instrument};
 use crate::kernel::program::{EdgeId, Program};
+use crate::kernel::system::{Procedures, System};
 use crate::task::{Cancel, Property};
 
 const PLACES: [&str; 14] = [
@@ -44,8 +44,7 @@ pub(crate) fn program(source: &str) -> Program {
 }
 
 pub(crate) fn with_encoding(program: &Program, runs: Runs, test: impl for<'e> FnOnce(&'e Encoding<'e>)) {
-    let (facts, recorder, cancel) = (Facts::of(program), Recorder::default(), Cancel::default());
-    test(&Encoding::new(program, &facts, &Meter::new(&recorder, &cancel), runs));
+    test(&Encoding::new(program, &Facts::of(program), &Meter::new(&Cancel::default()), runs));
 }
 
 fn expression(rng: &mut Rng, depth: u8) -> String {
@@ -126,9 +125,9 @@ fn formulas_agree_with_the_interpreter() {
         let program = program(&source);
         for runs in [Runs::All, Runs::Defined] {
             with_encoding(&program, runs, |encoding| {
-                let unrolling = encoding.unroll(3 * SYMBOLIC_STEP).unwrap();
-                let graph = Graph::new(encoding, Cuts::LoopHeads, Recursion::Inlined(0)).unwrap();
-                let (mut unfolding, error, _) = graph.base_case(24);
+                let unrolling = encoding.unroll(3 * SYMBOLIC_STEP, &|_, _| Ok(false), &mut None, |_| ()).unwrap();
+                let system: &dyn System = &Procedures::new(encoding, View::default()).unwrap();
+                let (mut unfolding, error, _) = system.base_case(24).unwrap();
                 let choices = unfolding.choices();
                 for mut inputs in (0..8).map(Inputs) {
                     let ending =

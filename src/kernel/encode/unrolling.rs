@@ -2,30 +2,28 @@
 //!
 //! The bound is a budget for each entry into a loop and each descent. An iteration whose test is a constant costs 1.
 
-use std::rc::Rc;
-
 use rustc_hash::FxHashMap;
 
-use super::executor::{Executor, Point, Policy};
+use super::executor::{Executor, Policy};
 use super::guards::{Flow, GuardId, Guards};
-use super::state::State;
-use super::{Choice, Encoding};
+use super::{Choice, Encoding, Point, State, Walk};
 use crate::kernel::facts::Order;
-use crate::kernel::logic::{MILLISECOND, Meter, Solver, Term};
-use crate::kernel::program::{Expr, ExprKind, LocId};
+use crate::kernel::logic::Term;
+use crate::kernel::program::{EdgeId, Expr, ExprKind, LocId};
 use crate::task::Stop;
 
 /// What an iteration or a recursive call costs if the inputs decide whether it happens.
 pub(crate) const SYMBOLIC_STEP: u32 = 8;
 
+/// Gets the guard of the runs that are about to take one more such step, and the number of steps that makes. It says
+/// whether to leave them out, which is right only if the guard has no model.
+pub(crate) type Pruning<'a> = &'a dyn Fn(Term, u32) -> Result<bool, Stop>;
+
 pub(crate) struct Unrolling {
-    bound: u32,
     /// Holds of the runs that come to an error within the bound.
     pub error: Term,
     /// Holds of the runs that go past the bound.
     pub beyond: Term,
-    /// The conditions of the runs that were left out, because the solver found that there are none.
-    pub refuted: Vec<Term>,
     pub choices: Vec<Choice>,
 }
 
@@ -33,11 +31,7 @@ pub(super) struct Limiter<'e> {
     bound: u32,
     /// For each recursive call under way, its guard and the cost of the descent to it.
     descent: Vec<(GuardId, u32)>,
-    meter: &'e Meter<'e>,
-    solver: Solver<'e>,
-    /// The effort that is left for finding out that no run goes on.
-    allowance: u64,
-    refuted: Vec<Term>,
+    prune: Pruning<'e>,
 }
 
 /// The loops of one activation.
@@ -50,33 +44,28 @@ pub(super) struct Loops {
     counted: Vec<LocId>,
 }
 
-impl<'a> Encoding<'a> {
-    pub fn unroll(&'a self, bound: u32) -> Result<Rc<Unrolling>, Stop> {
-        if let Some(last) = self.last_unrolling.take().filter(|last| last.bound == bound) {
-            return Ok(last);
-        }
-        let limiter = Limiter::new(self.meter, bound, u64::from(bound) * 2 * MILLISECOND);
-        let unrolling = Rc::new(Executor::new(self, Policy::Unroll(limiter.into())).unroll(bound)?);
-        self.last_unrolling.replace(Some(unrolling.clone()));
-        Ok(unrolling)
+impl Encoding<'_> {
+    /// With a walk, this is its next path alone, and the walk is `None` after the last. `visit` gets the edges that were
+    /// encoded, even if the search is stopped.
+    pub fn unroll<'w>(
+        &'w self,
+        bound: u32,
+        prune: Pruning<'w>,
+        walk: &mut Option<Walk<'w>>,
+        visit: impl FnOnce(&[EdgeId]),
+    ) -> Result<Unrolling, Stop> {
+        let mut executor = Executor::new(self, Policy::Unroll(Limiter { bound, descent: Vec::new(), prune }));
+        executor.walk = walk.take();
+        let exits = executor.run(self.enter(self.program.start, None), self.program.entry(), self.initial_state());
+        visit(&executor.visited);
+        *walk = executor.walk.and_then(Walk::turn_back);
+        let exits = exits?;
+        let guard = |wanted| Term::any(exits.iter().filter(|(point, ..)| *point == wanted).map(|&(_, guard, _)| guard));
+        Ok(Unrolling { error: guard(Point::Error), beyond: guard(Point::Beyond), choices: executor.choices })
     }
 }
 
 impl Executor<'_> {
-    pub(super) fn unroll(&mut self, bound: u32) -> Result<Unrolling, Stop> {
-        let (encoding, program) = (self.encoding, self.program);
-        let exits = self.run(encoding.enter(program.start, None), program.entry(), encoding.initial_state());
-        encoding.meter.recorder.visit(&self.visited);
-        let (exits, choices) = (exits?, std::mem::take(&mut self.choices));
-        let guard = |wanted| Term::any(exits.iter().filter(|(point, ..)| *point == wanted).map(|&(_, guard, _)| guard));
-        let refuted = if let Policy::Unroll(limiter) = &mut self.policy {
-            std::mem::take(&mut limiter.refuted)
-        } else {
-            Vec::new()
-        };
-        Ok(Unrolling { bound, error: guard(Point::Error), beyond: guard(Point::Beyond), refuted, choices })
-    }
-
     /// Whether the flow at a latch goes round again.
     pub(super) fn repeats(&mut self, loops: &mut Loops, head: LocId, guard: GuardId) -> Result<bool, Stop> {
         let Policy::Unroll(limiter) = &mut self.policy else { unreachable!("blocks end at loop heads") };
@@ -89,15 +78,11 @@ impl Executor<'_> {
             self.end(Point::Beyond, Flow { guard, state: State::default() });
             return Ok(false);
         }
-        Ok(cost == 1 || !limiter.rules_out(self.guards.term(guard), spent)?)
+        Ok(cost == 1 || !(limiter.prune)(self.guards.term(guard), spent / SYMBOLIC_STEP)?)
     }
 }
 
-impl<'e> Limiter<'e> {
-    pub fn new(meter: &'e Meter<'e>, bound: u32, allowance: u64) -> Self {
-        Self { bound, descent: Vec::new(), meter, solver: Solver::new(meter), allowance, refuted: Vec::new() }
-    }
-
+impl Limiter<'_> {
     /// Whether a call with this many activations below it is within the bound. [`Limiter::ascend`] follows either way.
     pub fn descend(&mut self, activation: u32, guard: GuardId, guards: &Guards) -> Result<bool, Stop> {
         if activation == 0 {
@@ -106,26 +91,13 @@ impl<'e> Limiter<'e> {
         let (earlier_guard, earlier) = self.descent.last().copied().unwrap_or((guard, 0));
         let spent = earlier + if earlier_guard == guard { 1 } else { SYMBOLIC_STEP };
         self.descent.push((guard, spent));
-        Ok(spent <= self.bound && (earlier_guard == guard || !self.rules_out(guards.term(guard), spent)?))
+        Ok(spent <= self.bound && (earlier_guard == guard || !(self.prune)(guards.term(guard), spent / SYMBOLIC_STEP)?))
     }
 
     pub fn ascend(&mut self, activation: u32) {
         if activation > 0 {
             self.descent.pop();
         }
-    }
-
-    /// Asks the solver, at ever longer intervals.
-    fn rules_out(&mut self, guard: Term, spent: u32) -> Result<bool, Stop> {
-        let steps = spent / SYMBOLIC_STEP;
-        if guard.is_true() || self.allowance == 0 || steps < 2 || steps >> steps.trailing_zeros() > 3 {
-            return Ok(false);
-        }
-        let before = self.meter.spent();
-        let is_refuted = self.meter.within(self.allowance, || self.solver.refutes(&[guard]))? == Some(true);
-        self.allowance = self.allowance.saturating_sub(if is_refuted { 0 } else { self.meter.spent() - before });
-        self.refuted.extend(is_refuted.then_some(guard));
-        Ok(is_refuted)
     }
 }
 

@@ -1,26 +1,28 @@
 //! The call graph, and what belongs to each function.
 
 use index_vec::{IndexVec, index_vec};
-use itertools::Itertools;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::{Dfs, Walker};
 
-use crate::kernel::program::{FunctionId, Op, Program, SiteId, Storage, VarId};
+use crate::kernel::program::{EdgeId, FunctionId, Op, Program, SiteId, Storage, VarId};
 
 pub(crate) struct Calls {
     graph: DiGraphMap<FunctionId, ()>,
     pub functions: IndexVec<FunctionId, Routine>,
+    /// The functions that have edges. Outside a recursion, each comes after those that it calls.
+    pub bottom_up: Vec<FunctionId>,
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct Routine {
     pub is_recursive: bool,
+    /// Whether a call of it may come to a violation, to something that is not supported, or to a recursion.
+    pub may_fail_or_recurse: bool,
+    pub edges: Vec<EdgeId>,
     pub locals: Vec<VarId>,
     /// The sites whose objects die when it returns.
     pub allocas: Vec<SiteId>,
-    assigned_globals: Vec<VarId>,
-    changes_memory: bool,
 }
 
 impl Calls {
@@ -32,45 +34,37 @@ impl Calls {
                 functions[function].locals.push(id);
             }
         }
-        for edge in &program.edges {
+        for (id, edge) in program.edges.iter_enumerated() {
             let caller = graph.add_node(program.locations[edge.from].function);
             let routine = &mut functions[caller];
-            routine
-                .assigned_globals
-                .extend(edge.op.targets().iter().filter(|&&target| program.variables[target].function.is_none()));
+            routine.edges.push(id);
             match &edge.op {
                 Op::Call(call) => drop(graph.add_edge(caller, call.callee, ())),
-                Op::Allocate { site, .. } => {
-                    routine.changes_memory = true;
-                    routine.allocas.extend(Some(*site).filter(|&site| program.sites[site].storage == Storage::Alloca));
+                Op::Allocate { site, .. } if program.sites[*site].storage == Storage::Alloca => {
+                    routine.allocas.push(*site)
                 }
-                Op::Store { .. }
-                | Op::Copy { .. }
-                | Op::Fill { .. }
-                | Op::SetShadow { .. }
-                | Op::Release { .. }
-                | Op::Free { .. } => {
-                    routine.changes_memory = true;
-                }
+                Op::Violation(_) | Op::Unsupported(_) => routine.may_fail_or_recurse = true,
                 _ => {}
             }
         }
-        for component in kosaraju_scc(&graph) {
-            for &function in &component {
-                functions[function].is_recursive = component.len() > 1 || graph.contains_edge(function, function);
+        let components = kosaraju_scc(&graph);
+        for component in &components {
+            for &function in component {
+                let is_recursive = component.len() > 1 || graph.contains_edge(function, function);
+                let inherits = graph.neighbors(function).any(|callee| functions[callee].may_fail_or_recurse);
+                functions[function].is_recursive = is_recursive;
+                functions[function].may_fail_or_recurse |= is_recursive || inherits;
             }
         }
-        Self { graph, functions }
+        Self { graph, functions, bottom_up: components.concat() }
     }
 
     pub fn has_recursion(&self) -> bool {
         self.functions.iter().any(|routine| routine.is_recursive)
     }
 
-    /// The globals that a call may assign, and whether it may change memory.
-    pub fn effects(&self, function: FunctionId) -> (Vec<VarId>, bool) {
-        let reached = || Dfs::new(&self.graph, function).iter(&self.graph).map(|callee| &self.functions[callee]);
-        let globals = reached().flat_map(|routine| &routine.assigned_globals).copied().unique().collect();
-        (globals, reached().any(|routine| routine.changes_memory))
+    /// The function and all that a call of it may run.
+    pub fn reached_from(&self, function: FunctionId) -> impl Iterator<Item = FunctionId> {
+        Dfs::new(&self.graph, function).iter(&self.graph)
     }
 }

@@ -2,6 +2,7 @@
 
 mod calls;
 mod escapes;
+mod footprints;
 mod jumps;
 mod offsets;
 mod order;
@@ -13,6 +14,7 @@ pub(crate) mod tests;
 
 pub(crate) use calls::Calls;
 pub(crate) use escapes::Escapes;
+pub(crate) use footprints::Footprint;
 pub(crate) use jumps::mark_jump_loops;
 pub(crate) use order::{Element, Order};
 pub(crate) use points_to::ClassId;

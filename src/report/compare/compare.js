@@ -34,7 +34,7 @@ function drawLetters({ letters, places }) {
 function drawWrongCovering({ algo, wrong_covering: { vertex, by, trace, label, covering_label, unproved } }) {
   const onclick = () => {
     players[0].load(algo);
-    players[0].go(players[0].film.steps.length - 1);
+    players[0].go(players[0].timeline.steps.length - 1);
   };
   const parts = [` v${vertex}, after `, code(trace), ", has the label ", code(label), `. It is covered by v${by}, whose label is `, code(covering_label)];
   const headline = element("strong", {}, `The proof of ${algo} fails its check.`);
@@ -56,7 +56,7 @@ function shortestOutside(own, other) {
 
 function relation() {
   const [left, right] = players.map(({ step }) => step.language);
-  const [alphabet, other] = players.map(({ film }) => film.alphabet);
+  const [alphabet, other] = players.map(({ timeline }) => timeline.alphabet);
   if (!left || !right) return [["A language is too large to compare."]];
   if (JSON.stringify(alphabet) !== JSON.stringify(other)) return [["The two searches ended on different graphs, so their traces cannot be compared."]];
   const only = [shortestOutside(left, right), shortestOutside(right, left)];
@@ -93,7 +93,7 @@ function playOrPause() {
 function drawStage() {
   players.push(new Player("impact", drawRelation), new Player("trace-abstraction", drawRelation));
   byId("first").onclick = () => players.forEach((player) => player.go(0));
-  byId("last").onclick = () => players.forEach((player) => player.go(player.film.steps.length - 1));
+  byId("last").onclick = () => players.forEach((player) => player.go(player.timeline.steps.length - 1));
   byId("previous").onclick = back;
   byId("next").onclick = forward;
   byId("play").onclick = playOrPause;
@@ -103,12 +103,12 @@ function drawStage() {
     event.preventDefault();
     button.click();
   });
-  drawLetters(players[0].film.alphabet);
+  drawLetters(players[0].timeline.alphabet);
   data.rows.filter((row) => row.wrong_covering).forEach(drawWrongCovering);
   byId("first").click();
 }
 
 drawHeader();
 drawRows();
-if (data.films.some(Boolean)) drawStage();
+if (data.timelines.some(Boolean)) drawStage();
 else for (const part of document.querySelectorAll("#stage, #letters, footer")) part.hidden = true;

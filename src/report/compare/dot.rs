@@ -6,22 +6,25 @@ use crate::kernel::program::print::dot_string;
 use crate::studies::compare::{Alphabet, Automaton, Row};
 
 pub(super) fn of(row: &Row) -> Option<String> {
-    let (film, prefix) = (row.film()?, if row.method.has_coverings() { 'v' } else { 'q' });
+    let (timeline, prefix) = (row.timeline()?, if row.method.has_coverings() { 'v' } else { 'q' });
     let name = format!("{}{}", row.method.name(), if row.method.is_sound() { "" } else { " (unsound)" });
-    let steps = film.steps.iter().enumerate().skip(1).map(|(number, step)| {
-        let notice = film.notice.iter().filter(|_| number + 1 == film.steps.len());
+    let steps = timeline.steps.iter().enumerate().skip(1).map(|(number, step)| {
+        let notice = timeline.notice.iter().filter(|_| number + 1 == timeline.steps.len());
         let title = [&format!("{name}, step {number}: {}", step.action)].into_iter().chain(notice).join("\n");
         let labels = step.automaton.states.iter().enumerate().map(|(id, state)| {
-            (format!("{prefix}{id} {}\n{}", film.alphabet.places[state.place], state.label), state.accepts)
+            (format!("{prefix}{id} {}\n{}", timeline.alphabet.places[state.place], state.label), state.accepts)
         });
-        graph(&format!("step_{number}"), &title, &step.automaton, labels, &film.alphabet)
+        graph(&format!("step_{number}"), &title, &step.automaton, labels, &timeline.alphabet)
     });
-    let unrolling = film.unrolling.iter().map(|unrolling| {
+    let unrolling = timeline.unrolling.iter().map(|unrolling| {
         let labels = unrolling.tree.states.iter().zip(&unrolling.excluded_in).map(|(state, step)| {
-            (step.map_or_else(|| film.alphabet.places[state.place].clone(), |step| step.to_string()), step.is_some())
+            (
+                step.map_or_else(|| timeline.alphabet.places[state.place].clone(), |step| step.to_string()),
+                step.is_some(),
+            )
         });
         let title = format!("{name}: the step that excludes each error vertex");
-        graph("unwinding", &title, &unrolling.tree, labels, &film.alphabet)
+        graph("unwinding", &title, &unrolling.tree, labels, &timeline.alphabet)
     });
     Some(steps.chain(unrolling).collect())
 }

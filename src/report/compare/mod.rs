@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::html::{GRAPH_SCRIPTS, Page};
 use super::{Forms, to_json};
-use crate::studies::compare::{Comparison, Film, Method, Record, Row, WrongCovering};
+use crate::studies::compare::{Comparison, Method, Record, Row, Timeline, WrongCovering};
 use crate::task::Stop;
 use crate::verify::Verdict;
 
@@ -59,7 +59,7 @@ struct PageData<'a> {
     facts: Vec<String>,
     assumptions: &'a [String],
     rows: Vec<Entry<'a>>,
-    films: Vec<Option<&'a Film>>,
+    timelines: Vec<Option<&'a Timeline>>,
 }
 
 impl<'a> Report<'a> {
@@ -85,7 +85,7 @@ impl<'a> Report<'a> {
             ],
             assumptions: outcome.assumptions(),
             rows: self.entries(),
-            films: self.comparison.rows.iter().map(Row::film).collect(),
+            timelines: self.comparison.rows.iter().map(Row::timeline).collect(),
         };
         let scripts = [&GRAPH_SCRIPTS[..], &[include_str!("player.js"), include_str!("compare.js")]].concat();
         Page { body: include_str!("compare.html"), styles: &[include_str!("compare.css")], scripts: &scripts }
@@ -130,9 +130,9 @@ impl<'a> Entry<'a> {
         let (record, recorder) = (record.as_ref(), outcome.subject.as_ref().map(|subject| &subject.recorder));
         let coverings = |count: fn(&Record) -> usize| record.filter(|_| method.has_coverings()).map(count);
         let separation = |other: &Row| {
-            let film = row.film().filter(|_| other.method != *method)?;
-            let [own, _] = film.difference(other.film()?, Film::last)?.0;
-            Some((other.method.name(), own.map(|trace| film.alphabet.spell(&trace))))
+            let timeline = row.timeline().filter(|_| other.method != *method)?;
+            let [own, _] = timeline.difference(other.timeline()?, Timeline::last)?.0;
+            Some((other.method.name(), own.map(|trace| timeline.alphabet.spell(&trace))))
         };
         let seconds = |time: std::time::Duration| time.as_micros() as f64 / 1e6;
         Self {
@@ -151,7 +151,7 @@ impl<'a> Entry<'a> {
                 .unwrap_or(0),
             seconds: seconds(record.map_or(outcome.elapsed, |record| record.wall_time)),
             cpu_seconds: record.map(|record| seconds(record.cpu_time)),
-            language: row.film().and_then(|film| film.last()?.regex.as_deref()),
+            language: row.timeline().and_then(|timeline| timeline.last()?.regex.as_deref()),
             separating_traces: comparison.rows.iter().filter_map(separation).collect(),
             wrong_covering: record.and_then(|record| record.wrong_covering.as_ref()),
         }

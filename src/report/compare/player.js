@@ -13,7 +13,7 @@ class Player {
     byId("players").append(this.pane);
     this.changed = changed;
     this.graph = new Graph(this.part("graph"));
-    const options = data.rows.flatMap((row, index) => (data.films[index] ? [element("option", { value: row.algo }, methodName(row))] : []));
+    const options = data.rows.flatMap((row, index) => (data.timelines[index] ? [element("option", { value: row.algo }, methodName(row))] : []));
     this.part("method").append(...options);
     this.part("method").onchange = (event) => this.choose(event.target.value);
     this.part("view").onchange = () => this.go(this.index);
@@ -27,28 +27,28 @@ class Player {
   }
 
   get step() {
-    return this.film.steps[this.index];
+    return this.timeline.steps[this.index];
   }
 
   load(algo) {
     const index = data.rows.findIndex((row) => row.algo === algo);
-    [this.row, this.film] = [data.rows[index], data.films[index]];
+    [this.row, this.timeline] = [data.rows[index], data.timelines[index]];
     this.part("method").value = algo;
-    this.part("step").max = this.film.steps.length - 1;
-    this.part("view").hidden = !this.film.unrolling;
-    Object.assign(this.part("notice"), { hidden: !this.film.notice, textContent: this.film.notice });
+    this.part("step").max = this.timeline.steps.length - 1;
+    this.part("view").hidden = !this.timeline.unrolling;
+    Object.assign(this.part("notice"), { hidden: !this.timeline.notice, textContent: this.timeline.notice });
   }
 
   /** Stays at the same number of refutations. */
   choose(algo) {
     const { refutations } = this.step;
     this.load(algo);
-    this.go(this.film.steps.findLastIndex((step) => step.refutations <= refutations));
+    this.go(this.timeline.steps.findLastIndex((step) => step.refutations <= refutations));
   }
 
   /** Orders the steps of both panes: by refutations, and then by the steps since the last one. */
   moment(index) {
-    const { steps } = this.film;
+    const { steps } = this.timeline;
     if (!steps[index]) return Infinity;
     const { refutations } = steps[index];
     return refutations + (index - steps.findIndex((step) => step.refutations === refutations)) / 1e4;
@@ -58,12 +58,12 @@ class Player {
     this.index = index;
     const { action, regex, language, lost } = this.step;
     this.part("step").value = index;
-    this.part("position").textContent = `${index} / ${this.film.steps.length - 1}`;
+    this.part("position").textContent = `${index} / ${this.timeline.steps.length - 1}`;
     Object.assign(this.part("action"), { textContent: action, title: action });
     const known = regex !== null ? code(regex) : language ? `an automaton of ${language.moves.length} states, too large to write out` : "too large to work out";
     const shrinking = lost && element("p", { className: "lost" }, element("strong", {}, "The language shrinks:"), " it no longer has ", code(lost));
     this.part("language").replaceChildren(shrinking ?? "", element("p", {}, element("span", { className: "muted" }, "Known to be infeasible: "), known));
-    if (this.film.unrolling && this.part("view").value === "unwinding") this.drawUnrolling();
+    if (this.timeline.unrolling && this.part("view").value === "unwinding") this.drawUnrolling();
     else this.drawAutomaton();
     this.changed();
   }
@@ -75,7 +75,7 @@ class Player {
     for (const { from, letter, to } of automaton.edges) if (letter !== null && covered.has(from)) covered.add(to);
     const nodes = automaton.states.map(({ place, label, accepts }, id) => ({
       id,
-      label: `${isUnwinding ? "v" : "q"}${id} ${this.film.alphabet.places[place]}\n${Player.fold(label)}`,
+      label: `${isUnwinding ? "v" : "q"}${id} ${this.timeline.alphabet.places[place]}\n${Player.fold(label)}`,
       title: label,
       classes: [accepts && "heat-3", covered.has(id) && "covered", focus.includes(id) && "focus"].filter(Boolean).join(" "),
     }));
@@ -89,10 +89,10 @@ class Player {
   }
 
   drawUnrolling() {
-    const { tree, excluded_in } = this.film.unrolling;
+    const { tree, excluded_in } = this.timeline.unrolling;
     const inner = new Set(tree.edges.map(({ from }) => from));
     const nodes = tree.states.map(({ place }, id) => {
-      const [step, name] = [excluded_in[id], this.film.alphabet.places[place]];
+      const [step, name] = [excluded_in[id], this.timeline.alphabet.places[place]];
       if (step === null || step > this.index) return { id, label: name, classes: inner.has(id) ? "" : "heat-0" };
       return { id, label: `${step}`, title: `Excluded in step ${step}`, classes: step === this.index ? "heat-3 focus" : "heat-3" };
     });
@@ -102,7 +102,7 @@ class Player {
 
   /** Parallel edges are drawn as one. */
   edges(automaton) {
-    const { letters } = this.film.alphabet;
+    const { letters } = this.timeline.alphabet;
     const groups = Map.groupBy(automaton.edges, ({ from, letter, to }) => `${from} ${to} ${letter === null}`);
     return [...groups.values()].map((group) => {
       if (group[0].letter === null) return { ...group[0], classes: "dashed" };

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{Entry, Report};
 use crate::report::terminal::{DIM, section};
 use crate::report::witness::table;
-use crate::studies::compare::{Difference, Film, Method, Row, Step, WrongCovering};
+use crate::studies::compare::{Difference, Method, Row, Step, Timeline, WrongCovering};
 
 const PAIRS: [[Method; 2]; 3] = [
     [Method::Impact, Method::TraceAbstraction],
@@ -39,10 +39,10 @@ impl Report<'_> {
     }
 
     fn letters(&self) -> String {
-        let Some(film) = self.comparison.row(Method::Impact).film().filter(|_| self.shows_steps) else {
+        let Some(timeline) = self.comparison.row(Method::Impact).timeline().filter(|_| self.shows_steps) else {
             return String::new();
         };
-        let (letters, places) = (&film.alphabet.letters, &film.alphabet.places);
+        let (letters, places) = (&timeline.alphabet.letters, &timeline.alphabet.places);
         let rows = letters
             .iter()
             .map(|own| [&own.name, &places[own.from], &places[own.to], &own.text].map(String::clone).into());
@@ -52,8 +52,8 @@ impl Report<'_> {
     /// Rows with the same language share a line.
     fn languages(&self) -> String {
         let known = self.comparison.rows.iter().filter_map(|row| {
-            let film = row.film()?;
-            Some((film.last().map_or("(the run is too large to follow to its end)", language), row.method.name()))
+            let timeline = row.timeline()?;
+            Some((timeline.last().map_or("(the run is too large to follow to its end)", language), row.method.name()))
         });
         let known = known.collect_vec();
         let line = |text: &str| {
@@ -65,12 +65,12 @@ impl Report<'_> {
 
     /// Without the steps, only the first number of refutations after which the languages differ.
     fn relations(&self, pair: [Method; 2]) -> Option<String> {
-        let (own, other) = (self.comparison.row(pair[0]).film()?, self.comparison.row(pair[1]).film()?);
-        let course = (1..).map_while(|count| Some((count, own.difference(other, |film| film.after(count))?)));
+        let (own, other) = (self.comparison.row(pair[0]).timeline()?, self.comparison.row(pair[1]).timeline()?);
+        let course = (1..).map_while(|count| Some((count, own.difference(other, |timeline| timeline.after(count))?)));
         let course = course.filter(|(_, difference)| self.shows_steps || difference.0 != [None, None]);
         let moments = course.take(if self.shows_steps { usize::MAX } else { 1 });
         let moments = moments.map(|(count, difference)| (format!("after refutation {count}"), difference));
-        let end = own.difference(other, Film::last).map(|difference| ("at the end".into(), difference));
+        let end = own.difference(other, Timeline::last).map(|difference| ("at the end".into(), difference));
         let lines = moments.chain(end).map(|(moment, Difference(only))| {
             let relation = match &only {
                 [None, None] => "equal".into(),
@@ -112,14 +112,14 @@ fn wrong_covering(WrongCovering { vertex, by, trace, label, covering_label, unpr
 }
 
 fn steps(row: &Row) -> Option<String> {
-    let film = row.film()?;
-    let lines = film.steps.iter().enumerate().skip(1).zip(&film.steps).map(|((number, step), before)| {
+    let timeline = row.timeline()?;
+    let lines = timeline.steps.iter().enumerate().skip(1).zip(&timeline.steps).map(|((number, step), before)| {
         let known =
             (step.language != before.language).then(|| format!("       {DIM}knows{DIM:#} {}\n", language(step)));
         let lost = step.lost.as_ref().map(|lost| format!("       {DIM}no longer knows{DIM:#} {lost}\n"));
         format!("  {number:3}  {}\n{}{}", step.action, known.unwrap_or_default(), lost.unwrap_or_default())
     });
-    let notice = film.notice.iter().map(|notice| format!("  {notice}\n"));
+    let notice = timeline.notice.iter().map(|notice| format!("  {notice}\n"));
     Some(section(&format!("Steps of {}", row.method.name()), lines.chain(notice).collect()))
 }
 

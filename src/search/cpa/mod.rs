@@ -1,52 +1,56 @@
-//! Configurable program analyses (Beyer, Henzinger and Théoduloz, 2007) over the blocks of a graph.
+//! Configurable program analyses (Beyer, Henzinger and Théoduloz, 2007 and 2008).
+//!
+//! An analysis works on one kind of edge: a cheap one on the edges of the program, one that needs a solver on blocks.
+//! Where a run is, and by which calls it came there, is the automaton's to know, so states hold only data.
 
 mod arg;
-mod control;
+mod automata;
+mod intervals;
 mod predicate;
-mod product;
 mod reach;
 mod value;
 
-pub(crate) use arg::{Arg, VertexId};
-pub(crate) use control::{CallStack, Location};
-pub(crate) use predicate::PredicateCpa;
-pub(crate) use product::Product;
+pub(crate) use arg::{Arg, ROOT, VertexId};
+pub(crate) use automata::{Automaton, Blocks};
+pub(crate) use intervals::loop_bounds;
+pub(crate) use predicate::{Abstraction, PredicateCpa};
 pub(crate) use reach::Reachability;
 pub(crate) use value::ValueCpa;
 
-use crate::kernel::encode::{BlockId, Graph};
 use crate::task::Stop;
 
-pub(crate) trait Cpa {
-    type State: Clone;
+pub(crate) trait Cpa<A: Automaton> {
+    type State;
     type Precision;
 
-    /// Stands for the state at the entry.
-    fn initial(&self) -> Self::State;
-
-    /// Over-approximates the states that `block` leads to from `state`, as finely as the precision asks.
+    /// Covers each state that the edge leads to from `state`.
     fn transfer(
         &mut self,
         state: &Self::State,
         precision: &Self::Precision,
-        block: BlockId,
+        edge: A::Edge,
     ) -> Result<Vec<Self::State>, Stop>;
 
+    /// Precision adjustment: forgets what is not worth keeping at the node. The result covers the state.
+    fn adjust(&self, state: Self::State, _: &Self::Precision, _: A::Node) -> Self::State {
+        state
+    }
+
     /// States with different keys are neither merged nor compared.
-    fn partition(&self, state: &Self::State) -> u64;
+    fn partition(&self, _: &Self::State) -> u64 {
+        0
+    }
 
     /// A state that covers both and replaces `reached`, or `None` to keep them apart.
-    fn merge(&mut self, _new: &Self::State, _reached: &Self::State) -> Option<Self::State> {
+    fn merge(&self, _new: &Self::State, _reached: &Self::State) -> Option<Self::State> {
         None
+    }
+
+    /// Follows a merge on a cycle. The result covers `merged`, and a state can be widened only finitely often.
+    fn widen(&self, merged: Self::State, _reached: &Self::State, _: &Self::Precision) -> Self::State {
+        merged
     }
 
     /// Whether the reached states together cover the new one.
     fn stop(&self, new: &Self::State, reached: &[&Self::State]) -> bool;
-}
-
-/// An analysis of data, at each location and in each call context apart.
-pub(crate) type InContext<'g, Data> = Product<Product<Location<'g>, CallStack<'g>>, Data>;
-
-pub(crate) fn in_context<'g, Data>(graph: &'g Graph<'g>, data: Data) -> InContext<'g, Data> {
-    Product(Product(Location(graph), CallStack(graph)), data)
 }

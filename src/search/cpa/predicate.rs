@@ -6,18 +6,18 @@
 use std::rc::Rc;
 
 use fixedbitset::FixedBitSet;
-use index_vec::IndexVec;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::Cpa;
-use crate::kernel::encode::{BlockId, NodeId};
+use super::{Blocks, Cpa};
 use crate::kernel::logic::Term;
-use crate::search::interpolate::Refiner;
+use crate::kernel::system::{BlockId, NodeMap, System};
+use crate::search::interpolate::Entailment;
 use crate::task::Stop;
 
 pub(crate) struct PredicateCpa<'r, 'g> {
-    pub refiner: &'r mut Refiner<'g>,
+    pub system: &'g dyn System,
+    pub entailment: &'r mut Entailment<'g>,
 }
 
 /// A disjunction of sets of the predicates at one node.
@@ -27,14 +27,16 @@ pub(crate) struct Abstraction {
     pub cubes: Rc<[(FixedBitSet, Term)]>,
 }
 
-impl Cpa for PredicateCpa<'_, '_> {
+impl Abstraction {
+    pub fn any_state() -> Self {
+        Self { formula: Term::boolean(true), cubes: [(FixedBitSet::new(), Term::boolean(true))].into() }
+    }
+}
+
+impl Cpa<Blocks<'_>> for PredicateCpa<'_, '_> {
     type State = Abstraction;
     /// The predicates at each node. They are only ever added to.
-    type Precision = IndexVec<NodeId, IndexSet<Term, FxBuildHasher>>;
-
-    fn initial(&self) -> Abstraction {
-        Abstraction { formula: Term::boolean(true), cubes: [(FixedBitSet::new(), Term::boolean(true))].into() }
-    }
+    type Precision = NodeMap<IndexSet<Term, FxBuildHasher>>;
 
     fn transfer(
         &mut self,
@@ -42,16 +44,15 @@ impl Cpa for PredicateCpa<'_, '_> {
         precision: &Self::Precision,
         block: BlockId,
     ) -> Result<Vec<Abstraction>, Stop> {
-        let (predicates, entailment) =
-            (&precision[self.refiner.graph.blocks()[block].to], &mut self.refiner.entailment);
+        let (predicates, entailment) = (&precision[self.system.block(block).to], &mut *self.entailment);
         let before: Vec<Term> = predicates.iter().map(|&predicate| entailment.before(block, predicate)).collect();
         let (mut cubes, mut uncovered) = (Vec::new(), Vec::new());
-        while let Some(mut model) = entailment.passage(state.formula, block, &uncovered)? {
+        while let Some(mut model) = entailment.find_step(state.formula, block, &uncovered)? {
             let holding = loop {
                 let holding: FixedBitSet = (0..before.len()).filter(|&index| model.holds(before[index])).collect();
                 let failing = (0..before.len()).filter(|&index| !holding.contains(index)).map(|index| !before[index]);
                 let fewer: Vec<Term> = failing.chain([!Term::all(holding.ones().map(|index| before[index]))]).collect();
-                match entailment.passage(state.formula, block, &fewer)? {
+                match entailment.find_step(state.formula, block, &fewer)? {
                     Some(smaller) => model = smaller,
                     None => break holding,
                 }
@@ -62,10 +63,6 @@ impl Cpa for PredicateCpa<'_, '_> {
         }
         let formula = Term::any(cubes.iter().map(|cube| cube.1));
         Ok(Vec::from_iter((!cubes.is_empty()).then(|| Abstraction { formula, cubes: cubes.into() })))
-    }
-
-    fn partition(&self, _: &Abstraction) -> u64 {
-        0
     }
 
     fn stop(&self, new: &Abstraction, reached: &[&Abstraction]) -> bool {

@@ -2,101 +2,119 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use index_vec::{IndexVec, index_vec};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Arg, Cpa, VertexId};
-use crate::kernel::encode::{BlockId, Graph};
+use super::{Arg, Automaton, Cpa, ROOT, VertexId};
+use crate::kernel::logic::Meter;
 use crate::task::Stop;
 
-pub(crate) struct Reachability<'g, C: Cpa> {
-    graph: &'g Graph<'g>,
-    pub arg: Arg<C::State>,
-    partitions: FxHashMap<u64, Partition>,
-    waitlist: VecDeque<(VertexId, BlockId)>,
-    removed: FxHashSet<VertexId>,
+/// A vertex, and an edge from its node with the edge's target.
+type Transfer<A> = (VertexId, <A as Automaton>::Edge, <A as Automaton>::Node);
+
+pub(crate) struct Reachability<A: Automaton, S> {
+    automaton: A,
+    pub arg: Arg<S, A::Node, A::Edge>,
+    /// The key of each vertex, until it is pruned.
+    keys: IndexVec<VertexId, Option<u64>>,
+    partitions: FxHashMap<(A::Node, u64), Partition<A>>,
+    waitlist: VecDeque<Transfer<A>>,
 }
 
-#[derive(Default)]
-struct Partition {
+struct Partition<A: Automaton> {
     reached: SmallVec<[VertexId; 2]>,
     /// The transfers whose results were dropped because the reached states cover them.
-    stopped: Vec<(VertexId, BlockId)>,
+    stopped: Vec<Transfer<A>>,
 }
 
-impl<'g, C: Cpa> Reachability<'g, C> {
-    pub fn new(graph: &'g Graph<'g>, cpa: &C) -> Self {
-        let (partitions, waitlist, removed) = Default::default();
-        let mut this = Self { graph, arg: Arg::new(cpa.initial()), partitions, waitlist, removed };
-        this.wait_for(Arg::<C::State>::ROOT);
-        this
+impl<A: Automaton, S> Reachability<A, S> {
+    pub fn new(automaton: A, initial: S) -> Result<Self, Stop> {
+        let (arg, (partitions, waitlist)) = (Arg::new(automaton.entry(), initial), Default::default());
+        let mut this = Self { automaton, arg, keys: index_vec![Some(0)], partitions, waitlist };
+        this.wait_for(ROOT)?;
+        Ok(this)
     }
 
-    /// Goes on until it comes to a sink. Without one, the reached states are closed under the blocks.
-    pub fn run(&mut self, cpa: &mut C, precision: &C::Precision) -> Result<Option<VertexId>, Stop> {
-        while let Some((vertex, block)) = self.waitlist.pop_front() {
-            self.graph.encoding.meter.charge(1)?;
-            if self.removed.contains(&vertex) {
+    /// Goes on until it comes to a target. Without one, the reached states are closed under the edges.
+    pub fn run<C: Cpa<A, State = S>>(
+        &mut self,
+        cpa: &mut C,
+        precision: &C::Precision,
+        meter: &Meter,
+    ) -> Result<Option<VertexId>, Stop> {
+        while let Some(transfer @ (vertex, edge, node)) = self.waitlist.pop_front() {
+            meter.charge(1)?;
+            if self.keys[vertex].is_none() {
                 continue;
             }
-            let node = self.graph.blocks()[block].to;
-            for state in cpa.transfer(&self.arg[vertex].state, precision, block)? {
-                if Graph::is_sink(node) {
-                    return Ok(Some(self.arg.add(vertex, block, node, state)));
-                }
+            for state in cpa.transfer(&self.arg[vertex].state, precision, edge)? {
+                let state = cpa.adjust(state, precision, node);
                 let key = cpa.partition(&state);
-                for other in self.partitions.entry(key).or_default().reached.clone() {
-                    if let Some(merged) = cpa.merge(&state, &self.arg[other].state) {
-                        self.arg[other].state = merged;
-                        self.wait_for(other);
+                if self.automaton.is_target(node) {
+                    self.keys.push(Some(key));
+                    return Ok(Some(self.arg.add(vertex, edge, node, state)));
+                }
+                let empty = || Partition { reached: SmallVec::new(), stopped: Vec::new() };
+                let partition = self.partitions.entry((node, key)).or_insert_with(empty);
+                if cpa.stop(&state, &partition.reached.iter().map(|&other| &self.arg[other].state).collect_vec()) {
+                    partition.stopped.push(transfer);
+                    continue;
+                }
+                let merge = |&other: &VertexId| Some((other, cpa.merge(&state, &self.arg[other].state)?));
+                let changed = if let Some((other, mut merged)) = partition.reached.iter().find_map(merge) {
+                    if self.automaton.is_widening_point(node) {
+                        merged = cpa.widen(merged, &self.arg[other].state, precision);
                     }
-                }
-                let partition = self.partitions.entry(key).or_default();
-                if cpa.stop(&state, &partition.reached.iter().map(|&other| &self.arg[other].state).collect::<Vec<_>>())
-                {
-                    partition.stopped.push((vertex, block));
+                    self.arg[other].state = merged;
+                    partition.stopped.push(transfer);
+                    other
                 } else {
-                    let child = self.arg.add(vertex, block, node, state);
-                    partition.reached.push(child);
-                    self.wait_for(child);
-                }
+                    partition.reached.push(self.keys.push(Some(key)));
+                    self.arg.add(vertex, edge, node, state)
+                };
+                self.wait_for(changed)?;
             }
         }
         Ok(None)
     }
 
     /// Removes a vertex with its descendants, and takes up again the transfers that led to them or relied on them.
-    pub fn prune(&mut self, cpa: &C, pivot: VertexId) {
+    pub fn prune(&mut self, pivot: VertexId) {
         for vertex in self.arg.subtree(pivot, |_| true) {
-            self.removed.insert(vertex);
-            if let Some(partition) = self.partitions.get_mut(&cpa.partition(&self.arg[vertex].state)) {
+            let key = self.keys[vertex].take().map(|key| (self.arg[vertex].node, key));
+            if let Some(partition) = key.and_then(|key| self.partitions.get_mut(&key)) {
                 partition.reached.retain(|other| *other != vertex);
                 self.waitlist.extend(partition.stopped.drain(..));
             }
         }
-        if let Some((parent, block)) = self.arg[pivot].parent {
+        if let Some((parent, edge)) = self.arg[pivot].parent {
             self.arg[parent].children.retain(|&child| child != pivot);
-            self.waitlist.push_front((parent, block));
+            self.waitlist.push_front((parent, edge, self.arg[pivot].node));
         }
     }
 
+    /// The root comes first.
     pub fn reached(&self) -> Vec<VertexId> {
-        self.arg.subtree(Arg::<C::State>::ROOT, |_| true)
+        self.arg.subtree(ROOT, |_| true)
     }
 
-    pub fn record_reached(&self) {
-        self.graph.record_reached(self.reached().into_iter().map(|vertex| self.arg[vertex].node));
+    /// Pairs of a vertex and one that may cover a successor of it, other than its children.
+    pub fn coverings(&self) -> impl Iterator<Item = (VertexId, VertexId)> {
+        let pairs = self.partitions.values().flat_map(|own| own.stopped.iter().cartesian_product(&own.reached));
+        pairs.map(|(&(vertex, ..), &by)| (vertex, by))
     }
 
-    /// Blocks to a sink go first: there is no use in exploring from a state that is about to be refined.
-    fn wait_for(&mut self, vertex: VertexId) {
-        self.graph.record_visit(self.arg[vertex].node);
-        for &block in &self.graph.nodes()[self.arg[vertex].node].outgoing {
-            if Graph::is_sink(self.graph.blocks()[block].to) {
-                self.waitlist.push_front((vertex, block));
+    /// Edges to a target go first: there is no use in exploring from a state that is about to be refined.
+    fn wait_for(&mut self, vertex: VertexId) -> Result<(), Stop> {
+        for (edge, node) in self.automaton.successors(self.arg[vertex].node)? {
+            if self.automaton.is_target(node) {
+                self.waitlist.push_front((vertex, edge, node));
             } else {
-                self.waitlist.push_back((vertex, block));
+                self.waitlist.push_back((vertex, edge, node));
             }
         }
+        Ok(())
     }
 }

@@ -5,13 +5,13 @@
 use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 
-use index_vec::IndexVec;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::Cpa;
-use crate::kernel::encode::{BlockId, Graph, NodeId, Valuation};
+use super::{Blocks, Cpa};
+use crate::kernel::check::Valuation;
 use crate::kernel::logic::{Solver, Term};
+use crate::kernel::system::{BlockId, NodeMap, System};
 use crate::task::Stop;
 
 /// A place that can take more values than this after one block is left unknown there.
@@ -21,15 +21,15 @@ const FAR: u128 = 1 << 12;
 const MOST_FAR_VALUES: usize = 6;
 
 pub(crate) struct ValueCpa<'g> {
-    graph: &'g Graph<'g>,
+    system: &'g dyn System,
     updates: FxHashMap<(BlockId, Term), Term>,
     /// Whether each place that inputs decide has few enough values after a block, as first seen.
     is_enumerable: FxHashMap<(BlockId, Term), bool>,
 }
 
 impl<'g> ValueCpa<'g> {
-    pub fn new(graph: &'g Graph<'g>) -> Self {
-        Self { graph, updates: FxHashMap::default(), is_enumerable: FxHashMap::default() }
+    pub fn new(system: &'g dyn System) -> Self {
+        Self { system, updates: FxHashMap::default(), is_enumerable: FxHashMap::default() }
     }
 
     fn has_few_values(&self, guard: Term, value: Term) -> Result<bool, Stop> {
@@ -38,7 +38,7 @@ impl<'g> ValueCpa<'g> {
         } else {
             Term::boolean(false)
         };
-        let mut solver = Solver::with(self.graph.encoding.meter, guard);
+        let mut solver = Solver::with(self.system.meter(), guard);
         for (kind, most) in [(is_far, MOST_FAR_VALUES), (!is_far, MOST_VALUES)] {
             let mut count = 0;
             while let Some(model) = solver.check(&[kind])?.model() {
@@ -53,14 +53,10 @@ impl<'g> ValueCpa<'g> {
     }
 }
 
-impl Cpa for ValueCpa<'_> {
+impl Cpa<Blocks<'_>> for ValueCpa<'_> {
     type State = Valuation;
     /// The places that are tracked at each node.
-    type Precision = IndexVec<NodeId, BTreeSet<Term>>;
-
-    fn initial(&self) -> Valuation {
-        Valuation::default()
-    }
+    type Precision = NodeMap<BTreeSet<Term>>;
 
     fn transfer(
         &mut self,
@@ -68,7 +64,7 @@ impl Cpa for ValueCpa<'_> {
         precision: &Self::Precision,
         id: BlockId,
     ) -> Result<Vec<Valuation>, Stop> {
-        let (block, mut known) = (&self.graph.blocks()[id], state.substitution());
+        let (block, mut known) = (self.system.block(id), state.substitution());
         let guard = known.apply(block.guard);
         if guard.is_false() {
             return Ok(Vec::new());
@@ -89,7 +85,7 @@ impl Cpa for ValueCpa<'_> {
             return Ok(vec![Valuation(values)]);
         }
         let (mut solver, mut successors, mut seen) =
-            (Solver::with(self.graph.encoding.meter, guard), Vec::new(), FxHashSet::default());
+            (Solver::with(self.system.meter(), guard), Vec::new(), FxHashSet::default());
         while let Some(model) = solver.check(&[])?.model() {
             successors.push(Valuation(values.iter().map(|&(place, value)| (place, model.constant(value))).collect()));
             seen.extend(open.iter().map(|&value| (value, model.value(value))));

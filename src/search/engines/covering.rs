@@ -1,8 +1,8 @@
 //! What a refutation adds to IMPACT's labels, and when one label covers another.
 
 use super::impact::Tree;
-use crate::kernel::encode::BlockId;
 use crate::kernel::logic::Term;
+use crate::kernel::system::BlockId;
 use crate::search::cpa::VertexId;
 use crate::search::interpolate::Entailment;
 use crate::task::Stop;

@@ -2,21 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use index_vec::{IndexVec, index_vec};
-
 use super::covering::{Conjunction, Covering, Refutation};
 use super::waitlist::{Order, Waitlist};
-use super::{Occasionally, disjunctions};
-use crate::kernel::encode::{BlockId, Graph, NodeId};
+use super::{Finding, Occasionally, disjunctions};
 use crate::kernel::logic::Term;
-use crate::search::cpa::{Arg, VertexId};
-use crate::search::interpolate::{Finding, Refinement, Refiner};
+use crate::kernel::system::{BlockId, ENTRY, NodeId, NodeMap, System};
+use crate::search::cpa::{Arg, ROOT, VertexId};
+use crate::search::interpolate::{Refinement, Refiner};
 use crate::task::Stop;
 
 /// How many of the latest vertices at a node a forced covering is tried with.
 const FORCED_COVERINGS: usize = 2;
-
-const ROOT: VertexId = Tree::ROOT;
 
 pub(crate) struct Options<'a> {
     pub order: Order,
@@ -65,18 +61,18 @@ pub(crate) struct Label {
 }
 
 struct Unwinding<'r, 'g, C, O> {
-    graph: &'g Graph<'g>,
+    system: &'g dyn System,
     refiner: &'r mut Refiner<'g>,
     options: Options<'r>,
     covering: C,
     observe: O,
     tree: Tree,
-    at_node: IndexVec<NodeId, Vec<VertexId>>,
+    at_node: NodeMap<Vec<VertexId>>,
     /// Holds every open leaf.
     leaves: Waitlist<'r>,
 }
 
-pub(super) fn search(refiner: &mut Refiner) -> Result<Finding, Stop> {
+pub(crate) fn search(refiner: &mut Refiner) -> Result<Finding, Stop> {
     let options = Options { order: Order::ErrorsFirst, first: &[], forces_coverings: true, builds_on_labels: true };
     search_with(refiner, options, Conjunction, |_| ())
 }
@@ -87,31 +83,31 @@ pub(crate) fn search_with(
     covering: impl Covering,
     observe: impl FnMut(Event),
 ) -> Result<Finding, Stop> {
-    let graph = refiner.graph;
-    let (tree, at_node) = (Arg::new(Label::new()), index_vec![Vec::new(); graph.nodes().len()]);
+    let (system, recorder) = (refiner.system, refiner.recorder);
+    let (tree, at_node) = (Arg::new(ENTRY, Label::new()), NodeMap::default());
     let mut leaves = Waitlist::new(options.order, options.first);
     leaves.insert(&tree, ROOT);
-    let mut unwinding = Unwinding { graph, refiner, options, covering, observe, tree, at_node, leaves };
+    let mut unwinding = Unwinding { system, refiner, options, covering, observe, tree, at_node, leaves };
     let mut report = Occasionally::default();
     while let Some(leaf) = unwinding.leaves.pop() {
-        graph.encoding.meter.charge(1)?;
+        system.meter().charge(1)?;
         if !unwinding.tree[leaf].state.is_open() || unwinding.tree[leaf].state.is_expanded {
             continue;
         }
-        if Graph::is_sink(unwinding.tree[leaf].node) {
+        if unwinding.tree[leaf].node.is_sink() {
             if let Some(finding) = unwinding.refine(leaf)? {
                 return Ok(finding);
             }
             if report.is_due() {
-                graph.record_reached(unwinding.open_labels().map(|(node, _)| node));
-                graph.record_formulas(unwinding.open_labels());
+                recorder.hold_nodes(system, unwinding.open_labels().map(|(node, _)| node));
+                recorder.hold_labels(system, unwinding.open_labels());
             }
         } else if !unwinding.close(leaf)? && !unwinding.force_cover(leaf)? {
-            unwinding.expand(leaf);
+            unwinding.expand(leaf)?;
         }
     }
-    graph.record_reached(unwinding.open_labels().map(|(node, _)| node));
-    Ok(Finding::Safe(disjunctions(graph, unwinding.open_labels())))
+    recorder.hold_nodes(system, unwinding.open_labels().map(|(node, _)| node));
+    Ok(disjunctions(system, unwinding.open_labels()))
 }
 
 impl Label {
@@ -135,13 +131,13 @@ impl Label {
 }
 
 impl<C: Covering, O: FnMut(Event)> Unwinding<'_, '_, C, O> {
-    fn expand(&mut self, parent: VertexId) {
-        let node = self.tree[parent].node;
-        self.graph.record_visit(node);
+    fn expand(&mut self, parent: VertexId) -> Result<(), Stop> {
+        let outgoing = self.system.outgoing(self.tree[parent].node)?;
+        self.refiner.recorder.visit_node(self.system, self.tree[parent].node);
         self.tree[parent].state.is_expanded = true;
         (self.observe)(Event::Expanded(parent));
-        for &block in &self.graph.nodes()[node].outgoing {
-            let to = self.graph.blocks()[block].to;
+        for &block in outgoing {
+            let to = self.system.block(block).to;
             let child = self.tree.add(parent, block, to, Label::new());
             let label = self.covering.first_label(&self.tree, child);
             self.tree[child].state.formula = label;
@@ -149,6 +145,7 @@ impl<C: Covering, O: FnMut(Event)> Unwinding<'_, '_, C, O> {
             self.leaves.insert(&self.tree, child);
             (self.observe)(Event::Added { parent, block, label });
         }
+        Ok(())
     }
 
     fn refine(&mut self, sink: VertexId) -> Result<Option<Finding>, Stop> {
@@ -156,7 +153,7 @@ impl<C: Covering, O: FnMut(Event)> Unwinding<'_, '_, C, O> {
         let (vertices, blocks) = &self.tree.path(ROOT, sink);
         let labels = if self.options.builds_on_labels { self.formulas(vertices) } else { Vec::new() };
         let interpolants = &match self.refiner.refine(blocks, &labels)? {
-            Refinement::Feasible(finding) => return Ok(Some(finding)),
+            Refinement::Feasible(trace) => return Ok(Some(Finding::Feasible(trace))),
             Refinement::Interpolants(interpolants) => interpolants,
         };
         self.strengthen(Refutation { vertices, blocks, interpolants }).map(|()| None)

@@ -1,31 +1,58 @@
 //! Symbolic execution of every path (King, 1976), for programs with few of them. It gives up early on the others.
 
-use crate::kernel::check::{Evidence, Proof};
-use crate::kernel::encode::{Encoding, Walk};
-use crate::kernel::logic::MILLISECOND;
-use crate::search::interpolate::replay;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::Evidence;
+use crate::coverage::Recorder;
+use crate::kernel::check::{Certificate, PATH_BOUND};
+use crate::kernel::encode::{Encoding, Fork, Walk};
+use crate::kernel::logic::{MILLISECOND, Model, Term};
+use crate::search::path::replay;
 use crate::task::Stop;
 
 const LONGEST_QUERY: u64 = 300 * MILLISECOND;
-/// After this effort, the search goes on only if at its pace it would end within [`LONGEST_WALK`].
 const TRIAL: u64 = 200 * MILLISECOND;
-const LONGEST_WALK: f64 = 2e4 * MILLISECOND as f64;
+const LONGEST_WALK: u64 = 20_000 * MILLISECOND;
+const MOST_OPEN_FORKS: usize = 40;
 
-pub(super) fn search<'a>(encoding: &'a Encoding<'a>) -> Result<Evidence<'a>, Stop> {
+pub(crate) fn search(encoding: &Encoding, recorder: &Recorder) -> Result<Evidence, Stop> {
     let meter = encoding.meter;
-    let judge = |formula| meter.within(LONGEST_QUERY, || meter.model_of(formula))?.ok_or(Stop::Exhausted);
-    let mut rest = Some(Walk::new(&judge));
-    while let Some(walk) = rest {
-        if meter.spent() > TRIAL && meter.spent() as f64 > LONGEST_WALK * walk.share_done() {
+    let solve = |formula| meter.within(LONGEST_QUERY, || meter.model_of(formula))?.ok_or(Stop::Exhausted);
+    // For each fork of the path under way, a model of each way that a run may take.
+    let (models, digits) = (RefCell::new(Vec::<[Option<Rc<Model>>; 2]>::new()), RefCell::new(String::new()));
+    let select = |forks: &[Fork], guards: [Term; 2]| {
+        if forks.iter().filter(|fork| fork.divides).count() > MOST_OPEN_FORKS {
             return Err(Stop::Exhausted);
         }
-        let path;
-        (path, rest) = walk.advance(encoding)?;
-        if let Some(model) = judge(path.error)? {
-            return replay(encoding, &model, &path.choices).map(Evidence::Counterexample);
-        } else if judge(path.beyond)?.is_some() {
+        let mut models = models.borrow_mut();
+        models.truncate(forks.len());
+        let so_far = models.last().zip(forks.last()).and_then(|(own, fork)| own[fork.way].clone()).unwrap_or_default();
+        let [first, second] = guards.map(|guard| {
+            if so_far.holds(guard) { Ok(Some(so_far.clone())) } else { solve(guard).map(|model| model.map(Rc::new)) }
+        });
+        let found = [first?, second?];
+        let ways = [0, 1].map(|way| found[way].is_some());
+        models.push(found);
+        digits.borrow_mut().push(char::from(b'0' + u8::from(ways[0]) + 2 * u8::from(ways[1])));
+        Ok(ways)
+    };
+    let mut walk = Some(Walk::new(&select));
+    while let Some(forks) = walk.as_ref().map(Walk::forks) {
+        if meter.spent() > TRIAL && meter.spent() as f64 > LONGEST_WALK as f64 * share_done(forks) {
+            return Err(Stop::Exhausted);
+        }
+        let path = encoding.unroll(PATH_BOUND, &|_, _| Ok(false), &mut walk, |edges| recorder.visit(edges))?;
+        if let Some(model) = solve(path.error)? {
+            return replay(encoding, &model, &path.choices, u64::MAX).map(Evidence::Counterexample);
+        } else if solve(path.beyond)?.is_some() {
             return Err(Stop::Exhausted);
         }
     }
-    Ok(Evidence::Proof(Proof::Paths(encoding)))
+    Ok(Evidence::Certificate(Certificate::Paths { forks: digits.take() }))
+}
+
+/// The share of the paths that comes before this one, if each fork halves them.
+fn share_done(forks: &[Fork]) -> f64 {
+    forks.iter().filter(|fork| fork.divides).rev().fold(0.0, |below, fork| (fork.way as f64 + below) / 2.0)
 }

@@ -1,19 +1,19 @@
 //! Refinement of trace abstraction (Heizmann, Hoenicke and Podelski, 2009 and 2013).
 //!
-//! The graph is an automaton whose letters are blocks and which accepts at the sinks. Each infeasible trace gives an
+//! The system is an automaton whose letters are blocks and which accepts at the sinks. Each infeasible trace gives an
 //! interpolant automaton, which is subtracted from it.
 
 use std::collections::VecDeque;
 
-use index_vec::{IndexVec, index_vec};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Occasionally, Order, disjunctions};
-use crate::kernel::encode::{BlockId, Graph, NodeId};
+use super::{Finding, Occasionally, Order, disjunctions};
 use crate::kernel::logic::Term;
-use crate::search::cpa::Arg;
-use crate::search::interpolate::{Entailment, Finding, PathProgram, Refinement, Refiner};
+use crate::kernel::system::{BlockId, ENTRY, NodeId, NodeMap};
+use crate::search::cpa::{Arg, ROOT};
+use crate::search::interpolate::{Entailment, Refinement, Refiner};
+use crate::search::path::PathProgram;
 use crate::task::Stop;
 
 /// A deterministic automaton, built on demand, that accepts only infeasible traces. It starts in state 0.
@@ -42,7 +42,7 @@ pub(crate) trait InterpolantAutomaton {
 /// Has an edge for each valid Hoare triple. Its state is the set of its predicates that hold.
 pub(crate) struct HoareAutomaton {
     /// Those that make sense at each node.
-    predicates: IndexVec<NodeId, Vec<Term>>,
+    predicates: NodeMap<Vec<Term>>,
     /// Each state is a sorted set of predicates. The first is empty.
     states: indexmap::IndexSet<Vec<Term>, rustc_hash::FxBuildHasher>,
     transitions: FxHashMap<(usize, BlockId), Option<usize>>,
@@ -57,8 +57,8 @@ enum Emptiness {
     Empty(Vec<(NodeId, Term)>),
 }
 
-pub(super) fn search(refiner: &mut Refiner) -> Result<Finding, Stop> {
-    let program = PathProgram::whole(refiner.graph);
+pub(crate) fn search(refiner: &mut Refiner) -> Result<Finding, Stop> {
+    let program = PathProgram::whole(refiner.system)?;
     let construct =
         |trace: &[_], interpolants: &[_], _: &mut Entailment| Ok(HoareAutomaton::new(&program, trace, interpolants));
     search_with(refiner, Order::BreadthFirst, &mut Vec::new(), construct, |_| ())
@@ -72,24 +72,24 @@ pub(crate) fn search_with<A: InterpolantAutomaton>(
     mut construct: impl FnMut(&[BlockId], &[Term], &mut Entailment) -> Result<A, Stop>,
     mut observe: impl FnMut(&[BlockId]),
 ) -> Result<Finding, Stop> {
-    let (graph, mut report) = (refiner.graph, Occasionally::default());
+    let (system, recorder, mut report) = (refiner.system, refiner.recorder, Occasionally::default());
     loop {
-        let trace = match check_difference(graph, order, automata, &mut refiner.entailment)? {
+        let trace = match check_difference(refiner, order, automata)? {
             Emptiness::Accepts(trace) => trace,
             Emptiness::Empty(states) => {
-                graph.record_reached(states.iter().map(|state| state.0));
-                return Ok(Finding::Safe(disjunctions(graph, states)));
+                recorder.hold_nodes(system, states.iter().map(|state| state.0));
+                return Ok(disjunctions(system, states));
             }
         };
         observe(&trace);
         match refiner.refine(&trace, &[])? {
-            Refinement::Feasible(finding) => return Ok(finding),
+            Refinement::Feasible(trace) => return Ok(Finding::Feasible(trace)),
             Refinement::Interpolants(interpolants) => {
                 automata.push(construct(&trace, &interpolants, &mut refiner.entailment)?)
             }
         }
         if report.is_due() {
-            graph.record_formulas(automata.iter().flat_map(A::predicates));
+            recorder.hold_labels(system, automata.iter().flat_map(A::predicates));
         }
     }
 }
@@ -97,19 +97,18 @@ pub(crate) fn search_with<A: InterpolantAutomaton>(
 /// Searches the program minus the automata for a trace: a shortest one, unless it goes depth first. A state is passed
 /// over if one with fewer facts has been seen, since that accepts at least as much.
 fn check_difference<A: InterpolantAutomaton>(
-    graph: &Graph,
+    Refiner { system, recorder, entailment, .. }: &mut Refiner,
     order: Order,
     automata: &mut [A],
-    entailment: &mut Entailment,
 ) -> Result<Emptiness, Stop> {
-    let root = Arg::<ProductState>::ROOT;
-    let (mut tree, mut pending) = (Arg::new(vec![0; automata.len()]), VecDeque::from([root]));
-    let mut seen: IndexVec<NodeId, Vec<Vec<A::Fact>>> = index_vec![Vec::new(); graph.nodes().len()];
+    let (mut tree, mut pending) = (Arg::<ProductState>::new(ENTRY, vec![0; automata.len()]), VecDeque::from([ROOT]));
+    let mut seen = NodeMap::<Vec<Vec<A::Fact>>>::default();
     while let Some(vertex) = if order == Order::DepthFirst { pending.pop_back() } else { pending.pop_front() } {
-        graph.record_visit(tree[vertex].node);
-        'letters: for &block in &graph.nodes()[tree[vertex].node].outgoing {
-            let (node, mut next) = (graph.blocks()[block].to, Vec::new());
-            graph.encoding.meter.charge(1 + (automata.len() + seen[node].len()) as u64 / 8)?;
+        let letters = system.outgoing(tree[vertex].node)?;
+        recorder.visit_node(*system, tree[vertex].node);
+        'letters: for &block in letters {
+            let (node, mut next) = (system.block(block).to, Vec::new());
+            system.meter().charge(1 + (automata.len() + seen[node].len()) as u64 / 8)?;
             for (automaton, &state) in automata.iter_mut().zip(&tree[vertex].state) {
                 let Some(state) = automaton.step(state, block, node, entailment)? else { continue 'letters };
                 next.push(state);
@@ -126,18 +125,16 @@ fn check_difference<A: InterpolantAutomaton>(
                 continue;
             }
             let child = tree.add(vertex, block, node, next);
-            if Graph::is_sink(node) {
-                return Ok(Emptiness::Accepts(tree.path(root, child).1));
+            if node.is_sink() {
+                return Ok(Emptiness::Accepts(tree.path(ROOT, child).1));
             }
             seen[node].push(holding);
             pending.push_back(child);
         }
     }
-    let formula = |facts: Vec<A::Fact>| Term::all(facts.into_iter().map(A::formula).unique());
-    let states = seen
-        .into_iter_enumerated()
-        .flat_map(|(node, states)| states.into_iter().map(move |state| (node, formula(state))));
-    Ok(Emptiness::Empty(states.chain([(Graph::ENTRY, Term::boolean(true))]).collect()))
+    let formula = |facts: &[A::Fact]| Term::all(facts.iter().copied().map(A::formula).unique());
+    let states = seen.iter().flat_map(|(node, states)| states.iter().map(move |state| (node, formula(state))));
+    Ok(Emptiness::Empty(states.chain([(ENTRY, Term::boolean(true))]).collect()))
 }
 
 impl HoareAutomaton {
@@ -149,15 +146,12 @@ impl HoareAutomaton {
             .sorted()
             .dedup()
             .collect_vec();
-        let at = |node| {
-            all.iter()
-                .copied()
-                .filter(|&predicate| !Graph::is_sink(node) && program.speaks_of(node, predicate))
-                .collect()
+        let at = |node: NodeId| {
+            all.iter().copied().filter(|&predicate| !node.is_sink() && program.speaks_of(node, predicate)).collect()
         };
-        let mut predicates: IndexVec<NodeId, Vec<Term>> = program.symbols.indices().map(at).collect();
+        let mut predicates: NodeMap<Vec<Term>> = program.system.nodes().map(|node| (node, at(node))).collect();
         for (&block, interpolant) in trace.iter().zip(&interpolants[1..]) {
-            let own = &mut predicates[program.graph.blocks()[block].to];
+            let own = &mut predicates[program.system.block(block).to];
             *own = own.drain(..).chain(interpolant.conjuncts()).sorted().dedup().collect();
         }
         Self { predicates, states: [Vec::new()].into_iter().collect(), transitions: FxHashMap::default() }
@@ -193,6 +187,6 @@ impl InterpolantAutomaton for HoareAutomaton {
     }
 
     fn predicates(&self) -> impl Iterator<Item = (NodeId, Term)> {
-        self.predicates.iter_enumerated().flat_map(|(node, own)| own.iter().map(move |&predicate| (node, predicate)))
+        self.predicates.iter().flat_map(|(node, own)| own.iter().map(move |&predicate| (node, predicate)))
     }
 }

@@ -2,47 +2,55 @@
 
 use std::collections::BTreeSet;
 
-use index_vec::{IndexVec, index_vec};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
-use super::Step;
-use crate::kernel::check::{Evidence, Proof};
-use crate::kernel::encode::{BlockId, Graph, NodeId, Unfolding};
+use super::Finding;
+use crate::coverage::Recorder;
+use crate::kernel::check::Valuation;
 use crate::kernel::logic::{Contents, Kind, Term};
-use crate::search::cpa::{Arg, Reachability, ValueCpa, in_context};
-use crate::search::interpolate::{PathProgram, Refinement, Refiner, places_in};
+use crate::kernel::system::{BlockId, ENTRY, NodeMap, System, Unfolding};
+use crate::search::cpa::{Blocks, ROOT, Reachability, ValueCpa, VertexId};
+use crate::search::interpolate::{Refinement, Refiner};
+use crate::search::path::{PathProgram, places_in};
 use crate::task::Stop;
 
-pub(super) fn search<'g>(graph: &'g Graph<'g>) -> Result<Step<'g>, Stop> {
-    let (program, mut refiner) = (PathProgram::whole(graph), Refiner::path_by_path(graph));
-    let mut precision = (((), ()), index_vec![BTreeSet::new(); graph.nodes().len()]);
+pub(crate) fn search(system: &dyn System, recorder: &Recorder) -> Result<Finding, Stop> {
+    let (program, mut refiner) = (PathProgram::whole(system)?, Refiner::new(system, recorder, None));
+    let mut precision = NodeMap::default();
     loop {
-        let mut cpa = in_context(graph, ValueCpa::new(graph));
-        let mut reachability = Reachability::new(graph, &cpa);
-        let sink = reachability.run(&mut cpa, &precision);
-        reachability.record_reached();
-        let Some(sink) = sink? else {
-            let mut states = index_vec![Vec::new(); graph.nodes().len()];
-            for vertex in reachability.reached() {
-                let vertex = &mut reachability.arg[vertex];
-                states[vertex.node].push(std::mem::take(&mut vertex.state.1));
-            }
-            return Ok(Step::Evidence(Evidence::Proof(Proof::States(graph, states))));
-        };
-        let (vertices, blocks) = reachability.arg.path(Arg::<()>::ROOT, sink);
-        let labels: Vec<Term> = vertices.iter().map(|&vertex| reachability.arg[vertex].state.1.formula()).collect();
+        let mut reachability = Reachability::new(Blocks { system, recorder }, Valuation::default())?;
+        let sink = reachability.run(&mut ValueCpa::new(system), &precision, system.meter());
+        recorder.hold_nodes(system, reachability.reached().into_iter().map(|vertex| reachability.arg[vertex].node));
+        let Some(sink) = sink? else { return Ok(closed_states(reachability)) };
+        let (vertices, blocks) = reachability.arg.path(ROOT, sink);
+        let labels = vertices.iter().map(|&vertex| reachability.arg[vertex].state.formula()).collect_vec();
         let interpolants = match refiner.refine(&blocks, &labels)? {
-            Refinement::Feasible(finding) => return Ok(Step::of(graph, finding)),
+            Refinement::Feasible(trace) => return Ok(Finding::Feasible(trace)),
             Refinement::Interpolants(interpolants) => interpolants,
         };
-        if !track(&program, &mut precision.1, places_on(graph, &blocks, &interpolants)) {
+        if !track(&program, &mut precision, places_on(system, &blocks, &interpolants)) {
             return Err(Stop::Incomplete("explicit values cannot rule out a spurious path".into()));
         }
     }
 }
 
+/// Nothing was pruned, so each vertex is a state.
+fn closed_states(mut reachability: Reachability<Blocks, Valuation>) -> Finding {
+    let mut coverers: FxHashMap<_, _> = reachability.coverings().into_group_map().into_iter().collect();
+    let ids = (0..reachability.arg.size()).map(VertexId::new);
+    let state = |id| {
+        let vertex = &mut reachability.arg[id];
+        let successors = vertex.children.iter().copied().chain(coverers.remove(&id).unwrap_or_default());
+        let successors = successors.map(VertexId::index).sorted().dedup().collect();
+        (vertex.node, std::mem::take(&mut vertex.state), successors)
+    };
+    Finding::States(ids.map(state).collect())
+}
+
 /// The variables in the interpolants, and the cells that they read on this path.
-fn places_on(graph: &Graph, blocks: &[BlockId], interpolants: &[Term]) -> BTreeSet<Term> {
-    let (mut unfolding, mut found) = (Unfolding::from(graph, Graph::ENTRY), BTreeSet::new());
+fn places_on(system: &dyn System, blocks: &[BlockId], interpolants: &[Term]) -> BTreeSet<Term> {
+    let (mut unfolding, mut found) = (Unfolding::from(system, ENTRY), BTreeSet::new());
     for (&block, &interpolant) in blocks.iter().zip(&interpolants[1..]) {
         unfolding.extend(block);
         found.extend(places_in([interpolant]).into_iter().filter_map(|place| {
@@ -58,12 +66,12 @@ fn places_on(graph: &Graph, blocks: &[BlockId], interpolants: &[Term]) -> BTreeS
 }
 
 /// Tracks the places wherever they matter, and says whether any is new.
-fn track(program: &PathProgram, tracked: &mut IndexVec<NodeId, BTreeSet<Term>>, places: BTreeSet<Term>) -> bool {
+fn track(program: &PathProgram, tracked: &mut NodeMap<BTreeSet<Term>>, places: BTreeSet<Term>) -> bool {
     let mut is_new = false;
-    for (node, tracked) in tracked.iter_mut_enumerated() {
+    for node in program.system.nodes() {
         for &place in places.iter().filter(|&&place| place.contains(Contents::STATE) && program.speaks_of(node, place))
         {
-            is_new |= tracked.insert(place);
+            is_new |= tracked[node].insert(place);
         }
     }
     is_new

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::kernel::encode::{BlockId, Graph};
-use crate::search::cpa::{Arg, VertexId};
+use crate::kernel::system::BlockId;
+use crate::search::cpa::{Arg, ROOT, VertexId};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 #[expect(clippy::enum_variant_names, reason = "they are the values of --order")]
@@ -30,9 +30,9 @@ impl<'a> Waitlist<'a> {
     }
 
     pub fn insert<S>(&mut self, tree: &Arg<S>, vertex: VertexId) {
-        let trace = self.first.iter().position(|trace| trace.starts_with(&tree.path(Arg::<S>::ROOT, vertex).1));
+        let trace = self.first.iter().position(|trace| trace.starts_with(&tree.path(ROOT, vertex).1));
         let rank = match self.order {
-            Order::ErrorsFirst => i64::from(!Graph::is_sink(tree[vertex].node)),
+            Order::ErrorsFirst => i64::from(!tree[vertex].node.is_sink()),
             Order::BreadthFirst => 0,
             Order::DepthFirst => -i64::from(vertex.raw()),
         };

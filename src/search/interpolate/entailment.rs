@@ -1,19 +1,18 @@
 //! Implications and Hoare triples: by cache, then by shape, and only then by a solver.
 
-use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
-use crate::kernel::encode::{BlockId, Graph, NodeId};
 use crate::kernel::logic::{Contents, Model, Solver, Term};
+use crate::kernel::system::{BlockId, NodeId, System, instances};
 use crate::task::Stop;
 
 /// How many models of one formula are kept to disprove implications with.
 const KEPT_MODELS: usize = 4;
 
 pub(crate) struct Entailment<'g> {
-    graph: &'g Graph<'g>,
+    system: &'g dyn System,
     /// For the blocks that begin at each node.
-    solvers: IndexVec<NodeId, Solver<'g>>,
+    solvers: FxHashMap<NodeId, Solver<'g>>,
     /// For formulas about one state.
     plain: Solver<'g>,
     implications: FxHashMap<(Term, Term), bool>,
@@ -24,16 +23,15 @@ pub(crate) struct Entailment<'g> {
 }
 
 impl<'g> Entailment<'g> {
-    pub(super) fn new(graph: &'g Graph<'g>) -> Self {
-        let (meter, (implications, models, backwards)) = (graph.encoding.meter, Default::default());
-        let solvers = graph.nodes().iter().map(|_| Solver::new(meter)).collect();
-        Self { graph, solvers, plain: Solver::new(meter), implications, models, backwards, checks: 0 }
+    pub(super) fn new(system: &'g dyn System) -> Self {
+        let (meter, (solvers, implications, models, backwards)) = (system.meter(), Default::default());
+        Self { system, solvers, plain: Solver::new(meter), implications, models, backwards, checks: 0 }
     }
 
     pub fn implies(&mut self, premise: Term, conclusion: Term) -> Result<bool, Stop> {
         self.checks += 1;
         if let Some(&known) = self.implications.get(&(premise, conclusion)) {
-            return self.graph.encoding.meter.charge(0).map(|()| known);
+            return self.system.meter().charge(0).map(|()| known);
         }
         let models = self.models.entry(premise).or_default();
         let holds = models.iter().all(|model| model.holds(conclusion)) && {
@@ -50,20 +48,19 @@ impl<'g> Entailment<'g> {
 
     /// A formula about the end of a block, as one about its beginning.
     pub fn before(&mut self, block: BlockId, formula: Term) -> Term {
-        *self.backwards.entry((block, formula)).or_insert_with(|| self.graph.blocks()[block].backwards().apply(formula))
+        *self.backwards.entry((block, formula)).or_insert_with(|| self.system.block(block).backwards().apply(formula))
     }
 
     /// A way through the block from `start` on which the `wanted` formulas about its beginning hold.
-    pub fn passage(&mut self, start: Term, block: BlockId, wanted: &[Term]) -> Result<Option<Model>, Stop> {
-        let block = &self.graph.blocks()[block];
-        let mut assumptions = [&[block.guard], wanted].concat();
+    pub fn find_step(&mut self, start: Term, block: BlockId, wanted: &[Term]) -> Result<Option<Model>, Stop> {
+        let mut assumptions = [&[self.system.block(block).guard], wanted].concat();
         let start = if start.contains(Contents::BOUND) {
-            crate::kernel::encode::instances(start, Term::all(assumptions.iter().copied()))
+            instances(start, Term::all(assumptions.iter().copied()))
         } else {
             start
         };
         assumptions.extend(start.conjuncts());
-        Ok(self.solvers[block.from].check(&assumptions)?.model())
+        Ok(self.solver(block).check(&assumptions)?.model())
     }
 
     /// Those of the formulas that hold after the block whenever `start` holds before it. `None` if it is impassable.
@@ -71,12 +68,12 @@ impl<'g> Entailment<'g> {
         self.checks += 1 + formulas.iter().filter(|formula| !formula.is_false()).count() as u64;
         let mut kept: Vec<(Term, Term)> =
             formulas.iter().map(|&formula| (formula, self.before(block, formula))).collect();
-        let Some(mut model) = self.passage(start, block, &[])? else { return Ok(None) };
+        let Some(mut model) = self.find_step(start, block, &[])? else { return Ok(None) };
         let given = start.conjuncts();
         loop {
             kept.retain(|&(_, before)| model.holds(before));
             let open = Term::all(kept.iter().map(|&(_, before)| before).filter(|before| !given.contains(before)));
-            match self.passage(start, block, &[!open])? {
+            match self.find_step(start, block, &[!open])? {
                 Some(next) => model = next,
                 None => return Ok(Some(kept.into_iter().map(|(formula, _)| formula).collect())),
             }
@@ -84,6 +81,6 @@ impl<'g> Entailment<'g> {
     }
 
     pub(super) fn solver(&mut self, block: BlockId) -> &mut Solver<'g> {
-        &mut self.solvers[self.graph.blocks()[block].from]
+        self.solvers.entry(self.system.block(block).from).or_insert_with(|| Solver::new(self.system.meter()))
     }
 }

@@ -6,15 +6,17 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::{Finding, Hints, PathProgram, Refinement, guess_invariants, prove, replay};
-use crate::kernel::encode::{BlockId, Conjuncts, Graph, Unfolding};
+use super::Refinement;
 use crate::kernel::logic::{MILLISECOND, Term};
+use crate::kernel::system::{BlockId, Conjuncts, ENTRY, ERROR, System, Unfolding};
+use crate::search::invariants::{Hints, guess_invariants, prove};
+use crate::search::path::{PathProgram, Trace};
 use crate::task::Stop;
 
 const LEAST_BUDGET: u64 = 250 * MILLISECOND;
 
 pub(super) struct Generaliser<'g> {
-    graph: &'g Graph<'g>,
+    system: &'g dyn System,
     hints: &'g Hints<'g>,
     programs: FxHashMap<BTreeSet<BlockId>, History>,
     began: u64,
@@ -31,27 +33,30 @@ struct History {
 }
 
 impl<'g> Generaliser<'g> {
-    pub fn new(graph: &'g Graph<'g>, hints: &'g Hints<'g>) -> Self {
-        Self { graph, hints, programs: FxHashMap::default(), began: graph.encoding.meter.spent(), wasted: 0 }
+    pub fn new(system: &'g dyn System, hints: &'g Hints<'g>) -> Self {
+        Self { system, hints, programs: FxHashMap::default(), began: system.meter().spent(), wasted: 0 }
     }
 
     /// Conjuncts that hold all along the path.
-    pub fn invariants(&self, path: &[BlockId]) -> Option<&Conjuncts> {
+    pub fn invariants(&self, path: &[BlockId]) -> Result<Option<&Conjuncts>, Stop> {
         let of = |blocks| Some(&self.programs.get(&blocks)?.invariants.as_ref()?.0);
-        of(path.iter().copied().collect()).or_else(|| of(self.closure(path)))
+        Ok(of(path.iter().copied().collect()).or(of(self.closure(path)?)))
     }
 
     /// The path's blocks, and all others between its nodes. A proof for those saves one for each set of its loops.
-    fn closure(&self, path: &[BlockId]) -> BTreeSet<BlockId> {
-        let (nodes, blocks) = (self.graph.nodes(), self.graph.blocks());
-        let passed: BTreeSet<_> = path.iter().flat_map(|&block| [blocks[block].from, blocks[block].to]).collect();
-        let outgoing = passed.iter().flat_map(|&node| &nodes[node].outgoing).copied();
-        outgoing.filter(|&block| passed.contains(&blocks[block].to)).collect()
+    fn closure(&self, path: &[BlockId]) -> Result<BTreeSet<BlockId>, Stop> {
+        let ends = path.iter().map(|&block| self.system.block(block)).flat_map(|block| [block.from, block.to]);
+        let (passed, mut closure) = (ends.collect::<BTreeSet<_>>(), BTreeSet::new());
+        for &node in &passed {
+            closure
+                .extend(self.system.outgoing(node)?.iter().filter(|&&id| passed.contains(&self.system.block(id).to)));
+        }
+        Ok(closure)
     }
 
     pub fn attempt(&mut self, path: &[BlockId]) -> Result<Option<Refinement>, Stop> {
-        let (graph, meter) = (self.graph, self.graph.encoding.meter);
-        let (before, own, closure) = (meter.spent(), path.iter().copied().collect(), self.closure(path));
+        let (system, meter) = (self.system, self.system.meter());
+        let (before, own, closure) = (meter.spent(), path.iter().copied().collect(), self.closure(path)?);
         let budget = |blocks| self.programs.get(blocks).map_or(0, |history| history.budget);
         let blocks = if self.hints.has_partner || budget(&closure) > budget(&own) { own } else { closure };
         let useful = before - self.began - self.wasted;
@@ -61,7 +66,7 @@ impl<'g> Generaliser<'g> {
             return Ok(None);
         }
         history.budget = (2 * history.budget).min(4 * before).max(LEAST_BUDGET).max(useful / 4);
-        let found = history.attempt(&PathProgram::new(graph, blocks), path, self.hints)?;
+        let found = history.attempt(&PathProgram::new(system, blocks), path, self.hints)?;
         tracing::debug!(
             length = path.len(),
             history.budget,
@@ -78,10 +83,10 @@ impl<'g> Generaliser<'g> {
 
 impl History {
     fn attempt(&mut self, program: &PathProgram, path: &[BlockId], hints: &Hints) -> Result<Option<Refinement>, Stop> {
-        let (graph, meter, budget) = (program.graph, program.graph.encoding.meter, self.budget);
+        let (system, meter, budget) = (program.system, program.system.meter(), self.budget);
         let interpolants = |proof: Conjuncts| {
             hints.share(program, &proof);
-            let at_ends = path.iter().map(|&block| Term::all(proof[graph.blocks()[block].to].iter().copied()));
+            let at_ends = path.iter().map(|&block| Term::all(proof[system.block(block).to].iter().copied()));
             Some(Refinement::Interpolants([Term::boolean(true)].into_iter().chain(at_ends).collect()))
         };
         let known = match self.invariants.take() {
@@ -95,18 +100,18 @@ impl History {
     }
 
     /// Looks at ever longer runs until one fails or the budget ends.
-    fn lengthen(&mut self, program: &PathProgram, length: usize) -> Result<Finding, Stop> {
-        let (graph, meter) = (program.graph, program.graph.encoding.meter);
-        let mut unfolding = Unfolding::from(graph, Graph::ENTRY);
+    fn lengthen(&mut self, program: &PathProgram, length: usize) -> Result<Trace, Stop> {
+        let (system, meter) = (program.system, program.system.meter());
+        let mut unfolding = Unfolding::from(system, ENTRY);
         while !unfolding.places(unfolding.len()).is_empty() {
             let (mut error, goal) = (Term::boolean(false), (self.safe_length * 3 / 2 + 2).max(length + 2));
             while unfolding.len() < goal {
                 meter.charge(1)?;
-                unfolding.advance(|block| program.blocks.contains(&block));
-                error = error | (unfolding.ends_at(Graph::ERROR) & Term::boolean(unfolding.len() > self.safe_length));
+                unfolding.advance(|block| program.blocks.contains(&block))?;
+                error = error | (unfolding.ends_at(ERROR) & Term::boolean(unfolding.len() > self.safe_length));
             }
             if let Some(model) = meter.model_of(error)? {
-                return replay(graph.encoding, &model, &unfolding.choices()).map(Finding::Failure);
+                return Ok(Trace::through(&unfolding, model));
             }
             self.safe_length = goal;
         }

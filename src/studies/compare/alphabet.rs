@@ -6,8 +6,8 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use crate::kernel::encode::{Block, BlockId, Graph, NodeId};
 use crate::kernel::program::{EdgeId, Expr, ExprKind, Op, Program, Role, Span, VarId};
+use crate::kernel::system::{Block, BlockId, ENTRY, NodeId, System};
 use crate::task::Diagnostic;
 
 const LONGEST_NAME: usize = 24;
@@ -35,14 +35,15 @@ pub(crate) struct Letter {
 }
 
 impl Alphabet {
-    pub(super) fn of(graph: &Graph) -> Self {
-        let places = graph.nodes().indices().map(|node| place(graph, node)).collect_vec();
-        let is_init = |block: &Block| block.from == Graph::ENTRY && !Graph::is_sink(block.to);
-        let has_one_init = graph.blocks().iter().filter(|block| is_init(block)).count() == 1;
+    pub(super) fn of(system: &dyn System) -> Self {
+        let places = system.nodes().map(|node| place(system, node)).collect_vec();
+        let blocks = system.nodes().flat_map(|node| system.node(node).blocks()).sorted().map(|&id| system.block(id));
+        let is_init = |block: &Block| block.from == ENTRY && !block.to.is_sink();
+        let has_one_init = blocks.clone().filter(|block| is_init(block)).count() == 1;
         let mut uses = FxHashMap::<String, usize>::default();
         let letter = |block: &Block| {
             let (from, to) = (block.from.index(), block.to.index());
-            let text: String = text(graph.encoding.program, &block.route).chars().take(LONGEST_TEXT).collect();
+            let text: String = text(system.encoding().program, &block.route).chars().take(LONGEST_TEXT).collect();
             let mut name = text.replace(' ', "");
             if has_one_init && is_init(block) {
                 name = "init".into();
@@ -52,7 +53,7 @@ impl Alphabet {
             let number = *uses.entry(name.clone()).and_modify(|uses| *uses += 1).or_insert(1);
             Letter { name: if number == 1 { name } else { format!("{name}#{number}") }, text, from, to }
         };
-        Self { letters: graph.blocks().iter().map(letter).collect(), places }
+        Self { letters: blocks.map(letter).collect(), places }
     }
 
     pub fn spell(&self, trace: &[usize]) -> String {
@@ -65,7 +66,7 @@ impl Alphabet {
 
     /// A path from the entry, as a user spells it.
     pub(super) fn read(&self, trace: &str) -> Result<Vec<BlockId>, Diagnostic> {
-        let (mut node, mut blocks) = (Graph::ENTRY.index(), Vec::new());
+        let (mut node, mut blocks) = (ENTRY.index(), Vec::new());
         for name in trace.split_whitespace() {
             let Some((number, letter)) = self.leaving(node).find(|(_, letter)| letter.name == name) else {
                 let names = self.leaving(node).map(|(_, letter)| &letter.name).take(MOST_SUGGESTIONS).join(" ");
@@ -86,9 +87,9 @@ impl Alphabet {
     }
 }
 
-fn place(graph: &Graph, node: NodeId) -> String {
-    let program = graph.encoding.program;
-    let Some(id) = graph.location(node).filter(|_| node != Graph::ENTRY) else {
+fn place(system: &dyn System, node: NodeId) -> String {
+    let program = system.encoding().program;
+    let Some(id) = system.location(node).filter(|_| node != ENTRY) else {
         return ["entry", "error", "deeper"][node.index()].into();
     };
     let location = &program.locations[id];

@@ -6,8 +6,8 @@ use petgraph::visit::{Dfs, Reversed};
 use serde::Serialize;
 
 use crate::explain::{CFormula, CVariable};
-use crate::kernel::encode::{Graph, NodeId};
 use crate::kernel::logic::{Contents, Term};
+use crate::kernel::system::{NodeId, System};
 
 const LONGEST_LABEL: usize = 400;
 
@@ -36,8 +36,8 @@ pub(crate) struct Edge {
 }
 
 impl State {
-    pub(super) fn new(graph: &Graph, node: NodeId, label: Term) -> Self {
-        Self { place: node.index(), label: show(graph, node, label), accepts: label.is_false() }
+    pub(super) fn new(system: &dyn System, node: NodeId, label: Term) -> Self {
+        Self { place: node.index(), label: show(system, node, label), accepts: label.is_false() }
     }
 }
 
@@ -59,9 +59,9 @@ impl Automaton {
 }
 
 /// As C. A conjunct that C cannot say, such as one about memory, is shown as the solver has it.
-pub(super) fn show(graph: &Graph, node: NodeId, formula: Term) -> String {
+pub(super) fn show(system: &dyn System, node: NodeId, formula: Term) -> String {
     let variable = |symbol| {
-        let variable = &graph.encoding.program.variables[graph.variable(symbol, node)?.0];
+        let variable = &system.encoding().program.variables[system.variable(symbol, node)?.0];
         Some(CVariable { name: variable.name.clone(), ty: variable.ty })
     };
     let conjunct = |part: Term| match CFormula::of(part, &variable).to_string() {

@@ -4,8 +4,8 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
-use crate::kernel::encode::{BlockId, NodeId};
 use crate::kernel::logic::Term;
+use crate::kernel::system::{BlockId, NodeId};
 use crate::search::engines::trace_abstraction::InterpolantAutomaton;
 use crate::search::interpolate::Entailment;
 use crate::task::Stop;

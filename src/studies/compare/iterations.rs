@@ -6,11 +6,11 @@ use rustc_hash::FxBuildHasher;
 
 use super::automaton::{Edge, State};
 use super::canonical::Canonical;
-use super::film::{MOST_STATES, Unrolling, last_action};
 use super::language::Language;
-use super::{Alphabet, Automaton, Film, Step, Trace};
-use crate::kernel::encode::{BlockId, Graph, NodeId};
+use super::timeline::{MOST_STATES, Unrolling, last_action};
+use super::{Alphabet, Automaton, Step, Timeline, Trace};
 use crate::kernel::logic::{MILLISECOND, Term};
+use crate::kernel::system::{BlockId, ENTRY, NodeId};
 use crate::search::engines::trace_abstraction::{HoareAutomaton, InterpolantAutomaton};
 use crate::search::interpolate::Refiner;
 
@@ -43,43 +43,44 @@ impl<A: Drawn> Iterations<A> {
     }
 }
 
-pub(super) fn film<A: Drawn>(
+pub(super) fn timeline<A: Drawn>(
     refiner: &mut Refiner,
     mut log: Iterations<A>,
     alphabet: Alphabet,
     is_feasible: bool,
-) -> Film {
-    let (mut film, mut depth) = (Film::new(alphabet), 0);
-    let language = |film: &Film, latest: &Automaton| {
-        Language::of(&film.alphabet, film.steps.iter().map(|step| &step.automaton).chain([latest]))
+) -> Timeline {
+    let (mut timeline, mut depth) = (Timeline::new(alphabet), 0);
+    let language = |timeline: &Timeline, latest: &Automaton| {
+        Language::of(&timeline.alphabet, timeline.steps.iter().map(|step| &step.automaton).chain([latest]))
     };
-    film.add(Step::new("Start".into(), 0, Automaton::default(), Vec::new()), language);
+    timeline.add(Step::new("Start".into(), 0, Automaton::default(), Vec::new()), language);
     for (index, trace) in log.traces.iter().enumerate() {
         let (automaton, is_whole) =
             log.automata.get_mut(index).map_or((Automaton::default(), true), |own| own.draw(refiner));
-        if !film.has_room(automaton.states.len()) {
+        if !timeline.has_room(automaton.states.len()) {
             break;
         }
-        let (spelled, refutations) = (film.alphabet.spell_blocks(trace), log.automata.len().min(index + 1));
+        let (spelled, refutations) = (timeline.alphabet.spell_blocks(trace), log.automata.len().min(index + 1));
         let action = if refutations > index { format!("Refute {spelled}") } else { last_action(&spelled, is_feasible) };
-        film.add(Step::new(action, refutations, automaton, Vec::new()), language);
-        if !is_whole && film.notice.is_none() {
-            film.notice =
+        timeline.add(Step::new(action, refutations, automaton, Vec::new()), language);
+        if !is_whole && timeline.notice.is_none() {
+            timeline.notice =
                 Some(format!("From step {} on, automata may lack edges that the search did not ask for.", index + 1));
         }
         depth = depth.max(trace.len());
     }
-    film.unrolling = unroll(&film, depth);
-    film
+    timeline.unrolling = unroll(&timeline, depth);
+    timeline
 }
 
 /// Goes one letter past the longest trace examined, to show what the automata exclude beyond their own traces.
-fn unroll(film: &Film, longest: usize) -> Option<Unrolling> {
-    let languages: Vec<&Language> = film.steps.iter().map(|step| step.language.as_ref()).collect::<Option<_>>()?;
+fn unroll(timeline: &Timeline, longest: usize) -> Option<Unrolling> {
+    let languages: Vec<&Language> = timeline.steps.iter().map(|step| step.language.as_ref()).collect::<Option<_>>()?;
     let vertex = |place| State { place, label: String::new(), accepts: false };
-    let (mut tree, mut level) = (Automaton { states: vec![vertex(Graph::ENTRY.index())], edges: Vec::new() }, 0..1);
+    let (mut tree, mut level) = (Automaton { states: vec![vertex(ENTRY.index())], edges: Vec::new() }, 0..1);
     for _ in 0..=longest {
-        let ways = level.flat_map(|from| film.alphabet.leaving(tree.states[from].place).map(move |way| (from, way)));
+        let ways =
+            level.flat_map(|from| timeline.alphabet.leaving(tree.states[from].place).map(move |way| (from, way)));
         let (ways, start) = (ways.collect_vec(), tree.states.len());
         if start + ways.len() > MOST_STATES {
             break;
@@ -90,7 +91,7 @@ fn unroll(film: &Film, longest: usize) -> Option<Unrolling> {
         }
         level = start..tree.states.len();
     }
-    let tree = tree.trimmed(|state| Graph::is_sink(NodeId::new(state.place)));
+    let tree = tree.trimmed(|state| NodeId::new(state.place).is_sink());
     let mut paths = vec![Trace::new(); tree.states.len()];
     for edge in &tree.edges {
         paths[edge.to] = paths[edge.from].iter().copied().chain(edge.letter).collect();
@@ -108,7 +109,7 @@ impl Drawn for Canonical {
         let mut automaton = Automaton::default();
         for (from, position) in self.positions.iter().enumerate() {
             let next = self.trace.get(from).map(|block| Edge { from, letter: Some(block.index()), to: from + 1 });
-            let state = State::new(refiner.graph, position.node, position.interpolant);
+            let state = State::new(refiner.system, position.node, position.interpolant);
             automaton.states.push(State { accepts: next.is_none(), ..state });
             automaton.edges.extend(position.back_edges.iter().map(|&to| Edge { from, letter: None, to }).chain(next));
         }
@@ -123,15 +124,15 @@ impl Drawn for HoareAutomaton {
 
     /// Its product with the graph, so that only the triples about a node's own blocks are asked for.
     fn draw(&mut self, refiner: &mut Refiner) -> (Automaton, bool) {
-        let (graph, meter) = (refiner.graph, refiner.graph.encoding.meter);
+        let (system, meter) = (refiner.system, refiner.system.meter());
         let (mut automaton, mut is_whole, end) = (Automaton::default(), true, meter.spent() + COMPLETION_BUDGET);
-        let mut found = IndexSet::<_, FxBuildHasher>::from_iter([(Graph::ENTRY, Some(0))]);
+        let mut found = IndexSet::<_, FxBuildHasher>::from_iter([(ENTRY, Some(0))]);
         while let Some(&(node, state)) = found.get_index(automaton.states.len()) {
             let from = automaton.states.len();
             let label = state.map_or(Term::boolean(false), |state| Term::all(self.facts(state).iter().copied()));
-            automaton.states.push(State::new(graph, node, label));
-            for (state, &block) in state.into_iter().cartesian_product(&graph.nodes()[node].outgoing) {
-                let to = graph.blocks()[block].to;
+            automaton.states.push(State::new(system, node, label));
+            for (state, &block) in state.into_iter().cartesian_product(system.node(node).blocks()) {
+                let to = system.block(block).to;
                 let step = || self.step(state, block, to, &mut refiner.entailment);
                 match meter.within(end.saturating_sub(meter.spent()), step) {
                     Ok(Some(next)) => automaton.edges.push(Edge {

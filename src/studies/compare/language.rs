@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::Serialize;
 
 use super::{Alphabet, Automaton, Trace};
-use crate::kernel::encode::Graph;
+use crate::kernel::system::{BEYOND, ERROR};
 
 const MOST_BYTES: usize = 1 << 20;
 const MOST_STATES: usize = 400;
@@ -82,7 +82,7 @@ fn union<'a>(alphabet: &Alphabet, automata: impl IntoIterator<Item = &'a Automat
     let add_states =
         |nfa: &mut Builder, count| (0..count).map(|_| nfa.add_union(Vec::new()).ok()).collect::<Option<Vec<_>>>();
     let places = add_states(&mut nfa, alphabet.places.len())?;
-    let mut edges = vec![(places[Graph::ERROR.index()], None, matched), (places[Graph::BEYOND.index()], None, matched)];
+    let mut edges = vec![(places[ERROR.index()], None, matched), (places[BEYOND.index()], None, matched)];
     edges.extend(
         alphabet.letters.iter().enumerate().map(|(number, own)| (places[own.from], Some(number), places[own.to])),
     );

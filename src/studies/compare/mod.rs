@@ -3,13 +3,13 @@
 mod alphabet;
 mod automaton;
 mod canonical;
-mod film;
 mod iterations;
 mod language;
 mod regex;
 mod run;
 #[cfg(test)]
 mod tests;
+mod timeline;
 mod unwinding;
 mod variations;
 
@@ -20,8 +20,8 @@ use itertools::Itertools;
 
 pub(crate) use alphabet::{Alphabet, Trace};
 pub(crate) use automaton::Automaton;
-pub(crate) use film::{Difference, Film, Step};
 pub(crate) use run::Record;
+pub(crate) use timeline::{Difference, Step, Timeline};
 pub(crate) use unwinding::WrongCovering;
 
 use crate::search::engines::Order;
@@ -161,8 +161,8 @@ impl Row {
         Ok(Self { method, outcome, record: record.transpose()? })
     }
 
-    pub fn film(&self) -> Option<&Film> {
-        self.record.as_ref()?.film.as_ref()
+    pub fn timeline(&self) -> Option<&Timeline> {
+        self.record.as_ref()?.timeline.as_ref()
     }
 }
 

@@ -8,16 +8,19 @@ use super::canonical::Canonical;
 use super::iterations::{self, Iterations};
 use super::unwinding::{self, WrongCovering};
 use super::variations::{AnySlot, FilledSlots, SameSlot};
-use super::{Alphabet, Film, Interpolants, Letters, Method, Settings};
-use crate::kernel::check::{self, Evidence, Proof};
-use crate::kernel::encode::{BlockId, Cuts, Encoding, Graph, Recursion, Runs};
+use super::{Alphabet, Interpolants, Letters, Method, Settings, Timeline};
+use crate::kernel::encode::{Cuts, Encoding, Runs, View};
 use crate::kernel::facts::Facts;
 use crate::kernel::logic::Meter;
+use crate::kernel::system::{BlockId, ENTRY, Procedures};
 use crate::search::engines::covering::Conjunction;
 use crate::search::engines::impact::{self, Event};
 use crate::search::engines::trace_abstraction::{self, HoareAutomaton};
-use crate::search::engines::{Decision, predicate};
-use crate::search::interpolate::{Board, Entailment, Finding, Hints, PathProgram, Refiner};
+use crate::search::engines::{Finding, predicate};
+use crate::search::interpolate::{Entailment, Refiner};
+use crate::search::invariants::{Hints, SharedCandidates};
+use crate::search::path::PathProgram;
+use crate::search::portfolio::{conclude, trimmed};
 use crate::task::{Cancel, Diagnostic, Stop};
 use crate::verify::Subject;
 
@@ -33,7 +36,7 @@ pub(crate) struct Record {
     pub wall_time: Duration,
     pub cpu_time: Duration,
     pub wrong_covering: Option<WrongCovering>,
-    pub film: Option<Film>,
+    pub timeline: Option<Timeline>,
 }
 
 /// What the observer of one search was told.
@@ -54,15 +57,18 @@ pub(super) fn search(
     hand_over: &dyn Fn(Result<Record, Diagnostic>),
 ) -> Result<(), Stop> {
     let (start, cpu_start, program) = (Instant::now(), ThreadTime::now(), &subject.program);
-    let (facts, meter) = (Facts::of(program), Meter::new(&subject.recorder, cancel));
-    let hints = Hints { conditions: &[], board: &Board::default(), has_partner: false };
+    let (facts, meter) = (Facts::of(program), Meter::new(cancel));
+    let hints = Hints { conditions: &[], shared: &SharedCandidates::default(), has_partner: false };
     let (mut record, mut depth, mut obstacle) = (Record::default(), 0, None);
     subject.recorder.start_engine(method.name());
     loop {
         let encoding =
             Encoding::new(program, &facts, &meter, if obstacle.is_some() { Runs::Defined } else { Runs::All });
-        let graph = Graph::new(&encoding, settings.cuts(), Recursion::Inlined(depth))?;
-        let (alphabet, mut refiner) = (Alphabet::of(&graph), settings.refiner(&graph, &hints));
+        let system = Procedures::new(&encoding, View { cuts: settings.cuts(), depth, ..View::default() })?;
+        let generalises = settings.interpolants == Interpolants::Generalised;
+        let mut refiner = Refiner::new(&system, &subject.recorder, generalises.then_some(&hints));
+        refiner.prefers_bounds = !generalises;
+        let alphabet = Alphabet::of(&system);
         let first = match settings.refute_first.iter().map(|trace| alphabet.read(trace)).collect::<Result<Vec<_>, _>>()
         {
             Ok(first) => first,
@@ -74,28 +80,25 @@ pub(super) fn search(
         let (finding, log) = observed_search(method, settings, &first, &mut refiner);
         log.count(&mut record);
         record.implication_checks += refiner.entailment.checks;
-        let (claims_proof, is_feasible) =
-            (matches!(finding, Ok(Finding::Safe(_))), matches!(finding, Ok(Finding::Failure(_))));
-        let evidence = match finding {
-            Ok(Finding::TooDeep) => {
+        let claims_proof = matches!(finding, Ok(Finding::Invariants(_)));
+        let decision = match (finding, obstacle.clone()) {
+            (Ok(Finding::Feasible(trace)), _) if trace.is_too_deep(&system) => {
                 depth += 1 + depth / 3;
                 continue;
             }
-            Err(stop @ (Stop::Unsupported(_) | Stop::Undefined(_))) if obstacle.is_none() => {
-                obstacle = Some(stop);
-                continue;
-            }
-            Ok(Finding::Safe(invariants)) => {
-                obstacle.map_or(Ok(Evidence::Proof(Proof::Invariants(&graph, invariants))), Err)
-            }
-            Ok(Finding::Failure(counterexample)) => Ok(Evidence::Counterexample(counterexample)),
-            Err(stop) => Err(stop),
+            (Ok(_), Some(obstacle)) if claims_proof => Err(obstacle),
+            (finding, _) => finding
+                .and_then(|finding| conclude(&system, trimmed(&system, finding)?, &subject.recorder, method.name())),
         };
-        let verdict = evidence.and_then(|evidence| check::check(program, evidence, &subject.recorder, cancel));
+        if let (Err(stop @ (Stop::Unsupported(_) | Stop::Undefined(_))), None) = (&decision, &obstacle) {
+            obstacle = Some(stop.clone());
+            continue;
+        }
         (record.wall_time, record.cpu_time) = (start.elapsed(), cpu_start.elapsed());
-        record.solver_queries = subject.recorder.solver_queries();
-        let mut result =
-            verdict.and_then(|verdict| subject.settle(Decision { verdict, engine: method.name() }, cancel));
+        record.solver_queries = meter.take_queries();
+        subject.recorder.count_queries(record.solver_queries);
+        let is_feasible = !claims_proof && decision.is_ok();
+        let mut result = decision.and_then(|decision| subject.settle(decision, cancel));
         if let (Err(Stop::Internal(_)), Log::Unwinding(events)) = (&result, &log)
             && claims_proof
             && !method.is_sound()
@@ -104,7 +107,7 @@ pub(super) fn search(
             record.wrong_covering = Some(wrong);
             result = Err(Stop::Incomplete("unsound covering".into()));
         }
-        record.film = log.develop(&mut refiner, alphabet, is_feasible);
+        record.timeline = log.timeline(&mut refiner, alphabet, is_feasible);
         hand_over(Ok(record));
         return result;
     }
@@ -116,7 +119,7 @@ fn observed_search(
     first: &[Vec<BlockId>],
     refiner: &mut Refiner,
 ) -> (Result<Finding, Stop>, Log) {
-    let (graph, order, mut events) = (refiner.graph, settings.order, Vec::new());
+    let (system, order, mut events) = (refiner.system, settings.order, Vec::new());
     let observe = |event| events.push(event);
     let options = impact::Options {
         order,
@@ -135,9 +138,9 @@ fn observed_search(
             return (predicate::search_with(refiner, |made| vertices = made), Log::Vertices(vertices));
         }
         Method::TraceAbstraction => {
-            let (program, mut log) = (PathProgram::whole(graph), Iterations::default());
+            let (program, mut log) = (PathProgram::whole(system), Iterations::default());
             let construct = |trace: &[_], interpolants: &[_], _: &mut Entailment| {
-                Ok(HoareAutomaton::new(&program, trace, interpolants))
+                Ok(HoareAutomaton::new(program.as_ref().map_err(Stop::clone)?, trace, interpolants))
             };
             let observe = |trace: &[_]| log.traces.push(trace.to_vec());
             return (
@@ -149,7 +152,7 @@ fn observed_search(
             let (mut number, mut log) = (0, Iterations::default());
             let construct = |trace: &[BlockId], interpolants: &[_], entailment: &mut Entailment| {
                 number += 1;
-                let nodes = [Graph::ENTRY].into_iter().chain(trace.iter().map(|&block| graph.blocks()[block].to));
+                let nodes = [ENTRY].into_iter().chain(trace.iter().map(|&block| system.block(block).to));
                 Canonical::new(number, nodes, trace, interpolants, entailment)
             };
             let observe = |trace: &[_]| log.traces.push(trace.to_vec());
@@ -170,15 +173,6 @@ impl Settings {
             Letters::Edges => Cuts::EveryLocation,
         }
     }
-
-    fn refiner<'g>(&self, graph: &'g Graph<'g>, hints: &'g Hints<'g>) -> Refiner<'g> {
-        if self.interpolants == Interpolants::Generalised {
-            return Refiner::new(graph, hints);
-        }
-        let mut refiner = Refiner::path_by_path(graph);
-        refiner.prefers_bounds = true;
-        refiner
-    }
 }
 
 impl Log {
@@ -196,12 +190,12 @@ impl Log {
         }
     }
 
-    fn develop(self, refiner: &mut Refiner, alphabet: Alphabet, is_feasible: bool) -> Option<Film> {
+    fn timeline(self, refiner: &mut Refiner, alphabet: Alphabet, is_feasible: bool) -> Option<Timeline> {
         match self {
             Self::Vertices(_) => None,
-            Self::Unwinding(events) => Some(unwinding::film(refiner.graph, &events, alphabet, is_feasible)),
-            Self::Hoare(log) => Some(iterations::film(refiner, log, alphabet, is_feasible)),
-            Self::Canonical(log) => Some(iterations::film(refiner, log, alphabet, is_feasible)),
+            Self::Unwinding(events) => Some(unwinding::timeline(refiner.system, &events, alphabet, is_feasible)),
+            Self::Hoare(log) => Some(iterations::timeline(refiner, log, alphabet, is_feasible)),
+            Self::Canonical(log) => Some(iterations::timeline(refiner, log, alphabet, is_feasible)),
         }
     }
 }

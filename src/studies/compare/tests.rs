@@ -41,8 +41,8 @@ fn run(source: &str, method: Method, settings: &Settings) -> Row {
 }
 
 fn steps(row: &Row) -> &[Step] {
-    assert_eq!(row.film().unwrap().notice, None);
-    &row.film().unwrap().steps
+    assert_eq!(row.timeline().unwrap().notice, None);
+    &row.timeline().unwrap().steps
 }
 
 fn refuted(row: &Row) -> Vec<&str> {
@@ -59,7 +59,7 @@ fn last_language(row: &Row) -> &str {
 #[test]
 fn the_example_has_three_locations_and_five_edges() {
     let row = run(EXAMPLE, Method::Impact, &textbook());
-    let Alphabet { letters, places } = &row.film().unwrap().alphabet;
+    let Alphabet { letters, places } = &row.timeline().unwrap().alphabet;
     let edges = letters.iter().map(|letter| format!("{} {} {}", places[letter.from], letter.name, places[letter.to]));
     assert_eq!(edges.collect_vec(), ["entry init L7", "L7 x++ L7", "L7 y++ L7", "L7 x==-1 error", "L7 y==-1 error"]);
 }
@@ -104,13 +104,13 @@ fn impacts_language_shrinks_when_a_covering_is_undone() {
 #[test]
 fn each_error_vertex_has_the_iteration_that_excludes_it() {
     let row = run(EXAMPLE, Method::Canonical, &textbook());
-    let (film, traces) = (row.film().unwrap(), refuted(&row));
-    let unrolling = film.unrolling.as_ref().unwrap();
+    let (timeline, traces) = (row.timeline().unwrap(), refuted(&row));
+    let unrolling = timeline.unrolling.as_ref().unwrap();
     let mark = |trace: &str| {
-        let down = |from, block: crate::kernel::encode::BlockId| {
+        let down = |from, block: crate::kernel::system::BlockId| {
             unrolling.tree.edges.iter().find(|edge| (edge.from, edge.letter) == (from, Some(block.index()))).unwrap().to
         };
-        unrolling.excluded_in[film.alphabet.read(trace).unwrap().into_iter().fold(0, down)]
+        unrolling.excluded_in[timeline.alphabet.read(trace).unwrap().into_iter().fold(0, down)]
     };
     assert_eq!(traces.iter().map(|trace| mark(trace)).collect_vec(), (1..=14).map(Some).collect_vec());
     assert_eq!(mark("init x++ x++ y++ x==-1"), mark("init x++ y++ x==-1"));
@@ -122,9 +122,10 @@ fn a_shortest_trace_separates_two_languages() {
     let [impact, canonical, hoare] =
         [Method::Impact, Method::Canonical, Method::TraceAbstraction].map(|method| run(EXAMPLE, method, &textbook()));
     let difference = |other: &Row, refutations| {
-        let film = impact.film().unwrap();
-        let Difference(only) = film.difference(other.film().unwrap(), |film| film.after(refutations)).unwrap();
-        only.map(|trace| trace.map(|trace| film.alphabet.spell(&trace)))
+        let timeline = impact.timeline().unwrap();
+        let Difference(only) =
+            timeline.difference(other.timeline().unwrap(), |timeline| timeline.after(refutations)).unwrap();
+        only.map(|trace| trace.map(|trace| timeline.alphabet.spell(&trace)))
     };
     assert_eq!(difference(&canonical, 2), [None, None]);
     assert_eq!(difference(&hoare, 1), [None, Some("init x++ x==-1".into())]);

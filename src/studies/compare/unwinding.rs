@@ -4,17 +4,15 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::automaton::{Edge, State, show};
-use super::film::last_action;
 use super::language::Language;
-use super::{Alphabet, Automaton, Film, Step};
-use crate::kernel::encode::Graph;
+use super::timeline::last_action;
+use super::{Alphabet, Automaton, Step, Timeline};
 use crate::kernel::logic::Term;
-use crate::search::cpa::{Arg, VertexId};
+use crate::kernel::system::{ENTRY, System};
+use crate::search::cpa::{Arg, ROOT, VertexId};
 use crate::search::engines::impact::Event;
 use crate::search::interpolate::Refiner;
 use crate::task::Stop;
-
-const ROOT: VertexId = Arg::<Vertex>::ROOT;
 
 /// A covering because of which a claimed proof is not inductive.
 #[derive(Serialize)]
@@ -31,7 +29,7 @@ pub(crate) struct WrongCovering {
 
 /// The unwinding as its events describe it.
 struct Replay<'g> {
-    graph: &'g Graph<'g>,
+    system: &'g dyn System,
     tree: Arg<Vertex>,
 }
 
@@ -41,19 +39,19 @@ struct Vertex {
 }
 
 /// A step is an expansion, a refutation, a forced strengthening or a covering, with all that follows from it.
-pub(super) fn film(graph: &Graph, events: &[Event], alphabet: Alphabet, is_feasible: bool) -> Film {
-    let (mut film, mut replay, mut refutations) = (Film::new(alphabet), Replay::new(graph), 0);
-    let language = |film: &Film, automaton: &Automaton| Language::of(&film.alphabet, [automaton]);
-    let mut states = vec![State::new(graph, Graph::ENTRY, Term::boolean(true))];
-    film.add(Step::new("Start".into(), 0, replay.automaton(&states), vec![0]), language);
+pub(super) fn timeline(system: &dyn System, events: &[Event], alphabet: Alphabet, is_feasible: bool) -> Timeline {
+    let (mut timeline, mut replay, mut refutations) = (Timeline::new(alphabet), Replay::new(system), 0);
+    let language = |timeline: &Timeline, automaton: &Automaton| Language::of(&timeline.alphabet, [automaton]);
+    let mut states = vec![State::new(system, ENTRY, Term::boolean(true))];
+    timeline.add(Step::new("Start".into(), 0, replay.automaton(&states), vec![0]), language);
     let follows = |event: &Event| matches!(event, Event::Added { .. } | Event::Labelled(..) | Event::Uncovered(_));
     for events in events.chunk_by(|_, next| follows(next)) {
         let changed = events.iter().filter_map(|&event| replay.apply(event)).collect_vec();
-        if !film.has_room(replay.tree.size()) {
+        if !timeline.has_room(replay.tree.size()) {
             break;
         }
         for vertex in changed {
-            let state = State::new(graph, replay.tree[vertex].node, replay.tree[vertex].state.label);
+            let state = State::new(system, replay.tree[vertex].node, replay.tree[vertex].state.label);
             states.resize(replay.tree.size(), state.clone());
             states[vertex.index()] = state;
         }
@@ -67,7 +65,7 @@ pub(super) fn film(graph: &Graph, events: &[Event], alphabet: Alphabet, is_feasi
             }
             Event::Examined(sink) => {
                 let (path, blocks) = replay.tree.path(ROOT, sink);
-                let (trace, is_refuted) = (film.alphabet.spell_blocks(&blocks), events.len() > 1);
+                let (trace, is_refuted) = (timeline.alphabet.spell_blocks(&blocks), events.len() > 1);
                 refutations += usize::from(is_refuted);
                 (if is_refuted { format!("Refute {trace}") } else { last_action(&trace, is_feasible) }, path)
             }
@@ -80,9 +78,9 @@ pub(super) fn film(graph: &Graph, events: &[Event], alphabet: Alphabet, is_feasi
             undone => action += &format!(", which uncovers {undone}"),
         }
         let focus = focus.into_iter().map(VertexId::index).collect();
-        film.add(Step::new(action, refutations, replay.automaton(&states), focus), language);
+        timeline.add(Step::new(action, refutations, replay.automaton(&states), focus), language);
     }
-    film
+    timeline
 }
 
 /// The open labels are inductive if each block to a covered vertex leads from its parent's label to the covering one.
@@ -91,7 +89,7 @@ pub(super) fn wrong_covering(
     events: &[Event],
     alphabet: &Alphabet,
 ) -> Result<Option<WrongCovering>, Stop> {
-    let (graph, mut replay) = (refiner.graph, Replay::new(refiner.graph));
+    let (system, mut replay) = (refiner.system, Replay::new(refiner.system));
     events.iter().for_each(|&event| _ = replay.apply(event));
     let tree = replay.tree;
     for vertex in tree.subtree(ROOT, |vertex| vertex.covered_by.is_none() && !vertex.label.is_false()) {
@@ -101,7 +99,7 @@ pub(super) fn wrong_covering(
         let unproved = Term::all(claims.into_iter().filter(|claim| !kept.contains(claim)));
         if !unproved.is_true() {
             let [label, covering_label, unproved] = [tree[vertex].state.label, tree[by].state.label, unproved]
-                .map(|formula| show(graph, tree[by].node, formula));
+                .map(|formula| show(system, tree[by].node, formula));
             let trace = alphabet.spell_blocks(&tree.path(ROOT, vertex).1);
             return Ok(Some(WrongCovering {
                 vertex: vertex.index(),
@@ -117,8 +115,8 @@ pub(super) fn wrong_covering(
 }
 
 impl<'g> Replay<'g> {
-    fn new(graph: &'g Graph<'g>) -> Self {
-        Self { graph, tree: Arg::new(Vertex { label: Term::boolean(true), covered_by: None }) }
+    fn new(system: &'g dyn System) -> Self {
+        Self { system, tree: Arg::new(ENTRY, Vertex { label: Term::boolean(true), covered_by: None }) }
     }
 
     /// Gives the vertex that has a new label.
@@ -128,7 +126,7 @@ impl<'g> Replay<'g> {
                 return Some(self.tree.add(
                     parent,
                     block,
-                    self.graph.blocks()[block].to,
+                    self.system.block(block).to,
                     Vertex { label, covered_by: None },
                 ));
             }

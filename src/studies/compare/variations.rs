@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::canonical::Canonical;
 use crate::kernel::logic::Term;
-use crate::search::cpa::VertexId;
+use crate::search::cpa::{ROOT, VertexId};
 use crate::search::engines::covering::{Covering, Refutation};
 use crate::search::engines::impact::Tree;
 use crate::search::engines::trace_abstraction::InterpolantAutomaton;
@@ -164,7 +164,7 @@ impl Covering for FilledSlots {
     ) -> Result<Additions, Stop> {
         let (slot, nodes) = (self.automata.len(), refutation.vertices.iter().map(|&vertex| tree[vertex].node));
         self.automata.push(Canonical::new(slot, nodes, refutation.blocks, refutation.interpolants, entailment)?);
-        let (mut additions, mut pending) = (Vec::new(), VecDeque::from([(Tree::ROOT, 0)]));
+        let (mut additions, mut pending) = (Vec::new(), VecDeque::from([(ROOT, 0)]));
         while let Some((parent, state)) = pending.pop_front() {
             for &child in &tree[parent].children {
                 let (formula, next) = self.advance(tree, child, (slot, state));

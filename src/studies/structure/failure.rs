@@ -4,8 +4,7 @@ use super::instance::Instance;
 use super::model::Duty;
 use super::trial::Filler;
 use super::{Subject, driver};
-use crate::coverage::Recorder;
-use crate::kernel::check::{self, Counterexample, Evidence};
+use crate::kernel::check::Counterexample;
 use crate::kernel::exec::{Ending, Value};
 use crate::kernel::program::{EdgeId, FunctionId, Halt, Op, Program};
 use crate::task::{Cancel, Label, Stop};
@@ -126,11 +125,8 @@ impl Failure {
             &self.arguments,
         );
         let found = Counterexample::find(&program, &mut Filler(&program), u64::MAX, cancel);
-        let evidence = Evidence::Counterexample(found.map_err(|ending: Ending| ending.into_stop(&program))?);
-        match check::check(&program, evidence, &Recorder::new(&program), cancel)? {
-            check::Verdict::False(run) => Violation::explain(&program, &faults, &Default::default(), &run, cancel),
-            check::Verdict::True(_) => unreachable!("a counterexample proves nothing"),
-        }
+        let run = found.map_err(|ending: Ending| ending.into_stop(&program))?.check(&program, cancel)?;
+        Violation::explain(&program, &faults, &Default::default(), &run, cancel)
     }
 }
 

@@ -25,10 +25,10 @@ use super::format::Kind;
 use super::landmarks::input_files;
 use super::write::sha256;
 use crate::coverage::Ratio;
-use crate::kernel::check::{self, CheckedCounterexample, Counterexample, Evidence, Proof, Verdict};
+use crate::kernel::check::{CheckedCounterexample, Counterexample, Verdict};
 use crate::kernel::frontend::{self, Condition, LoadError, Truth};
 use crate::kernel::program::{Expr, FileId, LocId, Op, Program};
-use crate::search::engines::{self, Decision};
+use crate::search::portfolio::{self, Decision};
 use crate::task::{Cancel, Diagnostic, Label, Limits, Stop};
 use crate::verify::{self, Options, Outcome, Subject, Task};
 use guided::Answers;
@@ -130,11 +130,11 @@ impl Validator {
         self.validation().warnings.append(&mut moves.notes);
         let product = Product::new(sites, &moves);
         if let Some(answers) = guided::run(&product, sites, &moves, &subject.recorder, cancel) {
-            return Ok(Decision { verdict: replay(subject, answers, cancel)?, engine: "witness" });
+            return Ok(Decision::new(replay(subject, answers, cancel)?, "witness"));
         }
-        match engines::decide(&product.program, &self.options.search(), &subject.recorder, cancel)? {
-            Decision { verdict: Verdict::False(run), engine } => {
-                Ok(Decision { verdict: replay(subject, answers(&product.program, &run, cancel), cancel)?, engine })
+        match portfolio::decide(&product.program, &self.options.search(), &subject.recorder, cancel)? {
+            Decision { verdict: Verdict::False(run), engine, .. } => {
+                Ok(Decision::new(replay(subject, answers(&product.program, &run, cancel), cancel)?, engine))
             }
             _ => Err(self.reject("no run that the witness describes violates the property".into())),
         }
@@ -165,10 +165,10 @@ impl Validator {
         self.validation().strength =
             Some(Strength { suffices: checked.as_ref().ok().map(Option::is_some), ..strength });
         let decision = match checked {
-            Ok(Some(verdict)) => Decision { verdict, engine: "witness" },
-            _ => engines::decide(
+            Ok(Some(decision)) => decision,
+            _ => portfolio::decide(
                 &program,
-                &engines::Options { candidates, ..self.options.search() },
+                &portfolio::Options { candidates, ..self.options.search() },
                 &subject.recorder,
                 cancel,
             )?,
@@ -192,15 +192,15 @@ impl Validator {
         program: &Arc<Program>,
         conditions: &[(LocId, Expr)],
         cancel: &Cancel,
-    ) -> Result<Option<Verdict>, Stop> {
+    ) -> Result<Option<Decision>, Stop> {
         let limits = Limits { wall_time: self.options.limits.wall_time / SUFFICIENCY_SHARES, ..self.options.limits };
         let (subject, program, conditions) = (Arc::clone(subject), Arc::clone(program), conditions.to_vec());
         let check = move |cancel: &Cancel| {
-            check::check(&program, Evidence::Proof(Proof::Conditions(&conditions)), &subject.recorder, cancel)
+            portfolio::by_conditions(&program, &conditions, &subject.recorder, cancel, "witness")
         };
         match verify::supervise(&limits, cancel, &mut || {}, check)? {
             Err(Stop::Internal(_) | Stop::Unsupported(_)) => Ok(None),
-            checked => checked.map(Some),
+            checked => checked,
         }
     }
 
@@ -233,7 +233,9 @@ fn replay(subject: &Subject, mut answers: Answers, cancel: &Cancel) -> Result<Ve
     let program = &subject.program;
     let run =
         Counterexample::find(program, &mut answers, u64::MAX, cancel).map_err(|ending| ending.into_stop(program))?;
-    check::check(program, Evidence::Counterexample(run), &subject.recorder, cancel)
+    let run = run.check(program, cancel)?;
+    subject.recorder.note_verdict();
+    Ok(Verdict::False(run))
 }
 
 /// Those to which edges and calls lead, whatever their conditions.

@@ -4,8 +4,8 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{PRODUCER, Subject, VERSION, sha256};
+use crate::explain::LoopInvariant;
 use crate::explain::literal::equation;
-use crate::kernel::check::LoopInvariant;
 use crate::kernel::program::{Edge, FunctionId, LocId, Program, Span};
 use crate::task::DataModel;
 use crate::witness::format::graphml::{Graph, Key, Values};

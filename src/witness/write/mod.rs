@@ -16,7 +16,7 @@ use super::format::{Header, Kind};
 use super::relevance::Relevance;
 use super::score::{Category, Counts, ElementType, Score};
 use super::trace::Trace;
-use crate::kernel::check::LoopInvariant;
+use crate::explain::LoopInvariant;
 use crate::kernel::program::{FileId, Program};
 use crate::task::Label;
 

@@ -4,8 +4,8 @@ use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
 use super::{PRODUCER, Subject, VERSION, sha256};
+use crate::explain::LoopInvariant;
 use crate::explain::literal::equation;
-use crate::kernel::check::LoopInvariant;
 use crate::kernel::exec::Value;
 use crate::kernel::program::{FileId, FunctionId, Position, Program, Span};
 use crate::task::DataModel;

@@ -1,51 +1,49 @@
 //! Effort, counted in steps and never by the clock, so that runs repeat. One unit is roughly a microsecond.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 
-use rustc_hash::FxHashSet;
-
-use crate::coverage::Recorder;
-use crate::kernel::logic::{self, Term};
+use crate::kernel::logic::work;
 use crate::task::{Cancel, Stop};
 
 pub(crate) const MILLISECOND: u64 = 1000;
 const TERMS_PER_UNIT: u64 = 10;
 
-/// What one search has spent, and what its solvers have learnt.
+/// Decides when a search may go on.
+pub(crate) trait Scheduler {
+    /// Is called after about each millisecond of effort, and may let other searches run before it returns.
+    fn pause(&self, meter: &Meter);
+}
+
+/// The effort that one search has spent, and how much more it may spend.
 pub(crate) struct Meter<'a> {
-    pub recorder: &'a Recorder,
     pub cancel: &'a Cancel,
-    /// Gets the effort so far about once a millisecond, and may let other searches run before it returns.
-    pause: &'a dyn Fn(u64),
+    scheduler: Option<&'a dyn Scheduler>,
     charged: Cell<u64>,
     limit: Cell<u64>,
     next_pause: Cell<u64>,
-    /// Formulas that are known to have no model.
-    pub(super) refuted: RefCell<FxHashSet<Term>>,
+    pub(super) queries: Cell<u64>,
     /// How long a query stays with the SAT solver before Z3 gets a turn.
     pub(super) patience: Cell<u64>,
 }
 
 impl<'a> Meter<'a> {
-    pub fn new(recorder: &'a Recorder, cancel: &'a Cancel) -> Self {
-        Self::with_pauses(recorder, cancel, &|_| ())
+    pub fn new(cancel: &'a Cancel) -> Self {
+        let (charged, next_pause, queries) = Default::default();
+        let (limit, patience) = (Cell::new(u64::MAX), Cell::new(8 * MILLISECOND));
+        Self { cancel, scheduler: None, charged, limit, next_pause, queries, patience }
     }
 
-    pub fn with_pauses(recorder: &'a Recorder, cancel: &'a Cancel, pause: &'a dyn Fn(u64)) -> Self {
-        Self {
-            recorder,
-            cancel,
-            pause,
-            charged: Cell::new(0),
-            limit: Cell::new(u64::MAX),
-            next_pause: Cell::new(0),
-            refuted: RefCell::default(),
-            patience: Cell::new(8 * MILLISECOND),
-        }
+    pub fn scheduled(cancel: &'a Cancel, scheduler: &'a dyn Scheduler) -> Self {
+        Self { scheduler: Some(scheduler), ..Self::new(cancel) }
+    }
+
+    /// How many formulas have gone to a solver since the last call.
+    pub fn take_queries(&self) -> u64 {
+        self.queries.take()
     }
 
     pub fn spent(&self) -> u64 {
-        self.charged.get() + logic::work() / TERMS_PER_UNIT
+        self.charged.get() + work() / TERMS_PER_UNIT
     }
 
     pub fn remaining(&self) -> u64 {
@@ -61,7 +59,7 @@ impl<'a> Meter<'a> {
         self.add(effort);
         let spent = self.spent();
         if spent >= self.next_pause.get() {
-            (self.pause)(spent);
+            self.scheduler.inspect(|scheduler| scheduler.pause(self));
             self.next_pause.set(spent + MILLISECOND);
         }
         self.cancel.check()?;

@@ -6,7 +6,6 @@
 mod algebra;
 mod arrays;
 mod float;
-mod horn;
 mod integers;
 mod intervals;
 mod meter;
@@ -17,9 +16,8 @@ mod solver;
 pub(super) mod tests;
 pub(crate) mod z3_calls;
 
-pub(crate) use horn::{Application, Clause, Relation, solve_horn};
 pub(crate) use integers::Translation;
-pub(crate) use meter::{MILLISECOND, Meter};
+pub(crate) use meter::{MILLISECOND, Meter, Scheduler};
 pub(crate) use model::Model;
 pub(crate) use solver::{Answer, Solver};
 pub(crate) use z3_calls::z3_version;

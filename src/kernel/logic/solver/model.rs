@@ -27,6 +27,12 @@ impl Model {
         Self { values: symbols.into(), cells: FxHashMap::default(), is_noisy: true }
     }
 
+    /// Gives a value to a symbol that has not been asked about.
+    pub fn with(self, symbol: Term, value: u128) -> Self {
+        self.values.borrow_mut().insert(symbol, value);
+        self
+    }
+
     pub fn value(&self, term: Term) -> u128 {
         let kind = term.kind();
         if let Kind::Const(value) = kind {

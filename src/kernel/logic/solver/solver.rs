@@ -44,19 +44,7 @@ impl Answer {
 impl<'m> Meter<'m> {
     /// Answers a query that has nothing in common with others.
     pub fn model_of(&'m self, formula: Term) -> Result<Option<Model>, Stop> {
-        if self.has_refuted(formula) {
-            return Ok(None);
-        }
-        let model = Solver::with(self, formula).check(&[])?.model();
-        if model.is_none() {
-            self.refuted.borrow_mut().insert(formula);
-        }
-        Ok(model)
-    }
-
-    /// Whether [`Meter::model_of`] has found that the formula has no model.
-    pub fn has_refuted(&self, formula: Term) -> bool {
-        formula.is_false() || self.refuted.borrow().contains(&formula)
+        if formula.is_false() { Ok(None) } else { Ok(Solver::with(self, formula).check(&[])?.model()) }
     }
 
     pub fn refutes(&'m self, formula: Term) -> Result<bool, Stop> {
@@ -79,7 +67,7 @@ impl<'m> Solver<'m> {
 
     pub fn check(&mut self, assumptions: &[Term]) -> Result<Answer, Stop> {
         let meter = self.meter;
-        meter.recorder.count_query();
+        meter.queries.set(meter.queries.get() + 1);
         if let Some(&contradiction) = assumptions.iter().find(|assumption| assumption.is_false()) {
             return meter.charge(1).map(|()| Answer::Unsat(vec![contradiction]));
         }

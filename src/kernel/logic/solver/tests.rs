@@ -1,13 +1,11 @@
 use super::intervals::{Bisection, Interval};
 use super::{Meter, Solver, float, integers};
-use crate::coverage::Recorder;
 use crate::kernel::logic::{FloatOp, Kind, Operator, Symbol, Term, random::Generator};
 use crate::kernel::program::Rounding;
 use crate::task::Cancel;
 
 pub(in crate::kernel::logic) fn with_meter(test: impl for<'m> FnOnce(&'m Meter<'m>)) {
-    let (recorder, cancel) = (Recorder::default(), Cancel::default());
-    test(&Meter::new(&recorder, &cancel));
+    test(&Meter::new(&Cancel::default()));
 }
 
 fn symbols<const N: usize>(width: u8) -> [Term; N] {

@@ -130,12 +130,13 @@ impl Term {
         })
     }
 
-    /// The same term with each conversion spelt out.
-    pub fn without_conversions(self) -> Self {
+    /// The same term with each conversion spelt out, other than those to keep.
+    pub fn without_conversions(self, keeps: impl Fn(Self) -> bool) -> Self {
         let mut plain = FxHashMap::default();
         for term in subterms([self], |_| true) {
             let rebuilt = term.rebuild(|operand| plain[&operand]);
             let spelt_out = match rebuilt.kind() {
+                _ if keeps(rebuilt) => rebuilt,
                 Kind::OffsetAt(address) => address.any_pointer_at().1,
                 _ => rebuilt.definition().unwrap_or(rebuilt),
             };

@@ -1,0 +1,97 @@
+//! What invariants let one assume, and the formulas of k-induction (Sheeran, Singh and Stålmarck, 2000).
+
+use super::{BEYOND, ENTRY, ERROR, NodeId, NodeMap, System, Unfolding};
+use crate::kernel::logic::{Contents, Kind, OBJECT_BITS, Symbol, Term, subterms};
+use crate::task::Stop;
+
+/// More instances of one quantified invariant than this cost more than they are likely to bring.
+const MOST_INSTANCES: usize = 12;
+
+/// An invariant at each node.
+pub(crate) type Conjuncts = NodeMap<Vec<Term>>;
+
+/// A formula about the start of a node's blocks, which follows from one conjunct of the invariant at `node`.
+#[derive(Clone, Copy)]
+pub(crate) struct Premise {
+    pub formula: Term,
+    pub node: NodeId,
+    pub conjunct: Term,
+}
+
+impl dyn System + '_ {
+    /// The node's own invariant, and the summaries of the calls in its blocks. `goal` guides the choice of instances.
+    pub fn premises(&self, node: NodeId, invariants: &Conjuncts, goal: Term) -> Vec<Premise> {
+        let mut indices = None;
+        let own = invariants[node].iter().filter(|_| node != ENTRY).map(|&conjunct| {
+            let mut formula = conjunct;
+            if conjunct.contains(Contents::BOUND) {
+                formula = instances_at(conjunct, indices.get_or_insert_with(|| read_indices(goal)));
+            }
+            Premise { formula, node, conjunct }
+        });
+        let mut premises: Vec<Premise> = own.collect();
+        for &(ref call, node) in self.calls(node) {
+            premises.extend(invariants[node].iter().filter_map(|&conjunct| {
+                let formula = call.guard.implies(self.encoding().at_call(call, conjunct)?);
+                Some(Premise { formula, node, conjunct })
+            }));
+        }
+        premises
+    }
+
+    /// The runs from the entry for so many blocks, when one comes to an error, and when it goes past the bound.
+    pub fn base_case(&self, steps: usize) -> Result<(Unfolding<'_>, Term, Term), Stop> {
+        let mut unfolding = Unfolding::from(self, ENTRY);
+        let (mut error, mut beyond) = (Term::boolean(false), Term::boolean(false));
+        for _ in 0..steps {
+            self.meter().charge(0)?;
+            unfolding.advance(|_| true)?;
+            (error, beyond) = (error | unfolding.ends_at(ERROR), beyond | unfolding.ends_at(BEYOND));
+        }
+        Ok((unfolding, error, beyond))
+    }
+
+    /// The stretches of so many blocks that keep to the invariants, do not begin at the entry, and end in a sink.
+    pub fn step_case(&self, steps: usize, invariants: &Conjuncts) -> Result<Term, Stop> {
+        let start = Term::symbol(Symbol::Input { index: 0, step: 0 }, 32);
+        let inner = self.reachable()?.into_iter().filter(|&node| node != ENTRY && !node.is_sink());
+        let mut unfolding =
+            Unfolding::new(self, inner.map(|node| (node, start.equals(start.with_value(node.raw().into())))).collect());
+        let mut kept = Term::boolean(true);
+        for position in 0..steps {
+            self.meter().charge(0)?;
+            for (node, is_there) in unfolding.places(position).to_vec() {
+                kept = kept & is_there.implies(unfolding.at(position, Term::all(invariants[node].iter().copied())));
+            }
+            unfolding.advance(|_| true)?;
+        }
+        Ok(kept & (unfolding.ends_at(ERROR) | unfolding.ends_at(BEYOND)))
+    }
+}
+
+/// The reads of memory in a formula: each map with an offset.
+fn read_indices(formula: Term) -> Vec<(Term, Term)> {
+    let reads = subterms([formula], |term| term.contains(Contents::MEMORY)).into_iter();
+    reads
+        .filter_map(|read| if let Kind::Select(map, index) = read.kind() { Some((map, index)) } else { None })
+        .collect()
+}
+
+/// A formula that follows from an invariant, and has the instances of it that a goal is likely to need.
+pub(crate) fn instances(invariant: Term, goal: Term) -> Term {
+    let reads = read_indices(goal);
+    Term::all(invariant.conjuncts().into_iter().map(|conjunct| instances_at(conjunct, &reads)))
+}
+
+/// The bound variable stands for an offset, so it is tried at each offset where the formula's maps are read.
+fn instances_at(quantified: Term, reads: &[(Term, Term)]) -> Term {
+    let Some(&bound) = quantified.symbols(Contents::BOUND).first() else { return quantified };
+    let maps: Vec<Term> = read_indices(quantified)
+        .into_iter()
+        .filter(|read| read.1.contains(Contents::BOUND))
+        .map(|read| read.0)
+        .collect();
+    let alike = reads.iter().filter(|read| maps.contains(&read.0) && read.1.width() == OBJECT_BITS + bound.width());
+    let offsets = alike.map(|read| read.1.offset_part()).take(MOST_INSTANCES);
+    Term::all(offsets.map(|offset| quantified.replace(bound, offset))) & quantified
+}

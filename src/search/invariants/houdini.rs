@@ -1,0 +1,205 @@
+//! Candidates, weakened until they are inductive (Flanagan and Leino, 2001).
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::affine::AffineSpace;
+use crate::kernel::logic::{Answer, Contents, Kind, Model, Solver, Term};
+use crate::kernel::system::{Block, Conjuncts, NodeId, NodeMap};
+use crate::search::path::PathProgram;
+use crate::task::Stop;
+
+/// What may hold at a node whenever the guard does.
+pub(super) struct Case {
+    pub guard: Term,
+    pub guesses: Vec<Term>,
+    pub spaces: Vec<AffineSpace>,
+}
+
+pub(super) struct Houdini<'p> {
+    program: &'p PathProgram<'p>,
+    /// Each block keeps these.
+    pub proved: Conjuncts,
+    effort: u64,
+}
+
+/// One set of cases on its way down.
+struct Round<'h, 'p> {
+    houdini: &'h Houdini<'p>,
+    cases: NodeMap<Vec<Case>>,
+    /// The proved conjuncts, and then the claims of the cases.
+    believed: Conjuncts,
+}
+
+impl Case {
+    pub fn always(guesses: Vec<Term>) -> Self {
+        Self { guard: Term::boolean(true), guesses, spaces: Vec::new() }
+    }
+
+    fn claims(&self) -> impl Iterator<Item = Term> {
+        let equations = self.spaces.iter().flat_map(AffineSpace::equations);
+        equations.chain(self.guesses.iter().copied()).map(|claim| self.guard.implies(claim))
+    }
+
+    /// Under a guard, many bounds on one term hold that say the same.
+    fn keep_tightest_bounds(&mut self) {
+        let bound = |guess: Term| match (guess.kind(), (!guess).kind()) {
+            (Kind::Less { signed, left, right }, _) => Some(((left, signed, true), right.value().and(Some(right))?)),
+            (_, Kind::Less { signed, left, right }) => Some(((left, signed, false), right.value().and(Some(right))?)),
+            _ => None,
+        };
+        let bounds = self.guesses.iter().filter_map(|&guess| bound(guess)).collect_vec();
+        let is_loose = |(key @ (_, signed, is_upper), limit): ((Term, bool, bool), Term)| {
+            let is_tighter = |other: Term| if is_upper { other.less(limit, signed) } else { limit.less(other, signed) };
+            bounds.iter().any(|other| other.0 == key && is_tighter(other.1).is_true())
+        };
+        self.guesses.retain(|&guess| !bound(guess).is_some_and(is_loose));
+    }
+}
+
+impl<'p> Houdini<'p> {
+    /// The effort is that for each call of [`Houdini::settle`].
+    pub fn new(program: &'p PathProgram<'p>, proved: Conjuncts, effort: u64) -> Self {
+        Self { program, proved, effort }
+    }
+
+    /// Adds the inductive part of each node's cases to the proved conjuncts, unless that takes too long.
+    pub fn settle(&mut self, mut cases_at: impl FnMut(NodeId) -> Result<Vec<Case>, Stop>) -> Result<bool, Stop> {
+        let work = || {
+            let mut round = Round { houdini: self, cases: NodeMap::default(), believed: self.proved.clone() };
+            for node in self.program.inner_nodes() {
+                self.program.system.meter().charge(0)?;
+                let mut seen: FxHashSet<Term> = self.proved[node].iter().copied().collect();
+                round.cases[node] = cases_at(node)?;
+                for case in &mut round.cases[node] {
+                    case.guesses.retain(|guess| !self.proved[node].contains(guess));
+                    case.guesses.retain(|&guess| seen.insert(case.guard.implies(guess)));
+                }
+                round.believe(node);
+                tracing::trace!(?node, guesses = ?round.claims(node));
+            }
+            round.run()
+        };
+        let (meter, began) = (self.program.system.meter(), self.program.system.meter().spent());
+        let proved = meter.within(self.effort, work)?;
+        tracing::debug!(effort = meter.spent() - began, is_settled = proved.is_some(), "candidates");
+        let Some(proved) = proved else { return Ok(false) };
+        self.proved = proved;
+        Ok(true)
+    }
+
+    /// Settles the cases, and says whether that proved anything new.
+    pub fn extends(&mut self, cases_at: impl FnMut(NodeId) -> Result<Vec<Case>, Stop>) -> Result<bool, Stop> {
+        let before = self.proved.clone();
+        self.settle(cases_at).map(|_| self.proved.iter().any(|(node, conjuncts)| *conjuncts != before[node]))
+    }
+
+    pub fn excludes_sinks(&self) -> Result<bool, Stop> {
+        for block in self.program.blocks().filter(|block| block.to.is_sink()) {
+            let mut solver = Solver::new(self.program.system.meter());
+            if !matches!(self.ask(&mut solver, block.from, &self.proved, block.guard)?, Some(Answer::Unsat(_))) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn ask(&self, solver: &mut Solver, node: NodeId, believed: &Conjuncts, goal: Term) -> Result<Option<Answer>, Stop> {
+        let premises = self.program.system.premises(node, believed, goal).into_iter().map(|premise| premise.formula);
+        let assumptions = premises.chain([goal]).collect_vec();
+        self.program.system.meter().within(self.effort / 6, || solver.check(&assumptions))
+    }
+}
+
+impl Round<'_, '_> {
+    fn run(mut self) -> Result<Conjuncts, Stop> {
+        let (program, system) = (self.houdini.program, self.houdini.program.system);
+        let mut callers = NodeMap::<Vec<NodeId>>::default();
+        program.calls().for_each(|(caller, &(_, exit))| callers[exit].push(caller));
+        let mut pending: BTreeSet<NodeId> = program.blocks().map(|block| block.from).collect();
+        while let Some(node) = pending.pop_first() {
+            let mut solver = Solver::new(system.meter());
+            for block in program.outgoing(node).filter(|block| !block.to.is_sink()) {
+                if self.weaken(block, &mut solver)? {
+                    pending.extend(callers[block.to].iter().chain([&block.to]));
+                }
+            }
+        }
+        for node in program.inner_nodes() {
+            self.cases[node].iter_mut().filter(|case| !case.guard.is_true()).for_each(Case::keep_tightest_bounds);
+            self.believe(node);
+            tracing::trace!(?node, proved = ?self.claims(node));
+        }
+        Ok(self.believed)
+    }
+
+    /// Says whether any claim at the block's end had to go.
+    fn weaken(&mut self, block: &Block, solver: &mut Solver) -> Result<bool, Stop> {
+        let (mut backwards, mut has_changed, mut is_hard) = (block.backwards(), false, false);
+        let mut kept = FxHashSet::default();
+        loop {
+            let open = self.claims(block.to).iter().copied().filter(|claim| !kept.contains(claim));
+            let (nonlinear, linear): (Vec<Term>, Vec<Term>) = open.partition(|claim| claim.contains(Contents::PRODUCT));
+            let Some(&first) = linear.first().or(nonlinear.first()) else { return Ok(has_changed) };
+            let batch = if is_hard || linear.is_empty() { vec![first] } else { linear };
+            let breach = block.guard & !backwards.apply(Term::all(batch.iter().copied()));
+            match self.houdini.ask(solver, block.from, &self.believed, breach)? {
+                Some(Answer::Unsat(_)) => {
+                    kept.extend(batch);
+                    continue;
+                }
+                None if batch.len() > 1 => {
+                    is_hard = true;
+                    continue;
+                }
+                Some(Answer::Sat(model)) => self.admit(block.to, &model, &batch, |term| backwards.apply(term)),
+                None => self.give_up(block.to, first),
+            }
+            has_changed = true;
+            self.believe(block.to);
+        }
+    }
+
+    /// Weakens the cases until they hold after a model's step. It says nothing of cells that were not `asked` about.
+    fn admit(&mut self, node: NodeId, model: &Model, asked: &[Term], mut before: impl FnMut(Term) -> Term) {
+        let asked: FxHashSet<Term> = asked.iter().copied().collect();
+        for Case { guard, guesses, spaces } in &mut self.cases[node] {
+            if !model.holds(before(*guard)) {
+                continue;
+            }
+            let is_untested = |guess: Term| guess.contains(Contents::BOUND) && !asked.contains(&guard.implies(guess));
+            guesses.retain(|&guess| is_untested(guess) || model.holds(before(guess)));
+            for space in spaces {
+                space.include(&space.terms.iter().map(|&term| model.value(before(term))).collect_vec());
+            }
+        }
+        if let Some(&claim) = asked.iter().exactly_one().ok().filter(|claim| self.is_claimed(node, **claim)) {
+            self.give_up(node, claim);
+        }
+    }
+
+    fn is_claimed(&self, node: NodeId, claim: Term) -> bool {
+        self.cases[node].iter().flat_map(Case::claims).contains(&claim)
+    }
+
+    /// If it is the equation of a space, the others become plain guesses.
+    fn give_up(&mut self, node: NodeId, claim: Term) {
+        for Case { guard, guesses, spaces } in &mut self.cases[node] {
+            let is_claim = |guess: &Term| guard.implies(*guess) == claim;
+            let broken = spaces.extract_if(.., |space| space.equations().iter().any(is_claim));
+            guesses.extend(broken.flat_map(|space| space.equations()));
+            guesses.retain(|guess| !is_claim(guess));
+        }
+    }
+
+    fn believe(&mut self, node: NodeId) {
+        let claims = self.cases[node].iter().flat_map(Case::claims).filter(|claim| !claim.is_true());
+        self.believed[node] = self.houdini.proved[node].iter().copied().chain(claims).unique().collect();
+    }
+
+    fn claims(&self, node: NodeId) -> &[Term] {
+        &self.believed[node][self.houdini.proved[node].len()..]
+    }
+}

@@ -1,0 +1,48 @@
+//! Which searches run, and with what shares of the effort.
+
+use super::lane::Calls;
+use super::race::Pace;
+use super::{Algorithm, Engine};
+use crate::kernel::facts::Facts;
+use crate::kernel::logic::MILLISECOND;
+use crate::kernel::program::Program;
+use crate::search::engines::summaries::inlined_sizes;
+
+const SMALL_PROGRAM: usize = 500;
+const LARGE_INLINING: u64 = 5_000;
+const HUGE_INLINING: u64 = 1_000_000;
+
+pub(super) fn choose(algorithm: Algorithm, program: &Program, facts: &Facts) -> Vec<(Engine, Pace)> {
+    let pace = |delay, share| Pace { delay, share };
+    let size = inlined_sizes(program, facts, |_, size| size)[program.start];
+    let gains_by_summaries = facts.calls.has_recursion() || size > LARGE_INLINING.max(4 * program.edges.len() as u64);
+    let both_ways = |engine: fn(Calls) -> Engine| {
+        let summarised = (engine(Calls::Summarised), pace(MILLISECOND, if size > HUGE_INLINING { 8 } else { 1 }));
+        [(engine(Calls::Inlined), pace(0, 3))].into_iter().chain(gains_by_summaries.then_some(summarised)).collect()
+    };
+    let alone = |engine| vec![(engine, pace(0, 1))];
+    let mut lanes = match algorithm {
+        Algorithm::Predicate => return both_ways(Engine::Predicate),
+        Algorithm::Impact => return both_ways(Engine::Impact),
+        Algorithm::TraceAbstraction => return both_ways(Engine::TraceAbstraction),
+        Algorithm::Value => return alone(Engine::Value),
+        Algorithm::Bmc => return alone(Engine::Bmc),
+        Algorithm::KInduction => return alone(Engine::KInduction),
+        // One formula says all there is to say, and every other engine that inlines would build the same.
+        Algorithm::Auto if !facts.order.has_loops() && !facts.calls.has_recursion() => {
+            vec![(Engine::Fuzz, pace(0, 1)), (Engine::Bmc, pace(MILLISECOND, 12))]
+        }
+        Algorithm::Auto => vec![
+            (Engine::Fuzz, pace(0, 3)),
+            (Engine::Bmc, pace(MILLISECOND, 6)),
+            (Engine::KInduction, pace(2 * MILLISECOND, if program.edges.len() < SMALL_PROGRAM { 8 } else { 3 })),
+            (Engine::Impact(Calls::Inlined), pace(4 * MILLISECOND, 4)),
+            (Engine::Value, pace(6 * MILLISECOND, 3)),
+            // It soon gives up unless it is on its way to the end.
+            (Engine::Paths, pace(10 * MILLISECOND, 24)),
+        ],
+    };
+    let pace = if size > HUGE_INLINING { pace(MILLISECOND, 24) } else { pace(5 * MILLISECOND, 2) };
+    lanes.extend(gains_by_summaries.then_some((Engine::Impact(Calls::Summarised), pace)));
+    lanes
+}

@@ -1,0 +1,145 @@
+//! One search from its start to a checked verdict.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::{Algorithm, Decision, Options, conclude, recursion, trimmed};
+use crate::coverage::Recorder;
+use crate::kernel::check::{Certificate, CheckedProof, Verdict};
+use crate::kernel::encode::{Encoding, Runs};
+use crate::kernel::facts::Facts;
+use crate::kernel::logic::{MILLISECOND, Meter};
+use crate::kernel::program::Program;
+use crate::kernel::system::System;
+use crate::search::cpa::loop_bounds;
+use crate::search::engines::{
+    Evidence, Finding, Found, Fuzzer, Interpolating, bmc, impact, k_induction, paths, predicate, summaries,
+    trace_abstraction, value,
+};
+use crate::search::interpolate::Refiner;
+use crate::search::invariants::{Hints, SharedCandidates};
+use crate::task::Stop;
+
+const FUZZING_SLICE: u64 = 20_000;
+const LAST_SLICES: u32 = 4000;
+const INTERVALS_EFFORT: u64 = 5 * MILLISECOND;
+
+#[derive(Clone, Copy)]
+pub(super) enum Engine {
+    Fuzz,
+    Bmc,
+    Paths,
+    KInduction,
+    Predicate(Calls),
+    Impact(Calls),
+    TraceAbstraction(Calls),
+    Value,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Calls {
+    Inlined,
+    Summarised,
+}
+
+/// What the searches of one race have in common.
+pub(super) struct Problem<'a> {
+    pub program: &'a Program,
+    pub facts: Facts,
+    pub options: &'a Options,
+    pub recorder: &'a Recorder,
+    pub shared: SharedCandidates,
+    /// How many of them have not ended.
+    pub running: AtomicUsize,
+}
+
+pub(super) enum Conclusion {
+    Decision(Decision),
+    /// No run is a counterexample, and no formula shows that all runs are safe.
+    Obstacle(Stop),
+}
+
+impl Engine {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fuzz => "fuzz",
+            Self::Bmc => "bmc",
+            Self::Paths => "paths",
+            Self::KInduction => "k-induction",
+            Self::Predicate(_) => "predicate",
+            Self::Impact(_) => "impact",
+            Self::TraceAbstraction(_) => "trace-abstraction",
+            Self::Value => "value",
+        }
+    }
+
+    /// If a run comes to an error in a way that no counterexample may, TRUE is out of reach. The search then starts
+    /// again among the runs that may be counterexamples.
+    pub fn run(self, problem: &Problem, meter: &Meter) -> Result<Conclusion, Stop> {
+        meter.charge(0)?;
+        let search = |runs| self.search(problem, &Encoding::new(problem.program, &problem.facts, meter, runs));
+        let obstacle = match search(Runs::All) {
+            Err(obstacle @ (Stop::Unsupported(_) | Stop::Undefined(_))) if !matches!(self, Self::Fuzz) => obstacle,
+            result => return result?.map(Conclusion::Decision).ok_or(Stop::Exhausted),
+        };
+        Ok(search(Runs::Defined)?.map_or(Conclusion::Obstacle(obstacle), Conclusion::Decision))
+    }
+
+    /// `None` for a proof that is about only some runs.
+    fn search(self, problem: &Problem, encoding: &Encoding) -> Result<Option<Decision>, Stop> {
+        let (Problem { program, facts, recorder, .. }, meter) = (problem, encoding.meter);
+        let mut conditions = problem.options.candidates.clone();
+        if let Self::KInduction = self {
+            conditions
+                .extend(meter.within(INTERVALS_EFFORT, || loop_bounds(program, facts, meter))?.unwrap_or_default());
+        }
+        let has_partner = problem.options.algorithm == Algorithm::Auto && !matches!(self, Self::KInduction);
+        let hints = &Hints { conditions: &conditions, shared: &problem.shared, has_partner };
+        let inlining = |search: &dyn Fn(&dyn System) -> _| recursion::deepening(encoding, hints, search);
+        let interpolating = |engine: Interpolating, calls| {
+            let (system, finding) = match calls {
+                Calls::Inlined => inlining(&|system| engine(&mut Refiner::new(system, recorder, Some(hints))))?,
+                Calls::Summarised => summaries::search(encoding, recorder, hints, engine)?,
+            };
+            trimmed(&system, finding).map(|finding| (system, finding))
+        };
+        let (system, finding) = match self {
+            Self::Fuzz => return self.check(fuzz(problem, meter)?, encoding, recorder),
+            Self::Bmc => return self.check(bmc::search(encoding, recorder)?, encoding, recorder),
+            Self::Paths => return self.check(paths::search(encoding, recorder)?, encoding, recorder),
+            Self::KInduction => inlining(&|system| k_induction::search(system, recorder, hints))?,
+            Self::Value => inlining(&|system| value::search(system, recorder))?,
+            Self::Predicate(calls) => interpolating(predicate::search, calls)?,
+            Self::Impact(calls) => interpolating(impact::search, calls)?,
+            Self::TraceAbstraction(calls) => interpolating(trace_abstraction::search, calls)?,
+        };
+        let counts = encoding.runs == Runs::All || matches!(finding, Finding::Feasible(_));
+        counts.then(|| conclude(&system, finding, recorder, self.name())).transpose()
+    }
+
+    fn check(self, evidence: Evidence, encoding: &Encoding, recorder: &Recorder) -> Result<Option<Decision>, Stop> {
+        let verdict = match evidence {
+            Evidence::Counterexample(run) => Verdict::False(run.check(encoding.program, encoding.meter.cancel)?),
+            _ if encoding.runs == Runs::Defined => return Ok(None),
+            Evidence::Certificate(own) => Verdict::True(CheckedProof::new(encoding.program, own, encoding.meter)?),
+            Evidence::Proof(proof) => Verdict::True(proof),
+        };
+        recorder.note_verdict();
+        Ok(Some(Decision::new(verdict, self.name())))
+    }
+}
+
+/// A run that has read no input yet may prove the program, so its steps count for less.
+fn fuzz(problem: &Problem, meter: &Meter) -> Result<Evidence, Stop> {
+    let mut fuzzer = Fuzzer::new(problem.program, problem.options.shuns_overflow);
+    let mut slices_alone = 0;
+    while slices_alone < LAST_SLICES {
+        slices_alone += u32::from(problem.running.load(Ordering::Relaxed) == 1 && !fuzzer.is_on_only_run());
+        match fuzzer.advance(FUZZING_SLICE, problem.recorder, meter.cancel) {
+            Ok(Found::Failure(counterexample)) => return Ok(Evidence::Counterexample(counterexample)),
+            Ok(Found::OnlyRun) => return Ok(Evidence::Certificate(Certificate::OnlyRun)),
+            Err(Stop::Exhausted) => meter.charge(FUZZING_SLICE / if fuzzer.is_on_only_run() { 200 } else { 25 })?,
+            Err(stop) => return Err(stop),
+        }
+    }
+    Err(Stop::Exhausted)
+}

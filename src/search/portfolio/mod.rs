@@ -1,0 +1,132 @@
+//! Which searches run, how they share the cores, and how their evidence gets to the kernel.
+
+mod certify;
+mod choice;
+mod lane;
+mod race;
+mod recursion;
+
+use std::sync::atomic::Ordering;
+
+pub(crate) use certify::{by_conditions, conclude, trimmed};
+use lane::{Conclusion, Engine, Problem};
+
+use crate::coverage::Recorder;
+use crate::explain::LoopInvariant;
+use crate::kernel::check::{Certificate, CheckedProof, Verdict};
+use crate::kernel::facts::Facts;
+use crate::kernel::logic::{Meter, Scheduler};
+use crate::kernel::program::{Expr, LocId, Program};
+use crate::search::invariants::SharedCandidates;
+use crate::task::{Cancel, Stop};
+
+/// The engine that does the search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum Algorithm {
+    /// A portfolio chosen from the program's structure
+    #[default]
+    Auto,
+    /// Lazy CEGAR with Boolean predicate abstraction
+    Predicate,
+    /// Lazy abstraction with interpolants
+    Impact,
+    /// Refinement of trace abstraction with Hoare automata
+    TraceAbstraction,
+    /// Explicit values of the variables that refinement asks for
+    Value,
+    /// Bounded model checking
+    Bmc,
+    /// Induction over several steps, with generated invariants
+    KInduction,
+}
+
+/// How to search.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Options {
+    pub algorithm: Algorithm,
+    /// How many searches may run at once; 0 counts as 1.
+    pub threads: usize,
+    /// Conditions that may hold whenever a run comes to their location. Nothing trusts them.
+    pub candidates: Vec<(LocId, Expr)>,
+    /// The effort for each search. If one uses it up and none decides, the reason is [`Stop::Exhausted`].
+    pub budget: Option<u64>,
+    /// Whether fuzzing passes over failing runs that have a signed overflow, which SV-COMP's tasks are meant to lack.
+    pub shuns_overflow: bool,
+}
+
+pub(crate) struct Decision {
+    pub verdict: Verdict,
+    /// The search that found the evidence: a value of `--algo`, `fuzz` or `paths`.
+    pub engine: &'static str,
+    /// Those of a proof, for the loops that a run may reach. `None` if it says nothing of them.
+    pub loop_invariants: Option<Vec<LoopInvariant>>,
+}
+
+impl Decision {
+    pub fn new(verdict: Verdict, engine: &'static str) -> Self {
+        Self { verdict, engine, loop_invariants: None }
+    }
+}
+
+/// Gives way to the other lanes of a race, and keeps the statistics up to date.
+struct Turns<'a> {
+    give_way: &'a dyn Fn(u64),
+    recorder: &'a Recorder,
+    engine: &'static str,
+}
+
+impl Scheduler for Turns<'_> {
+    fn pause(&self, meter: &Meter) {
+        self.recorder.count_queries(meter.take_queries());
+        (self.give_way)(meter.spent());
+        self.recorder.start_engine(self.engine);
+    }
+}
+
+/// Searches and checks, on threads of its own. Each has its own terms, which are freed when it ends.
+pub(crate) fn decide(
+    program: &Program,
+    options: &Options,
+    recorder: &Recorder,
+    cancel: &Cancel,
+) -> Result<Decision, Stop> {
+    let facts = Facts::of(program);
+    let (engines, paces): (Vec<_>, Vec<_>) = choice::choose(options.algorithm, program, &facts).into_iter().unzip();
+    let (shared, running) = (SharedCandidates::default(), engines.len().into());
+    let problem = Problem { program, facts, options, recorder, shared, running };
+    let run = |lane: usize, cancel: &Cancel, give_way: &dyn Fn(u64)| {
+        let turns = Turns { give_way, recorder, engine: engines[lane].name() };
+        let meter = Meter::scheduled(cancel, &turns);
+        let result =
+            race::catching(|| meter.within(options.budget.unwrap_or(u64::MAX), || engines[lane].run(&problem, &meter)));
+        problem.running.fetch_sub(1, Ordering::Relaxed);
+        recorder.count_queries(meter.take_queries());
+        tracing::info!(engine = turns.engine, effort = meter.spent(), reason = ?result.as_ref().err(), "ended");
+        result?.ok_or(Stop::Exhausted)
+    };
+    let at_once = if options.algorithm == Algorithm::Auto { options.threads.max(1) } else { 1 };
+    match race::race(&paces, at_once, cancel, &run) {
+        Ok((_, Conclusion::Obstacle(obstacle))) if options.algorithm != Algorithm::Auto => Err(obstacle),
+        Ok((_, Conclusion::Obstacle(obstacle))) => {
+            // The interpreter knows more than the formulas, which settles a program that reads no input.
+            let proof = CheckedProof::new(program, Certificate::OnlyRun, &Meter::new(cancel)).map_err(|_| obstacle)?;
+            recorder.note_verdict();
+            Ok(Decision::new(Verdict::True(proof), Engine::Fuzz.name()))
+        }
+        Ok((_, Conclusion::Decision(decision))) => {
+            recorder.start_engine(decision.engine);
+            Ok(decision)
+        }
+        Err(reasons) => {
+            let weight = |reason: &Stop| match reason {
+                Stop::Internal(_) => 0,
+                Stop::Exhausted if options.budget.is_some() => 1,
+                Stop::Unsupported(_) | Stop::Undefined(_) => 2,
+                Stop::Exhausted => 4,
+                _ => 3,
+            };
+            Err(reasons.into_iter().min_by_key(weight).unwrap_or(Stop::Exhausted))
+        }
+    }
+}
