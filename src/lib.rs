@@ -27,6 +27,7 @@ mod report;
 mod search;
 mod studies;
 mod task;
+mod tuning;
 mod verify;
 mod witness;
 

@@ -10,13 +10,11 @@ use rustc_hash::FxHashSet;
 
 use super::{Check, Finding, Options, Place, Subject};
 use crate::kernel::check::Verdict;
-use crate::kernel::logic::MILLISECOND;
 use crate::kernel::passes;
 use crate::kernel::program::EdgeId;
 use crate::search::portfolio::{self, Decision};
 use crate::task::{Cancel, Label, Stop};
-
-const FIRST_BUDGET: u64 = 200 * MILLISECOND;
+use crate::tuning::FIRST_GROUP_EFFORT;
 
 /// A decision on a group, and for a counterexample the question that it answers.
 type Reply = Result<(Decision, Option<usize>), Stop>;
@@ -79,7 +77,7 @@ pub(super) fn ask_in_groups(
     ask: impl Fn(&[usize], &portfolio::Options) -> Reply,
     mut answer: impl FnMut(&[usize], Result<Decision, Stop>),
 ) -> Result<(), Stop> {
-    let mut groups = VecDeque::from([((0..count).collect_vec(), FIRST_BUDGET)]);
+    let mut groups = VecDeque::from([((0..count).collect_vec(), FIRST_GROUP_EFFORT)]);
     while let Some((mut group, budget)) = groups.pop_front() {
         let is_last = (groups.is_empty() && group.len() <= 1) || budget == u64::MAX;
         let reply = ask(&group, &portfolio::Options { budget: (!is_last).then_some(budget), ..options.search() });

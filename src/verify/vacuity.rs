@@ -6,18 +6,12 @@ use rustc_hash::FxHashSet;
 use super::keep_going::{ask_in_groups, failing_edge};
 use super::{Options, Place, Subject};
 use crate::coverage::Recorder;
-use crate::kernel::logic::MILLISECOND;
 use crate::kernel::passes;
 use crate::kernel::program::{EdgeId, LocId, Op, Program};
 use crate::search::engines::{Found, Fuzzer};
 use crate::search::portfolio::{self, Algorithm};
 use crate::task::{Cancel, Stop};
-
-/// The small budget: slices of concrete runs, and then searches.
-const SLICES: u32 = 10;
-const SLICE_STEPS: u64 = 5_000;
-const MOST_SEARCHES: usize = 6;
-const SEARCH_EFFORT: u64 = 50 * MILLISECOND;
+use crate::tuning::{MOST_VACUITY_SEARCHES, VACUITY_EFFORT, VACUITY_SLICE_STEPS, VACUITY_SLICES};
 
 /// Whether some run comes to one of a set of locations.
 type Answer = Result<bool, Stop>;
@@ -89,7 +83,7 @@ impl Prober<'_> {
             return Ok(false);
         }
         let bounded =
-            portfolio::Options { algorithm: Algorithm::Bmc, budget: Some(SEARCH_EFFORT), ..self.options.search() };
+            portfolio::Options { algorithm: Algorithm::Bmc, budget: Some(VACUITY_EFFORT), ..self.options.search() };
         portfolio::decide(self.program, &bounded, &Recorder::new(self.program), self.cancel).map(|_| true)
     }
 
@@ -103,10 +97,13 @@ impl Prober<'_> {
 
     fn on_small_budget(&self, targets: &[Vec<LocId>]) -> Vec<Answer> {
         let mut answers = self.by_running(targets);
-        for _ in 0..MOST_SEARCHES {
+        for _ in 0..MOST_VACUITY_SEARCHES {
             let open = answers.iter().positions(Result::is_err).collect_vec();
-            let search =
-                portfolio::Options { budget: Some(SEARCH_EFFORT), algorithm: Algorithm::Auto, ..self.options.search() };
+            let search = portfolio::Options {
+                budget: Some(VACUITY_EFFORT),
+                algorithm: Algorithm::Auto,
+                ..self.options.search()
+            };
             match (!open.is_empty()).then(|| self.ask(targets, &open, &search)) {
                 Some(Ok((_, Some(reached)))) => answers[reached] = Ok(true),
                 Some(Ok((_, None))) => open.into_iter().for_each(|index| answers[index] = Ok(false)),
@@ -122,8 +119,8 @@ impl Prober<'_> {
             return answers;
         }
         let (mut fuzzer, recorder) = (Fuzzer::new(program, false), Recorder::new(program));
-        for _ in 0..SLICES {
-            let result = fuzzer.advance(SLICE_STEPS, &recorder, self.cancel);
+        for _ in 0..VACUITY_SLICES {
+            let result = fuzzer.advance(VACUITY_SLICE_STEPS, &recorder, self.cancel);
             let visited = program.edges.iter_enumerated().filter(|&(id, _)| recorder.has_visited(id));
             let reached: FxHashSet<_> = visited
                 .flat_map(|(_, edge)| [edge.from, if let Op::Call(_) = edge.op { edge.from } else { edge.to }])

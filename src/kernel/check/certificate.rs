@@ -5,9 +5,6 @@ use serde::{Deserialize, Serialize};
 use crate::kernel::encode::{PortablePoint, View};
 use crate::kernel::logic::PortableTerm;
 
-/// For each loop and each descent on a path of [`Certificate::Paths`], as in an unrolling.
-pub(crate) const PATH_BOUND: u32 = 2048;
-
 /// A point that is left out has the invariant `true`.
 pub(crate) type Annotation = Vec<(PortablePoint, PortableTerm)>;
 
@@ -24,7 +21,7 @@ pub(crate) enum Certificate {
     /// No run errs within the bound, and none goes past it. Of the iterations and calls that inputs decide, counted in
     /// the order of their encoding, no run takes the pruned ones.
     Bound { bound: u32, pruned: Vec<u64> },
-    /// Each path ends safely. A digit for each fork, depth first, has a bit for each way that a run may take.
+    /// Each path ends safely within the path bound. A digit for each fork, depth first, has a bit for each way that a run may take.
     Paths { forks: String },
     /// The program reads no input, and its run ends safely.
     OnlyRun,

@@ -11,7 +11,7 @@ mod states;
 mod tests;
 mod valuation;
 
-pub(crate) use certificate::{Certificate, ExplicitState, PATH_BOUND};
+pub(crate) use certificate::{Certificate, ExplicitState};
 pub(crate) use counterexample::{CheckedCounterexample, Counterexample};
 pub(crate) use obligations::obligations;
 pub(crate) use proof::CheckedProof;

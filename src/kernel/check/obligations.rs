@@ -4,7 +4,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::{Certificate, PATH_BOUND, annotation, states};
+use super::{Certificate, annotation, states};
 use crate::kernel::encode::{Encoding, Fork, Point, Runs, Unrolling, View, Walk};
 use crate::kernel::exec::{Interpreter, Oracle, Request};
 use crate::kernel::facts::Facts;
@@ -12,6 +12,7 @@ use crate::kernel::logic::{Meter, Term};
 use crate::kernel::program::{EdgeId, Program};
 use crate::kernel::system::{NodeId, Procedures, System};
 use crate::task::Stop;
+use crate::tuning::PATH_BOUND;
 
 /// Takes what an obligation says, and its formula.
 pub(crate) type Discharge<'a> = &'a mut dyn FnMut(&str, Term) -> Result<(), Stop>;

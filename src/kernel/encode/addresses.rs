@@ -12,9 +12,7 @@ use super::layout::ObjectKind;
 use super::state::State;
 use crate::kernel::logic::{Kind, Term, subterms};
 use crate::kernel::program::{BinaryOp, Expr};
-
-/// How many of the objects that an integer is computed from are tried as its target. More make larger formulas.
-const MOST_CANDIDATES: usize = 4;
+use crate::tuning::MOST_TARGET_OBJECTS;
 
 /// A pointer, and its value.
 type Operand<'a> = (&'a Expr, Value);
@@ -142,5 +140,5 @@ fn is_unresolved(object: Term) -> bool {
 fn source_objects(address: Term) -> impl Iterator<Item = Term> {
     let parts = subterms([address], |term| term.width() > 1 && !term.is_map());
     let addresses = parts.into_iter().rev().filter(|part| matches!(part.kind(), Kind::Address(..)));
-    addresses.map(Term::object_at).unique().take(MOST_CANDIDATES)
+    addresses.map(Term::object_at).unique().take(MOST_TARGET_OBJECTS)
 }

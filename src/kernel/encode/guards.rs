@@ -7,11 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::state::State;
 use crate::kernel::logic::{Symbol, Term};
-
-/// How many of the latest literals a new one is compared with.
-const MEMORY: usize = 24;
-/// How many of the latest joins a test may undo.
-const MOST_JOINS: usize = 6;
+use crate::tuning::{MOST_JOINS, REMEMBERED_LITERALS};
 
 define_index_type! { pub(super) struct GuardId = u32; }
 
@@ -65,8 +61,8 @@ impl Guards {
             return (value == 1).then_some(parent);
         }
         let opposite = !literal;
-        let latest =
-            std::iter::successors(Some(&self.tree[parent]), |guard| Some(&self.tree[guard.parent])).take(MEMORY);
+        let latest = std::iter::successors(Some(&self.tree[parent]), |guard| Some(&self.tree[guard.parent]))
+            .take(REMEMBERED_LITERALS);
         if let Some(known) = latest.map(|guard| guard.literal).find(|&known| known == literal || known == opposite) {
             return (known == literal).then_some(parent);
         }

@@ -29,7 +29,7 @@ pub(crate) use executor::Choice;
 pub(crate) use layout::{SERIAL_BITS, object, old};
 pub(crate) use state::State;
 pub(crate) use summaries::SummaryUse;
-pub(crate) use unrolling::{SYMBOLIC_STEP, Unrolling};
+pub(crate) use unrolling::Unrolling;
 pub(crate) use walk::{Fork, Walk};
 
 use crate::kernel::facts::Facts;

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
 
-use super::{Choice, Encoding, Runs, SYMBOLIC_STEP, View};
+use super::{Choice, Encoding, Runs, View};
 use crate::kernel::exec::{Ending, Interpreter, Oracle, Request};
 use crate::kernel::facts::Facts;
 use crate::kernel::frontend::{self, FrontendOptions};
@@ -12,6 +12,7 @@ use crate::kernel::passes::{SignedOverflow, instrument};
 use crate::kernel::program::{EdgeId, Program};
 use crate::kernel::system::{Procedures, System};
 use crate::task::{Cancel, Property};
+use crate::tuning::SYMBOLIC_STEP;
 
 const PLACES: [&str; 14] = [
     "c",

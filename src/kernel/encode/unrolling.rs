@@ -11,9 +11,7 @@ use crate::kernel::facts::Order;
 use crate::kernel::logic::Term;
 use crate::kernel::program::{EdgeId, Expr, ExprKind, LocId};
 use crate::task::Stop;
-
-/// What an iteration or a recursive call costs if the inputs decide whether it happens.
-pub(crate) const SYMBOLIC_STEP: u32 = 8;
+use crate::tuning::SYMBOLIC_STEP;
 
 /// Gets the guard of the runs that are about to take one more such step, and the number of steps that makes. It says
 /// whether to leave them out, which is right only if the guard has no model.

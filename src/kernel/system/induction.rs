@@ -3,9 +3,7 @@
 use super::{BEYOND, ENTRY, ERROR, NodeId, NodeMap, System, Unfolding};
 use crate::kernel::logic::{Contents, Kind, OBJECT_BITS, Symbol, Term, subterms};
 use crate::task::Stop;
-
-/// More instances of one quantified invariant than this cost more than they are likely to bring.
-const MOST_INSTANCES: usize = 12;
+use crate::tuning::MOST_INSTANCES;
 
 /// An invariant at each node.
 pub(crate) type Conjuncts = NodeMap<Vec<Term>>;

@@ -13,12 +13,7 @@ use crate::kernel::check::Valuation;
 use crate::kernel::logic::{Solver, Term};
 use crate::kernel::system::{BlockId, NodeMap, System};
 use crate::task::Stop;
-
-/// A place that can take more values than this after one block is left unknown there.
-const MOST_VALUES: usize = 300;
-/// Several values this far from zero are taken as a sign that there are too many.
-const FAR: u128 = 1 << 12;
-const MOST_FAR_VALUES: usize = 6;
+use crate::tuning::{FAR_VALUE, MOST_FAR_VALUES, MOST_VALUES};
 
 pub(crate) struct ValueCpa<'g> {
     system: &'g dyn System,
@@ -34,7 +29,7 @@ impl<'g> ValueCpa<'g> {
 
     fn has_few_values(&self, guard: Term, value: Term) -> Result<bool, Stop> {
         let is_far = if value.width() > 16 {
-            !(value + value.with_value(FAR)).less(value.with_value(2 * FAR), false)
+            !(value + value.with_value(FAR_VALUE)).less(value.with_value(2 * FAR_VALUE), false)
         } else {
             Term::boolean(false)
         };

@@ -5,10 +5,11 @@ use std::cell::RefCell;
 use super::Evidence;
 use crate::coverage::Recorder;
 use crate::kernel::check::{Certificate, CheckedProof};
-use crate::kernel::encode::{Encoding, Runs, SYMBOLIC_STEP};
-use crate::kernel::logic::{MILLISECOND, Meter, Solver, Term};
+use crate::kernel::encode::{Encoding, Runs};
+use crate::kernel::logic::{Meter, Solver, Term};
 use crate::search::path::replay;
 use crate::task::Stop;
+use crate::tuning::{MILLISECOND, SYMBOLIC_STEP};
 
 /// Finds the loops and recursions that no run goes on with.
 struct Pruner<'m> {

@@ -10,9 +10,7 @@ use crate::kernel::system::{BlockId, ENTRY, NodeId, NodeMap, System};
 use crate::search::cpa::{Arg, ROOT, VertexId};
 use crate::search::interpolate::{Refinement, Refiner};
 use crate::task::Stop;
-
-/// How many of the latest vertices at a node a forced covering is tried with.
-const FORCED_COVERINGS: usize = 2;
+use crate::tuning::FORCED_COVERINGS;
 
 pub(crate) struct Options<'a> {
     pub order: Order,

@@ -2,15 +2,15 @@
 
 use super::Finding;
 use crate::coverage::Recorder;
-use crate::kernel::logic::MILLISECOND;
 use crate::kernel::system::{Conjuncts, System};
 use crate::search::invariants::{Hints, guess_invariants, prove};
 use crate::search::path::{PathProgram, Trace};
 use crate::task::Stop;
+use crate::tuning::LEAST_GUESSING_EFFORT;
 
 pub(crate) fn search(system: &dyn System, recorder: &Recorder, hints: &Hints) -> Result<Finding, Stop> {
     let (program, meter, mut invariants) = (PathProgram::whole(system)?, system.meter(), Conjuncts::default());
-    let (mut steps, mut effort, mut guessing, began) = (1, 250 * MILLISECOND, 0, meter.spent());
+    let (mut steps, mut effort, mut guessing, began) = (1, LEAST_GUESSING_EFFORT, 0, meter.spent());
     system.nodes().for_each(|node| recorder.visit_node(system, node));
     loop {
         let before = meter.spent();

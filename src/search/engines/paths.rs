@@ -5,20 +5,16 @@ use std::rc::Rc;
 
 use super::Evidence;
 use crate::coverage::Recorder;
-use crate::kernel::check::{Certificate, PATH_BOUND};
+use crate::kernel::check::Certificate;
 use crate::kernel::encode::{Encoding, Fork, Walk};
-use crate::kernel::logic::{MILLISECOND, Model, Term};
+use crate::kernel::logic::{Model, Term};
 use crate::search::path::replay;
 use crate::task::Stop;
-
-const LONGEST_QUERY: u64 = 300 * MILLISECOND;
-const TRIAL: u64 = 200 * MILLISECOND;
-const LONGEST_WALK: u64 = 20_000 * MILLISECOND;
-const MOST_OPEN_FORKS: usize = 40;
+use crate::tuning::{LONGEST_PATH_QUERY, LONGEST_WALK, MOST_OPEN_FORKS, PATH_BOUND, WALK_TRIAL};
 
 pub(crate) fn search(encoding: &Encoding, recorder: &Recorder) -> Result<Evidence, Stop> {
     let meter = encoding.meter;
-    let solve = |formula| meter.within(LONGEST_QUERY, || meter.model_of(formula))?.ok_or(Stop::Exhausted);
+    let solve = |formula| meter.within(LONGEST_PATH_QUERY, || meter.model_of(formula))?.ok_or(Stop::Exhausted);
     // For each fork of the path under way, a model of each way that a run may take.
     let (models, digits) = (RefCell::new(Vec::<[Option<Rc<Model>>; 2]>::new()), RefCell::new(String::new()));
     let select = |forks: &[Fork], guards: [Term; 2]| {
@@ -39,7 +35,7 @@ pub(crate) fn search(encoding: &Encoding, recorder: &Recorder) -> Result<Evidenc
     };
     let mut walk = Some(Walk::new(&select));
     while let Some(forks) = walk.as_ref().map(Walk::forks) {
-        if meter.spent() > TRIAL && meter.spent() as f64 > LONGEST_WALK as f64 * share_done(forks) {
+        if meter.spent() > WALK_TRIAL && meter.spent() as f64 > LONGEST_WALK as f64 * share_done(forks) {
             return Err(Stop::Exhausted);
         }
         let path = encoding.unroll(PATH_BOUND, &|_, _| Ok(false), &mut walk, |edges| recorder.visit(edges))?;

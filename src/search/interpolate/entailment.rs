@@ -5,9 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::kernel::logic::{Contents, Model, Solver, Term};
 use crate::kernel::system::{BlockId, NodeId, System, instances};
 use crate::task::Stop;
-
-/// How many models of one formula are kept to disprove implications with.
-const KEPT_MODELS: usize = 4;
+use crate::tuning::KEPT_MODELS;
 
 pub(crate) struct Entailment<'g> {
     system: &'g dyn System,

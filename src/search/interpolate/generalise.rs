@@ -7,13 +7,12 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::Refinement;
-use crate::kernel::logic::{MILLISECOND, Term};
+use crate::kernel::logic::Term;
 use crate::kernel::system::{BlockId, Conjuncts, ENTRY, ERROR, System, Unfolding};
 use crate::search::invariants::{Hints, guess_invariants, prove};
 use crate::search::path::{PathProgram, Trace};
 use crate::task::Stop;
-
-const LEAST_BUDGET: u64 = 250 * MILLISECOND;
+use crate::tuning::LEAST_GUESSING_EFFORT;
 
 pub(super) struct Generaliser<'g> {
     system: &'g dyn System,
@@ -61,11 +60,11 @@ impl<'g> Generaliser<'g> {
         let blocks = if self.hints.has_partner || budget(&closure) > budget(&own) { own } else { closure };
         let useful = before - self.began - self.wasted;
         let history = self.programs.entry(blocks.clone()).or_default();
-        let credit = if history.budget == 0 { 4 * LEAST_BUDGET } else { 0 };
+        let credit = if history.budget == 0 { 4 * LEAST_GUESSING_EFFORT } else { 0 };
         if self.wasted > 2 * useful + credit {
             return Ok(None);
         }
-        history.budget = (2 * history.budget).min(4 * before).max(LEAST_BUDGET).max(useful / 4);
+        history.budget = (2 * history.budget).min(4 * before).max(LEAST_GUESSING_EFFORT).max(useful / 4);
         let found = history.attempt(&PathProgram::new(system, blocks), path, self.hints)?;
         tracing::debug!(
             length = path.len(),

@@ -8,12 +8,7 @@ use crate::kernel::logic::{Contents, Model, Term};
 use crate::kernel::system::Conjuncts;
 use crate::search::path::{Path, facts, projection};
 use crate::task::Stop;
-
-/// After this many clauses at one position, a weakest precondition or strongest postcondition is tried.
-const PATIENCE: usize = 24;
-const MOST_CLAUSES: usize = 3000;
-/// How many earlier clauses are tried on one cube.
-const MOST_REUSED: usize = 4;
+use crate::tuning::{CLAUSES_BEFORE_FALLBACK, MOST_CLAUSES, MOST_REUSED_CLAUSES};
 
 impl Refiner<'_> {
     /// `invariants` hold all along the path, and are used where they help.
@@ -61,7 +56,7 @@ impl Refiner<'_> {
             let Some(model) = solver.check(&[&label[..], &known].concat())?.model() else {
                 return Ok(Term::all(solver.small_core(&label, &known)?.unwrap_or(known)));
             };
-            if round == PATIENCE && !failing.contains(Contents::INPUT) {
+            if round == CLAUSES_BEFORE_FALLBACK && !failing.contains(Contents::INPUT) {
                 return Ok(!failing);
             }
             let mut cube = projection::project(failing, &model);
@@ -72,7 +67,7 @@ impl Refiner<'_> {
             if clause.is_none() {
                 clause = path.exclude(position, &cube.general)?;
             }
-            if !has_tried_facts && (clause.is_none() || round >= PATIENCE) {
+            if !has_tried_facts && (clause.is_none() || round >= CLAUSES_BEFORE_FALLBACK) {
                 has_tried_facts = true;
                 let facts = facts::at(path, position, &failing.symbols(Contents::STATE), failing);
                 if let Some(core) = self.entailment.solver(block).small_core(&label, &[&known[..], &facts].concat())? {
@@ -110,7 +105,7 @@ impl Refiner<'_> {
                 return Ok(Some(lemma));
             }
             tried += 1;
-            if tried == MOST_REUSED {
+            if tried == MOST_REUSED_CLAUSES {
                 break;
             }
         }

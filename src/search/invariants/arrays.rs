@@ -14,12 +14,9 @@ use crate::kernel::program::scalar::sign_extend;
 use crate::kernel::system::{ENTRY, NodeId};
 use crate::search::path::{PathProgram, is_about_state};
 use crate::task::Stop;
-
-const MOST_PROPERTIES: usize = 40;
-const LARGEST_PROPERTY: usize = 60;
-const MOST_LIMITS: usize = 6;
-const MOST_FITTED_CELLS: usize = 5;
-const HIGHEST_DEGREE: usize = 4;
+use crate::tuning::{
+    HIGHEST_CELL_DEGREE, LARGEST_CELL_PROPERTY, MOST_CELL_PROPERTIES, MOST_FITTED_CELLS, MOST_SEGMENT_ENDS,
+};
 
 /// A cell at an offset that variables move in multiples of `stride`, and `index` in the longest steps.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -70,7 +67,7 @@ impl ArrayProperties {
             }
         }
         let properties = pulled_back(about_one_cell(&goals), &writes).into_iter().chain(about_one_cell(&claims));
-        let properties = properties.unique_by(|&(holds, access)| (holds, access.offset)).take(MOST_PROPERTIES);
+        let properties = properties.unique_by(|&(holds, access)| (holds, access.offset)).take(MOST_CELL_PROPERTIES);
         let accesses = claims.iter().flat_map(|&claim| accesses_in(claim)).unique().collect();
         Self { properties: properties.collect(), accesses, comparisons }
     }
@@ -112,7 +109,7 @@ impl ArrayProperties {
         let compared = self.comparisons.iter().filter(|pair| is_index(pair.0) && !is_index(pair.1)).map(|pair| pair.1);
         let can_be_named = |limit: &Term| !limit.contains(Contents::MEMORY) && program.speaks_of(node, *limit);
         let limits = compared.filter(can_be_named).filter(|limit| limit.value().is_none_or(|value| value > 1));
-        (indices.iter().copied().filter(can_be_named).collect(), limits.unique().take(MOST_LIMITS).collect())
+        (indices.iter().copied().filter(can_be_named).collect(), limits.unique().take(MOST_SEGMENT_ENDS).collect())
     }
 
     /// From the array's start to where each access of another shape has got.
@@ -124,7 +121,7 @@ impl ArrayProperties {
         let others = others.filter(|other| other.offset.scaled() != (other.moving(), own.stride));
         let ends = others.map(|other| at_start.apply(other.offset)).filter(|end| end.value().is_none()).unique();
         let segment = |end: Term| Segment { first: end.with_value(0), end, is_proper: !end.is_negative() };
-        ends.take(MOST_LIMITS).map(segment).collect()
+        ends.take(MOST_SEGMENT_ENDS).map(segment).collect()
     }
 }
 
@@ -134,7 +131,7 @@ fn accesses_in(claim: Term) -> impl Iterator<Item = Access> {
 
 /// What the claims say of the cell at the bound offset, for each access in them.
 fn about_one_cell(claims: &[Term]) -> Vec<(Term, Access)> {
-    let usable = claims.iter().copied().filter(|&claim| is_about_state(claim) && claim.size() < LARGEST_PROPERTY);
+    let usable = claims.iter().copied().filter(|&claim| is_about_state(claim) && claim.size() < LARGEST_CELL_PROPERTY);
     usable.flat_map(|claim| accesses_in(claim).map(move |access| (access.at_bound(claim), access))).collect()
 }
 
@@ -144,7 +141,7 @@ fn pulled_back(mut goals: Vec<(Term, Access)>, writes: &[(Access, Term)]) -> Vec
     for &(access, value) in writes.iter().rev().unique() {
         for goal in &mut latest {
             let before = goal.replace(access.at_bound(access.cell), access.at_bound(value));
-            if before != *goal && accesses_in(value).next().is_some() && before.size() < LARGEST_PROPERTY {
+            if before != *goal && accesses_in(value).next().is_some() && before.size() < LARGEST_CELL_PROPERTY {
                 goals.push((before, access));
                 *goal = before;
             }
@@ -279,7 +276,7 @@ impl Access {
             }
         }
         let (points, meter) = (points.into_iter().unique().collect_vec(), program.system.meter());
-        let equations = polynomials::equations(&unknowns, &points, 1..=HIGHEST_DEGREE, meter)?;
+        let equations = polynomials::equations(&unknowns, &points, 1..=HIGHEST_CELL_DEGREE, meter)?;
         Ok(equations.into_iter().find(|equation| equation.contains(Contents::MEMORY)))
     }
 }

@@ -7,14 +7,7 @@ use crate::kernel::logic::{Contents, FloatOp, Kind, OBJECT_BITS, Term, subterms}
 use crate::kernel::program::Ty;
 use crate::kernel::system::{BlockId, ENTRY, NodeId};
 use crate::search::path::{Path, PathProgram, facts, is_about_state};
-
-const LARGEST_CONDITION: usize = 120;
-const MOST_CONDITIONS: usize = 300;
-const MOST_SPLITS: usize = 8;
-const MOST_THRESHOLDS: usize = 10;
-/// Beyond this many numbers at a node, only the program's own comparisons relate them.
-const MOST_RELATED: usize = 14;
-const MOST_SUBTRACTED: usize = 5;
+use crate::tuning::{LARGEST_CONDITION, MOST_CONDITIONS, MOST_RELATED, MOST_SPLITS, MOST_SUBTRACTED, MOST_THRESHOLDS};
 
 /// What the blocks of a program test and compute.
 pub(super) struct Vocabulary {

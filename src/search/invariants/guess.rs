@@ -13,10 +13,7 @@ use crate::kernel::program::scalar::sign_extend;
 use crate::kernel::system::{Conjuncts, NodeId, NodeMap};
 use crate::search::path::PathProgram;
 use crate::task::Stop;
-
-const MOST_AFFINE_UNKNOWNS: usize = 24;
-const MOST_POLYNOMIAL_UNKNOWNS: usize = 12;
-const HIGHEST_DEGREE: usize = 6;
+use crate::tuning::{HIGHEST_DEGREE, MOST_AFFINE_UNKNOWNS, MOST_POLYNOMIAL_UNKNOWNS};
 
 struct Guesser<'p> {
     program: &'p PathProgram<'p>,

@@ -9,8 +9,7 @@ use crate::kernel::logic::{PortableTerm, Substitution, Symbol, Term};
 use crate::kernel::program::{Expr, LocId};
 use crate::kernel::system::{Conjuncts, NodeId, System};
 use crate::search::path::PathProgram;
-
-const MOST_AT_A_LOCATION: usize = 100;
+use crate::tuning::MOST_SHARED_CANDIDATES;
 
 type Shared = FxHashMap<LocId, IndexSet<PortableTerm, FxBuildHasher>>;
 
@@ -42,7 +41,7 @@ impl Hints<'_> {
             let Some(location) = program.system.location(node) else { continue };
             let known = shared.entry(location).or_default();
             known.extend(conjuncts.iter().copied().map(PortableTerm::of));
-            known.drain(..known.len().saturating_sub(MOST_AT_A_LOCATION));
+            known.drain(..known.len().saturating_sub(MOST_SHARED_CANDIDATES));
         }
     }
 

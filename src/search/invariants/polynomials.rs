@@ -9,12 +9,9 @@ use itertools::Itertools;
 
 use crate::kernel::logic::{Meter, Monomial, Polynomial, Term};
 use crate::task::Stop;
+use crate::tuning::{LARGEST_COEFFICIENT, MOST_FITTED_MONOMIALS, SPARE_SAMPLES};
 
 const PRIME: u64 = (1 << 61) - 1;
-const MOST_MONOMIALS: usize = 160;
-const LARGEST_COEFFICIENT: i128 = 1 << 20;
-/// With fewer samples to spare than this, a dependence is an accident.
-const SPARE_SAMPLES: usize = 6;
 
 /// The values of a combination of monomials, scaled so that the one at `pivot` is 1.
 struct Row {
@@ -36,7 +33,7 @@ pub(super) fn equations(
     for degree in 0..=*degrees.end() {
         let first_of_layer = independent.len();
         for monomial in layer {
-            if rows.len() + SPARE_SAMPLES > samples.len() || rows.len() >= MOST_MONOMIALS {
+            if rows.len() + SPARE_SAMPLES > samples.len() || rows.len() >= MOST_FITTED_MONOMIALS {
                 return Ok(found);
             }
             if dependent.iter().any(|divisor| divides(divisor, &monomial)) {

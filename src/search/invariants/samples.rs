@@ -5,14 +5,11 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::kernel::logic::{Answer, Contents, MILLISECOND, Model, Solver, Substitution, Term, subterms};
+use crate::kernel::logic::{Answer, Contents, Model, Solver, Substitution, Term, subterms};
 use crate::kernel::system::{Block, ENTRY, NodeId, NodeMap};
 use crate::search::path::PathProgram;
 use crate::task::Stop;
-
-const TRIES_AT_A_STEP: usize = 6;
-/// How many states one run may leave at one node.
-const MOST_FROM_ONE_RUN: usize = 14;
+use crate::tuning::{MILLISECOND, MOST_SAMPLES_OF_A_RUN, TRIES_AT_A_STEP};
 
 /// The closed term for each symbol that matters at a node, in the symbols' order.
 pub(super) type Sample = Vec<Term>;
@@ -82,7 +79,7 @@ impl<'p> Samples<'p> {
             (node, sample) = next;
             let count = visits.entry(node).or_default();
             *count += 1;
-            if *count <= MOST_FROM_ONE_RUN || count.is_power_of_two() {
+            if *count <= MOST_SAMPLES_OF_A_RUN || count.is_power_of_two() {
                 is_fruitful |= self.at[node].insert(sample.clone());
             }
         }

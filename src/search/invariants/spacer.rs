@@ -9,8 +9,7 @@ use crate::kernel::logic::{Contents, Kind, Term, subterms};
 use crate::kernel::system::{Conjuncts, NodeId};
 use crate::search::path::PathProgram;
 use crate::task::Stop;
-
-const MOST_TERMS: usize = 6000;
+use crate::tuning::MOST_HORN_TERMS;
 
 /// The known invariants with what Spacer adds to make them a proof, if it finds one.
 pub(super) fn solve_with_spacer(
@@ -20,7 +19,7 @@ pub(super) fn solve_with_spacer(
 ) -> Result<Option<Conjuncts>, Stop> {
     let (system, nodes) = (program.system, program.inner_nodes());
     let terms = subterms(nodes.iter().flat_map(|&node| program.terms_from(node)), |_| true);
-    if terms.len() > MOST_TERMS || terms.iter().any(|term| term.contains(Contents::FLOAT)) {
+    if terms.len() > MOST_HORN_TERMS || terms.iter().any(|term| term.contains(Contents::FLOAT)) {
         return Ok(None);
     }
     let mut places = program.places();

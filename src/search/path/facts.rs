@@ -7,10 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Path, is_about_state, places_in};
 use crate::kernel::logic::{Contents, Kind, Substitution, Symbol, Term, subterms};
-
-const LARGEST_FACT: usize = 60;
-const MOST_STORES: usize = 8;
-const MOST_CONDITIONS: usize = 200;
+use crate::tuning::{LARGEST_FACT, MOST_PATH_CONDITIONS, MOST_STORES};
 
 /// Formulas that hold at a position, about the given symbols and the cells that `reader` reads.
 pub(crate) fn at(path: &mut Path, position: usize, symbols: &[Term], reader: Term) -> Vec<Term> {
@@ -39,7 +36,7 @@ pub(crate) fn at(path: &mut Path, position: usize, symbols: &[Term], reader: Ter
         Substitution::new(|_, symbol| Some(names.get(&symbol).copied().unwrap_or_else(|| unnamed(symbol))));
     facts.extend(values.iter().map(|&(place, value)| place.equals(naming.apply(value))));
     let conditions =
-        path.conditions(position).iter().rev().flat_map(|condition| condition.conjuncts()).take(MOST_CONDITIONS);
+        path.conditions(position).iter().rev().flat_map(|condition| condition.conjuncts()).take(MOST_PATH_CONDITIONS);
     facts.extend(conditions.map(|condition| naming.apply(condition)));
     let facts = facts
         .into_iter()

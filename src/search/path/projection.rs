@@ -57,7 +57,7 @@ fn is_input(term: Term) -> bool {
 }
 
 /// An unknown and the value that the literal gives it.
-fn solved(literal: Term, is_unknown: impl Fn(Term) -> bool) -> Option<(Term, Term)> {
+pub(crate) fn solved(literal: Term, is_unknown: impl Fn(Term) -> bool) -> Option<(Term, Term)> {
     let Kind::Eq(a, b) = literal.kind() else { return None };
     let difference = Polynomial::linear(a - b)?;
     difference.terms().find_map(|(monomial, coefficient)| {

@@ -9,16 +9,14 @@ use crate::explain::loop_invariants;
 use crate::kernel::check::{Certificate, CheckedProof, ExplicitState, Valuation, Verdict};
 use crate::kernel::encode::{Encoding, Runs};
 use crate::kernel::facts::Facts;
-use crate::kernel::logic::{MILLISECOND, Meter, PortableTerm, Term};
+use crate::kernel::logic::{Meter, PortableTerm, Term};
 use crate::kernel::program::{Expr, LocId, Program};
 use crate::kernel::system::{Conjuncts, NodeId, Procedures, System};
 use crate::search::engines::Finding;
 use crate::search::invariants::{conditions_at, proof_among};
 use crate::search::path::PathProgram;
 use crate::task::{Cancel, Stop};
-
-const MOST_PRINTED_STATES: usize = 200;
-const TRIMMING_EFFORT: u64 = 500 * MILLISECOND;
+use crate::tuning::{MOST_PRINTED_STATES, TRIMMING_EFFORT};
 
 /// Has the kernel check a finding.
 pub(crate) fn conclude(

@@ -4,13 +4,9 @@ use super::lane::Calls;
 use super::race::Pace;
 use super::{Algorithm, Engine};
 use crate::kernel::facts::Facts;
-use crate::kernel::logic::MILLISECOND;
 use crate::kernel::program::Program;
 use crate::search::engines::summaries::inlined_sizes;
-
-const SMALL_PROGRAM: usize = 500;
-const LARGE_INLINING: u64 = 5_000;
-const HUGE_INLINING: u64 = 1_000_000;
+use crate::tuning::{HUGE_INLINING, LARGE_INLINING, MILLISECOND, SMALL_PROGRAM};
 
 pub(super) fn choose(algorithm: Algorithm, program: &Program, facts: &Facts) -> Vec<(Engine, Pace)> {
     let pace = |delay, share| Pace { delay, share };

@@ -7,7 +7,7 @@ use crate::coverage::Recorder;
 use crate::kernel::check::{Certificate, CheckedProof, Verdict};
 use crate::kernel::encode::{Encoding, Runs};
 use crate::kernel::facts::Facts;
-use crate::kernel::logic::{MILLISECOND, Meter};
+use crate::kernel::logic::Meter;
 use crate::kernel::program::Program;
 use crate::kernel::system::System;
 use crate::search::cpa::loop_bounds;
@@ -18,10 +18,7 @@ use crate::search::engines::{
 use crate::search::interpolate::Refiner;
 use crate::search::invariants::{Hints, SharedCandidates};
 use crate::task::Stop;
-
-const FUZZING_SLICE: u64 = 20_000;
-const LAST_SLICES: u32 = 4000;
-const INTERVALS_EFFORT: u64 = 5 * MILLISECOND;
+use crate::tuning::{FUZZING_SLICE, INTERVALS_EFFORT, LAST_SLICES};
 
 #[derive(Clone, Copy)]
 pub(super) enum Engine {

@@ -7,8 +7,8 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Duration;
 use std::{panic, thread};
 
-use crate::kernel::logic::MILLISECOND;
 use crate::task::{Cancel, Stop, affordable_stack};
+use crate::tuning::MILLISECOND;
 
 /// Terms are walked by recursion, and those of a long run are deep.
 const STACK_BYTES: usize = 1 << 30;

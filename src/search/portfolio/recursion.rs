@@ -2,12 +2,12 @@
 
 use crate::kernel::encode::{Encoding, View};
 use crate::kernel::facts::Facts;
-use crate::kernel::logic::MILLISECOND;
 use crate::kernel::system::{Procedures, System};
 use crate::search::engines::Finding;
 use crate::search::invariants::{Hints, guess_invariants, prove};
 use crate::search::path::PathProgram;
 use crate::task::Stop;
+use crate::tuning::MILLISECOND;
 
 /// Runs a search with all calls inlined, deep enough for it to decide. Gives the finding with its system.
 pub(super) fn deepening<'a>(

@@ -9,10 +9,11 @@ use super::canonical::Canonical;
 use super::language::Language;
 use super::timeline::{MOST_STATES, Unrolling, last_action};
 use super::{Alphabet, Automaton, Step, Timeline, Trace};
-use crate::kernel::logic::{MILLISECOND, Term};
+use crate::kernel::logic::Term;
 use crate::kernel::system::{BlockId, ENTRY, NodeId};
 use crate::search::engines::trace_abstraction::{HoareAutomaton, InterpolantAutomaton};
 use crate::search::interpolate::Refiner;
+use crate::tuning::MILLISECOND;
 
 /// The effort for finding the edges of one Hoare automaton that the search did not ask for.
 const COMPLETION_BUDGET: u64 = 100 * MILLISECOND;

@@ -15,10 +15,10 @@ use z3::{Params, SatResult, Tactic};
 use super::{Answer, Meter, Model, z3_calls};
 use crate::kernel::logic::{Contents, Kind, Operator, Range, Term, subterms};
 use crate::task::Stop;
+use crate::tuning::MOST_INTEGER_TERMS;
 
 /// Wider vectors would take their bounds out of `i128`.
 const WIDEST: u8 = 120;
-const MOST_TERMS: usize = 30_000;
 
 /// An integer that is congruent to a vector, and its bounds if they are known.
 #[derive(Clone)]
@@ -46,7 +46,7 @@ pub(super) fn suits(facts: &[Term], assumptions: &[Term]) -> bool {
     let sums = count(|kind| matches!(kind, Kind::Add(..)));
     let others = count(|kind| matches!(kind, Kind::And(..) | Kind::Xor(..) | Kind::Float(..)));
     let orders = terms.iter().filter(|term| matches!(term.kind(), Kind::Less { right, .. } if right.value().is_none()));
-    terms.len() <= MOST_TERMS && sums + orders.count() > 4 * others
+    terms.len() <= MOST_INTEGER_TERMS && sums + orders.count() > 4 * others
 }
 
 /// `None` if the budget runs out or the model is none of the vectors'.

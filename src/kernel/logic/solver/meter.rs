@@ -4,8 +4,8 @@ use std::cell::Cell;
 
 use crate::kernel::logic::work;
 use crate::task::{Cancel, Stop};
+use crate::tuning::MILLISECOND;
 
-pub(crate) const MILLISECOND: u64 = 1000;
 const TERMS_PER_UNIT: u64 = 10;
 
 /// Decides when a search may go on.

@@ -10,14 +10,14 @@ mod integers;
 mod intervals;
 mod meter;
 mod model;
+mod query;
 mod sat;
-mod solver;
 #[cfg(test)]
 pub(super) mod tests;
 pub(crate) mod z3_calls;
 
 pub(crate) use integers::Translation;
-pub(crate) use meter::{MILLISECOND, Meter, Scheduler};
+pub(crate) use meter::{Meter, Scheduler};
 pub(crate) use model::Model;
-pub(crate) use solver::{Answer, Solver};
+pub(crate) use query::{Answer, Solver};
 pub(crate) use z3_calls::z3_version;

@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use z3::{Context, Statistics, StatisticsValue};
 
-use super::{MILLISECOND, Meter};
+use super::Meter;
 use crate::task::Stop;
+use crate::tuning::MILLISECOND;
 
 const OLDEST_VERSION: (u32, u32) = (5, 3);
 /// Z3's units of resource in one of ours.

@@ -9,11 +9,7 @@ use super::feedback::Comparison;
 use super::values::{self, Constants, Style};
 use crate::kernel::exec::{Oracle, Request};
 use crate::kernel::program::{EdgeId, Op, Program, Ty};
-
-/// A case lists no more values than this; its seed makes the rest.
-const MOST_DRAWS: usize = 1024;
-/// A run that wants more answers is given up, since a counterexample holds them all.
-const MOST_ANSWERS: usize = 1 << 23;
+use crate::tuning::{MOST_ANSWERS, MOST_DRAWS};
 
 #[derive(Clone, Default)]
 pub(super) struct Case {

@@ -6,11 +6,7 @@ use rustc_hash::FxHashMap;
 use super::values;
 use crate::kernel::exec::{Input, Observer, Request, State, Value};
 use crate::kernel::program::{BinaryOp, EdgeId, Program, Ty, scalar};
-
-/// How many comparisons of one edge are told apart.
-const COMPARISONS_PER_EDGE: usize = 2;
-/// How many of its latest comparisons a run remembers.
-const RECENT_COMPARISONS: usize = 8;
+use crate::tuning::{COMPARISONS_PER_EDGE, RECENT_COMPARISONS};
 
 #[derive(Clone, Copy)]
 pub(super) struct Comparison {

@@ -21,17 +21,7 @@ use crate::kernel::check::Counterexample;
 use crate::kernel::exec::{Ending, Interpreter, Outcome};
 use crate::kernel::program::Program;
 use crate::task::{Cancel, Stop};
-
-/// The steps of a run in the first tier, beyond those before its first input.
-const FIRST_TIER_STEPS: u64 = 1 << 12;
-const TIER_GROWTH: u64 = 4;
-const MOST_TIERS: usize = 12;
-/// The effort of a tier whose runs are all cut off counts this many times.
-const FRUITLESS_WEIGHT: u64 = 8;
-/// What it costs to begin a run, in steps.
-const RUN_OVERHEAD: u64 = 100;
-/// The steps spent on making a failing run's inputs plain.
-const SHRINKING_STEPS: u64 = 200_000;
+use crate::tuning::{FIRST_TIER_STEPS, FRUITLESS_WEIGHT, MOST_TIERS, RUN_OVERHEAD, SHRINKING_STEPS, TIER_GROWTH};
 
 pub(crate) enum Found {
     Failure(Counterexample),

@@ -1,12 +1,14 @@
 //! Procedures as an engine sees them: each call does whatever the summaries that are known so far allow.
 
 use elsa::FrozenMap;
+use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use crate::kernel::encode::{Encoding, Point, State, SummaryUse};
-use crate::kernel::logic::Term;
+use crate::kernel::logic::{Substitution, Term};
 use crate::kernel::program::FunctionId;
 use crate::kernel::system::{Block, BlockId, Conjuncts, ENTRY, ERROR, Node, NodeId, Procedures, System};
+use crate::search::path::projection::solved;
 use crate::task::Stop;
 
 /// From the entry into the function of a claim, and from its exit to the error.
@@ -41,15 +43,30 @@ impl<'a> Abstraction<'a> {
         match (id, self.goal) {
             (INTO_CLAIM, Goal::Claim(function, _)) => test(ENTRY, node(Point::Entry(function)), Term::boolean(true)),
             (AGAINST_CLAIM, Goal::Claim(function, claim)) => test(node(Point::Exit(function)), ERROR, !claim),
-            _ => {
-                let block = self.procedures.block(id);
-                let summaries = self.procedures.calls(block.from).iter().map(|(call, exit)| {
-                    let lemmas = self.lemmas[*exit].iter().filter_map(|&lemma| self.encoding().at_call(call, lemma));
-                    call.guard.implies(Term::all(lemmas))
-                });
-                Block { guard: block.guard & Term::all(summaries), ..block.clone() }
+            _ => self.with_summaries(self.procedures.block(id).clone()),
+        }
+    }
+
+    /// An output that a summary defines is also replaced by its definition, so that constants pass through the call.
+    fn with_summaries(&self, mut block: Block) -> Block {
+        let (mut definitions, mut summaries) = (Substitution::new(|_, _| None), Term::boolean(true));
+        for (call, exit) in self.procedures.calls(block.from).iter().filter(|(_, exit)| !self.lemmas[*exit].is_empty())
+        {
+            let at_call = |&term: &Term| self.encoding().at_call(call, term);
+            let outputs = self.encoding().outputs_of(call.callee).iter().filter_map(at_call).collect_vec();
+            let (guard, lemmas) = (definitions.apply(call.guard), self.lemmas[*exit].iter().filter_map(at_call));
+            for lemma in lemmas.map(|lemma| definitions.apply(lemma)).collect_vec() {
+                summaries = summaries & guard.implies(lemma);
+                if let Some((output, value)) = solved(lemma, |unknown| outputs.contains(&unknown)) {
+                    definitions = definitions.with(output, value);
+                }
             }
         }
+        block.guard = definitions.apply(block.guard) & summaries;
+        for (slot, term, _) in block.updates.differences(&self.node(block.from).constants()) {
+            block.updates.put(slot, term.map(|term| definitions.apply(term)));
+        }
+        block
     }
 }
 

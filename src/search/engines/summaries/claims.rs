@@ -38,17 +38,21 @@ impl<'a> Run<'a> {
         Self { procedures, trace, unfolding, literals, read }
     }
 
-    /// In order. `skipped` blocks at the start are not the procedures' own.
+    /// The last comes first. `skipped` blocks at the start are not the procedures' own.
     pub fn returns(&mut self, skipped: usize) -> Vec<Return<'a>> {
         let mut returns = Vec::new();
-        for position in skipped..self.unfolding.len() {
-            for (call, _) in self.procedures.calls(self.unfolding.places(position)[0].0) {
+        for position in (skipped..self.unfolding.len()).rev() {
+            for (call, _) in self.procedures.calls(self.unfolding.places(position)[0].0).iter().rev() {
                 if self.trace.model.holds(self.unfolding.at(position, call.guard)) {
                     let mut returned = Return { position, call, outputs: Vec::new() };
                     for symbol in self.encoding().outputs_of(call.callee) {
                         let places = self.read_places(&returned, symbol);
                         returned.outputs.extend(places);
                     }
+                    // What the call gives is likely to depend on what the place held before.
+                    let earlier =
+                        returned.outputs.iter().filter_map(|&place| self.value(&returned, before(place))).collect_vec();
+                    self.read.extend(subterms(earlier, |term| term.contains(Contents::INPUT)));
                     returns.push(returned);
                 }
             }

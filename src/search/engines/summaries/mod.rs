@@ -19,19 +19,14 @@ use super::{Finding, Interpolating};
 use crate::coverage::Recorder;
 use crate::kernel::encode::{Encoding, Point, View};
 use crate::kernel::facts::Facts;
-use crate::kernel::logic::{MILLISECOND, Term};
+use crate::kernel::logic::Term;
 use crate::kernel::program::{EdgeId, FunctionId, Op, Program};
 use crate::kernel::system::{Conjuncts, ENTRY, Procedures, System};
 use crate::search::interpolate::Refiner;
 use crate::search::invariants::Hints;
 use crate::search::path::{Path, Trace};
 use crate::task::Stop;
-
-const LARGEST_INLINED: u64 = 40;
-const MOST_CLAIMS: usize = 24;
-const MOST_NESTED_CLAIMS: usize = 2;
-const CLAIM_EFFORT: u64 = 1000 * MILLISECOND;
-const TRIAL_STEPS: u64 = 100_000;
+use crate::tuning::{CLAIM_EFFORT, LARGEST_INLINED, MOST_CLAIMS, MOST_NESTED_CLAIMS, TRIAL_STEPS};
 
 struct Summariser<'a> {
     procedures: &'a Procedures<'a>,
@@ -145,27 +140,40 @@ impl Summariser<'_> {
     /// Says whether a summary has grown. Frames go first, since they are the most general claims.
     fn learn(&mut self, run: &mut Run, is_claim: bool) -> Result<bool, Stop> {
         let returns = run.returns(is_claim.into());
-        for is_frame in [true, false] {
-            for returned in returns.iter().rev() {
-                let summary = &self.lemmas[self.procedures.node_at(Point::Exit(returned.call.callee))];
-                let is_open = |&output: &Term| !summary.iter().any(|&lemma| defines(lemma, output));
-                // All that can be wrong with a call whose outputs are not read is that it returns.
-                let is_suspect = returned.outputs.iter().any(is_open) || (returned.outputs.is_empty() && !is_claim);
-                let claims = match is_frame {
-                    true => run.frames(returned),
-                    false if is_suspect => run.needs(returned),
-                    false => continue,
-                };
-                for claim in claims {
-                    if (is_frame || run.breaks(returned, claim)) && self.prove(returned, claim)? {
+        let mut has_grown = false;
+        for returned in &returns {
+            for frame in run.frames(returned) {
+                has_grown |= self.prove_or_guess(returned, frame, |_| true)?;
+            }
+        }
+        for returned in returns.iter().filter(|_| !has_grown) {
+            let summary = &self.lemmas[self.procedures.node_at(Point::Exit(returned.call.callee))];
+            let is_open = |&output: &Term| !summary.iter().any(|&lemma| defines(lemma, output));
+            // All that can be wrong with a call whose outputs are not read is that it returns.
+            if returned.outputs.iter().any(is_open) || (returned.outputs.is_empty() && !is_claim) {
+                for claim in run.needs(returned) {
+                    if self.prove_or_guess(returned, claim, |claim| run.breaks(returned, claim))? {
                         return Ok(true);
                     }
-                    for guess in self.tried.get(&(returned.call.callee, claim)).cloned().unwrap_or_default() {
-                        if (is_frame || run.breaks(returned, guess)) && self.prove(returned, guess)? {
-                            return Ok(true);
-                        }
-                    }
                 }
+            }
+        }
+        Ok(has_grown)
+    }
+
+    /// Proves the claim, or else one that its counterexample suggests.
+    fn prove_or_guess(
+        &mut self,
+        returned: &Return,
+        claim: Term,
+        mut helps: impl FnMut(Term) -> bool,
+    ) -> Result<bool, Stop> {
+        if helps(claim) && self.prove(returned, claim)? {
+            return Ok(true);
+        }
+        for guess in self.tried.get(&(returned.call.callee, claim)).cloned().unwrap_or_default() {
+            if helps(guess) && self.prove(returned, guess)? {
+                return Ok(true);
             }
         }
         Ok(false)

@@ -8,9 +8,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use crate::kernel::logic::{Meter, Monomial, Polynomial};
 use crate::task::Stop;
-
-const MOST_RULES: usize = 40;
-const LONGEST_PAIR: usize = 60;
+use crate::tuning::{LONGEST_PAIR, MOST_RULES};
 
 /// A polynomial, and the indices of the premises that went into it.
 #[derive(Clone)]

@@ -27,11 +27,10 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use self::ideal::Ideal;
-use super::{MILLISECOND, Meter};
+use super::Meter;
 use crate::kernel::logic::{Contents, Kind, Operator, Polynomial, Term};
 use crate::task::Stop;
-
-const BUDGET: u64 = 40 * MILLISECOND;
+use crate::tuning::ALGEBRA_EFFORT;
 
 /// That two terms are equal or differ, and the literal that says so.
 #[derive(Clone, Copy)]
@@ -59,7 +58,9 @@ pub(super) fn lemmas(relevant: &[Term], value: &mut dyn FnMut(Term) -> u128, met
     let mut found = Vec::new();
     for width in arithmetic.map(|claim| claim.sides.0.width()).unique().collect_vec() {
         let goals = differences.iter().copied().filter(|claim| claim.sides.0.width() == width).collect_vec();
-        found.extend(meter.within(BUDGET, || at_width(width, &equations, &goals, value, meter))?.into_iter().flatten());
+        found.extend(
+            meter.within(ALGEBRA_EFFORT, || at_width(width, &equations, &goals, value, meter))?.into_iter().flatten(),
+        );
     }
     // Simplifying a lemma may make new atoms, on which the model has no opinion.
     found.retain(|&lemma| value(lemma) == 0);

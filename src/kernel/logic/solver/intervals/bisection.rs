@@ -11,9 +11,8 @@ use rustc_hash::FxHashMap;
 use super::Interval;
 use crate::kernel::logic::{Contents, FloatOp, Kind, Meter, Model, Range, Term, fold, subterms};
 use crate::task::Stop;
+use crate::tuning::MOST_BISECTED_UNKNOWNS;
 
-/// Of more than one bit each.
-const MOST_UNKNOWNS: usize = 10;
 const NODES_PER_UNIT: u64 = 16;
 
 struct Node {
@@ -56,7 +55,7 @@ impl<'m> Bisection<'m> {
             Kind::Float(op, ..) => !matches!(op, FloatOp::Less | FloatOp::LessOrEqual | FloatOp::Equal),
             _ => node.term.contains(Contents::PRODUCT) || unknowns.len() <= 3,
         };
-        let suits = unknowns.iter().filter(|&&unknown| nodes[unknown].width > 1).count() <= MOST_UNKNOWNS;
+        let suits = unknowns.iter().filter(|&&unknown| nodes[unknown].width > 1).count() <= MOST_BISECTED_UNKNOWNS;
         let whole = unknowns.iter().map(|&unknown| Range::full(nodes[unknown].width)).collect();
         (suits && nodes.iter().any(is_hard)).then(|| {
             let is_read = vec![false; nodes.len()];

@@ -10,9 +10,7 @@ use crate::kernel::logic::solver::arrays::{self, Congruence};
 use crate::kernel::logic::solver::float;
 use crate::kernel::logic::{Contents, FloatOp, Kind, Meter, Operator, Term, fold};
 use crate::task::Stop;
-
-/// A product or quotient of no more bits than this is cheap.
-const NARROW: u8 = 12;
+use crate::tuning::NARROW_BITS;
 
 pub(super) struct Blaster<'m> {
     pub circuit: Circuit<'m>,
@@ -138,7 +136,7 @@ impl<'m> Blaster<'m> {
     }
 
     fn is_free(&mut self, term: Term) -> Result<bool, Stop> {
-        let is_wide = |operand: Term| operand.range().signed_bits() > NARROW;
+        let is_wide = |operand: Term| operand.range().signed_bits() > NARROW_BITS;
         let is_costly = match term.kind() {
             Kind::Symbol(_) => {
                 self.symbols.push(term);

@@ -8,9 +8,7 @@ use smallvec::SmallVec;
 
 use crate::kernel::logic::Meter;
 use crate::task::Stop;
-
-/// The solver takes about 600 bytes for each.
-const MOST_GATES: usize = 3_000_000;
+use crate::tuning::MOST_GATES;
 
 /// A gate's index, and in the lowest bit whether it is negated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

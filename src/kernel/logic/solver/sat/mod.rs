@@ -14,9 +14,7 @@ use self::blast::Blaster;
 use super::{Answer, Meter, Model, algebra};
 use crate::kernel::logic::{Axiom, Contents, Kind, Term, fold};
 use crate::task::Stop;
-
-/// After this many rounds in which algebra found nothing, a query's equations all get their circuits.
-const PATIENT_ROUNDS: u32 = 2;
+use crate::tuning::PATIENT_ROUNDS;
 
 /// An incremental SAT solver, with the circuits and lemmas that its queries have needed so far.
 pub(super) struct LazySat<'m> {

@@ -4,9 +4,10 @@ use itertools::Itertools;
 
 use super::intervals::Bisection;
 use super::sat::LazySat;
-use super::{MILLISECOND, Meter, Model, integers};
+use super::{Meter, Model, integers};
 use crate::kernel::logic::Term;
 use crate::task::Stop;
+use crate::tuning::MILLISECOND;
 
 pub(crate) enum Answer {
     Sat(Model),

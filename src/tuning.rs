@@ -1,0 +1,192 @@
+//! The constants that trade one cost for another, each with what it trades. None can make a verdict wrong.
+
+/// Effort is counted in steps, and this many take roughly a millisecond.
+pub(crate) const MILLISECOND: u64 = 1000;
+
+// The portfolio. The shares of the lanes are in `search/portfolio/choice.rs`.
+
+/// With fewer edges, k-induction gets a larger share: such a program is more often hard for its invariants than for its
+/// many states.
+pub(crate) const SMALL_PROGRAM: usize = 500;
+/// Above this many inlined edges, a lane with summaries joins the race. Lower, it takes effort from small programs.
+pub(crate) const LARGE_INLINING: u64 = 5_000;
+/// Above this many, it gets the largest share. Lower, programs suffer whose calls are mostly dead code.
+pub(crate) const HUGE_INLINING: u64 = 1_000_000;
+/// The steps of fuzzing between two chances to give way. More saves switches and delays the other lanes.
+pub(crate) const FUZZING_SLICE: u64 = 20_000;
+/// The slices that are tried once every other search has given up. More may find a failure, and delays UNKNOWN.
+pub(crate) const LAST_SLICES: u32 = 4000;
+/// For the interval analysis before k-induction. More lets it finish on larger programs.
+pub(crate) const INTERVALS_EFFORT: u64 = 5 * MILLISECOND;
+/// For dropping needless conjuncts, beyond what the search took. More gives shorter proofs later.
+pub(crate) const TRIMMING_EFFORT: u64 = 500 * MILLISECOND;
+/// Explicit states at one node that are printed as an invariant. More gives stronger witnesses that nobody can read.
+pub(crate) const MOST_PRINTED_STATES: usize = 200;
+/// For a group of checks before it is split. More repeats less work, and lets a hard check hide the others for longer.
+pub(crate) const FIRST_GROUP_EFFORT: u64 = 200 * MILLISECOND;
+/// Slices of concrete runs that look for the assertions after a TRUE. More saves searches, and delays every TRUE.
+pub(crate) const VACUITY_SLICES: u32 = 10;
+/// The steps of each. More reaches assertions behind longer loops.
+pub(crate) const VACUITY_SLICE_STEPS: u64 = 5_000;
+/// Searches for the assertions that no run has reached. More settles more of them, and delays a TRUE.
+pub(crate) const MOST_VACUITY_SEARCHES: usize = 6;
+/// The effort of each lane in those searches, with the same trade.
+pub(crate) const VACUITY_EFFORT: u64 = 50 * MILLISECOND;
+
+// Fuzzing.
+
+/// The steps of a run in the first tier, beyond those before its first input. More gives fewer and longer runs.
+pub(crate) const FIRST_TIER_STEPS: u64 = 1 << 12;
+/// How much longer the runs of each next tier are. More reaches long runs sooner, and wastes more on endless ones.
+pub(crate) const TIER_GROWTH: u64 = 4;
+/// More tiers reach longer runs, and leave each a smaller share.
+pub(crate) const MOST_TIERS: usize = 12;
+/// The effort of a tier whose runs are all cut off counts this many times. More favours short runs.
+pub(crate) const FRUITLESS_WEIGHT: u64 = 8;
+/// What it costs to begin a run, in steps. Too little lets very short runs take more than their share.
+pub(crate) const RUN_OVERHEAD: u64 = 100;
+/// For making a failing run's inputs plain. More gives simpler inputs, and delays FALSE.
+pub(crate) const SHRINKING_STEPS: u64 = 200_000;
+/// The values that a case lists; its seed makes the rest. More can steer later inputs, and makes mutation slower.
+pub(crate) const MOST_DRAWS: usize = 1024;
+/// A run that reads more inputs is given up. More allows longer counterexamples, which hold them all in memory.
+pub(crate) const MOST_ANSWERS: usize = 1 << 23;
+/// The comparisons of one edge that are told apart. More gives finer feedback and a larger table.
+pub(crate) const COMPARISONS_PER_EDGE: usize = 2;
+/// The latest comparisons that a run remembers. More offers more operands to try, each less often.
+pub(crate) const RECENT_COMPARISONS: usize = 8;
+
+// Path-wise execution, explicit values and IMPACT.
+
+/// A harder query ends the walk. More keeps its large share from the other lanes for longer.
+pub(crate) const LONGEST_PATH_QUERY: u64 = 300 * MILLISECOND;
+/// After this effort, the walk goes on only if at its pace it would end within [`LONGEST_WALK`].
+pub(crate) const WALK_TRIAL: u64 = 200 * MILLISECOND;
+/// More finishes more programs, and starves the other lanes on those that it does not.
+pub(crate) const LONGEST_WALK: u64 = 20_000 * MILLISECOND;
+/// With more forks that divide one path, the walk gives up at once. More helps only lopsided trees.
+pub(crate) const MOST_OPEN_FORKS: usize = 40;
+/// A place that can take more values after a block is left unknown. More is more precise, and multiplies the states.
+pub(crate) const MOST_VALUES: usize = 300;
+/// Values this far from zero are a sign that there are too many.
+pub(crate) const FAR_VALUE: u128 = 1 << 12;
+/// How many of those a place may take. More allows sets of large constants, and takes longer to give up.
+pub(crate) const MOST_FAR_VALUES: usize = 6;
+/// The latest vertices at a node that a forced covering is tried with. More saves expansions and costs queries.
+pub(crate) const FORCED_COVERINGS: usize = 2;
+
+// Summaries.
+
+/// A function with more edges and several calls is summarised at first. More needs fewer claims and gives larger
+/// blocks.
+pub(crate) const LARGEST_INLINED: u64 = 40;
+/// Claims about one function, beyond its frames, before it is inlined. More may enumerate values in vain.
+pub(crate) const MOST_CLAIMS: usize = 24;
+/// Claims about one recursive function that may be under way at once. More allows stronger inductions, at exponential
+/// cost.
+pub(crate) const MOST_NESTED_CLAIMS: usize = 2;
+/// For one search on a claim. More proves harder claims, and delays inlining.
+pub(crate) const CLAIM_EFFORT: u64 = 1000 * MILLISECOND;
+/// For running a trace that may be spurious. More finds long failing runs without inlining.
+pub(crate) const TRIAL_STEPS: u64 = 100_000;
+
+// Interpolation.
+
+/// Models of one formula that are kept to disprove implications. More saves queries and costs evaluations.
+pub(crate) const KEPT_MODELS: usize = 4;
+/// For the first guesses at invariants. More proves more at the first attempt, and delays plain refinement.
+pub(crate) const LEAST_GUESSING_EFFORT: u64 = 250 * MILLISECOND;
+/// Clauses at one position before a weakest precondition is tried. More gives more general interpolants, slowly.
+pub(crate) const CLAUSES_BEFORE_FALLBACK: usize = 24;
+/// Clauses at one position before the search gives up.
+pub(crate) const MOST_CLAUSES: usize = 3000;
+/// Earlier clauses that are tried on one cube. More makes labels cover one another sooner, and costs queries.
+pub(crate) const MOST_REUSED_CLAUSES: usize = 4;
+/// The subterms of a fact of a path. Larger ones say more and rarely hold on other paths.
+pub(crate) const LARGEST_FACT: usize = 60;
+/// The latest stores to a map that give facts. More gives more candidates to refute.
+pub(crate) const MOST_STORES: usize = 8;
+/// The latest conditions of a path that give facts, with the same trade.
+pub(crate) const MOST_PATH_CONDITIONS: usize = 200;
+
+// Guessing. Each larger limit offers more invariants, and makes every round of pruning slower.
+
+/// The subterms of a condition that is taken as a candidate.
+pub(crate) const LARGEST_CONDITION: usize = 120;
+/// Such candidates at one node.
+pub(crate) const MOST_CONDITIONS: usize = 300;
+/// The tests on which cases are split.
+pub(crate) const MOST_SPLITS: usize = 8;
+/// The constants that bound one number.
+pub(crate) const MOST_THRESHOLDS: usize = 10;
+/// Numbers at a node that are ordered in pairs. Beyond that, only the program's own comparisons relate them.
+pub(crate) const MOST_RELATED: usize = 14;
+/// Variables at a node whose differences are bounded.
+pub(crate) const MOST_SUBTRACTED: usize = 5;
+/// The unknowns of an affine equation.
+pub(crate) const MOST_AFFINE_UNKNOWNS: usize = 24;
+/// The unknowns of a polynomial equation.
+pub(crate) const MOST_POLYNOMIAL_UNKNOWNS: usize = 12;
+/// Its degree.
+pub(crate) const HIGHEST_DEGREE: usize = 6;
+/// The monomials that are fitted to samples.
+pub(crate) const MOST_FITTED_MONOMIALS: usize = 160;
+/// Their coefficients. A larger one is likely to be an accident.
+pub(crate) const LARGEST_COEFFICIENT: i128 = 1 << 20;
+/// The samples beyond the monomials that an equation must fit. More gives fewer accidents and fewer equations.
+pub(crate) const SPARE_SAMPLES: usize = 6;
+/// The properties of a cell that are claimed of array segments.
+pub(crate) const MOST_CELL_PROPERTIES: usize = 40;
+/// The subterms of each.
+pub(crate) const LARGEST_CELL_PROPERTY: usize = 60;
+/// The terms at which a segment may end.
+pub(crate) const MOST_SEGMENT_ENDS: usize = 6;
+/// The cells for which a polynomial of the index is sought.
+pub(crate) const MOST_FITTED_CELLS: usize = 5;
+/// Its degree.
+pub(crate) const HIGHEST_CELL_DEGREE: usize = 4;
+/// The candidates that lanes leave for one another at a location.
+pub(crate) const MOST_SHARED_CANDIDATES: usize = 100;
+/// Random inputs that a sampled run tries before it asks the solver. More saves queries.
+pub(crate) const TRIES_AT_A_STEP: usize = 6;
+/// The states that one run may leave at one node. More gives many samples that are alike.
+pub(crate) const MOST_SAMPLES_OF_A_RUN: usize = 14;
+/// The subterms of a program that Spacer gets. It rarely finishes on more.
+pub(crate) const MOST_HORN_TERMS: usize = 6000;
+
+// The solver. These change its speed and never an answer.
+
+/// The subterms of a query that goes to Z3's integers. More costs a translation that rarely pays.
+pub(crate) const MOST_INTEGER_TERMS: usize = 30_000;
+/// Rounds in which algebra finds nothing before all equations get circuits. More avoids circuits and costs rounds.
+pub(crate) const PATIENT_ROUNDS: u32 = 2;
+/// A larger query is given up. The SAT solver takes about 600 bytes for each gate.
+pub(crate) const MOST_GATES: usize = 3_000_000;
+/// A product or quotient of no more bits gets its circuit at once. More saves rounds and costs gates.
+pub(crate) const NARROW_BITS: u8 = 12;
+/// Unknowns of more than one bit in a query that is bisected. The boxes grow exponentially with them.
+pub(crate) const MOST_BISECTED_UNKNOWNS: usize = 10;
+/// The rewrite rules that are derived from equations. More proves more equations, slowly.
+pub(crate) const MOST_RULES: usize = 40;
+/// The monomials of two rules that are combined, with the same trade.
+pub(crate) const LONGEST_PAIR: usize = 60;
+/// For one round of algebra. More proves more equations, and delays the circuits.
+pub(crate) const ALGEBRA_EFFORT: u64 = 40 * MILLISECOND;
+
+// The encoding. Stored certificates are about the formulas that these give, so a change may make them fail their
+// check.
+
+/// The latest literals of a guard that a new one is compared with. More prunes more paths and slows each test.
+pub(crate) const REMEMBERED_LITERALS: usize = 24;
+/// The latest joins that a test may undo. More keeps more pointers constant and slows each test.
+pub(crate) const MOST_JOINS: usize = 6;
+/// The objects that an integer is computed from and that are tried as its target. More proves more, with larger
+/// formulas.
+pub(crate) const MOST_TARGET_OBJECTS: usize = 4;
+/// What an iteration or a call costs of a bound if the inputs decide it; otherwise it costs 1. More favours constant
+/// loops.
+pub(crate) const SYMBOLIC_STEP: u32 = 8;
+/// The bound on each loop and each descent of a single path. More follows longer paths, and endless ones for longer.
+pub(crate) const PATH_BOUND: u32 = 2048;
+/// The instances of one quantified invariant in a query. More proves more, with larger formulas.
+pub(crate) const MOST_INSTANCES: usize = 12;
