@@ -18,6 +18,8 @@ pub(crate) const FUZZING_SLICE: u64 = 20_000;
 pub(crate) const LAST_SLICES: u32 = 4000;
 /// For the interval analysis before k-induction. More lets it finish on larger programs.
 pub(crate) const INTERVALS_EFFORT: u64 = 5 * MILLISECOND;
+/// How many times its share a lane gets once it has a proof. More ends the race sooner, unless the check is stuck.
+pub(crate) const CHECK_PRIORITY: u64 = 16;
 /// For dropping needless conjuncts, beyond what the search took. More gives shorter proofs later.
 pub(crate) const TRIMMING_EFFORT: u64 = 500 * MILLISECOND;
 /// Explicit states at one node that are printed as an invariant. More gives stronger witnesses that nobody can read.

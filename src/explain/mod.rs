@@ -2,6 +2,7 @@
 
 mod fault;
 mod formula;
+mod inputs;
 mod invariants;
 pub(crate) mod literal;
 mod violation;

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::fault::bytes;
+use super::inputs::Describer;
 use crate::kernel::check::CheckedCounterexample;
 use crate::kernel::exec::{Ending, ObjectId, Observer, State, Value};
 use crate::kernel::passes::{Fault, Faults};
@@ -136,10 +137,12 @@ impl Violation {
         }
         let place = if stack.is_empty() { Place::of_edge(program, run.edge()) } else { stack.remove(0) };
         let callers = stack.into_iter().map(|place| Note { message: format!("called from {}", place.function), place });
-        let inputs = run.inputs().iter().map(|input| Input {
-            source: input.source.clone(),
-            variable: input.assigned_to.clone(),
-            value: input.value.clone(),
+        let mut describer = Describer::new(program);
+        replay(program, run, &mut describer, cancel)?;
+        let inputs = describer.finish().into_iter().map(|input| Input {
+            source: input.source,
+            variable: input.assigned_to,
+            value: input.value,
             place: match program.edges[input.edge].op {
                 Op::Havoc { choice: Choice::Parameter, .. } => entry.clone(),
                 _ => Place::of_edge(program, input.edge),

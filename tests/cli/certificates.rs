@@ -113,14 +113,19 @@ fn each_kind_of_proof_makes_the_round_trip() {
     }
 }
 
-/// No option picks the engine that walks the paths, but its proof has no data of its own.
+/// No option picks the engine that walks the paths, so its proof is written here. The program has one test that an input
+/// decides, and no run takes the way to the error.
 #[test]
 fn a_proof_by_paths_is_checked_too() {
     let project = Project::new();
-    let mut certificate = project.prove("bmc", BOUNDED);
-    certificate["proof"] = json!("paths");
-    assert!(project.recheck(&certificate).ends("TRUE", 0).stdout.contains("paths"));
-    project.transplant(BOUNDED, &mut certificate);
+    let program = "int main(void) { unsigned x = __VERIFIER_nondet_uint(); if (x * x % 4 == N % 4) reach_error(); }";
+    let mut certificate = project.prove("bmc", program);
+    let mut recheck = |forks| {
+        certificate["proof"] = json!({ "paths": { "forks": forks } });
+        project.recheck(&certificate).code
+    };
+    assert_eq!(["1", "2"].map(&mut recheck), [Some(20), Some(0)]);
+    project.transplant(program, &mut certificate);
     assert_eq!(project.recheck(&certificate).code, Some(20));
 }
 

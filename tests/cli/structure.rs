@@ -189,3 +189,24 @@ fn mistakes_in_the_request_are_named() {
         project.run(&format!("mc structure counter.c {options}")).is_refused(message);
     }
 }
+
+#[test]
+fn addresses_that_may_coincide_are_not_taken_to_differ() {
+    let project = Project::new();
+    project.write(
+        "places.c",
+        "#include <assert.h>
+        #include <stdlib.h>
+        struct counter { int count; };
+        static int first, second;
+        void adjacent(struct counter *c) { assert(&first + 1 != &second); }
+        void reused(struct counter *c) { int *old = malloc(4); free(old); int *new = malloc(4); assert(old != new); free(new); }
+        void apart(struct counter *c) { int *new = malloc(4); assert(&first != &second && new != &c->count); free(new); }",
+    );
+    let run = |operation| project.run(&format!("mc structure places.c --type counter --operation {operation}"));
+    run("apart").ends("TRUE", 0);
+    for operation in ["adjacent", "reused"] {
+        let run = run(operation);
+        assert!(run.code == Some(20) && run.stdout.contains("depends on where objects lie"), "{run:#?}");
+    }
+}

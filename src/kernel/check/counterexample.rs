@@ -1,6 +1,5 @@
 //! Counterexamples, checked by running them.
 
-use super::inputs::{DescribedInput, Describer};
 use crate::kernel::exec::{Ending, Interpreter, Observer, Oracle, Outcome, Request};
 use crate::kernel::program::{EdgeId, Program};
 use crate::task::{Cancel, Label, Stop};
@@ -18,7 +17,6 @@ pub(crate) struct Counterexample {
 #[derive(Debug)]
 pub(crate) struct CheckedCounterexample {
     inputs: Vec<u128>,
-    described_inputs: Vec<DescribedInput>,
     label: Label,
     edge: EdgeId,
     steps: u64,
@@ -39,10 +37,9 @@ impl Counterexample {
     }
 
     pub fn check(self, program: &Program, cancel: &Cancel) -> Result<CheckedCounterexample, Stop> {
-        let mut describer = Describer::new(program);
-        let Outcome { ending, steps, .. } = replay(program, &self.inputs, &mut describer, cancel);
+        let Outcome { ending, steps, .. } = replay(program, &self.inputs, &mut (), cancel);
         let Ending::Violation { edge, label } = ending else { return Err(ending.into_stop(program)) };
-        Ok(CheckedCounterexample { inputs: self.inputs, described_inputs: describer.finish(), label, edge, steps })
+        Ok(CheckedCounterexample { inputs: self.inputs, label, edge, steps })
     }
 }
 
@@ -54,11 +51,6 @@ impl CheckedCounterexample {
     /// The `Violation` edge.
     pub fn edge(&self) -> EdgeId {
         self.edge
-    }
-
-    /// The inputs in the order of their use, up to [`MOST_DESCRIBED_INPUTS`](super::inputs::MOST_DESCRIBED_INPUTS).
-    pub fn inputs(&self) -> &[DescribedInput] {
-        &self.described_inputs
     }
 
     /// The length of the run, as [`Outcome::steps`] counts it.

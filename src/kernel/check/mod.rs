@@ -3,7 +3,6 @@
 mod annotation;
 mod certificate;
 mod counterexample;
-mod inputs;
 mod obligations;
 mod proof;
 mod states;

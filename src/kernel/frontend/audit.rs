@@ -1,4 +1,4 @@
-//! Checks, for tests and fuzzing, the invariants that the `cfa` module states. A broken one is a panic.
+//! Checks, for tests and fuzzing, the invariants that the `program` module states. A broken one is a panic.
 
 use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};

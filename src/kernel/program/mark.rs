@@ -1,4 +1,4 @@
-//! What the source says and the operations do not show. Only `instrument` gives a mark a meaning.
+//! What the source says and the operations do not show. Only a pass gives a mark a meaning.
 
 use std::ops::Range;
 

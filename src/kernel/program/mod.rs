@@ -74,7 +74,7 @@ pub(crate) struct Function {
     pub parameters: Vec<VarId>,
     /// The variables that hold the returned value at the exit.
     pub results: Vec<VarId>,
-    /// How many of the last parameters and results `instrument` has added. A caller from outside passes 0 for those.
+    /// How many of the last parameters and results the passes have added. A caller from outside passes 0 for those.
     pub ghost_parameters: usize,
     pub ghost_results: usize,
     /// The whole definition. `None` for the start function and for models of library functions.

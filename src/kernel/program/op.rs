@@ -76,7 +76,7 @@ pub(crate) enum Op {
     Halt(Halt),
     /// Something that is not modelled. If a run can get here, the verdict cannot be TRUE.
     Unsupported(String),
-    /// Violates the property. Only `instrument` makes these.
+    /// Violates the property. Only the passes make these.
     ///
     /// With [`Label::ValidMemtrack`] it says that a block may be lost. A run in which none is goes on to the target.
     Violation(Label),

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Block, BlockId, Encoded, Node, NodeId, System};
 use crate::kernel::encode::{Encoding, Exits, Point, State, SummaryUse, View};
-use crate::kernel::logic::Contents;
+use crate::kernel::logic::{Contents, Symbol};
 use crate::kernel::program::FunctionId;
 use crate::task::Stop;
 
@@ -53,7 +53,7 @@ impl<'a> Procedures<'a> {
     }
 
     fn encode(&self, procedure: FunctionId, at_entry: State) -> Result<(), Stop> {
-        let entry = self.node_at(Point::Entry(procedure));
+        let (entry, began) = (self.node_at(Point::Entry(procedure)), self.encoding.meter.spent());
         let mut constants = FxHashMap::from_iter([(entry, Some(at_entry))]);
         // The oldest node goes first, so that a loop settles before what follows it is explored.
         let (mut pending, mut found) = (BTreeSet::from([entry]), BTreeMap::new());
@@ -68,9 +68,11 @@ impl<'a> Procedures<'a> {
             }
             found.insert(from, (before, exits));
         }
+        tracing::debug!(nodes = found.len(), effort = self.encoding.meter.spent() - began, "encoded a procedure");
         for (from, (constants, Exits { blocks, choices, calls, edges })) in found {
             let first = self.blocks.len();
             for (point, guard, updates, route) in blocks {
+                debug_assert!(self.keeps_to_footprint(procedure, point, &updates, &constants));
                 self.blocks.push(Box::new(Block { from, to: self.node_at(point), guard, updates, route }));
             }
             let outgoing = (first..self.blocks.len()).map(BlockId::new).collect();
@@ -82,6 +84,20 @@ impl<'a> Procedures<'a> {
             self.node(from).encoded.get_or_init(|| Encoded { outgoing, choices, calls, edges, constants });
         }
         Ok(())
+    }
+
+    /// Whether a block changes no shared slot that its procedure's callers take to be unchanged.
+    fn keeps_to_footprint(&self, procedure: FunctionId, end: Point, updates: &State, constants: &State) -> bool {
+        let is_allowed = |slot| {
+            !self.encoding.layout.is_shared(slot)
+                || self
+                    .encoding
+                    .footprint(procedure)
+                    .iter()
+                    .any(|symbol| symbol.as_symbol() == Some(Symbol::State(slot)))
+        };
+        matches!(end, Point::Error | Point::Beyond)
+            || updates.differences(constants).iter().all(|change| is_allowed(change.0))
     }
 }
 

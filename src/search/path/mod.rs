@@ -1,6 +1,7 @@
 //! Paths through a system: their formulas, what holds along them, and the runs that take them.
 
 pub(crate) mod facts;
+mod implicant;
 mod program;
 pub(crate) mod projection;
 mod replay;

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::{Algorithm, Decision, Options, conclude, recursion, trimmed};
+use super::{Algorithm, Decision, Options, Turns, conclude, recursion, trimmed};
 use crate::coverage::Recorder;
 use crate::kernel::check::{Certificate, CheckedProof, Verdict};
 use crate::kernel::encode::{Encoding, Runs};
@@ -71,9 +71,9 @@ impl Engine {
 
     /// If a run comes to an error in a way that no counterexample may, TRUE is out of reach. The search then starts
     /// again among the runs that may be counterexamples.
-    pub fn run(self, problem: &Problem, meter: &Meter) -> Result<Conclusion, Stop> {
+    pub fn run(self, problem: &Problem, meter: &Meter, turns: &Turns) -> Result<Conclusion, Stop> {
         meter.charge(0)?;
-        let search = |runs| self.search(problem, &Encoding::new(problem.program, &problem.facts, meter, runs));
+        let search = |runs| self.search(problem, &Encoding::new(problem.program, &problem.facts, meter, runs), turns);
         let obstacle = match search(Runs::All) {
             Err(obstacle @ (Stop::Unsupported(_) | Stop::Undefined(_))) if !matches!(self, Self::Fuzz) => obstacle,
             result => return result?.map(Conclusion::Decision).ok_or(Stop::Exhausted),
@@ -82,7 +82,7 @@ impl Engine {
     }
 
     /// `None` for a proof that is about only some runs.
-    fn search(self, problem: &Problem, encoding: &Encoding) -> Result<Option<Decision>, Stop> {
+    fn search(self, problem: &Problem, encoding: &Encoding, turns: &Turns) -> Result<Option<Decision>, Stop> {
         let (Problem { program, facts, recorder, .. }, meter) = (problem, encoding.meter);
         let mut conditions = problem.options.candidates.clone();
         if let Self::KInduction = self {
@@ -92,25 +92,35 @@ impl Engine {
         let has_partner = problem.options.algorithm == Algorithm::Auto && !matches!(self, Self::KInduction);
         let hints = &Hints { conditions: &conditions, shared: &problem.shared, has_partner };
         let inlining = |search: &dyn Fn(&dyn System) -> _| recursion::deepening(encoding, hints, search);
-        let interpolating = |engine: Interpolating, calls| {
-            let (system, finding) = match calls {
-                Calls::Inlined => inlining(&|system| engine(&mut Refiner::new(system, recorder, Some(hints))))?,
-                Calls::Summarised => summaries::search(encoding, recorder, hints, engine)?,
-            };
-            trimmed(&system, finding).map(|finding| (system, finding))
+        let interpolating = |engine: Interpolating, calls| match calls {
+            Calls::Inlined => inlining(&|system| engine(&mut Refiner::new(system, recorder, Some(hints)))),
+            Calls::Summarised => summaries::search(encoding, recorder, hints, engine),
         };
-        let (system, finding) = match self {
-            Self::Fuzz => return self.check(fuzz(problem, meter)?, encoding, recorder),
-            Self::Bmc => return self.check(bmc::search(encoding, recorder)?, encoding, recorder),
-            Self::Paths => return self.check(paths::search(encoding, recorder)?, encoding, recorder),
+        let check = |evidence| {
+            turns.hurry(meter);
+            self.check(evidence, encoding, recorder)
+        };
+        let (system, mut finding) = match self {
+            Self::Fuzz => return check(fuzz(problem, meter)?),
+            Self::Bmc => return check(bmc::search(encoding, recorder)?),
+            Self::Paths => return check(paths::search(encoding, recorder)?),
             Self::KInduction => inlining(&|system| k_induction::search(system, recorder, hints))?,
             Self::Value => inlining(&|system| value::search(system, recorder))?,
             Self::Predicate(calls) => interpolating(predicate::search, calls)?,
             Self::Impact(calls) => interpolating(impact::search, calls)?,
             Self::TraceAbstraction(calls) => interpolating(trace_abstraction::search, calls)?,
         };
-        let counts = encoding.runs == Runs::All || matches!(finding, Finding::Feasible(_));
-        counts.then(|| conclude(&system, finding, recorder, self.name())).transpose()
+        if !matches!(finding, Finding::Feasible(_)) {
+            if encoding.runs == Runs::Defined {
+                return Ok(None);
+            }
+            turns.hurry(meter);
+            // The invariants of k-induction are trimmed already.
+            if !matches!(self, Self::KInduction) {
+                finding = trimmed(&system, finding)?;
+            }
+        }
+        conclude(&system, finding, recorder, self.name()).map(Some)
     }
 
     fn check(self, evidence: Evidence, encoding: &Encoding, recorder: &Recorder) -> Result<Option<Decision>, Stop> {

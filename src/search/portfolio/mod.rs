@@ -5,17 +5,19 @@ mod choice;
 mod lane;
 mod race;
 mod recursion;
+mod turns;
 
 use std::sync::atomic::Ordering;
 
 pub(crate) use certify::{by_conditions, conclude, trimmed};
 use lane::{Conclusion, Engine, Problem};
+use turns::Turns;
 
 use crate::coverage::Recorder;
 use crate::explain::LoopInvariant;
 use crate::kernel::check::{Certificate, CheckedProof, Verdict};
 use crate::kernel::facts::Facts;
-use crate::kernel::logic::{Meter, Scheduler};
+use crate::kernel::logic::Meter;
 use crate::kernel::program::{Expr, LocId, Program};
 use crate::search::invariants::SharedCandidates;
 use crate::task::{Cancel, Stop};
@@ -69,21 +71,6 @@ impl Decision {
     }
 }
 
-/// Gives way to the other lanes of a race, and keeps the statistics up to date.
-struct Turns<'a> {
-    give_way: &'a dyn Fn(u64),
-    recorder: &'a Recorder,
-    engine: &'static str,
-}
-
-impl Scheduler for Turns<'_> {
-    fn pause(&self, meter: &Meter) {
-        self.recorder.count_queries(meter.take_queries());
-        (self.give_way)(meter.spent());
-        self.recorder.start_engine(self.engine);
-    }
-}
-
 /// Searches and checks, on threads of its own. Each has its own terms, which are freed when it ends.
 pub(crate) fn decide(
     program: &Program,
@@ -96,13 +83,14 @@ pub(crate) fn decide(
     let (shared, running) = (SharedCandidates::default(), engines.len().into());
     let problem = Problem { program, facts, options, recorder, shared, running };
     let run = |lane: usize, cancel: &Cancel, give_way: &dyn Fn(u64)| {
-        let turns = Turns { give_way, recorder, engine: engines[lane].name() };
+        let turns = Turns::new(give_way, recorder, engines[lane].name());
         let meter = Meter::scheduled(cancel, &turns);
-        let result =
-            race::catching(|| meter.within(options.budget.unwrap_or(u64::MAX), || engines[lane].run(&problem, &meter)));
+        let result = race::catching(|| {
+            meter.within(options.budget.unwrap_or(u64::MAX), || engines[lane].run(&problem, &meter, &turns))
+        });
         problem.running.fetch_sub(1, Ordering::Relaxed);
         recorder.count_queries(meter.take_queries());
-        tracing::info!(engine = turns.engine, effort = meter.spent(), reason = ?result.as_ref().err(), "ended");
+        tracing::info!(engine = engines[lane].name(), effort = meter.spent(), reason = ?result.as_ref().err(), "ended");
         result?.ok_or(Stop::Exhausted)
     };
     let at_once = if options.algorithm == Algorithm::Auto { options.threads.max(1) } else { 1 };

@@ -212,6 +212,38 @@ impl Evaluator<'_> {
         if targets.is_empty() { Err(Break::Dead) } else { Ok(targets) }
     }
 
+    /// Pointers into different objects are unequal here. That is wrong where the first may be the end of its object and
+    /// the second the start of the next, or where the second's block may lie in the place of the first's, which is freed.
+    pub(super) fn require_other_address(&mut self, path: &mut Path, first: Value, second: Value) -> Flow<()> {
+        for &(outcome, set) in self.values.cases(first).iter() {
+            let Some((index, offset)) = outcome.and_then(target) else { continue };
+            let Some(object) = path.memory.get(index) else { continue };
+            let is_end = offset != 0 && offset == object.size;
+            let freed = if object.is_heap { self.values.where_is(object.is_live, Some(0)) } else { Set::EMPTY };
+            if !is_end && freed == Set::EMPTY {
+                continue;
+            }
+            for &(outcome, other_set) in self.values.cases(second).iter() {
+                let Some((other, start)) = outcome.and_then(target).filter(|other| other.0 != index) else { continue };
+                let is_newer = other > index && other >= self.first_new_object;
+                let may_follow = is_newer && path.memory.get(other).is_some_and(|other| other.is_heap);
+                let shared = if is_end && start == 0 {
+                    Set::ALL
+                } else if may_follow {
+                    freed
+                } else {
+                    Set::EMPTY
+                };
+                let both = self.values.sets.and(set, other_set);
+                let shared = self.values.sets.and(shared, both);
+                self.exclude(path, shared, || {
+                    Trouble::Unsupported("a comparison that depends on where objects lie".into())
+                })?;
+            }
+        }
+        Ok(())
+    }
+
     fn require_life(&mut self, path: &mut Path, set: Set, object: usize) -> Flow<()> {
         self.reads.push(object);
         let dead = path.memory.get(object).map_or(Set::ALL, |object| self.values.where_is(object.is_live, Some(0)));

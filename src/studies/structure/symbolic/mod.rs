@@ -41,6 +41,8 @@ pub(super) struct Evaluator<'a> {
     reads: Vec<usize>,
     /// The objects below this index must not change.
     protected: usize,
+    /// The objects from this index on were made during the call.
+    first_new_object: usize,
     next_object: usize,
     edge: EdgeId,
     steps_left: u64,
@@ -129,6 +131,7 @@ impl<'a> Evaluator<'a> {
             faults: Vec::new(),
             reads: Vec::new(),
             protected: 0,
+            first_new_object: 0,
             next_object: 0,
             edge: EdgeId::new(0),
             steps_left: 0,

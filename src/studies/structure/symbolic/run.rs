@@ -6,7 +6,9 @@ use std::collections::btree_map::Entry;
 use itertools::Itertools;
 
 use super::{Break, Evaluation, Evaluator, Flow, GLOBALS, Memory, Object, Operator, Path, Trouble, Value, pointer};
-use crate::kernel::program::{Call, Choice, EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Storage, Ty, UnaryOp};
+use crate::kernel::program::{
+    BinaryOp, Call, Choice, EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Storage, Ty, UnaryOp,
+};
 use crate::studies::structure::sets::Set;
 use crate::studies::structure::space::Region;
 use crate::task::Stop;
@@ -47,6 +49,7 @@ impl Evaluator<'_> {
         steps: u64,
     ) -> Result<Evaluation, Stop> {
         self.next_object = memory.len().max(GLOBALS + 1 + self.program.sites.len());
+        self.first_new_object = self.next_object;
         self.protected = if is_pure { self.next_object } else { 0 };
         (self.context, self.steps_left, self.faults, self.reads) = (context, steps, Vec::new(), Vec::new());
         let result = self.program.functions[function].results.first().filter(|_| is_pure);
@@ -272,6 +275,12 @@ impl Evaluator<'_> {
         };
         let first = self.evaluate(path, left)?;
         let second = right.map_or(Ok(Value::Known(0)), |right| self.evaluate(path, right))?;
+        if let Operator::Binary(BinaryOp::Equal | BinaryOp::NotEqual, Ty::Pointer, _) = operator
+            && self.program.is_strict()
+        {
+            self.require_other_address(path, first, second)?;
+            self.require_other_address(path, second, first)?;
+        }
         let result = self.values.apply(operator, first, second);
         self.known(path, result, || match left.ty {
             Ty::Pointer => Trouble::Unsupported("a use of an object's address as a number".into()),

@@ -4,11 +4,11 @@ use crate::kernel::exec::{Input, ObjectId, Observer, Request, State, Value};
 use crate::kernel::program::{Choice, EdgeId, Expr, ExprKind, Op, Program, Role, Ty, VarId};
 
 /// Beyond this many, nobody reads the list.
-pub(super) const MOST_DESCRIBED_INPUTS: usize = 10_000;
+const MOST_DESCRIBED_INPUTS: usize = 10_000;
 
 /// One arbitrary choice. The adjacent bytes that one edge reads of one aligned word count as one.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct DescribedInput {
+pub(super) struct DescribedInput {
     /// Where the value comes from: `__VERIFIER_nondet_int()`, `uninitialised x`, `bytes 4 to 7 of table`.
     pub source: String,
     /// The C expression that a function's result is at once assigned to.
