@@ -9,6 +9,6 @@
 void pair(int limit) {
   int values[2];
   __VERIFIER_nondet_memory(values, sizeof values);
-  if (limit == 9 && values[0] + 1 == values[1])
+  if (limit == 9 && values[0] + 1L == values[1])
     assert(values[0] != 1);
 }
