@@ -7,8 +7,8 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::candidates::assertions;
-use super::polynomials;
 use super::samples::Samples;
+use super::{polynomials, zero_like};
 use crate::kernel::logic::{Contents, Kind, OBJECT_BITS, Polynomial, Substitution, Symbol, Term, subterms};
 use crate::kernel::program::scalar::sign_extend;
 use crate::kernel::system::{ENTRY, NodeId};
@@ -115,7 +115,7 @@ impl ArrayProperties {
     /// From the array's start to where each access of another shape has got.
     fn swept(&self, program: &PathProgram, node: NodeId, own: Access) -> Vec<Segment> {
         let mut at_start =
-            Substitution::new(|_, symbol: Term| (!program.speaks_of(node, symbol)).then(|| symbol.with_value(0)));
+            Substitution::new(|_, symbol: Term| (!program.speaks_of(node, symbol)).then(|| zero_like(symbol)));
         // The maps of objects' sizes are indexed by serial numbers, which are narrower than offsets.
         let others = self.accesses.iter().filter(|other| other.offset.width() == own.offset.width());
         let others = others.filter(|other| other.offset.scaled() != (other.moving(), own.stride));
@@ -212,7 +212,7 @@ impl Access {
             [number(0), number(1)].into_iter().chain(indices.iter().map(sized)).chain([self.index + number(1)]);
         let ends = indices.iter().chain(limits).map(sized).chain([self.index + number(1)]).unique().collect_vec();
         let offset = |index: Term| {
-            let only_index = |_, symbol: Term| Some(if symbol == self.index { index } else { symbol.with_value(0) });
+            let only_index = |_, symbol: Term| Some(if symbol == self.index { index } else { zero_like(symbol) });
             Substitution::new(only_index).apply(self.offset)
         };
         let pairs = starts.unique().cartesian_product(ends);

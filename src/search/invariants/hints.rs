@@ -5,6 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::zero_like;
 use crate::kernel::logic::{PortableTerm, Substitution, Symbol, Term};
 use crate::kernel::program::{Expr, LocId};
 use crate::kernel::system::{Conjuncts, NodeId, System};
@@ -57,6 +58,6 @@ pub(crate) fn conditions_at(system: &dyn System, node: NodeId, conditions: &[(Lo
     let values = values.map(|(_, condition)| system.encoding().value_at(node.point, &node.constants(), condition));
     // The inputs stand for undefined results. Any guess at those will do for formulas that are only candidates.
     let mut guess =
-        Substitution::new(|symbol, term: Term| matches!(symbol, Symbol::Input { .. }).then(|| term.with_value(0)));
+        Substitution::new(|symbol, term: Term| matches!(symbol, Symbol::Input { .. }).then(|| zero_like(term)));
     values.flat_map(|value| guess.apply(value).conjuncts()).collect()
 }

@@ -16,6 +16,7 @@ pub(crate) use guess::guess_invariants;
 pub(crate) use hints::{Hints, SharedCandidates, conditions_at};
 pub(crate) use trim::proof_among;
 
+use crate::kernel::logic::Term;
 use crate::kernel::system::Conjuncts;
 use crate::search::path::PathProgram;
 use crate::task::Stop;
@@ -27,4 +28,9 @@ pub(crate) fn prove(program: &PathProgram, known: &Conjuncts, effort: u64) -> Re
         None => Ok(meter.within(4 * effort, || spacer::solve_with_spacer(program, known, effort))?.flatten()),
         proof => Ok(proof),
     }
+}
+
+/// Zero, or for a map the one that is zero everywhere.
+fn zero_like(term: Term) -> Term {
+    if term.is_map() { Term::uniform(term.with_value(0)) } else { term.with_value(0) }
 }

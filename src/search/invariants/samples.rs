@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::zero_like;
 use crate::kernel::logic::{Answer, Contents, Model, Solver, Substitution, Term, subterms};
 use crate::kernel::system::{Block, ENTRY, NodeId, NodeMap};
 use crate::search::path::PathProgram;
@@ -102,7 +103,7 @@ impl<'p> Samples<'p> {
             let inputs = inputs.into_iter().filter(|term| term.as_symbol().is_some() && !term.is_map()).collect_vec();
             let Some(model) = self.satisfy(guard, &inputs)? else { continue };
             let mut chosen = Substitution::new(|_, symbol: Term| {
-                Some(if symbol.is_map() { Term::uniform(symbol.with_value(0)) } else { model.constant(symbol) })
+                Some(if symbol.is_map() { zero_like(symbol) } else { model.constant(symbol) })
             });
             let closed = |update: Term| if update.is_map() { chosen.apply(update) } else { model.constant(update) };
             return Ok(Some((block.to, updates.into_iter().map(closed).collect())));

@@ -9,7 +9,7 @@ use crate::explain::loop_invariants;
 use crate::kernel::check::{Certificate, CheckedProof, ExplicitState, Valuation, Verdict};
 use crate::kernel::encode::{Encoding, Runs};
 use crate::kernel::facts::Facts;
-use crate::kernel::logic::{Meter, PortableTerm, Term};
+use crate::kernel::logic::{Meter, PortableTerm, Term, axioms};
 use crate::kernel::program::{Expr, LocId, Program};
 use crate::kernel::system::{Conjuncts, NodeId, Procedures, System};
 use crate::search::engines::Finding;
@@ -47,7 +47,13 @@ pub(crate) fn conclude(
         }
         Finding::States(states) => (of_states(procedures, &states), any_of(system, &states)),
     };
-    let verdict = Verdict::True(CheckedProof::new(program, certificate, meter)?);
+    let verdict = Verdict::True(CheckedProof::new(program, certificate, meter).map_err(|rejection| {
+        // The search's solver grants the axiom of an address that only an invariant names, and the kernel does not.
+        match rejection.model.is_some() && invariants.iter().any(|(_, conjuncts)| !axioms(conjuncts).is_empty()) {
+            true => Stop::Incomplete("the invariants rest on where objects lie".into()),
+            false => rejection.reason,
+        }
+    })?);
     if has_formulas {
         recorder
             .hold_labels(system, invariants.iter().flat_map(|(node, own)| own.iter().map(move |&part| (node, part))));
