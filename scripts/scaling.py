@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Print how time and memory grow with the size of a program, and with the bounds of a data structure."""
+"""Print how time and memory grow with the size of a program, the depth of its calls, and the bounds of a data structure."""
 
 from __future__ import annotations
 
@@ -67,6 +67,18 @@ def print_programs(mc: str) -> None:
                 print(f"| {shape} | {lines:,} | {run(mc, 'verify', file.name)[1]} |", flush=True)
 
 
+def print_call_trees(mc: str) -> None:
+    """Each function calls the one below it twice."""
+    print("| Leaf | Depth | Verdict | Seconds | MB |", "|---" * 5 + "|", sep="\n")
+    for leaf, body in {"A branch": work(3), "A loop": f"  while (__VERIFIER_nondet_int())\n{work(3)}"}.items():
+        for depth in (20, 40, 80, 160):
+            levels = "".join(f"void f{level + 1}(void) {{ f{level}(); f{level}(); }}\n" for level in range(depth))
+            start = f"int main(void) {{ f{depth}(); if (locked) reach_error(); }}"
+            with tempfile.NamedTemporaryFile("w", suffix=".c") as file:
+                print(f"{PRELUDE}void f0(void) {{\n{body}}}\n{levels}{start}", file=file, flush=True)
+                print(f"| {leaf} | {depth} | {run(mc, 'verify', file.name)[1]} |", flush=True)
+
+
 def print_structures(mc: str) -> None:
     print("| Structure | Height | Values | Instances | Runs | Verdict | Seconds | MB |", "|---" * 8 + "|", sep="\n")
     for name, heights in HEIGHTS.items():
@@ -82,10 +94,11 @@ def print_structures(mc: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=("programs", "structures"))
+    tables = {"programs": print_programs, "calls": print_call_trees, "structures": print_structures}
+    parser.add_argument("what", choices=tables)
     parser.add_argument("--mc", default="target/release/mc")
     arguments = parser.parse_args()
-    (print_programs if arguments.what == "programs" else print_structures)(arguments.mc)
+    tables[arguments.what](arguments.mc)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from collections import Counter
 from pathlib import Path
 
 from . import corners
+from .tally import summarise
 
 HERE = Path(__file__).resolve().parent
 MODELS = {"LP64": [], "ILP32": ["-m32", "-msse2", "-mfpmath=sse"]}
@@ -103,10 +104,7 @@ def main() -> int:
                 if fault:
                     args.keep.mkdir(parents=True, exist_ok=True)
                     print(f"{shutil.copy(source, args.keep)} ({model}): {fault}", flush=True)
-    for outcome, count in sorted(outcomes.items()):
-        print(f"{count:6} {outcome}")
-    results = {outcome.rsplit(": ", 1)[1] for outcome in outcomes}
-    return int("disagreed" in results or "agreed" not in results)
+    return summarise(outcomes)
 
 
 if __name__ == "__main__":

@@ -134,7 +134,7 @@ impl Subject {
     fn load(task: &Task, keep_going: bool, cancel: &Cancel) -> Result<Self, LoadError> {
         let mut program = task.load(cancel)?;
         facts::mark_jump_loops(&mut program);
-        facts::note_assumption_on_reuse(&mut program);
+        facts::note_assumptions_on_addresses(&mut program);
         let mut faults = passes::instrument(&mut program, &task.property, task.signed_overflow);
         let calls = if keep_going { passes::split_by_caller(&mut program, &mut faults) } else { FxHashMap::default() };
         tracing::info!(functions = program.functions.len(), edges = program.edges.len(), "loaded");

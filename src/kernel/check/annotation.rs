@@ -1,8 +1,8 @@
 //! The obligations of invariants and summaries.
 //!
 //! By induction on the length of a run, the invariant of a node holds whenever the run is there. A call that has returned
-//! is a shorter run that came to the callee's exit, so its summary may be assumed, in a recursion too. Nothing is assumed
-//! at an entry to which no block leads.
+//! is a shorter run that came to the callee's exit, so its summary may be assumed, in a recursion too. No invariant is
+//! assumed at an entry to which no block leads. The blocks from there take only the constants that hold in every call.
 
 use indexmap::IndexSet;
 use itertools::Itertools;

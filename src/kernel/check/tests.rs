@@ -3,7 +3,7 @@
 use super::{Certificate, CheckedProof, Counterexample, ExplicitState};
 use crate::kernel::encode::tests::{program, with_encoding};
 use crate::kernel::encode::{Encoding, Point, PortablePoint, Runs, View, old};
-use crate::kernel::logic::{Meter, PortableTerm, Symbol, Term};
+use crate::kernel::logic::{Meter, PortableTerm, Symbol, Term, subterms};
 use crate::kernel::program::{FunctionId, Program};
 use crate::kernel::system::{Procedures, System};
 use crate::task::{Cancel, Stop};
@@ -252,4 +252,31 @@ fn a_procedure_is_encoded_when_it_is_first_asked_for() {
         assert_eq!((system.node(entry).blocks().len(), system.outgoing(entry).unwrap().len()), (0, 1));
         assert_eq!(system.node_count(), before + 1);
     });
+}
+
+#[test]
+fn a_known_number_may_still_be_the_address_of_an_object() {
+    let source = "int a; int main(void) {
+        unsigned x = __VERIFIER_nondet_int();
+        if (x != 0x404010 || x != (unsigned long)&a) return 0;
+        while (__VERIFIER_nondet_int()) {}
+        if ((int *)(unsigned long)x == &a) reach_error();
+    }";
+    with_encoding(&program(source), Runs::All, |encoding| {
+        let system: &dyn System = &Procedures::new(encoding, View::default()).unwrap();
+        let points = [0, 3].map(|node| encoding.portable(system.node(node.into()).point)).into();
+        let state = |point, values| ExplicitState { point, values, successors: vec![1] };
+        let (places, states) =
+            (vec![PortableTerm::of(variable(encoding, "x"))], vec![state(0, vec![]), state(1, vec![(0, 0x404010)])]);
+        assert!(!accepts(encoding.program, Certificate::States { view: View::default(), points, places, states }));
+    });
+}
+
+#[test]
+fn no_conversion_is_left_when_spelling_out_makes_a_choice_of_addresses() {
+    let [x, y] = [0, 1].map(|slot| Term::symbol(Symbol::State(slot), 64));
+    let object = Term::constant(1 << 40, 64);
+    let mask = !(Term::address(object, y) ^ (object.base(64) + y));
+    let plain = (x.is_zero().ite(y, x) & mask).object_at().without_conversions(|_| false);
+    assert!(subterms([plain], |_| true).iter().all(|part| part.definition().is_none()), "{plain:?}");
 }

@@ -10,7 +10,7 @@ use super::evaluate::Value;
 use super::executor::Executor;
 use super::layout::ObjectKind;
 use super::state::State;
-use crate::kernel::logic::{Kind, Term, subterms};
+use crate::kernel::logic::{Kind, OBJECT_BITS, Term, subterms};
 use crate::kernel::program::{BinaryOp, Expr};
 use crate::tuning::MOST_TARGET_OBJECTS;
 
@@ -42,11 +42,23 @@ impl Executor<'_> {
     }
 
     pub(super) fn pointer_at(&self, address: Term) -> Value {
-        if self.encoding.facts.regions.exposes_objects() {
-            Value { bits: address.offset_at(), object: Some(address.object_at()) }
-        } else {
-            address.into()
+        if !self.encoding.facts.regions.exposes_objects() {
+            return address.into();
+        } else if let Some(&pointer) = self.encoding.pointers.borrow().get(&address) {
+            return pointer;
         }
+        let pointer = match (address.kind(), displaced(address)) {
+            // No object lies at an address that the program gives as a constant. The result lists that assumption.
+            (Kind::Const(_), _) => Value { bits: address, object: Some(Term::zero(OBJECT_BITS)) },
+            (Kind::Ite(condition, a, b), _) => either(condition, self.pointer_at(a), self.pointer_at(b)),
+            (_, Some((start, displacement))) => {
+                let start = self.pointer_at(start);
+                Value { bits: start.bits + displacement, ..start }
+            }
+            _ => Value { bits: address.offset_at(), object: Some(address.object_at()) },
+        };
+        self.encoding.pointers.borrow_mut().insert(address, pointer);
+        pointer
     }
 
     /// Converts an integer to a pointer. An index that takes an address out of its object may lead to any other.
@@ -57,7 +69,7 @@ impl Executor<'_> {
         }
         let size_of = |object| self.size_of(state, self.encoding.facts.regions.class_of(conversion), object);
         let mut pointer = near;
-        if address.is_displaced() {
+        if is_displaced(address) {
             let (object, bits) = address.any_pointer_at();
             pointer =
                 either(near.bits.at_most(size_of(near.object()), false), near, Value { bits, object: Some(object) });
@@ -128,6 +140,24 @@ impl Executor<'_> {
 fn either(condition: Term, then: Value, otherwise: Value) -> Value {
     let object = condition.ite(then.object(), otherwise.object());
     Value { bits: condition.ite(then.bits, otherwise.bits), object: Some(object) }
+}
+
+fn is_displaced(address: Term) -> bool {
+    match address.kind() {
+        Kind::Ite(_, a, b) => is_displaced(a) || is_displaced(b),
+        _ => displaced(address).is_some(),
+    }
+}
+
+/// Splits a sum into an object's address and a constant or a scaled index. As in gcc, such a sum stays in that object.
+fn displaced(sum: Term) -> Option<(Term, Term)> {
+    let Kind::Add(a, b) = sum.kind() else { return None };
+    [(a, b), (b, a)].into_iter().find(|&(address, displacement)| {
+        let is_index = displacement.value().is_some() || (2..1 << 20).contains(&displacement.scaled().1);
+        let is_plain = |term: Term| matches!(term.kind(), Kind::Address(..));
+        let is_either = matches!(address.kind(), Kind::Ite(_, a, b) if is_plain(a) && is_plain(b));
+        is_index && (is_plain(address) || is_either || displaced(address).is_some())
+    })
 }
 
 /// Whether the object of a converted integer could not be read off its term, in at least one case.

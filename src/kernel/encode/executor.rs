@@ -101,7 +101,8 @@ impl<'e> Executor<'e> {
             .collect())
     }
 
-    /// Gives the flow that comes to the function's exit. No block ends at the very location where it `begins`.
+    /// Gives the flow that comes to the function's exit. `begins` says that a block begins at `start`, so that it does not
+    /// end there at once if that is a cut point.
     pub fn follow(&mut self, stack: StackId, start: LocId, flow: Flow, begins: bool) -> Result<Option<Flow>, Stop> {
         let (order, frame) = (&self.encoding.facts.order, self.encoding.top(stack));
         let (mut pending, mut loops, mut returned) = (Pending::new(), Loops::default(), None);

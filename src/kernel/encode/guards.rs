@@ -70,7 +70,8 @@ impl Guards {
         (!whole.is_false()).then(|| self.tree.push(Guard { parent, literal, whole }))
     }
 
-    /// Joins flows that exclude one another. They climb the tree, the latest first, and merge where they meet.
+    /// Joins flows that exclude one another. Each moves up the tree of guards, the newest first, and two are merged at
+    /// their common ancestor. So the conditions of the merged values leave out all that the flows have in common.
     pub fn merge(&mut self, flows: impl IntoIterator<Item = Flow>) -> Option<Flow> {
         let mut climbing = BTreeMap::new();
         for flow in flows {

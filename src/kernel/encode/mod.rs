@@ -22,7 +22,7 @@ mod walk;
 use std::cell::RefCell;
 
 use elsa::FrozenMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub(crate) use blocks::{Cuts, Exits, Point, PortablePoint, View};
 pub(crate) use executor::Choice;
@@ -53,11 +53,13 @@ pub(crate) struct Encoding<'a> {
     pub layout: layout::Layout,
     stacks: RefCell<stacks::Stacks>,
     footprints: FrozenMap<FunctionId, Vec<Term>, FxBuildHasher>,
+    /// The pointer that each number has been converted to.
+    pointers: RefCell<FxHashMap<Term, evaluate::Value>>,
 }
 
 impl<'a> Encoding<'a> {
     pub fn new(program: &'a Program, facts: &'a Facts, meter: &'a Meter<'a>, runs: Runs) -> Self {
-        let (stacks, footprints) = Default::default();
-        Self { program, facts, meter, runs, layout: layout::Layout::of(program, facts), stacks, footprints }
+        let (stacks, footprints, pointers) = Default::default();
+        Self { program, facts, meter, runs, layout: layout::Layout::of(program, facts), stacks, footprints, pointers }
     }
 }

@@ -13,8 +13,8 @@ use crate::kernel::program::{EdgeId, Expr, ExprKind, LocId};
 use crate::task::Stop;
 use crate::tuning::SYMBOLIC_STEP;
 
-/// Gets the guard of the runs that are about to take one more such step, and the number of steps that makes. It says
-/// whether to leave them out, which is right only if the guard has no model.
+/// Gets the guard of the runs that are about to begin an iteration or a recursive call that inputs decide, and how many
+/// of those they have then made. It says whether to leave them out, which is right only if the guard has no model.
 pub(crate) type Pruning<'a> = &'a dyn Fn(Term, u32) -> Result<bool, Stop>;
 
 pub(crate) struct Unrolling {
@@ -108,7 +108,8 @@ impl Loops {
         location
     }
 
-    /// A loop's test is its first one if that may leave it, or one that may lead straight back to its head.
+    /// Notes the loops whose test is a constant in this iteration. A test is a loop's own if it is the first in the
+    /// iteration and may leave the loop, or if it may lead straight back to the head.
     pub fn note_test(&mut self, encoding: &Encoding, location: LocId, condition: &Expr, value: Term) {
         if matches!(condition.kind, ExprKind::Const(_)) {
             return;

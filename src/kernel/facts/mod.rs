@@ -19,7 +19,7 @@ pub(crate) use jumps::mark_jump_loops;
 pub(crate) use order::{Element, Order};
 pub(crate) use points_to::ClassId;
 pub(crate) use regions::{Content, RegionId, Regions};
-pub(crate) use reuse::{Reuse, note_assumption_on_reuse};
+pub(crate) use reuse::{Reuse, note_assumptions_on_addresses};
 
 use crate::kernel::program::Program;
 

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{ClassId, Content, Regions};
+use crate::kernel::program::scalar::sign_extend;
 use crate::kernel::program::{Expr, ExprKind, LocId, Mark, Op, Program, Storage, Ty, VarId, flows};
 
 pub(crate) struct Reuse {
@@ -158,20 +159,29 @@ fn before_allocation(program: &Program, is_heap: bool) -> FxHashSet<LocId> {
     seen
 }
 
-/// Unless reuse is observable, the formulas give no two objects the same address. Lists that among the assumptions if
-/// it can matter all the same: under the competition's rules, or where a load of an array may read a pointer beside it.
-pub(crate) fn note_assumption_on_reuse(program: &mut Program) {
-    let mut converts = program.is_strict();
+/// Lists what the formulas assume about addresses, where that can matter. They give no object a constant address. Unless
+/// reuse is observable, they give no two objects the same address, which can matter under the competition's rules, or
+/// where a load of an array may read a pointer beside it.
+pub(crate) fn note_assumptions_on_addresses(program: &mut Program) {
+    let (mut converts, mut names_address) = (program.is_strict(), false);
     for expression in program.edges.iter().flat_map(|edge| edge.op.expressions()) {
         expression.walk(&mut |part| {
             converts |= matches!(&part.kind, ExprKind::Cast(from) if from.ty == Ty::Pointer && part.ty != Ty::Pointer);
+            if let (ExprKind::Const(bits), Ty::Pointer) = (&part.kind, part.ty) {
+                names_address |= sign_extend(*bits, program.machine.pointer_bits()).abs() >= 4096;
+            }
         });
     }
-    let is_assumed = |regions: Regions| {
-        let reuse = regions.exposes_objects().then(|| Reuse::of(program, &regions));
-        reuse.is_some_and(|reuse| !reuse.is_observable && reuse.relates_addresses(program, &regions, false))
+    let regions = converts.then(|| Regions::of(program)).filter(Regions::exposes_objects);
+    let is_assumed = |regions: &Regions| {
+        let reuse = Reuse::of(program, regions);
+        !reuse.is_observable && reuse.relates_addresses(program, regions, false)
     };
-    if converts.then(|| Regions::of(program)).is_some_and(is_assumed) {
+    let assumes_no_reuse = regions.as_ref().is_some_and(is_assumed);
+    if names_address || regions.as_ref().is_some_and(Regions::converts_back) {
+        program.assumptions.push("no object lies at an address that the program gives as a constant".into());
+    }
+    if assumes_no_reuse {
         let sentence = match program.is_strict() {
             true => "the bytes of pointers that lie beside an array are not compared with those of a dead object's",
             false => "no new object gets the address of a dead one",

@@ -33,8 +33,8 @@ pub(crate) const BEYOND: NodeId = NodeId::from_raw_unchecked(2);
 pub(crate) trait System {
     fn encoding(&self) -> &Encoding<'_>;
 
-    /// The blocks that begin at a node, which are encoded when they are first asked for. They exclude one another: the
-    /// state and the inputs decide which is taken.
+    /// The blocks that begin at a node, which are encoded when they are first asked for. The state and the inputs decide
+    /// where a run goes, and in which state it comes there.
     fn outgoing(&self, node: NodeId) -> Result<&[BlockId], Stop>;
 
     fn block(&self, id: BlockId) -> &Block;

@@ -131,8 +131,8 @@ impl System for Procedures<'_> {
     }
 }
 
-/// Keeps the constants that a state shares, and says whether they changed. At first they are its closed terms. `closed` is
-/// a state with only closed terms; the more it has in common with this one, the less there is to look at.
+/// The first call takes the state's closed terms as the constants, and each later one drops the slots in which the state
+/// differs. Says whether they changed. `closed` only saves work: slots that the state shares with it are not looked at.
 fn meet(constants: &mut Option<State>, state: &State, closed: &State) -> bool {
     let is_first = constants.is_none();
     let constants = constants.get_or_insert_with(|| state.clone());

@@ -42,7 +42,7 @@ impl<'g> Generaliser<'g> {
         Ok(of(path.iter().copied().collect()).or(of(self.closure(path)?)))
     }
 
-    /// The path's blocks, and all others between its nodes. A proof for those saves one for each set of its loops.
+    /// The path's blocks, and all others between its nodes. One proof for these covers every combination of its loops.
     fn closure(&self, path: &[BlockId]) -> Result<BTreeSet<BlockId>, Stop> {
         let ends = path.iter().map(|&block| self.system.block(block)).flat_map(|block| [block.from, block.to]);
         let (passed, mut closure) = (ends.collect::<BTreeSet<_>>(), BTreeSet::new());

@@ -40,7 +40,8 @@ impl Refiner<'_> {
         Ok(interpolants)
     }
 
-    /// A formula that holds at the position and, with the label, contradicts `failing`. So do the `known` ones.
+    /// A formula that holds at the position and, with the label, contradicts `failing`. The `known` formulas hold at the
+    /// position too, and are used first.
     fn separate(
         &mut self,
         path: &mut Path,

@@ -18,7 +18,8 @@ use crate::tuning::{
     HIGHEST_CELL_DEGREE, LARGEST_CELL_PROPERTY, MOST_CELL_PROPERTIES, MOST_FITTED_CELLS, MOST_SEGMENT_ENDS,
 };
 
-/// A cell at an offset that variables move in multiples of `stride`, and `index` in the longest steps.
+/// A cell whose offset is a linear sum of variables. The offset changes in multiples of `stride`, and `index` is the
+/// variable with the largest coefficient.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Access {
     cell: Term,
@@ -112,7 +113,7 @@ impl ArrayProperties {
         (indices.iter().copied().filter(can_be_named).collect(), limits.unique().take(MOST_SEGMENT_ENDS).collect())
     }
 
-    /// From the array's start to where each access of another shape has got.
+    /// The segments from the array's start to the current offset of each access that is indexed in another way.
     fn swept(&self, program: &PathProgram, node: NodeId, own: Access) -> Vec<Segment> {
         let mut at_start =
             Substitution::new(|_, symbol: Term| (!program.speaks_of(node, symbol)).then(|| zero_like(symbol)));
@@ -135,7 +136,8 @@ fn about_one_cell(claims: &[Term]) -> Vec<(Term, Access)> {
     usable.flat_map(|claim| accesses_in(claim).map(move |access| (access.at_bound(claim), access))).collect()
 }
 
-/// The goals, and what each write needs of the cells that it reads if a goal is to hold after it.
+/// The goals, and their weakest preconditions through the writes. If `a[i] = b[i]` must give `a` a property, `b`
+/// must have it too.
 fn pulled_back(mut goals: Vec<(Term, Access)>, writes: &[(Access, Term)]) -> Vec<(Term, Access)> {
     let mut latest = goals.iter().map(|goal| goal.0).unique().collect_vec();
     for &(access, value) in writes.iter().rev().unique() {
@@ -150,7 +152,7 @@ fn pulled_back(mut goals: Vec<(Term, Access)>, writes: &[(Access, Term)]) -> Vec
     goals
 }
 
-/// Takes the reads that are only defined within an object for granted.
+/// A read outside its object is undefined, so a candidate may assume that each read in the formula is in bounds.
 pub(super) fn as_if_defined(formula: Term) -> Term {
     let is_input = |term: Term| matches!(term.kind(), Kind::Symbol(Symbol::Input { .. }));
     let mut substitution = Substitution::new(|_, _| None);
@@ -204,7 +206,7 @@ impl Access {
         substitution.apply(term)
     }
 
-    /// Between the values that the index starts at, has and is compared with.
+    /// The candidate segments. Each runs from 0, 1 or an index to an index or a limit.
     fn segments(&self, indices: &[Term], limits: &[Term]) -> Vec<Segment> {
         let number = |value| self.index.with_value(value);
         let sized = |term: &Term| term.resize(self.index.width(), true);
@@ -228,7 +230,8 @@ impl Access {
         is_aligned & first.at_most(bound, false) & bound.less(end, false) & is_proper
     }
 
-    /// The segments at whose ends the property holds in the samples, less those that always lie within another.
+    /// The segments whose first and last cells have the property in the samples. One that lies within another in every
+    /// sample says less, and is dropped.
     fn likeliest(&self, node: NodeId, samples: &Samples, holds: Term, segments: Vec<Segment>) -> Vec<Segment> {
         let (chosen, bound) = (samples.some(node, Term::boolean(true), 12), bound(self.offset.width()));
         let extents = |segment: Segment| {
@@ -253,7 +256,7 @@ impl Access {
         surviving.iter().filter(|(_, own)| !is_weaker(own)).map(|&(segment, _)| segment).collect()
     }
 
-    /// An equation that gives the segment's cells by their index and the sizes.
+    /// A polynomial equation, fitted to the samples, that gives each cell of the segment from its index and the sizes.
     fn fit(
         &self,
         program: &PathProgram,

@@ -214,7 +214,8 @@ fn loop_tests(program: &PathProgram) -> Vec<LoopTest> {
 }
 
 impl LoopTest {
-    /// That the test held a step ago, and that what is asserted of the limit holds of the index (Furia and Meyer, 2010).
+    /// Two kinds of guess: the test held one step ago, and what is asserted of the limit holds of the index so far
+    /// (Furia and Meyer, 2010).
     fn candidates(&self, assertions: &[Term]) -> Vec<Term> {
         let so_far = assertions.iter().map(|&assertion| (assertion, assertion.replace(self.limit, self.index)));
         let so_far = so_far.filter(|(whole, part)| whole != part).map(|(_, part)| part);
@@ -230,12 +231,12 @@ fn splits(program: &PathProgram, terms: &[Term], failures: &[Term]) -> Vec<Term>
     let is_branch = |test: &Term| !test.contains(Contents::MEMORY);
     let atoms = branches.filter(is_branch).chain(failures.iter().copied().filter(|failure| failure.atoms().len() > 1));
     let atoms = atoms.chain(guards).flat_map(Term::atoms).filter(|&atom| is_about_state(atom) && atom.size() < 12);
-    // A loop that starts past its limit keeps no bound, so having begun is a case of its own.
+    // If a loop starts past its limit, `index <= limit` is no invariant. It is one once the index has left 0.
     let starts = loop_tests(program).into_iter().map(|test| test.index.is_zero());
     atoms.unique().take(MOST_SPLITS).interleave(starts).unique().take(MOST_SPLITS).collect()
 }
 
-/// Formulas whose truth keeps a block to a sink from being taken.
+/// Negations of parts of the guard of a block to a sink. If one is an invariant, the block is never taken.
 pub(super) fn assertions(guard: Term) -> Vec<Term> {
     let parts = guard.conjuncts();
     let (about_state, about_inputs): (Vec<Term>, Vec<Term>) =

@@ -18,7 +18,7 @@ pub(super) struct Application {
 }
 
 pub(super) struct Clause {
-    /// Each holds wherever its guard does.
+    /// Each application is assumed wherever its guard holds.
     pub premises: Vec<(Term, Application)>,
     pub condition: Term,
     /// `None` stands for false.
@@ -119,7 +119,7 @@ struct Reader<'a> {
     is_signed: &'a dyn Fn(Term) -> bool,
 }
 
-/// Multiples of 128-bit terms, and a constant.
+/// A linear sum: terms of 128 bits with their coefficients, and a constant.
 #[derive(Default)]
 struct Sum {
     multiples: Vec<(Term, i128)>,
@@ -208,7 +208,7 @@ fn modulo(term: Term, modulus: i128) -> Term {
 }
 
 impl Sum {
-    /// What is added and what is subtracted, in 64 bits if those hold them.
+    /// The positive and the negative part of the sum, in 64 bits if both fit.
     fn sides(&self) -> Option<(Term, Term)> {
         let side = |sign: i128, width: u8| {
             let constant = if sign < 0 { self.constant.wrapping_neg() } else { 0 };

@@ -25,7 +25,7 @@ pub(super) struct Houdini<'p> {
     effort: u64,
 }
 
-/// One set of cases on its way down.
+/// One run of the weakening, on one set of cases.
 struct Round<'h, 'p> {
     houdini: &'h Houdini<'p>,
     cases: NodeMap<Vec<Case>>,
@@ -43,7 +43,7 @@ impl Case {
         equations.chain(self.guesses.iter().copied()).map(|claim| self.guard.implies(claim))
     }
 
-    /// Under a guard, many bounds on one term hold that say the same.
+    /// Drops each constant bound on a term that a tighter one implies.
     fn keep_tightest_bounds(&mut self) {
         let bound = |guess: Term| match (guess.kind(), (!guess).kind()) {
             (Kind::Less { signed, left, right }, _) => Some(((left, signed, true), right.value().and(Some(right))?)),
@@ -184,7 +184,7 @@ impl Round<'_, '_> {
         self.cases[node].iter().flat_map(Case::claims).contains(&claim)
     }
 
-    /// If it is the equation of a space, the others become plain guesses.
+    /// Drops a claim. If it is an equation of an affine space, the space's other equations become plain guesses.
     fn give_up(&mut self, node: NodeId, claim: Term) {
         for Case { guard, guesses, spaces } in &mut self.cases[node] {
             let is_claim = |guess: &Term| guard.implies(*guess) == claim;

@@ -30,7 +30,7 @@ impl<'p> Samples<'p> {
     /// Runs until each node has so many samples, the budget is spent, or runs bring nothing new.
     pub fn gather(&mut self, wanted: usize, budget: u64) -> Result<(), Stop> {
         let (nodes, meter) = (self.program.inner_nodes(), self.program.system.meter());
-        // What lies past a summary is no real state.
+        // A summarised call may give any result here, so the states after it would not be real ones.
         if self.program.is_summarised() {
             return Ok(());
         }

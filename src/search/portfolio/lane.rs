@@ -135,7 +135,7 @@ impl Engine {
     }
 }
 
-/// A run that has read no input yet may prove the program, so its steps count for less.
+/// Fuzzes until a run fails. A run that has read no input yet may prove the program, so it is charged less for its steps.
 fn fuzz(problem: &Problem, meter: &Meter) -> Result<Evidence, Stop> {
     let mut fuzzer = Fuzzer::new(problem.program, problem.options.shuns_overflow);
     let mut slices_alone = 0;

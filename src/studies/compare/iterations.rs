@@ -19,7 +19,7 @@ use crate::tuning::MILLISECOND;
 const COMPLETION_BUDGET: u64 = 100 * MILLISECOND;
 
 pub(super) struct Iterations<A> {
-    /// Those examined. The last has no automaton unless it was refuted.
+    /// The traces that were examined. The last has no automaton unless it was refuted.
     pub traces: Vec<Vec<BlockId>>,
     pub automata: Vec<A>,
 }

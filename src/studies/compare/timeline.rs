@@ -6,7 +6,7 @@ use super::language::Language;
 use super::{Alphabet, Automaton, Trace};
 
 pub(super) const MOST_STEPS: usize = 200;
-/// Of one drawing.
+/// The most states that one drawing may have.
 pub(super) const MOST_STATES: usize = 150;
 
 #[derive(Serialize)]
@@ -106,7 +106,7 @@ impl Step {
     }
 }
 
-/// For a trace that a search examined last and did not refute.
+/// The caption of the last step, whose trace the search examined and did not refute.
 pub(super) fn last_action(trace: &str, is_feasible: bool) -> String {
     if is_feasible { format!("Find that {trace} is feasible") } else { format!("Stop at {trace}") }
 }

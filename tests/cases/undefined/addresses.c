@@ -9,6 +9,9 @@
 // mc --entry reused_by_another_site --malloc-never-fails => FALSE(assertion)
 // mc --entry forged => FALSE(assertion)
 // mc --entry from_another_object --property assertions => FALSE(assertion)
+// mc --entry tested_number --algo each => FALSE(assertion)
+// mc --entry fine_device => TRUE
+//   no object lies at an address that the program gives as a constant
 // mc --entry fine_distinct --algo each => TRUE
 // mc --entry fine_tagged --algo bmc => TRUE
 // mc --entry fine_tag_in_a_sum => TRUE
@@ -95,3 +98,9 @@ void fine_rounded_up(void) {
   char bytes[12] = {0};
   assert(*(char *)(((uintptr_t)bytes + 7) & ~(uintptr_t)7) == 0);
 }
+void tested_number(uintptr_t number) {
+  if (number != 0x404010 || number != (uintptr_t)a) return;
+  while (__VERIFIER_nondet_bool()) {}
+  assert((int *)number != a);
+}
+void fine_device(void) { int *device = (int *)0x40001000; assert(device != a); }

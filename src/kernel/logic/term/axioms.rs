@@ -1,4 +1,4 @@
-//! All that is taken for granted about memory, as formulas.
+//! What a solver may take for granted about memory, as formulas.
 //!
 //! A formula is refuted if it has no model together with its axioms. `--dump-smt` prints them, and our solver adds one
 //! when a model breaks it. A false axiom could make a wrong TRUE, so each comes with the reason why it holds.
@@ -9,7 +9,7 @@
 //! the two maps that satisfy them all.
 //!
 //! The constructors use the same facts to simplify: `equals` compares two addresses by their objects and offsets, and
-//! `object_at` undoes an [`Term::address`].
+//! `object_at` undoes an [`Term::address`]. They also know that no object lies in the first page or the last.
 
 use super::{Contents, Kind, Term, subterms};
 

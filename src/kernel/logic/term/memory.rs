@@ -134,33 +134,35 @@ impl Term {
     pub fn without_conversions(self, keeps: impl Fn(Self) -> bool) -> Self {
         let mut plain = FxHashMap::default();
         for term in subterms([self], |_| true) {
-            let rebuilt = term.rebuild(|operand| plain[&operand]);
-            let spelt_out = match rebuilt.kind() {
-                _ if keeps(rebuilt) => rebuilt,
-                Kind::OffsetAt(address) => address.any_pointer_at().1,
-                _ => rebuilt.definition().unwrap_or(rebuilt),
+            let spelt_out = match term.kind() {
+                _ if keeps(term) => term,
+                Kind::ObjectAt(address) => Self::any_pointer_at(plain[&address]).0,
+                Kind::OffsetAt(address) => Self::any_pointer_at(plain[&address]).1,
+                _ => {
+                    let rebuilt = term.rebuild(|operand| plain[&operand]);
+                    rebuilt.definition().unwrap_or(rebuilt)
+                }
             };
             plain.insert(term, spelt_out);
         }
         plain[&self]
     }
 
+    /// This and [`Term::offset_at`] simplify only by what holds in every run, because substitution calls them too.
     pub fn object_at(self) -> Self {
         Self::remembered(Kind::ObjectAt(self), || match self.kind() {
-            Kind::Const(_) => Self::zero(OBJECT_BITS),
+            Kind::Const(_) if self.is_sentinel() => Self::zero(OBJECT_BITS),
             Kind::Address(object, _) => object.sharing_object().unwrap_or(object),
             Kind::Ite(condition, a, b) => condition.ite(a.object_at(), b.object_at()),
-            _ if let Some((address, _)) = self.displaced_address() => address.object_at(),
             _ => Self::intern(Kind::ObjectAt(self), OBJECT_BITS),
         })
     }
 
     pub fn offset_at(self) -> Self {
         Self::remembered(Kind::OffsetAt(self), || match self.kind() {
-            Kind::Const(_) => self,
+            Kind::Const(_) if self.is_sentinel() => self,
             Kind::Address(_, offset) => offset,
             Kind::Ite(condition, a, b) => condition.ite(a.offset_at(), b.offset_at()),
-            _ if let Some((address, displacement)) = self.displaced_address() => address.offset_at() + displacement,
             _ => Self::intern(Kind::OffsetAt(self), self.width()),
         })
     }
@@ -172,21 +174,8 @@ impl Term {
         (object, self - object.base(self.width()))
     }
 
-    pub fn is_displaced(self) -> bool {
-        match self.kind() {
-            Kind::Ite(_, a, b) => a.is_displaced() || b.is_displaced(),
-            _ => self.displaced_address().is_some(),
-        }
-    }
-
-    /// Splits off a constant or a scaled index. As in gcc, such arithmetic on an address stays in its object.
-    fn displaced_address(self) -> Option<(Self, Self)> {
-        let Kind::Add(a, b) = self.kind() else { return None };
-        [(a, b), (b, a)].into_iter().find(|&(address, displacement)| {
-            let is_index = displacement.value().is_some() || (2..1 << 20).contains(&displacement.scaled().1);
-            let is_plain = |term: Self| matches!(term.kind(), Kind::Address(..));
-            let is_either = matches!(address.kind(), Kind::Ite(_, a, b) if is_plain(a) && is_plain(b));
-            is_index && (is_plain(address) || is_either || address.displaced_address().is_some())
-        })
+    /// Whether a constant address is in the first page or the last, where no object lies.
+    fn is_sentinel(self) -> bool {
+        self.range().low.unsigned_abs() < 4096
     }
 }

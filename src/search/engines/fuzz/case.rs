@@ -144,7 +144,7 @@ impl Case {
     }
 }
 
-/// Any position, but most often one of the last: those are what a run was stopped by.
+/// A random position, most often one of the last, since the last inputs tend to decide where a run ends.
 fn recent_position(length: usize, rng: &mut Rng) -> Option<usize> {
     let reach = if rng.bool() { length } else { length.min(1 << rng.u8(..4)) };
     (length > 0).then(|| length - 1 - rng.usize(..reach))

@@ -1,4 +1,4 @@
-//! The cases that did something new, and whose turn it is.
+//! The cases that did something new, and the choice of the one to mutate next.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -25,7 +25,7 @@ struct Entry {
     comparisons: Vec<Comparison>,
     tier: usize,
     spent: u64,
-    /// How many reasons there still are to keep it. New coverage is one for ever.
+    /// The entry is dropped when this falls to 0. It counts the records that the entry holds, and 1 for new coverage.
     merits: usize,
 }
 

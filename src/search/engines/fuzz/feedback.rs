@@ -111,7 +111,7 @@ impl Feedback {
         let slot = (edge.index() * COMPARISONS_PER_EDGE + nth) * 2 + usize::from(left < right);
         self.comparisons_on_edge += 1;
         let gap = u64::try_from(left.abs_diff(right)).unwrap_or(u64::MAX).min(u64::MAX - 1);
-        // Creeping up on a distant value would fill the corpus.
+        // Only a gap that is an eighth smaller is a record, or tiny steps towards a distant value would fill the corpus.
         if gap < self.closest[slot] - self.closest[slot] / 8 {
             self.closest[slot] = gap;
             self.records.insert(slot, comparison);

@@ -158,7 +158,7 @@ impl<'p> Fuzzer<'p> {
         }
     }
 
-    /// Of the latest run, which took so many steps.
+    /// Whether the latest run, which took so many steps, is to be passed over because it has a signed overflow.
     fn is_shunned(&mut self, steps: u64, cancel: &Cancel) -> bool {
         let mut overflow = Overflow::default();
         if self.shuns_overflow && !self.is_on_only_run() {
