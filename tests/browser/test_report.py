@@ -50,7 +50,7 @@ def test_the_chart_gives_values_on_hover(report):
 
 
 def test_the_stepper_follows_the_failing_run(report):
-    page = report(ROOT / "witnesses/thermostat.c")
+    page = report(ROOT / "witnesses/thermostat.c", "--property", "unreach-call")
     expect(page.locator("#finding")).to_contain_text("Thoroughness of the witness: 100%")
     expect(page.locator("#source .current")).to_contain_text("reach_error();")
     expect(page.locator("#values")).to_contain_text("heater = 1")
