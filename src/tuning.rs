@@ -16,7 +16,7 @@ pub(crate) const HUGE_INLINING: u64 = 1_000_000;
 pub(crate) const FUZZING_SLICE: u64 = 20_000;
 /// The slices that are tried once every other search has given up. More may find a failure, and delays UNKNOWN.
 pub(crate) const LAST_SLICES: u32 = 4000;
-/// For the interval analysis before k-induction. More lets it finish on larger programs.
+/// For the abstract interpretation that seeds an engine which runs alone. More lets it finish on larger programs.
 pub(crate) const INTERVALS_EFFORT: u64 = 5 * MILLISECOND;
 /// How many times its share a lane gets once it has a proof. More ends the race sooner, unless the check is stuck.
 pub(crate) const CHECK_PRIORITY: u64 = 16;
@@ -26,6 +26,8 @@ pub(crate) const TRIMMING_EFFORT: u64 = 500 * MILLISECOND;
 pub(crate) const MOST_PRINTED_STATES: usize = 200;
 /// For a group of checks before it is split. More repeats less work, and lets a hard check hide the others for longer.
 pub(crate) const FIRST_GROUP_EFFORT: u64 = 200 * MILLISECOND;
+/// For the abstract interpretation that picks the easy checks. More lets it finish on larger programs.
+pub(crate) const EASY_CHECKS_EFFORT: u64 = 3000 * MILLISECOND;
 /// Slices of concrete runs that look for the assertions after a TRUE. More saves searches, and delays every TRUE.
 pub(crate) const VACUITY_SLICES: u32 = 10;
 /// The steps of each. More reaches assertions behind longer loops.
@@ -76,6 +78,68 @@ pub(crate) const FAR_VALUE: u128 = 1 << 12;
 pub(crate) const MOST_FAR_VALUES: usize = 6;
 /// The latest vertices at a node that a forced covering is tried with. More saves expansions and costs queries.
 pub(crate) const FORCED_COVERINGS: usize = 2;
+
+// Running a program on each input.
+
+/// The bits that a run may read. More proves more programs, and takes twice as long for each bit to give up.
+pub(crate) const MOST_ENUMERATED_BITS: u32 = 24;
+/// The steps of each run, with the same trade.
+pub(crate) const LONGEST_ENUMERATED_RUN: u64 = 1 << 22;
+/// The steps of the interpreter that count as one unit of effort.
+pub(crate) const STEPS_PER_EFFORT: u64 = 25;
+
+// Abstract interpretation. Unless it says otherwise, each larger limit is more precise and slower.
+
+/// The states at one loop head in each round. The kernel encodes the code that follows each of them by itself.
+pub(crate) const MOST_CASES: [usize; 3] = [8, 24, 64];
+/// The states that stay apart where paths meet.
+pub(crate) const MOST_STATES_AT_A_MERGE: usize = 6;
+/// The states for one outcome of a condition with several operators.
+pub(crate) const MOST_OUTCOMES: usize = 8;
+/// The indices of a store that the last round follows one by one.
+pub(crate) const MOST_SPLIT_OFFSETS: i128 = 8;
+/// The turns of a loop that are joined before widening begins.
+pub(crate) const TURNS_BEFORE_WIDENING: u32 = 2;
+/// The turns that are widened to the program's constants. Later ones go to the bounds of their types.
+pub(crate) const TURNS_WITH_THRESHOLDS: u32 = 12;
+/// How often a state may grow before the round is given up.
+pub(crate) const MOST_UPDATES: u32 = 120;
+/// For checking states that have alarms, beyond twice what they took. More proves more, and delays the next round.
+pub(crate) const ALARM_EFFORT: u64 = 300 * MILLISECOND;
+/// The first slice has the globals that are read within so many calls of a violation.
+pub(crate) const SLICE_DEPTH: u32 = 2;
+/// The intervals of one set of values, and the objects of one pointer.
+pub(crate) const MOST_RANGES: usize = 40;
+/// A set of so many values is taken for an enumeration, and so many cells are listed one by one.
+pub(crate) const FEW_VALUES: i128 = 32;
+/// The values of an unknown of which functions are kept as tables.
+pub(crate) const LARGEST_TABLE: i128 = 256;
+/// The tables of a state, and likewise its exclusions and the results that it remembers.
+pub(crate) const MOST_LINKS: usize = 24;
+/// The unknowns of one form.
+pub(crate) const MOST_TERMS: usize = 5;
+/// Its coefficients. Larger ones could overflow.
+pub(crate) const LARGEST_FACTOR: i128 = 1 << 31;
+/// The inequalities that a join keeps.
+pub(crate) const MOST_CONSTRAINTS: usize = 64;
+/// The values of one pack whose differences a join bounds.
+pub(crate) const MOST_PAIRED: usize = 16;
+/// The bound on such a difference. A larger one is likely to be an accident.
+pub(crate) const LARGEST_DIFFERENCE: i128 = 64;
+/// How often ranges and inequalities narrow one another after a test.
+pub(crate) const PROPAGATION_ROUNDS: usize = 4;
+/// The unknowns that may pile up in straight code before the unused ones are dropped. Fewer means more such work.
+pub(crate) const MOST_UNKNOWNS: usize = 400;
+/// The live objects of one site.
+pub(crate) const MOST_OBJECTS_OF_A_SITE: i128 = 8;
+/// The cells of one object at constant offsets.
+pub(crate) const MOST_CELLS: usize = 256;
+/// Those that a static begins with in one region.
+pub(crate) const MOST_INITIAL_CELLS: usize = 128;
+/// Those at other offsets.
+pub(crate) const MOST_MOVING_CELLS: usize = 6;
+/// The segments of one object in one region.
+pub(crate) const MOST_SEGMENTS: usize = 12;
 
 // Summaries.
 
@@ -168,6 +232,12 @@ pub(crate) const MOST_GATES: usize = 3_000_000;
 pub(crate) const NARROW_BITS: u8 = 12;
 /// Unknowns of more than one bit in a query that is bisected. The boxes grow exponentially with them.
 pub(crate) const MOST_BISECTED_UNKNOWNS: usize = 10;
+/// The products, and the quotients, that lemmas put in order. More proves more, and slows each round.
+pub(crate) const MOST_ORDERED_PRODUCTS: usize = 8;
+/// A formula with fewer small alternatives is not swept. Fewer costs small queries where one would do.
+pub(crate) const FEWEST_SWEPT_PARTS: usize = 48;
+/// The subterms of each. More refutes more of them, and each attempt costs more.
+pub(crate) const LARGEST_SWEPT_PART: usize = 40;
 /// The rewrite rules that are derived from equations. More proves more equations, slowly.
 pub(crate) const MOST_RULES: usize = 40;
 /// The monomials of two rules that are combined, with the same trade.
@@ -185,6 +255,8 @@ pub(crate) const MOST_JOINS: usize = 6;
 /// The objects that an integer is computed from and that are tried as its target. More proves more, with larger
 /// formulas.
 pub(crate) const MOST_TARGET_OBJECTS: usize = 4;
+/// The choices between objects that a load follows to find constant tables. More finds more, and slows each load.
+pub(crate) const MOST_TABLE_CHOICES: u32 = 128;
 /// What an iteration or a call costs of a bound if the inputs decide it; otherwise it costs 1. More favours constant
 /// loops.
 pub(crate) const SYMBOLIC_STEP: u32 = 8;

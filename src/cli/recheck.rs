@@ -46,7 +46,7 @@ pub(super) fn run(mut arguments: Arguments) -> Result<u8, Diagnostic> {
     let output = Output::begin(&arguments.output, inputs.clone())?;
     let dump = arguments.dump_smt.map(|folder| Dump::begin(folder, inputs)).transpose()?;
     let (CertificateFile { invocation, files, proof, .. }, question) = stored?;
-    let task = output.watching(question.program.task(&question.files)?);
+    let task = output.watching(verify::Task { unwind: question.unwind, ..question.program.task(&question.files)? });
     let options = Options {
         limits: arguments.limits.limits(),
         interrupt: process::catch_interrupts(),

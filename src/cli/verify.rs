@@ -11,7 +11,7 @@ use super::progress::Progress;
 use crate::report::{Invocation, Report};
 use crate::search::portfolio::Algorithm;
 use crate::task::Diagnostic;
-use crate::verify::{self, Options};
+use crate::verify::{self, Options, Task};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -24,6 +24,9 @@ pub(super) struct Arguments {
     /// Report each check's own verdict, not only the first failure
     #[arg(long)]
     keep_going: bool,
+    /// Leave out the runs that go round a loop, or recurse, more often than this
+    #[arg(long, value_name = "N", conflicts_with = "keep_going")]
+    pub unwind: Option<u32>,
     /// Warn of assertions that no run reaches
     #[arg(long)]
     vacuity: bool,
@@ -45,7 +48,8 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: Arguments, quiet: bool) -> Result<u8, Diagnostic> {
-    let Arguments { files, algo, keep_going, vacuity, recheck, dump_smt, threads, program, limits, output } = arguments;
+    let Arguments { files, algo, keep_going, unwind, vacuity, recheck, dump_smt, threads, program, limits, output } =
+        arguments;
     let options = Options {
         algorithm: algo,
         threads: threads.map(usize::from),
@@ -58,7 +62,7 @@ pub(super) fn run(arguments: Arguments, quiet: bool) -> Result<u8, Diagnostic> {
     };
     let output = Output::begin(&output, program.inputs(&files))?;
     let dump = dump_smt.map(|folder| Dump::begin(folder, program.inputs(&files))).transpose()?;
-    let task = output.watching(program.task(&files)?);
+    let task = output.watching(Task { unwind, ..program.task(&files)? });
     let outcome = {
         let mut progress = Progress::new(quiet);
         verify::verify_watching(&task, &options, &mut |subject| progress.update(subject))?

@@ -1,29 +1,25 @@
-//! Where the time of a search went, and whether more of it would help.
+//! Where the time of a search went.
 
 use itertools::Itertools;
 
 use super::items::{Items, Line};
 use super::recorder::Record;
-use super::summary::Reading;
 use crate::kernel::program::{LocId, Program};
 
 /// How many ranges of lines a sentence lists.
 const MOST_RANGES: usize = 6;
-/// Below this, a search was too short to have a trend.
-const SHORTEST_TREND_SECONDS: f64 = 0.5;
 
-pub(super) fn explain(program: &Program, items: &Items, record: &Record, readings: &[Reading]) -> Vec<String> {
+pub(super) fn explain(program: &Program, items: &Items, record: &Record) -> Vec<String> {
     if record.edges.iter().all(|&(visits, _)| visits == 0) {
         return vec!["The search ended before it had visited any line.".to_owned()];
     }
     let recurring = recurring_loop(program, record).or_else(|| busiest_loop(program, record));
-    [recurring, unvisited_lines(program, items, record), trend(record, readings)].into_iter().flatten().collect()
+    [recurring, unvisited_lines(program, items, record)].into_iter().flatten().collect()
 }
 
 fn recurring_loop(program: &Program, record: &Record) -> Option<String> {
-    let (count, head) = record.recurring_loop.filter(|&(count, _)| count > 1)?;
-    let total = record.refinements.max(count);
-    Some(format!("The loop at {} recurred in {count} of {total} refinements.", place(program, head)?))
+    let (_, head) = record.recurring_loop.filter(|&(count, _)| count > 1)?;
+    Some(format!("The loop at {} recurred in the most refinements.", place(program, head)?))
 }
 
 /// For engines that do not refine.
@@ -31,8 +27,8 @@ fn busiest_loop(program: &Program, record: &Record) -> Option<String> {
     let heads = program.locations.iter_enumerated().filter(|(_, location)| location.loop_keyword.is_some());
     let visits =
         heads.filter_map(|(id, head)| Some((head.outgoing.iter().map(|&edge| record.edges[edge].0).max()?, id)));
-    let (count, head) = visits.max().filter(|&(count, _)| count > 1)?;
-    Some(format!("The busiest loop was the one at {}, with {count} visits.", place(program, head)?))
+    let (_, head) = visits.max().filter(|&(count, _)| count > 1)?;
+    Some(format!("The busiest loop was the one at {}.", place(program, head)?))
 }
 
 fn place(program: &Program, head: LocId) -> Option<String> {
@@ -61,17 +57,4 @@ fn unvisited_lines(program: &Program, items: &Items, record: &Record) -> Option<
         more => format!(" and {more} more"),
     };
     (!ranges.is_empty()).then(|| format!("The search never reached {}{rest}.", listed.join(", ")))
-}
-
-fn trend(record: &Record, readings: &[Reading]) -> Option<String> {
-    let total = record.elapsed.as_secs_f64();
-    // A reached set shrinks and grows again with each refinement; only a new high is progress.
-    let highs = readings.iter().filter_map(|reading| reading.series.iter().rev().max_by_key(|&&(_, value)| value));
-    let last_growth = highs.map(|&(time, _)| time).reduce(f64::max).filter(|_| total >= SHORTEST_TREND_SECONDS)?;
-    let outlook = if last_growth > total / 2.0 {
-        "so more time may help"
-    } else {
-        "so another --algo is more likely to help than more time"
-    };
-    Some(format!("Coverage last grew after {last_growth:.2} s of {total:.2} s, {outlook}."))
 }

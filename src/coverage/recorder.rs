@@ -76,7 +76,6 @@ pub(super) struct Record {
     pub reached: History<Arc<FixedBitSet>>,
     /// The loop that the most refuted paths went round, and how many did.
     pub recurring_loop: Option<(u64, LocId)>,
-    pub refinements: u64,
     pub elapsed: Duration,
 }
 
@@ -169,7 +168,6 @@ impl Recorder {
             formulas,
             reached,
             recurring_loop: progress.recurring_loops.iter().map(|(&head, &count)| (count, head)).max(),
-            refinements: progress.refinements,
             elapsed: self.start.elapsed(),
         }
     }

@@ -77,7 +77,7 @@ impl Coverage {
         };
         let readings = MEASURES.iter().filter_map(read).collect_vec();
         let predicates = at(Duration::MAX).formulas().map(|_| course(&|moment| Some(moment.formulas()?.predicates)));
-        let advice = advice::explain(program, &items, &record, &readings);
+        let advice = advice::explain(program, &items, &record);
         Self { items, readings, predicates, advice }
     }
 }

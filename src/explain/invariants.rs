@@ -7,9 +7,9 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{CFormula, CVariable};
-use crate::kernel::encode::Point;
+use crate::kernel::encode::{Encoding, Point, View};
 use crate::kernel::logic::{Symbol, Term};
-use crate::kernel::program::{Declaration, DeclarationId, ExprKind, LocId, Program, Span, VarId};
+use crate::kernel::program::{Declaration, DeclarationId, ExprKind, FunctionId, LocId, Program, Span, VarId};
 use crate::kernel::system::{Conjuncts, NodeId, NodeMap, System};
 
 /// What holds whenever a run comes to a loop's head.
@@ -35,26 +35,56 @@ pub(crate) fn loop_invariants(system: &dyn System, invariants: &Conjuncts) -> Ve
     for node in system.nodes() {
         let Some(head) = system.location(node) else { continue };
         let Some(keyword) = program.locations[head].loop_keyword else { continue };
-        let named = |symbol: Term| {
-            let (variable, _) = system.variable(symbol, node).filter(|&(_, is_seen)| is_seen)?;
-            let variable = &program.variables[variable];
-            let is_visible = scopes.is_visible(variable.declaration?, keyword);
-            is_visible.then(|| CVariable { name: variable.name.clone(), ty: variable.ty })
-        };
         let constants = system.node(node).constants().slots().filter_map(|(slot, value)| {
             let (variable, _, is_object) = system.encoding().layout.variable(slot)?;
             let is_wanted = !is_object && read[node].contains(variable.index()) && value.value().is_some();
             is_wanted.then(|| Term::symbol(Symbol::State(slot), value.width()).equals(value))
         });
         let invariant = Term::all(invariants[node].iter().copied()) & Term::all(constants);
-        alternatives.entry(head).or_default().push(CFormula::of(invariant, &named));
+        alternatives.entry(head).or_default().push(scopes.formula(
+            system.encoding(),
+            system.node(node).point,
+            keyword,
+            invariant,
+        ));
     }
-    // Nothing is known of the loops that a procedure may run which the proof has not looked into.
     let encoded = system.nodes().map(|node| system.node(node)).filter(|node| !node.edges().is_empty());
     let encoded: FxHashSet<Point> = encoded.map(|node| node.point).collect();
     let callees = system.nodes().flat_map(|node| system.calls(node)).map(|(call, _)| call.callee).unique();
     let unseen = callees.filter(|&callee| !encoded.contains(&Point::Entry(callee)));
-    let unseen: FxHashSet<_> = unseen.flat_map(|callee| system.encoding().facts.calls.reached_from(callee)).collect();
+    with_unseen(system.encoding(), alternatives, unseen)
+}
+
+/// The same for the cases of abstract interpretation.
+pub(crate) fn loop_invariants_of_cases(
+    encoding: &Encoding,
+    view: &View,
+    cases: &[(Point, Term)],
+) -> Vec<LoopInvariant> {
+    let (scopes, mut alternatives) = (Scopes::of(encoding.program), BTreeMap::<LocId, Vec<CFormula>>::new());
+    for &(point, formula) in cases {
+        if let Point::At(_, head) = point
+            && let Some(keyword) = encoding.program.locations[head].loop_keyword
+        {
+            alternatives.entry(head).or_default().push(scopes.formula(encoding, point, keyword, formula));
+        }
+    }
+    let summarised = view.summarised.iter().map(|&function| FunctionId::from_raw(function));
+    with_unseen(
+        encoding,
+        alternatives,
+        summarised.filter(|&id| !encoding.facts.calls.functions[id].may_fail_or_recurse),
+    )
+}
+
+/// Nothing is known of the loops that the unseen functions may run, because the proof has not looked into those.
+fn with_unseen(
+    encoding: &Encoding,
+    mut alternatives: BTreeMap<LocId, Vec<CFormula>>,
+    unseen: impl Iterator<Item = FunctionId>,
+) -> Vec<LoopInvariant> {
+    let program = encoding.program;
+    let unseen: FxHashSet<_> = unseen.flat_map(|callee| encoding.facts.calls.reached_from(callee)).collect();
     for LoopInvariant { head, .. } in trivial_invariants(program) {
         if unseen.contains(&program.locations[head].function) {
             alternatives.insert(head, vec![CFormula::of(Term::boolean(true), &|_| None)]);
@@ -97,17 +127,21 @@ fn read_later(system: &dyn System) -> NodeMap<FixedBitSet> {
 impl dyn System + '_ {
     /// The variable whose bits a symbol stands for, and whether that is the activation which a node sees.
     pub fn variable(&self, symbol: Term, node: NodeId) -> Option<(VarId, bool)> {
-        let (Some(Symbol::State(slot)), encoding) = (symbol.as_symbol(), self.encoding()) else { return None };
-        let (variable, activation, is_object) = encoding.layout.variable(slot)?;
-        let is_seen = match (encoding.program.variables[variable].function, self.node(node).point) {
-            (None, _) => activation == Some(0),
-            (Some(function), Point::At(stack, _)) => {
-                (function, activation) == (encoding.top(stack).function, Some(encoding.top(stack).activation))
-            }
-            _ => false,
-        };
-        (!is_object).then_some((variable, is_seen))
+        variable_at(self.encoding(), self.node(node).point, symbol)
     }
+}
+
+fn variable_at(encoding: &Encoding, point: Point, symbol: Term) -> Option<(VarId, bool)> {
+    let Some(Symbol::State(slot)) = symbol.as_symbol() else { return None };
+    let (variable, activation, is_object) = encoding.layout.variable(slot)?;
+    let is_seen = match (encoding.program.variables[variable].function, point) {
+        (None, _) => activation == Some(0),
+        (Some(function), Point::At(stack, _)) => {
+            (function, activation) == (encoding.top(stack).function, Some(encoding.top(stack).activation))
+        }
+        _ => false,
+    };
+    (!is_object).then_some((variable, is_seen))
 }
 
 struct Scopes<'p> {
@@ -119,6 +153,16 @@ impl<'p> Scopes<'p> {
     fn of(program: &'p Program) -> Self {
         let names = program.declarations.iter_enumerated().map(|(id, declaration)| (&*declaration.name, id));
         Self { program, by_name: names.into_group_map().into_iter().collect() }
+    }
+
+    /// What a formula says of the variables that are visible at a loop's keyword.
+    fn formula(&self, encoding: &Encoding, point: Point, keyword: Span, formula: Term) -> CFormula {
+        CFormula::of(formula, &|symbol| {
+            let (variable, _) = variable_at(encoding, point, symbol).filter(|&(_, is_seen)| is_seen)?;
+            let variable = &self.program.variables[variable];
+            self.is_visible(variable.declaration?, keyword)
+                .then(|| CVariable { name: variable.name.clone(), ty: variable.ty })
+        })
     }
 
     fn is_visible(&self, id: DeclarationId, keyword: Span) -> bool {

@@ -10,6 +10,9 @@ use super::terminal::section;
 use crate::coverage::{self, Coverage, Domain, Items, Measure, Ratio};
 use crate::kernel::program::Program;
 use crate::task::Stop;
+use crate::verify::Outcome;
+
+const MOST_OPEN_CHECKS: usize = 10;
 use crate::verify::Subject;
 
 /// The measures that the terminal has room for.
@@ -40,13 +43,49 @@ impl Report<'_> {
         if ratios.is_empty() { ratios } else { format!("Coverage: {ratios}.\n") }
     }
 
-    /// Where the time went, if the search gave no verdict.
-    pub(super) fn advice(&self) -> &[String] {
-        let is_cut_short = matches!(self.outcome.finding, Err(ref stop) if !matches!(stop, Stop::Unsupported(_) | Stop::Undefined(_) | Stop::Internal(_)));
-        self.coverage
-            .as_ref()
-            .filter(|_| is_cut_short && self.validation.is_none())
-            .map_or(&[], |coverage| &coverage.advice)
+    /// If the search was cut short: where its time went, and the options that may give an answer.
+    pub(super) fn advice(&self) -> Vec<String> {
+        let Outcome { finding, task, checks, engine, .. } = self.outcome;
+        let is_cut_short = matches!(finding, Err(stop) if !matches!(stop, Stop::Unsupported(_) | Stop::Undefined(_) | Stop::Internal(_) | Stop::SafeUpTo(_) | Stop::Vacuous(_)));
+        let (Some(coverage), Some(program)) = (&self.coverage, self.program()) else { return Vec::new() };
+        let has_several_checks = || self.outcome.checked().iter().map(|(_, count)| count).sum::<usize>() > 1;
+        let has_loop = || program.locations.iter().any(|location| location.loop_keyword.is_some());
+        if !is_cut_short || self.validation.is_some() {
+            return Vec::new();
+        }
+        let options = [
+            (engine != "auto", "Without --algo, all the engines take turns."),
+            (task.unwind.is_some(), "A smaller --unwind gives an answer sooner."),
+            (
+                task.unwind.is_none() && checks.is_empty() && has_loop(),
+                "--unwind N gives an answer for the runs that go round no loop more than N times.",
+            ),
+            (
+                task.unwind.is_none() && checks.is_empty() && has_several_checks(),
+                "--keep-going gives each check its own verdict.",
+            ),
+        ];
+        let options = options
+            .into_iter()
+            .filter(|(helps, _)| *helps && engine != "recheck")
+            .map(|(_, sentence)| sentence.to_owned());
+        coverage.advice.iter().cloned().chain(options).collect()
+    }
+
+    /// What was shown short of a verdict.
+    pub(super) fn partial_section(&self) -> String {
+        let bound = self
+            .outcome
+            .safe_up_to()
+            .map(|most| format!("  No run fails that goes round no loop more than {most} times.\n"));
+        let checks = self.outcome.open_checks().map(|(proved, open)| {
+            let listed =
+                open.iter().take(MOST_OPEN_CHECKS).map(|(label, place)| format!("    {place}  {label}\n")).join("");
+            let rest =
+                (open.len() > MOST_OPEN_CHECKS).then(|| format!("    and {} more\n", open.len() - MOST_OPEN_CHECKS));
+            format!("  {proved} checks are proved. These are open:\n{listed}{}", rest.unwrap_or_default())
+        });
+        section("What was shown", bound.into_iter().chain(checks).collect())
     }
 
     pub(super) fn advice_section(&self) -> String {

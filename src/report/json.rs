@@ -38,8 +38,13 @@ pub(super) struct Document<'a> {
     coverage: BTreeMap<&'static str, Ratio>,
     /// For each measure and for `predicates`, pairs of seconds and the value from then on.
     coverage_over_time: BTreeMap<&'static str, &'a Series>,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    advice: &'a [String],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    advice: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    safe_up_to: Option<u32>,
+    /// All other checks are proved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    open_checks: Option<Vec<OpenCheck>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     witness: Option<&'a Score>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -79,6 +84,13 @@ struct Check<'a> {
     place: &'a Place,
     #[serde(flatten)]
     answer: Answer<'a>,
+}
+
+#[derive(Serialize)]
+struct OpenCheck {
+    label: String,
+    #[serde(flatten)]
+    place: Place,
 }
 
 #[derive(Serialize)]
@@ -139,6 +151,10 @@ impl Report<'_> {
             coverage: readings.map(|reading| (reading.measure.key, reading.ratio())).collect(),
             coverage_over_time: courses.chain(predicates.map(|series| ("predicates", series))).collect(),
             advice: self.advice(),
+            safe_up_to: outcome.safe_up_to(),
+            open_checks: outcome.open_checks().map(|(_, open)| {
+                open.into_iter().map(|(label, place)| OpenCheck { label: label.to_string(), place }).collect()
+            }),
             witness: self.score(),
             unforced_inputs: self.unforced_inputs(),
             validation: self.validation,

@@ -72,7 +72,7 @@ enum Checker {
 impl Checker {
     fn of(proof: &CheckedProof) -> Self {
         match proof.certificate() {
-            Certificate::OnlyRun => Self::Interpreter,
+            Certificate::Runs { bits: 0 } => Self::Interpreter,
             _ if proof.is_confirmed_by_z3() => Self::Z3,
             _ => Self::Mc,
         }

@@ -42,7 +42,15 @@ impl Report<'_> {
     pub(super) fn text(&self) -> String {
         let failures = self.failures().map(|failure| self.failure(failure));
         let summary = self.summary() + &self.scope() + &self.coverage_line() + &self.witness();
-        let rest = [self.proof(), self.checks(), self.vacuity(), self.assumptions(), self.advice_section(), summary];
+        let rest = [
+            self.proof(),
+            self.checks(),
+            self.vacuity(),
+            self.assumptions(),
+            self.partial_section(),
+            self.advice_section(),
+            summary,
+        ];
         failures.chain(rest).filter(|section| !section.is_empty()).join("\n")
     }
 

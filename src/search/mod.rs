@@ -4,5 +4,6 @@ pub(crate) mod cpa;
 pub(crate) mod engines;
 pub(crate) mod interpolate;
 pub(crate) mod invariants;
+pub(crate) mod numbers;
 pub(crate) mod path;
 pub(crate) mod portfolio;

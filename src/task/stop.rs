@@ -24,6 +24,9 @@ pub enum Stop {
     /// No run fails, but only because each ends at a failed assumption. The text says where.
     #[error("vacuous: {0}")]
     Vacuous(String),
+    /// No run fails that keeps to the bound of `--unwind`, and some run goes past it.
+    #[error("safe up to {0} iterations")]
+    SafeUpTo(u32),
     /// A budget of steps or solver effort ran out; a caller with more to give may try again.
     #[error("effort budget exhausted")]
     Exhausted,

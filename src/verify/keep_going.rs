@@ -1,11 +1,10 @@
 //! `--keep-going`: answers many questions about one program, so that a hard one does not hide the others.
 //!
-//! All open questions are asked together. A counterexample answers one of them and a proof answers all. A group that
-//! uses up its budget of effort is halved, and the budgets grow. A pending answer is [`Stop::Exhausted`].
+//! The checks that look easy are asked together, and so are the rest. A counterexample answers one of a group and a proof
+//! answers all. A group that uses up its budget of effort is halved, and the budgets grow. A pending answer is [`Stop::Exhausted`].
 
 use std::collections::{BTreeMap, VecDeque};
 
-use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{Check, Finding, Options, Place, Subject};
@@ -33,7 +32,6 @@ pub(super) fn decide_each_check(subject: &Subject, options: &Options, cancel: &C
         .into_iter()
         .map(|((place, _), (label, edges))| (Check { label, place, finding: Err(Stop::Exhausted) }, edges))
         .unzip();
-    let count = checks.len();
     subject.findings().checks = checks;
     let ask = |group: &[usize], search: &portfolio::Options| {
         let chosen: FxHashSet<_> = group.iter().flat_map(|&check| &edges[check]).collect();
@@ -43,7 +41,11 @@ pub(super) fn decide_each_check(subject: &Subject, options: &Options, cancel: &C
         Ok((decision, failed))
     };
     let (mut proof, mut first_stop) = (None, None);
-    ask_in_groups(count, options, cancel, ask, |answered, result| {
+    let hard = portfolio::hard_checks(&subject.program, cancel).unwrap_or_default();
+    let (easy, rest): (Vec<_>, Vec<_>) =
+        (0..edges.len()).partition(|&check| edges[check].iter().all(|edge| !hard.contains(edge)));
+    let groups = if easy.is_empty() || rest.is_empty() { vec![(0..edges.len()).collect()] } else { vec![easy, rest] };
+    ask_in_groups(groups, options, cancel, ask, |answered, result| {
         let result = result.and_then(|found| Finding::new(subject, found, cancel));
         let mut findings = subject.findings();
         for check in answered {
@@ -69,15 +71,15 @@ pub(super) fn failing_edge(decision: &Decision) -> Option<EdgeId> {
     if let Verdict::False(counterexample) = &decision.verdict { Some(counterexample.edge()) } else { None }
 }
 
-/// Asks until each of the questions `0..count` has been handed to `answer`.
+/// Asks until each question of the groups has been handed to `answer`.
 pub(super) fn ask_in_groups(
-    count: usize,
+    groups: Vec<Vec<usize>>,
     options: &Options,
     cancel: &Cancel,
     ask: impl Fn(&[usize], &portfolio::Options) -> Reply,
     mut answer: impl FnMut(&[usize], Result<Decision, Stop>),
 ) -> Result<(), Stop> {
-    let mut groups = VecDeque::from([((0..count).collect_vec(), FIRST_GROUP_EFFORT)]);
+    let mut groups = groups.into_iter().map(|group| (group, FIRST_GROUP_EFFORT)).collect::<VecDeque<_>>();
     while let Some((mut group, budget)) = groups.pop_front() {
         let is_last = (groups.is_empty() && group.len() <= 1) || budget == u64::MAX;
         let reply = ask(&group, &portfolio::Options { budget: (!is_last).then_some(budget), ..options.search() });

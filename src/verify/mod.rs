@@ -1,5 +1,6 @@
 //! The pipeline: load, instrument, search and check, under a supervisor.
 
+mod bounded;
 mod keep_going;
 mod outcome;
 mod recheck;
@@ -24,6 +25,7 @@ use crate::kernel::facts;
 use crate::kernel::frontend::LoadError;
 use crate::kernel::passes::{self, Faults};
 use crate::kernel::program::{EdgeId, Program};
+use crate::search::engines::Partial;
 use crate::search::portfolio::{self, Algorithm, Decision};
 use crate::task::{Cancel, Diagnostic, Label, Limits, Stop};
 
@@ -54,6 +56,9 @@ pub(crate) struct Subject {
     faults: Faults,
     /// The call that a violation in shared code stands for.
     calls: FxHashMap<EdgeId, EdgeId>,
+    /// The edges at which runs pass the bound of `--unwind`.
+    cuts: Vec<EdgeId>,
+    partial: Arc<Partial>,
     findings: Mutex<Findings>,
 }
 
@@ -82,12 +87,17 @@ pub(crate) fn verify_watching(
     watch: &mut dyn FnMut(&Subject),
 ) -> Result<Outcome, Diagnostic> {
     let shuns_overflow = task.property.entry().is_some() && !task.property.forbids(Label::NoOverflow);
-    let (settings, search) = (options.clone(), portfolio::Options { shuns_overflow, ..options.search() });
+    let (settings, unwind) = (options.clone(), task.unwind);
     run(task, options, watch, move |subject, cancel| {
         if settings.keep_going {
             keep_going::decide_each_check(subject, &settings, cancel)?;
         } else {
-            let decision = portfolio::decide(&subject.program, &search, &subject.recorder, cancel)?;
+            let search =
+                portfolio::Options { shuns_overflow, partial: Some(Arc::clone(&subject.partial)), ..settings.search() };
+            let decision = match unwind {
+                Some(iterations) => bounded::decide(subject, iterations, &search, cancel)?,
+                None => portfolio::decide(&subject.program, &search, &subject.recorder, cancel)?,
+            };
             subject.settle(recheck::second_opinion(subject, decision, &settings, cancel)?, cancel)?;
         }
         vacuity::check(subject, &settings, cancel)
@@ -137,9 +147,11 @@ impl Subject {
         facts::note_assumptions_on_addresses(&mut program);
         let mut faults = passes::instrument(&mut program, &task.property, task.signed_overflow);
         let calls = if keep_going { passes::split_by_caller(&mut program, &mut faults) } else { FxHashMap::default() };
+        let cuts = task.unwind.map_or_else(Vec::new, |most| passes::limit_iterations(&mut program, most));
         tracing::info!(functions = program.functions.len(), edges = program.edges.len(), "loaded");
         let entry = Place::of_function(&program, task.entry_function()).unwrap_or_default();
-        Ok(Self { recorder: Recorder::new(&program), program, entry, faults, calls, findings: Mutex::default() })
+        let (partial, findings) = Default::default();
+        Ok(Self { recorder: Recorder::new(&program), program, entry, faults, calls, cuts, partial, findings })
     }
 
     /// Makes the decision the verdict, whatever limit is reached later.

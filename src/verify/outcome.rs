@@ -116,6 +116,23 @@ impl Outcome {
         Label::CHECKABLE.into_iter().filter(|&label| !self.task.property.forbids(label)).collect()
     }
 
+    /// For UNKNOWN, the most iterations of each loop within which no run is known to fail.
+    pub fn safe_up_to(&self) -> Option<u32> {
+        let known = self.subject.as_ref().filter(|_| self.finding.is_err())?.partial.safe_up_to()?;
+        Some(known.min(self.task.unwind.unwrap_or(known)))
+    }
+
+    /// For UNKNOWN, if some checks are proved: how many, and the label and the place of each that is not.
+    pub(crate) fn open_checks(&self) -> Option<(usize, Vec<(Label, Place)>)> {
+        let subject = self.subject.as_ref().filter(|_| self.finding.is_err() && self.task.unwind.is_none())?;
+        let (open, violations) =
+            (subject.partial.open.get()?, passes::reachable_violations(&subject.program).into_iter());
+        let (open, proved): (Vec<_>, Vec<_>) = violations.partition(|(edge, _)| open.contains(edge));
+        let places = open.into_iter().map(|(edge, label)| (label, Place::of_edge(&subject.program, edge)));
+        let places = places.sorted_by_key(|(label, place)| (place.clone(), label.to_string())).dedup().collect_vec();
+        (!proved.is_empty() && !places.is_empty()).then_some((proved.len(), places))
+    }
+
     pub(crate) fn failure(&self) -> Option<&Failure> {
         self.finding.as_ref().ok()?.failure()
     }

@@ -14,6 +14,8 @@ pub struct Task {
     pub(crate) property: Property,
     pub(crate) frontend: FrontendOptions,
     pub(crate) signed_overflow: SignedOverflow,
+    /// How often a run may go round a loop.
+    pub(crate) unwind: Option<u32>,
 }
 
 impl Task {
@@ -53,7 +55,7 @@ impl Task {
             Rules::Assertions | Rules::Standard => UndefinedFunctions::Any,
         };
         frontend.watched_functions = property.error_functions().map(str::to_owned).collect();
-        Ok(Self { files, property, frontend, signed_overflow: SignedOverflow::default() })
+        Ok(Self { files, property, frontend, signed_overflow: SignedOverflow::default(), unwind: None })
     }
 
     /// Overrides the task file's data model, or LP64.

@@ -59,7 +59,7 @@ pub(super) fn check(subject: &Subject, options: &Options, cancel: &Cancel) -> Re
     }
     let targets = open.iter().map(|&index| starts[index].clone()).collect_vec();
     ask_in_groups(
-        open.len(),
+        vec![(0..open.len()).collect()],
         options,
         cancel,
         |group, search| prober.ask(&targets, group, search),

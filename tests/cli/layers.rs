@@ -3,12 +3,12 @@
 use std::fs;
 
 #[rustfmt::skip]
-const ORDER: [&str; 26] = [
+const ORDER: [&str; 27] = [
     "tuning", "task",
     "kernel::program", "kernel::frontend", "kernel::facts", "kernel::passes", "kernel::exec", "kernel::logic",
     "kernel::encode", "kernel::system", "kernel::check",
     "coverage", "explain",
-    "search::path", "search::invariants", "search::interpolate", "search::cpa", "search::engines",
+    "search::path", "search::invariants", "search::interpolate", "search::numbers", "search::cpa", "search::engines",
     "search::portfolio",
     "verify", "studies::compare", "studies::structure", "witness", "report", "cli", "fuzzing",
 ];

@@ -55,7 +55,7 @@ pub(super) fn are_inductive(
     for &node in nodes {
         let has_quantifiers = invariants[node].iter().any(|premise| premise.contains(Contents::BOUND));
         for block in system.outgoing(node)?.iter().map(|&block| system.block(block)) {
-            let (from, to) = (describe(system, node), describe(system, block.to));
+            let [from, to] = [node, block.to].map(|node| describe(system.encoding().program, system.node(node).point));
             let (title, claims) = match block.to.is_sink() {
                 true if excludes_sinks => (format!("no run goes from {from} to {to}"), vec![Term::boolean(false)]),
                 true => continue,

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Case;
 use crate::kernel::encode::{PortablePoint, View};
 use crate::kernel::logic::PortableTerm;
 
@@ -18,13 +19,15 @@ pub(crate) enum Certificate {
     KInduction { view: View, invariants: Annotation, steps: usize },
     /// No block leads out of the states. The first is the one at the entry.
     States { view: View, points: Vec<PortablePoint>, places: Vec<PortableTerm>, states: Vec<ExplicitState> },
+    /// Each block leads from a case into one. No run comes to a point that has none.
+    Cases { view: View, cases: Vec<Case> },
     /// No run errs within the bound, and none goes past it. Of the iterations and calls that inputs decide, counted in
     /// the order of their encoding, no run takes the pruned ones.
     Bound { bound: u32, pruned: Vec<u64> },
     /// Each path ends safely within the path bound. A digit for each fork, depth first, has a bit for each way that a run may take.
     Paths { forks: String },
-    /// The program reads no input, and its run ends safely.
-    OnlyRun,
+    /// No run reads more than so many bits of input, and each ends safely.
+    Runs { bits: u32 },
 }
 
 /// Its numbers are positions in the lists of [`Certificate::States`].
@@ -44,9 +47,11 @@ impl Certificate {
             Self::Invariants { .. } => "function summaries and inductive invariants".into(),
             Self::KInduction { steps, .. } => format!("k-induction with k = {steps}"),
             Self::States { states, .. } => format!("a closed set of {} explicit states", states.len()),
+            Self::Cases { .. } => "inductive ranges and relations".into(),
             Self::Bound { .. } => "an exhausted bound".into(),
             Self::Paths { forks } => format!("all {} paths", 1 + forks.matches('3').count()),
-            Self::OnlyRun => "a finished run that read no input".into(),
+            Self::Runs { bits: 0 } => "a finished run that read no input".into(),
+            Self::Runs { .. } => "a finished run on each input".into(),
         }
     }
 }

@@ -1,15 +1,18 @@
 //! Counterexamples and certificates, and the checkers that alone can make a verdict.
 
 mod annotation;
+mod cases;
 mod certificate;
 mod counterexample;
 mod obligations;
 mod proof;
+mod runs;
 mod states;
 #[cfg(test)]
 mod tests;
 mod valuation;
 
+pub(crate) use cases::{Case, Segment};
 pub(crate) use certificate::{Certificate, ExplicitState};
 pub(crate) use counterexample::{CheckedCounterexample, Counterexample};
 pub(crate) use obligations::obligations;

@@ -4,13 +4,12 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::{Certificate, annotation, states};
+use super::{Certificate, annotation, cases, runs, states};
 use crate::kernel::encode::{Encoding, Fork, Point, Runs, Unrolling, View, Walk};
-use crate::kernel::exec::{Interpreter, Oracle, Request};
 use crate::kernel::facts::Facts;
 use crate::kernel::logic::{Meter, Term};
-use crate::kernel::program::{EdgeId, Program};
-use crate::kernel::system::{NodeId, Procedures, System};
+use crate::kernel::program::Program;
+use crate::kernel::system::{Procedures, System};
 use crate::task::Stop;
 use crate::tuning::PATH_BOUND;
 
@@ -23,10 +22,8 @@ pub(crate) fn obligations(
     meter: &Meter,
     discharge: Discharge,
 ) -> Result<(), Stop> {
-    if let Certificate::OnlyRun = certificate {
-        let outcome = Interpreter::new(program).run(&mut NoInputs, &mut (), u64::MAX, meter.cancel);
-        meter.cancel.check()?;
-        return discharge("the only run ends safely", Term::boolean(!outcome.ending.is_safe()));
+    if let Certificate::Runs { bits } = certificate {
+        return discharge("each run ends safely", Term::boolean(!runs::are_all_safe(program, *bits, meter)?));
     }
     let facts = Facts::of(program);
     let encoding = Encoding::new(program, &facts, meter, Runs::All);
@@ -49,9 +46,10 @@ pub(crate) fn obligations(
         Certificate::States { view, points, places, states } => {
             states::are_closed(&system(view)?, points, places, states, discharge)
         }
+        Certificate::Cases { view, cases } => cases::are_closed(&encoding, view, cases, discharge),
         Certificate::Bound { bound, pruned } => of_bound(&encoding, *bound, pruned, discharge),
         Certificate::Paths { forks } => of_paths(&encoding, forks, discharge),
-        Certificate::KInduction { steps: 0, .. } | Certificate::OnlyRun => Err(misfit()),
+        Certificate::KInduction { steps: 0, .. } | Certificate::Runs { .. } => Err(misfit()),
     }
 }
 
@@ -88,9 +86,8 @@ fn of_unrolling(unrolling: &Unrolling, left_out: Vec<Term>, discharge: Discharge
     discharge("no run fails within the bound", unrolling.error)
 }
 
-pub(super) fn describe(system: &dyn System, node: NodeId) -> String {
-    let program = system.encoding().program;
-    match system.node(node).point {
+pub(super) fn describe(program: &Program, point: Point) -> String {
+    match point {
         Point::Entry(function) if function == program.start => "the start".into(),
         Point::Entry(function) => format!("the entry of {}", program.functions[function].name),
         Point::Exit(function) => format!("the exit of {}", program.functions[function].name),
@@ -105,16 +102,4 @@ pub(super) fn describe(system: &dyn System, node: NodeId) -> String {
 
 pub(super) fn misfit() -> Stop {
     Stop::Incomplete("the certificate does not fit the program".into())
-}
-
-struct NoInputs;
-
-impl Oracle for NoInputs {
-    fn answer(&mut self, _: Request) -> Option<u128> {
-        None
-    }
-
-    fn interferes(&mut self, _: EdgeId, _: u64) -> Option<bool> {
-        None
-    }
 }

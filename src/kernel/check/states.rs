@@ -54,7 +54,8 @@ pub(super) fn are_closed(
             escapes = escapes | (guard & !Term::any(successors.map(|next| Term::all(next.1.0.iter().map(&mut holds)))));
         }
         if !escapes.is_false() {
-            discharge(&format!("a state at {} has only the listed successors", describe(system, *node)), escapes)?;
+            let place = describe(system.encoding().program, system.node(*node).point);
+            discharge(&format!("a state at {place} has only the listed successors"), escapes)?;
         }
     }
     Ok(())

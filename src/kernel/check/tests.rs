@@ -162,7 +162,7 @@ fn paths_are_rejected_if_one_fails_or_is_left_out() {
 fn one_run_proves_only_a_safe_program_without_inputs() {
     for (condition, is_proved) in [("0", true), ("1", false), ("__VERIFIER_nondet_int()", false)] {
         let program = program(&format!("int main(void) {{ if ({condition}) reach_error(); }}"));
-        assert_eq!(accepts(&program, Certificate::OnlyRun), is_proved);
+        assert_eq!(accepts(&program, Certificate::Runs { bits: 0 }), is_proved);
     }
 }
 

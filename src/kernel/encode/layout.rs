@@ -45,6 +45,8 @@ pub(super) enum ObjectKind {
 pub(crate) struct Layout {
     /// The classes that have a site.
     pub classes: IndexSet<ClassId, FxBuildHasher>,
+    /// The classes that have a read-only static.
+    tables: FixedBitSet,
     globals: FixedBitSet,
     variables: usize,
     sites: usize,
@@ -54,7 +56,14 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub fn of(program: &Program, facts: &Facts) -> Self {
+        let is_table = |&site: &SiteId| matches!(program.sites[site].storage, Storage::Static { read_only: true, .. });
         Self {
+            tables: program
+                .sites
+                .indices()
+                .filter(is_table)
+                .map(|site| facts.regions.class_of_site(site).index())
+                .collect(),
             classes: program.sites.indices().map(|site| facts.regions.class_of_site(site)).collect(),
             globals: program.variables.iter().positions(|variable| variable.function.is_none()).collect(),
             variables: program.variables.len(),
@@ -88,15 +97,35 @@ impl Layout {
         (index < 2 * self.variables).then(|| (VarId::new(index % self.variables), activation, index >= self.variables))
     }
 
+    /// The slot with this number, if it is a part of memory.
+    pub(super) fn shared_slot(&self, number: u32) -> Option<Slot> {
+        let number = Some(number as usize).filter(|&number| number < self.shared())?;
+        let Some(position) = number.checked_sub(self.sites) else { return Some(Slot::Count(SiteId::new(number))) };
+        Some(match ((position / 2).checked_sub(self.regions), position % 2) {
+            _ if number >= self.first_shadow() => Slot::Shadow(RegionId::new(number - self.first_shadow())),
+            (None, 0) => Slot::Cells(RegionId::new(position / 2)),
+            (None, _) => Slot::CellObjects(RegionId::new(position / 2)),
+            (Some(class), 0) => Slot::Sizes(class),
+            (Some(class), _) => Slot::Blocks(class),
+        })
+    }
+
+    pub(super) fn has_tables(&self, class: ClassId) -> bool {
+        self.tables.contains(class.index())
+    }
+
     /// The region whose contents a slot holds.
     pub fn region(&self, number: u32) -> Option<RegionId> {
-        let index = (number as usize).checked_sub(self.sites)? / 2;
-        (index < self.regions).then(|| RegionId::new(index))
+        if let Slot::Cells(region) | Slot::CellObjects(region) = self.shared_slot(number)? {
+            Some(region)
+        } else {
+            None
+        }
     }
 
     /// Whether a slot holds the sizes or the lives of objects.
     pub fn is_about_objects(&self, number: u32) -> bool {
-        (self.sites + 2 * self.regions..self.first_shadow()).contains(&(number as usize))
+        matches!(self.shared_slot(number), Some(Slot::Sizes(_) | Slot::Blocks(_)))
     }
 
     /// Whether a slot is one for all functions: it holds a global, or a part of memory.

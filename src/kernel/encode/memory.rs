@@ -15,7 +15,7 @@ use crate::kernel::logic::{FIRST_FREE_RIGID, OBJECT_BITS, Symbol, Term};
 use crate::kernel::program::{EdgeId, Expr, SiteId, Storage, Ty, VarId};
 
 /// An index into the maps of sizes, in which the objects of one site are neighbours.
-fn registry_index(object: Term) -> Term {
+pub(super) fn registry_index(object: Term) -> Term {
     object.extract(SERIAL_BITS, 32).zero_extend(OBJECT_BITS).concat(object.extract(0, SERIAL_BITS))
 }
 
@@ -91,6 +91,14 @@ impl Encoding<'_> {
         Term::map_symbol(Symbol::State(self.layout.number(slot)), width)
     }
 
+    fn registry(&self, class: Option<ClassId>) -> Option<usize> {
+        self.layout.classes.get_index_of(&class?)
+    }
+
+    pub(super) fn registry_of_site(&self, site: SiteId) -> usize {
+        self.registry(Some(self.facts.regions.class_of_site(site))).expect("a site's class has a site")
+    }
+
     fn cell_width(&self, region: RegionId) -> u8 {
         8 * self.facts.regions.all[region].cell_size() as u8
     }
@@ -104,7 +112,8 @@ impl Executor<'_> {
             return bits.into();
         };
         let (cells, content) = (self.map(state, Slot::Cells(region)), self.encoding.facts.regions.all[region].content);
-        let bits = self.if_defined(is_inside, self.read_cells(cells, region, pointer, ty));
+        let bits = self.read_table(region, pointer, width, &|| self.read_cells(cells, region, pointer, ty));
+        let bits = self.if_defined(is_inside, bits);
         match content {
             _ if ty != Ty::Pointer => bits.into(),
             Content::Pointers => {
@@ -206,14 +215,16 @@ impl Executor<'_> {
         let serial = self.scalar(state, Slot::Count(site), SERIAL_BITS);
         state.set(self.encoding.layout.number(Slot::Count(site)), serial + serial.with_value(1));
         let (object, class) = (object(self.program, site, serial), self.encoding.facts.regions.class_of_site(site));
-        let (start, registry) = (Value { bits: size.with_value(0), object: Some(object) }, self.registry_of_site(site));
+        let (start, registry) =
+            (Value { bits: size.with_value(0), object: Some(object) }, self.encoding.registry_of_site(site));
         self.update(state, Slot::Sizes(registry), |sizes| sizes.store(registry_index(object), size));
         if self.program.sites[site].storage == Storage::Heap {
             self.update(state, Slot::Blocks(registry), |blocks| {
                 blocks.store(registry_index(object), Term::boolean(true))
             });
         }
-        for slot in self.maps_of(class).into_iter().filter(|_| is_zeroed) {
+        // A new object's shadow is 0 already. Saying so here spares an invariant about the objects that are yet to be made.
+        for slot in self.maps_of(class).into_iter().filter(|slot| is_zeroed || matches!(slot, Slot::Shadow(_))) {
             self.update(state, slot, |map| map.overlay(Term::uniform(map.with_value(0)), start.index(), size));
         }
         start
@@ -221,7 +232,7 @@ impl Executor<'_> {
 
     pub(super) fn release(&mut self, state: &mut State, pointer: VarId) {
         let object = self.read(state, pointer, self.activation_of(pointer)).object();
-        if let Some(registry) = self.registry(Some(self.encoding.facts.regions.class_of_variable(pointer))) {
+        if let Some(registry) = self.encoding.registry(Some(self.encoding.facts.regions.class_of_variable(pointer))) {
             self.erase(state, Slot::Sizes(registry), object, ObjectKind::Local.is_of(object));
         }
     }
@@ -229,7 +240,7 @@ impl Executor<'_> {
     pub(super) fn free(&mut self, state: &mut State, pointer: &Expr) {
         let (value, class) = (self.evaluate(state, pointer), self.encoding.facts.regions.class_of(pointer));
         self.require(value.index().is_zero() | self.is_heap_block(state, class, value));
-        if let Some(registry) = self.registry(class) {
+        if let Some(registry) = self.encoding.registry(class) {
             let is_start = ObjectKind::Heap.is_of(value.object()) & value.bits.is_zero();
             self.erase(state, Slot::Sizes(registry), value.object(), is_start);
             self.erase(state, Slot::Blocks(registry), value.object(), is_start);
@@ -240,7 +251,7 @@ impl Executor<'_> {
     pub(super) fn release_since(&self, state: &mut State, site: SiteId, mark: Term) {
         let (first, count) =
             (object(self.program, site, mark), self.scalar(state, Slot::Count(site), SERIAL_BITS) - mark);
-        let slot = Slot::Sizes(self.registry_of_site(site));
+        let slot = Slot::Sizes(self.encoding.registry_of_site(site));
         self.update(state, slot, |sizes| {
             sizes.overlay(Term::uniform(sizes.with_value(0)), registry_index(first), count)
         });
@@ -252,13 +263,14 @@ impl Executor<'_> {
             Some(Storage::Static { size, .. }) => word(*size),
             _ if object.is_false() => word(0),
             _ => self
+                .encoding
                 .registry(class)
                 .map_or(word(0), |registry| self.map(state, Slot::Sizes(registry)).select(registry_index(object))),
         }
     }
 
     pub(super) fn is_heap_block(&self, state: &State, class: Option<ClassId>, pointer: Value) -> Term {
-        let Some(registry) = self.registry(class) else { return Term::boolean(false) };
+        let Some(registry) = self.encoding.registry(class) else { return Term::boolean(false) };
         let lives = self.map(state, Slot::Blocks(registry)).select(registry_index(pointer.object()));
         ObjectKind::Heap.is_of(pointer.object()) & pointer.bits.is_zero() & lives
     }
@@ -292,14 +304,6 @@ impl Executor<'_> {
     fn maps_of(&self, class: ClassId) -> Vec<Slot> {
         let regions = self.encoding.facts.regions.in_class(class).iter();
         regions.flat_map(|&region| self.encoding.maps_of_region(region)).collect()
-    }
-
-    fn registry(&self, class: Option<ClassId>) -> Option<usize> {
-        self.encoding.layout.classes.get_index_of(&class?)
-    }
-
-    fn registry_of_site(&self, site: SiteId) -> usize {
-        self.registry(Some(self.encoding.facts.regions.class_of_site(site))).expect("a site's class has a site")
     }
 
     fn erase(&self, state: &mut State, slot: Slot, object: Term, condition: Term) {

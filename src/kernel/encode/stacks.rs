@@ -30,11 +30,11 @@ impl Encoding<'_> {
     }
 
     /// From the top down.
-    pub(super) fn frames(&self, stack: StackId) -> impl Iterator<Item = Frame> {
+    pub fn frames(&self, stack: StackId) -> impl Iterator<Item = Frame> {
         std::iter::successors(Some(self.top(stack)), |frame| Some(self.top(frame.caller?.0)))
     }
 
-    pub(super) fn enter(&self, function: FunctionId, caller: Option<(StackId, EdgeId)>) -> StackId {
+    pub fn enter(&self, function: FunctionId, caller: Option<(StackId, EdgeId)>) -> StackId {
         if let Some(&stack) = self.stacks.borrow().ids.get(&(function, caller)) {
             return stack;
         }

@@ -6,7 +6,7 @@
 use super::evaluate::Value;
 use super::executor::Executor;
 use super::guards::Flow;
-use super::layout::{SERIAL_BITS, Slot, old};
+use super::layout::{Slot, old};
 use super::stacks::StackId;
 use super::{Encoding, Point, State};
 use crate::kernel::facts::Footprint;
@@ -34,7 +34,7 @@ impl Encoding<'_> {
             let maps = maps.chain(registries.flat_map(|index| [Slot::Sizes(index), Slot::Blocks(index)]));
             let mut symbols = self.symbols_of(globals);
             symbols.extend(maps.map(|slot| self.map_symbol(slot)));
-            symbols.extend(sites.into_iter().map(|site| self.symbol(Slot::Count(site), SERIAL_BITS)));
+            symbols.extend(sites.into_iter().map(|site| self.count_symbol(site)));
             self.footprints.insert(function, symbols)
         })
     }
@@ -65,13 +65,8 @@ impl Encoding<'_> {
     }
 
     fn symbols_of(&self, variables: impl IntoIterator<Item = VarId>) -> Vec<Term> {
-        let mut symbols = Vec::new();
-        for variable in variables {
-            let ty = self.program.variables[variable].ty;
-            symbols.push(self.symbol(Slot::Bits(variable, 0), ty.bits(self.program.machine)));
-            symbols.extend((ty == Ty::Pointer).then(|| self.symbol(Slot::Object(variable, 0), OBJECT_BITS)));
-        }
-        symbols
+        let symbols = variables.into_iter().map(|variable| self.variable_symbols(variable));
+        symbols.flat_map(|(bits, object)| [bits].into_iter().chain(object)).collect()
     }
 }
 

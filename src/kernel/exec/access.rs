@@ -1,7 +1,7 @@
 //! Loads, stores and the other operations on memory.
 
 use super::evaluate::Environment;
-use super::memory::{Cell, Slot};
+use super::memory::{Cell, PAGE_BYTES, Slot};
 use super::observer::{Access, Observer};
 use super::run::{Flow, Run};
 use super::value::Pointer;
@@ -65,6 +65,28 @@ impl<O: Observer> Run<'_, '_, O> {
         self.cut_out(from, from_offset, size)?;
         self.cut_out(to, to_offset, size)?;
         self.copy_shadow((to, to_offset), (from, from_offset), size);
+        let (whole, moved) = (from_offset..from_offset + size, |offset: u64| offset - from_offset + to_offset);
+        let is_apart = from != to || from_offset.abs_diff(to_offset) >= size;
+        let runs = if size > PAGE_BYTES && is_apart {
+            self.state.memory.untouched_runs(from, whole.clone())
+        } else {
+            Vec::new()
+        };
+        let (mut next, mut has_inputs) = (whole.start, false);
+        for (run, cell) in runs {
+            has_inputs |= self.copy_cells((to, moved(next)), (from, next), run.start - next)? || cell == Cell::Input;
+            self.state.memory.fill(to, moved(run.start)..moved(run.end), cell);
+            next = run.end;
+        }
+        if self.copy_cells((to, moved(next)), (from, next), whole.end - next)? || has_inputs {
+            self.state.memory.note_copy((to, to_offset), from, whole);
+        }
+        Ok(())
+    }
+
+    /// Says whether an unread input was among them.
+    fn copy_cells(&mut self, (to, to_offset): (Slot, u64), (from, from_offset): (Slot, u64), size: u64) -> Flow<bool> {
+        let mut has_inputs = false;
         for done in 0..size {
             self.count_byte(done)?;
             let index = if to_offset <= from_offset { done } else { size - 1 - done };
@@ -74,12 +96,10 @@ impl<O: Observer> Run<'_, '_, O> {
                 let target = memory.target(from, from_offset + index);
                 memory.set_target(to, to_offset + index, target);
             }
-            match memory.unread_input(from, from_offset + index) {
-                Some(request) => memory.copy_input(to, to_offset + index, request),
-                None => memory.cells(to, to_offset + index)[0] = cell,
-            }
+            memory.cells(to, to_offset + index)[0] = cell;
+            has_inputs |= cell == Cell::Input;
         }
-        Ok(())
+        Ok(has_inputs)
     }
 
     fn copy_shadow(&mut self, (to, to_offset): (Slot, u64), (from, start): (Slot, u64), size: u64) {
@@ -115,15 +135,13 @@ impl<O: Observer> Run<'_, '_, O> {
         if byte.is_none() {
             self.state.memory.note_fill(slot, offset..offset + size, self.edge, occurrence);
         }
-        let cell = byte.map_or(Cell::Filled, Cell::Byte);
+        let cell = byte.map_or(Cell::Input, Cell::Byte);
         if size == self.state.memory.object(slot).size {
             self.state.memory.clear(slot, cell);
             return Ok(());
         }
-        for done in 0..size {
-            self.count_byte(done)?;
-            self.state.memory.cells(slot, offset + done)[0] = cell;
-        }
+        (0..size.min(PAGE_BYTES)).try_for_each(|done| self.count_byte(done))?;
+        self.state.memory.fill(slot, offset..offset + size, cell);
         Ok(())
     }
 
@@ -199,19 +217,13 @@ impl<O: Observer> Run<'_, '_, O> {
         if let Cell::Byte(byte) = self.state.memory.cells(slot, offset)[0] {
             return Ok(byte);
         }
-        let Some(request) = self.state.memory.unread_input(slot, offset) else {
+        let Some((request, answer)) = self.state.memory.unread_input(slot, offset) else {
             let start = self.pointer_start(slot, offset);
             let pointer = self.stored_pointer(slot, start);
             return Ok((self.expose(pointer)? >> (8 * (offset - start))) as u8);
         };
-        let byte = match self.state.memory.shared_answer(request) {
-            Some(&mut Some(byte)) => byte,
-            _ => self.input(request, BYTE)? as u8,
-        };
-        if let Some(answer) = self.state.memory.shared_answer(request) {
-            *answer = Some(byte);
-        }
-        self.state.memory.cells(slot, offset)[0] = Cell::Byte(byte);
+        let byte = answer.map_or_else(|| self.input(request, BYTE).map(|bits| bits as u8), Ok)?;
+        self.state.memory.answer_input(slot, offset, request, byte);
         Ok(byte)
     }
 

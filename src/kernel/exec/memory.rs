@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{ObjectId, Pointer, Request};
 use crate::kernel::program::{EdgeId, Program, SiteId, Storage};
 
-const PAGE_BYTES: u64 = 1024;
+pub(super) const PAGE_BYTES: u64 = 1024;
 /// No two pointers start within this many bytes of each other.
 const POINTER_GRAIN: usize = 4;
 
@@ -22,12 +22,8 @@ define_index_type! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Cell {
     Byte(u8),
-    /// An input that nothing has read: the object began with it.
-    Initial,
-    /// An unread input that a fill with arbitrary bytes has left.
-    Filled,
-    /// An unread input that was copied here from elsewhere.
-    Copied,
+    /// An input that nothing has read. The object's origins say which.
+    Input,
     /// A pointer to an object begins here. It is always whole: `PointerRest` cells follow for the rest of its width.
     PointerStart(u8),
     PointerRest(u8),
@@ -42,8 +38,8 @@ pub(super) struct Memory<'p> {
     clock: u32,
     objects: IndexVec<Slot, Object<'p>>,
     free_slots: Vec<Slot>,
-    /// The inputs that have been copied unread, so that all their copies come out the same.
-    copied_inputs: FxHashMap<Request, Option<u8>>,
+    /// The answers for inputs that may have been copied unread, so that all their copies come out the same.
+    copied_inputs: FxHashMap<Request, u8>,
     footprint: usize,
 }
 
@@ -61,15 +57,25 @@ pub(super) struct Object<'p> {
     pub may_hold_pointers: bool,
     /// For each byte with uninitialised bits, which those are.
     pub shadow: RangeMap<u64, u8>,
-    /// What an untouched page holds: these bytes, and then `background`.
+    /// What an untouched page holds: the cell of a run that it lies in, or else these bytes and then `background`.
+    runs: RangeMap<u64, Cell>,
     initial_bytes: &'p [u8],
     background: Cell,
     first_page: Page,
     later_pages: FxHashMap<u64, Page>,
-    /// The arbitrary fills, oldest first, each with its edge and occurrence.
-    fills: Vec<(Range<u64>, EdgeId, u64)>,
-    copied: FxHashMap<u64, Request>,
+    /// Where its unread inputs come from, other than those that it began with.
+    origins: RangeMap<u64, Origin>,
+    /// Whether unread inputs have been copied from it or to it.
+    shares_inputs: bool,
     footprint: usize,
+}
+
+/// The input at an offset is the one that `object` had at that offset plus `shift`, from the start or from a fill.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Origin {
+    object: ObjectId,
+    fill: Option<(EdgeId, u64)>,
+    shift: u64,
 }
 
 /// Empty until it is touched.
@@ -122,8 +128,9 @@ impl<'p> Memory<'p> {
             background,
             first_page: Page::default(),
             later_pages: FxHashMap::default(),
-            fills: Vec::new(),
-            copied: FxHashMap::default(),
+            runs: RangeMap::new(),
+            origins: RangeMap::new(),
+            shares_inputs: false,
             footprint: 0,
         };
         let slot = match self.free_slots.pop() {
@@ -143,7 +150,7 @@ impl<'p> Memory<'p> {
     /// Does nothing to a dead object.
     pub fn release(&mut self, id: ObjectId) {
         if let Some(slot) = self.slot(id) {
-            self.clear(slot, Cell::Initial);
+            self.clear(slot, Cell::Input);
             self.directory[id.site][id.serial as usize] = Self::DEAD;
             self.lives[id.site][id.serial as usize].death = self.tick();
             self.free_slots.push(slot);
@@ -220,6 +227,7 @@ impl<'p> Memory<'p> {
         self.footprint -= std::mem::take(&mut object.footprint);
         object.first_page = Page::default();
         object.later_pages = FxHashMap::default();
+        object.runs.clear();
         object.initial_bytes = &[];
         object.may_hold_pointers = false;
         object.background = background;
@@ -278,7 +286,10 @@ impl<'p> Memory<'p> {
         let page = if start == 0 { Some(&object.first_page) } else { object.later_pages.get(&start) };
         match page.filter(|page| !page.cells.is_empty()) {
             Some(page) => (page.cells[index], page.targets.get(index / POINTER_GRAIN).copied().unwrap_or(0)),
-            None => untouched(object.initial_bytes, object.background),
+            None => object
+                .runs
+                .get(&offset)
+                .map_or_else(|| untouched(object.initial_bytes, object.background), |&cell| (cell, 0)),
         }
     }
 
@@ -302,40 +313,77 @@ impl<'p> Memory<'p> {
         page.targets[(offset % PAGE_BYTES) as usize / POINTER_GRAIN] = target;
     }
 
-    /// Says which fill the `Filled` cells of this range stem from.
+    /// Sets the cells of a range. Only the pages at its ends are touched.
+    pub fn fill(&mut self, slot: Slot, Range { start, end }: Range<u64>, cell: Cell) {
+        let first = start.checked_next_multiple_of(PAGE_BYTES).map_or(end, |first| first.min(end));
+        let whole = first..(end - end % PAGE_BYTES).max(first);
+        (start..whole.start).chain(whole.end..end).for_each(|offset| self.cells(slot, offset)[0] = cell);
+        if !whole.is_empty() {
+            let object = &mut self.objects[slot];
+            let first_page = whole.contains(&0).then(|| std::mem::take(&mut object.first_page));
+            let dropped = object.later_pages.extract_if(|start, _| whole.contains(start)).map(|(_, page)| page);
+            let freed: usize =
+                dropped.chain(first_page).filter(|page| !page.cells.is_empty()).map(|page| page.cost()).sum();
+            object.runs.insert(whole, cell);
+            object.footprint -= freed;
+            self.footprint -= freed;
+        }
+    }
+
+    /// The parts of a range that hold one cell throughout and lie in untouched pages, in order.
+    pub fn untouched_runs(&self, slot: Slot, range: Range<u64>) -> Vec<(Range<u64>, Cell)> {
+        let object = &self.objects[slot];
+        let mut runs = RangeMap::new();
+        runs.extend(
+            Some((object.initial_bytes.len() as u64..object.size, object.background)).filter(|run| !run.0.is_empty()),
+        );
+        runs.extend(object.runs.iter().map(|(range, &cell)| (range.clone(), cell)));
+        let touched = object.later_pages.keys().copied().chain((!object.first_page.cells.is_empty()).then_some(0));
+        touched.for_each(|start| runs.remove(start..start.saturating_add(PAGE_BYTES)));
+        runs.overlapping(&range)
+            .map(|(run, &cell)| (run.start.max(range.start)..run.end.min(range.end), cell))
+            .collect()
+    }
+
+    /// Says which fill the inputs of this range stem from.
     pub fn note_fill(&mut self, slot: Slot, range: Range<u64>, edge: EdgeId, occurrence: u64) {
-        let fills = &mut self.objects[slot].fills;
-        while fills.last().is_some_and(|(older, ..)| range.start <= older.start && older.end <= range.end) {
-            fills.pop();
-        }
-        fills.push((range, edge, occurrence));
+        let object = &mut self.objects[slot];
+        object.origins.insert(range, Origin { object: object.id, fill: Some((edge, occurrence)), shift: 0 });
     }
 
-    /// Makes the cell one more place that holds this unread input.
-    pub fn copy_input(&mut self, slot: Slot, offset: u64, request: Request) {
-        self.cells(slot, offset)[0] = Cell::Copied;
-        self.objects[slot].copied.insert(offset, request);
-        self.copied_inputs.entry(request).or_default();
+    /// Says that the inputs from an offset on are those of a range.
+    pub fn note_copy(&mut self, (to, offset): (Slot, u64), from: Slot, range: Range<u64>) {
+        let (source, distance) = (&self.objects[from], offset.wrapping_sub(range.start));
+        let own = (range.clone(), Origin { object: source.id, fill: None, shift: 0 });
+        let origins = std::iter::once(own)
+            .chain(source.origins.overlapping(&range).map(|(part, &origin)| (part.clone(), origin)));
+        let moved = |at: u64| at.clamp(range.start, range.end).wrapping_add(distance);
+        let origins = origins
+            .map(|(part, origin)| {
+                (moved(part.start)..moved(part.end), Origin { shift: origin.shift.wrapping_sub(distance), ..origin })
+            })
+            .collect_vec();
+        self.objects[to].origins.extend(origins);
+        [from, to].into_iter().for_each(|slot| self.objects[slot].shares_inputs = true);
     }
 
-    /// The place for the answer, if the input has copies.
-    pub fn shared_answer(&mut self, request: Request) -> Option<&mut Option<u8>> {
-        self.copied_inputs.get_mut(&request)
+    /// The input that the cell stands for if it is an unread one, with the answer that a copy of it has got.
+    pub fn unread_input(&mut self, slot: Slot, offset: u64) -> Option<(Request, Option<u8>)> {
+        let own = (self.cells(slot, offset)[0] == Cell::Input).then(|| &self.objects[slot])?;
+        let Origin { object, fill, shift } =
+            own.origins.get(&offset).copied().unwrap_or(Origin { object: own.id, fill: None, shift: 0 });
+        let offset = offset.wrapping_add(shift);
+        let request = match fill {
+            Some((edge, occurrence)) => Request::FilledByte { edge, occurrence, object, offset },
+            None => Request::InitialByte { object, offset },
+        };
+        Some((request, self.copied_inputs.get(&request).copied()))
     }
 
-    /// The input that the cell stands for, if it is an unread one.
-    pub fn unread_input(&mut self, slot: Slot, offset: u64) -> Option<Request> {
-        let cell = self.cells(slot, offset)[0];
-        let Object { id: object, fills, copied, .. } = &self.objects[slot];
-        match cell {
-            Cell::Initial => Some(Request::InitialByte { object: *object, offset }),
-            Cell::Filled => {
-                let &(_, edge, occurrence) = fills.iter().rfind(|(range, ..)| range.contains(&offset))?;
-                Some(Request::FilledByte { edge, occurrence, object: *object, offset })
-            }
-            Cell::Copied => copied.get(&offset).copied(),
-            Cell::Byte(_) | Cell::PointerStart(_) | Cell::PointerRest(_) => None,
-        }
+    /// Puts the answer in place of an unread input.
+    pub fn answer_input(&mut self, slot: Slot, offset: u64, request: Request, byte: u8) {
+        self.cells(slot, offset)[0] = Cell::Byte(byte);
+        self.copied_inputs.extend(self.objects[slot].shares_inputs.then_some((request, byte)));
     }
 
     #[inline]
@@ -346,10 +394,10 @@ impl<'p> Memory<'p> {
         if page.cells.is_empty() {
             page.touch(
                 PAGE_BYTES.min(object.size - start),
-                object.initial_bytes.get(start as usize..),
-                object.background,
+                object.initial_bytes.get(start as usize..).filter(|_| !object.runs.contains_key(&start)),
+                object.runs.get(&start).copied().unwrap_or(object.background),
             );
-            let cost = size_of::<Page>() + 2 * size_of_val(&*page.cells);
+            let cost = page.cost();
             object.footprint += cost;
             self.footprint += cost;
         }
@@ -358,6 +406,10 @@ impl<'p> Memory<'p> {
 }
 
 impl Page {
+    fn cost(&self) -> usize {
+        size_of::<Self>() + 2 * size_of_val(&*self.cells)
+    }
+
     #[cold]
     fn touch(&mut self, length: u64, bytes: Option<&[u8]>, background: Cell) {
         self.cells = vec![background; length as usize];

@@ -6,7 +6,7 @@ use crate::task::{Label, Stop};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Outcome {
     pub ending: Ending,
-    /// One for each edge, and one for every eight bytes copied or filled.
+    /// One for each edge, and one for every eight bytes that are copied or filled one by one.
     pub steps: u64,
     /// How many answers the oracle gave.
     pub inputs_read: u64,

@@ -347,7 +347,7 @@ impl<'p, O: Observer> Run<'_, 'p, O> {
     }
 
     fn allocate(&mut self, target: VarId, site: SiteId, size: u64, zeroed: bool) -> Value {
-        let object = self.state.memory.allocate(site, size, if zeroed { Cell::Byte(0) } else { Cell::Initial });
+        let object = self.state.memory.allocate(site, size, if zeroed { Cell::Byte(0) } else { Cell::Input });
         if self.program.sites[site].storage == Storage::Alloca {
             self.state.release_on_return(object);
         }

@@ -35,7 +35,8 @@ impl Footprint {
                 Op::Allocate { site, zeroed, .. } => {
                     footprint.sites.insert(*site);
                     footprint.lives.insert(regions.class_of_site(*site));
-                    footprint.regions.extend(whole(zeroed.then(|| regions.class_of_site(*site))));
+                    let own = whole(Some(regions.class_of_site(*site)));
+                    footprint.regions.extend(own.filter(|&&region| *zeroed || regions.all[region].has_shadow));
                 }
                 Op::Release { pointer } => drop(footprint.lives.insert(regions.class_of_variable(*pointer))),
                 Op::Free { pointer } => footprint.lives.extend(regions.class_of(pointer)),

@@ -84,6 +84,15 @@ impl Region {
         self.cell_size as u64
     }
 
+    pub fn period(&self) -> i128 {
+        self.period
+    }
+
+    /// Its bytes in one period.
+    pub fn first_bytes(&self) -> Range<i128> {
+        self.start..self.end
+    }
+
     /// How far the byte at this offset is into its cell, if it belongs to the region.
     pub fn place_in_cell(&self, offset: i128) -> Option<u64> {
         let distance = (offset - self.start).checked_rem_euclid(self.period).unwrap_or(offset - self.start);

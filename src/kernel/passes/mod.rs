@@ -18,6 +18,7 @@ mod results;
 #[cfg(test)]
 mod tests;
 mod uninitialised;
+mod unwind;
 mod variants;
 mod waivers;
 
@@ -26,6 +27,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use callers::{reachable_violations, split_by_caller};
 use checks::Checks;
+pub(crate) use unwind::limit_iterations;
 pub(crate) use variants::{assertions, with_only, with_probes};
 use waivers::Waivers;
 

@@ -1,7 +1,7 @@
 //! Configurable program analyses (Beyer, Henzinger and Théoduloz, 2007 and 2008).
 //!
-//! An analysis works on one kind of edge: a cheap one on the edges of the program, one that needs a solver on blocks.
-//! Where a run is, and by which calls it came there, is the automaton's to know, so states hold only data.
+//! An analysis works on one kind of edge: a cheap one on the program from loop head to loop head, and one that needs a
+//! solver on blocks.
 
 mod arg;
 mod automata;
@@ -12,7 +12,7 @@ mod value;
 
 pub(crate) use arg::{Arg, ROOT, VertexId};
 pub(crate) use automata::{Automaton, Blocks};
-pub(crate) use intervals::loop_bounds;
+pub(crate) use intervals::{Fixpoint, Intervals, Kind, Precision, Slice};
 pub(crate) use predicate::{Abstraction, PredicateCpa};
 pub(crate) use reach::Reachability;
 pub(crate) use value::ValueCpa;
@@ -30,6 +30,11 @@ pub(crate) trait Cpa<A: Automaton> {
         precision: &Self::Precision,
         edge: A::Edge,
     ) -> Result<Vec<Self::State>, Stop>;
+
+    /// Where the state is, if that is for the transfer to find out and not the edge's target.
+    fn node_of(&self, _: &Self::State) -> Option<A::Node> {
+        None
+    }
 
     /// Precision adjustment: forgets what is not worth keeping at the node. The result covers the state.
     fn adjust(&self, state: Self::State, _: &Self::Precision, _: A::Node) -> Self::State {

@@ -1,10 +1,10 @@
-//! The reachability algorithm, breadth first, with the pruning that lazy abstraction needs (Henzinger et al., 2002).
+//! The reachability algorithm, breadth first within a rank, with the pruning that lazy abstraction needs (Henzinger et al., 2002).
 
-use std::collections::VecDeque;
+use std::collections::BTreeMap;
 
 use index_vec::{IndexVec, index_vec};
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{Arg, Automaton, Cpa, ROOT, VertexId};
@@ -20,7 +20,11 @@ pub(crate) struct Reachability<A: Automaton, S> {
     /// The key of each vertex, until it is pruned.
     keys: IndexVec<VertexId, Option<u64>>,
     partitions: FxHashMap<(A::Node, u64), Partition<A>>,
-    waitlist: VecDeque<Transfer<A>>,
+    /// By the rank of the node, and then by a ticket, which is negative for an urgent transfer.
+    waitlist: BTreeMap<(A::Rank, i64), Transfer<A>>,
+    tickets: i64,
+    /// The vertices whose transfers all wait.
+    waiting: FxHashSet<VertexId>,
 }
 
 struct Partition<A: Automaton> {
@@ -31,8 +35,9 @@ struct Partition<A: Automaton> {
 
 impl<A: Automaton, S> Reachability<A, S> {
     pub fn new(automaton: A, initial: S) -> Result<Self, Stop> {
-        let (arg, (partitions, waitlist)) = (Arg::new(automaton.entry(), initial), Default::default());
-        let mut this = Self { automaton, arg, keys: index_vec![Some(0)], partitions, waitlist };
+        let (arg, (partitions, waitlist, tickets, waiting)) =
+            (Arg::new(automaton.entry(), initial), Default::default());
+        let mut this = Self { automaton, arg, keys: index_vec![Some(0)], partitions, waitlist, tickets, waiting };
         this.wait_for(ROOT)?;
         Ok(this)
     }
@@ -44,12 +49,14 @@ impl<A: Automaton, S> Reachability<A, S> {
         precision: &C::Precision,
         meter: &Meter,
     ) -> Result<Option<VertexId>, Stop> {
-        while let Some(transfer @ (vertex, edge, node)) = self.waitlist.pop_front() {
+        while let Some((_, transfer @ (vertex, edge, node))) = self.waitlist.pop_first() {
             meter.charge(1)?;
+            self.waiting.remove(&vertex);
             if self.keys[vertex].is_none() {
                 continue;
             }
             for state in cpa.transfer(&self.arg[vertex].state, precision, edge)? {
+                let node = cpa.node_of(&state).unwrap_or(node);
                 let state = cpa.adjust(state, precision, node);
                 let key = cpa.partition(&state);
                 if self.automaton.is_target(node) {
@@ -64,7 +71,7 @@ impl<A: Automaton, S> Reachability<A, S> {
                 }
                 let merge = |&other: &VertexId| Some((other, cpa.merge(&state, &self.arg[other].state)?));
                 let changed = if let Some((other, mut merged)) = partition.reached.iter().find_map(merge) {
-                    if self.automaton.is_widening_point(node) {
+                    if self.automaton.may_close_cycle(self.arg[vertex].node, node) {
                         merged = cpa.widen(merged, &self.arg[other].state, precision);
                     }
                     self.arg[other].state = merged;
@@ -86,12 +93,12 @@ impl<A: Automaton, S> Reachability<A, S> {
             let key = self.keys[vertex].take().map(|key| (self.arg[vertex].node, key));
             if let Some(partition) = key.and_then(|key| self.partitions.get_mut(&key)) {
                 partition.reached.retain(|other| *other != vertex);
-                self.waitlist.extend(partition.stopped.drain(..));
+                std::mem::take(&mut partition.stopped).into_iter().for_each(|transfer| self.enqueue(transfer, false));
             }
         }
         if let Some((parent, edge)) = self.arg[pivot].parent {
             self.arg[parent].children.retain(|&child| child != pivot);
-            self.waitlist.push_front((parent, edge, self.arg[pivot].node));
+            self.enqueue((parent, edge, self.arg[pivot].node), true);
         }
     }
 
@@ -108,13 +115,17 @@ impl<A: Automaton, S> Reachability<A, S> {
 
     /// Edges to a target go first: there is no use in exploring from a state that is about to be refined.
     fn wait_for(&mut self, vertex: VertexId) -> Result<(), Stop> {
-        for (edge, node) in self.automaton.successors(self.arg[vertex].node)? {
-            if self.automaton.is_target(node) {
-                self.waitlist.push_front((vertex, edge, node));
-            } else {
-                self.waitlist.push_back((vertex, edge, node));
+        if self.waiting.insert(vertex) {
+            for (edge, node) in self.automaton.successors(self.arg[vertex].node)? {
+                self.enqueue((vertex, edge, node), self.automaton.is_target(node));
             }
         }
         Ok(())
+    }
+
+    fn enqueue(&mut self, transfer: Transfer<A>, is_urgent: bool) {
+        self.tickets += 1;
+        let ticket = if is_urgent { -self.tickets } else { self.tickets };
+        self.waitlist.insert((self.automaton.rank(self.arg[transfer.0].node), ticket), transfer);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use super::Evidence;
+use super::{Evidence, Partial};
 use crate::coverage::Recorder;
 use crate::kernel::check::{Certificate, CheckedProof};
 use crate::kernel::encode::{Encoding, Runs};
@@ -21,7 +21,7 @@ struct Pruner<'m> {
     pruned: Vec<u64>,
 }
 
-pub(crate) fn search(encoding: &Encoding, recorder: &Recorder) -> Result<Evidence, Stop> {
+pub(crate) fn search(encoding: &Encoding, recorder: &Recorder, partial: Option<&Partial>) -> Result<Evidence, Stop> {
     let (meter, mut bound) = (encoding.meter, SYMBOLIC_STEP);
     loop {
         let (before, allowance) = (meter.spent(), u64::from(bound) * 2 * MILLISECOND);
@@ -47,6 +47,9 @@ pub(crate) fn search(encoding: &Encoding, recorder: &Recorder) -> Result<Evidenc
         } else if is_last {
             return Ok(Evidence::Certificate(certificate));
         }
+        partial
+            .filter(|_| encoding.runs == Runs::All)
+            .inspect(|partial| partial.note_safe_up_to(bound / SYMBOLIC_STEP));
         tracing::debug!(bound, effort = meter.spent() - before, "no error within the bound");
         // Once rounds are costly, a step too far costs more than one more round.
         let growth = if meter.spent() - before < 50 * MILLISECOND { bound } else { bound / 2 };

@@ -4,7 +4,9 @@ pub(crate) mod bmc;
 pub(crate) mod covering;
 mod fuzz;
 pub(crate) mod impact;
+pub(crate) mod intervals;
 pub(crate) mod k_induction;
+mod partial;
 pub(crate) mod paths;
 pub(crate) mod predicate;
 pub(crate) mod summaries;
@@ -15,6 +17,7 @@ mod waitlist;
 use itertools::Itertools;
 
 pub(crate) use fuzz::{Found, Fuzzer};
+pub(crate) use partial::Partial;
 pub(crate) use waitlist::Order;
 
 use crate::kernel::check::{Certificate, CheckedProof, Counterexample, Valuation};

@@ -30,20 +30,30 @@ impl Hints<'_> {
     pub(super) fn at(&self, program: &PathProgram, node: NodeId) -> Vec<Term> {
         let shared = self.shared();
         let formulas = program.system.location(node).and_then(|location| shared.get(&location)).into_iter().flatten();
-        let formulas =
-            conditions_at(program.system, node, self.conditions).into_iter().chain(formulas.map(PortableTerm::term));
+        let constants = program.system.node(node).constants();
+        let mut known = Substitution::new(|_, symbol| Some(constants.value_of(symbol)));
+        let formulas = formulas.map(|formula| known.apply(formula.term())).filter(|formula| formula.value().is_none());
+        let formulas = conditions_at(program.system, node, self.conditions).into_iter().chain(formulas);
         formulas.filter(|&formula| program.speaks_of(node, formula)).collect()
     }
 
-    /// Offers the conjuncts of a proof for some of the program. The oldest make room.
+    /// Offers the conjuncts of a proof for some of the program.
     pub fn share(&self, program: &PathProgram, proof: &Conjuncts) {
-        let mut shared = self.shared();
         for (node, conjuncts) in proof.iter() {
-            let Some(location) = program.system.location(node) else { continue };
-            let known = shared.entry(location).or_default();
-            known.extend(conjuncts.iter().copied().map(PortableTerm::of));
-            known.drain(..known.len().saturating_sub(MOST_SHARED_CANDIDATES));
+            program
+                .system
+                .location(node)
+                .into_iter()
+                .for_each(|location| self.share_at(location, conjuncts.iter().copied()));
         }
+    }
+
+    /// The oldest make room.
+    pub fn share_at(&self, location: LocId, formulas: impl Iterator<Item = Term>) {
+        let mut shared = self.shared();
+        let known = shared.entry(location).or_default();
+        known.extend(formulas.map(PortableTerm::of));
+        known.drain(..known.len().saturating_sub(MOST_SHARED_CANDIDATES));
     }
 
     fn shared(&self) -> MutexGuard<'_, Shared> {

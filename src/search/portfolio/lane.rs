@@ -4,27 +4,32 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::{Algorithm, Decision, Options, Turns, conclude, recursion, trimmed};
 use crate::coverage::Recorder;
+use crate::explain::loop_invariants_of_cases;
 use crate::kernel::check::{Certificate, CheckedProof, Verdict};
 use crate::kernel::encode::{Encoding, Runs};
 use crate::kernel::facts::Facts;
 use crate::kernel::logic::Meter;
 use crate::kernel::program::Program;
 use crate::kernel::system::System;
-use crate::search::cpa::loop_bounds;
 use crate::search::engines::{
-    Evidence, Finding, Found, Fuzzer, Interpolating, bmc, impact, k_induction, paths, predicate, summaries,
+    Evidence, Finding, Found, Fuzzer, Interpolating, bmc, impact, intervals, k_induction, paths, predicate, summaries,
     trace_abstraction, value,
 };
 use crate::search::interpolate::Refiner;
 use crate::search::invariants::{Hints, SharedCandidates};
 use crate::task::Stop;
-use crate::tuning::{FUZZING_SLICE, INTERVALS_EFFORT, LAST_SLICES};
+use crate::tuning::{FUZZING_SLICE, INTERVALS_EFFORT, LAST_SLICES, MOST_ENUMERATED_BITS};
 
 #[derive(Clone, Copy)]
 pub(super) enum Engine {
     Fuzz,
     Bmc,
     Paths,
+    /// Runs the program on each input, if it reads few bits.
+    Runs,
+    Intervals,
+    /// Gives no verdict, but proves the easy checks for a result that has none.
+    EasyChecks,
     KInduction,
     Predicate(Calls),
     Impact(Calls),
@@ -61,6 +66,8 @@ impl Engine {
             Self::Fuzz => "fuzz",
             Self::Bmc => "bmc",
             Self::Paths => "paths",
+            Self::Runs => "runs",
+            Self::Intervals | Self::EasyChecks => "intervals",
             Self::KInduction => "k-induction",
             Self::Predicate(_) => "predicate",
             Self::Impact(_) => "impact",
@@ -83,14 +90,12 @@ impl Engine {
 
     /// `None` for a proof that is about only some runs.
     fn search(self, problem: &Problem, encoding: &Encoding, turns: &Turns) -> Result<Option<Decision>, Stop> {
-        let (Problem { program, facts, recorder, .. }, meter) = (problem, encoding.meter);
-        let mut conditions = problem.options.candidates.clone();
-        if let Self::KInduction = self {
-            conditions
-                .extend(meter.within(INTERVALS_EFFORT, || loop_bounds(program, facts, meter))?.unwrap_or_default());
+        let (Problem { program, options, recorder, .. }, meter) = (problem, encoding.meter);
+        let has_partner = options.algorithm == Algorithm::Auto && !matches!(self, Self::KInduction);
+        let hints = &Hints { conditions: &options.candidates, shared: &problem.shared, has_partner };
+        if options.algorithm != Algorithm::Auto && !matches!(self, Self::Bmc | Self::Value | Self::Intervals) {
+            meter.within(INTERVALS_EFFORT, || intervals::seed(encoding, hints))?;
         }
-        let has_partner = problem.options.algorithm == Algorithm::Auto && !matches!(self, Self::KInduction);
-        let hints = &Hints { conditions: &conditions, shared: &problem.shared, has_partner };
         let inlining = |search: &dyn Fn(&dyn System) -> _| recursion::deepening(encoding, hints, search);
         let interpolating = |engine: Interpolating, calls| match calls {
             Calls::Inlined => inlining(&|system| engine(&mut Refiner::new(system, recorder, Some(hints)))),
@@ -102,8 +107,22 @@ impl Engine {
         };
         let (system, mut finding) = match self {
             Self::Fuzz => return check(fuzz(problem, meter)?),
-            Self::Bmc => return check(bmc::search(encoding, recorder)?),
+            Self::Bmc => return check(bmc::search(encoding, recorder, options.partial.as_deref())?),
             Self::Paths => return check(paths::search(encoding, recorder)?),
+            Self::Runs => {
+                let proof = CheckedProof::new(program, Certificate::Runs { bits: MOST_ENUMERATED_BITS }, meter);
+                return check(Evidence::Proof(proof.map_err(|_| Stop::Exhausted)?));
+            }
+            Self::EasyChecks => {
+                let open = intervals::open_checks(encoding).map_err(|_| Stop::Exhausted)?;
+                options.partial.as_ref().and_then(|partial| partial.open.set(open).ok());
+                return Err(Stop::Exhausted);
+            }
+            Self::Intervals => {
+                let (proof, view, cases) = intervals::search(encoding, recorder, hints, &|| turns.hurry(meter))?;
+                let loop_invariants = Some(loop_invariants_of_cases(encoding, &view, &cases));
+                return Ok(check(Evidence::Proof(proof))?.map(|decision| Decision { loop_invariants, ..decision }));
+            }
             Self::KInduction => inlining(&|system| k_induction::search(system, recorder, hints))?,
             Self::Value => inlining(&|system| value::search(system, recorder))?,
             Self::Predicate(calls) => interpolating(predicate::search, calls)?,
@@ -143,7 +162,7 @@ fn fuzz(problem: &Problem, meter: &Meter) -> Result<Evidence, Stop> {
         slices_alone += u32::from(problem.running.load(Ordering::Relaxed) == 1 && !fuzzer.is_on_only_run());
         match fuzzer.advance(FUZZING_SLICE, problem.recorder, meter.cancel) {
             Ok(Found::Failure(counterexample)) => return Ok(Evidence::Counterexample(counterexample)),
-            Ok(Found::OnlyRun) => return Ok(Evidence::Certificate(Certificate::OnlyRun)),
+            Ok(Found::OnlyRun) => return Ok(Evidence::Certificate(Certificate::Runs { bits: 0 })),
             Err(Stop::Exhausted) => meter.charge(FUZZING_SLICE / if fuzzer.is_on_only_run() { 200 } else { 25 })?,
             Err(stop) => return Err(stop),
         }

@@ -7,6 +7,8 @@ mod race;
 mod recursion;
 mod turns;
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 pub(crate) use certify::{by_conditions, conclude, trimmed};
@@ -16,11 +18,15 @@ use turns::Turns;
 use crate::coverage::Recorder;
 use crate::explain::LoopInvariant;
 use crate::kernel::check::{Certificate, CheckedProof, Verdict};
+use crate::kernel::encode::{Encoding, Runs};
 use crate::kernel::facts::Facts;
 use crate::kernel::logic::Meter;
-use crate::kernel::program::{Expr, LocId, Program};
+use crate::kernel::program::{EdgeId, Expr, LocId, Program};
+use crate::search::engines::Partial;
+use crate::search::engines::intervals;
 use crate::search::invariants::SharedCandidates;
 use crate::task::{Cancel, Stop};
+use crate::tuning::EASY_CHECKS_EFFORT;
 
 /// The engine that does the search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -41,6 +47,8 @@ pub enum Algorithm {
     Bmc,
     /// Induction over several steps, with generated invariants
     KInduction,
+    /// Abstract interpretation with ranges and linear relations; it finds no failing run
+    Intervals,
 }
 
 /// How to search.
@@ -55,11 +63,13 @@ pub(crate) struct Options {
     pub budget: Option<u64>,
     /// Whether fuzzing passes over failing runs that have a signed overflow, which SV-COMP's tasks are meant to lack.
     pub shuns_overflow: bool,
+    /// Where to leave what is shown short of a verdict.
+    pub partial: Option<Arc<Partial>>,
 }
 
 pub(crate) struct Decision {
     pub verdict: Verdict,
-    /// The search that found the evidence: a value of `--algo`, `fuzz` or `paths`.
+    /// The search that found the evidence: a value of `--algo`, `fuzz`, `paths` or `runs`.
     pub engine: &'static str,
     /// Those of a proof, for the loops that a run may reach. `None` if it says nothing of them.
     pub loop_invariants: Option<Vec<LoopInvariant>>,
@@ -79,7 +89,7 @@ pub(crate) fn decide(
     cancel: &Cancel,
 ) -> Result<Decision, Stop> {
     let facts = Facts::of(program);
-    let (engines, paces): (Vec<_>, Vec<_>) = choice::choose(options.algorithm, program, &facts).into_iter().unzip();
+    let (engines, paces): (Vec<_>, Vec<_>) = choice::choose(options, program, &facts).into_iter().unzip();
     let (shared, running) = (SharedCandidates::default(), engines.len().into());
     let problem = Problem { program, facts, options, recorder, shared, running };
     let run = |lane: usize, cancel: &Cancel, give_way: &dyn Fn(u64)| {
@@ -98,7 +108,8 @@ pub(crate) fn decide(
         Ok((_, Conclusion::Obstacle(obstacle))) if options.algorithm != Algorithm::Auto => Err(obstacle),
         Ok((_, Conclusion::Obstacle(obstacle))) => {
             // The interpreter knows more than the formulas, which settles a program that reads no input.
-            let proof = CheckedProof::new(program, Certificate::OnlyRun, &Meter::new(cancel)).map_err(|_| obstacle)?;
+            let proof =
+                CheckedProof::new(program, Certificate::Runs { bits: 0 }, &Meter::new(cancel)).map_err(|_| obstacle)?;
             recorder.note_verdict();
             Ok(Decision::new(Verdict::True(proof), Engine::Fuzz.name()))
         }
@@ -117,4 +128,11 @@ pub(crate) fn decide(
             Err(reasons.into_iter().min_by_key(weight).unwrap_or(Stop::Exhausted))
         }
     }
+}
+
+/// A guess at the violations that are not easy to rule out. `None` if even that takes long.
+pub(crate) fn hard_checks(program: &Program, cancel: &Cancel) -> Option<BTreeSet<EdgeId>> {
+    let (facts, meter) = (Facts::of(program), Meter::new(cancel));
+    let guess = || intervals::hard_checks(&Encoding::new(program, &facts, &meter, Runs::All));
+    race::catching(|| meter.within(EASY_CHECKS_EFFORT, guess)).ok().flatten()
 }

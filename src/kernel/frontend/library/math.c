@@ -137,6 +137,35 @@ real logb$(real x) {
     return x == 0 ? -__builtin_inf$() : !__mc_isfinite$(x) ? x * x : (frexp$(x, &exponent), exponent - 1);
 }
 
+// Seven digits and their power of ten are exact in each type, so the quotient is rounded once. Any other number is
+// approximated.
+real __mc_parse_float$(const char *text, char **end) {
+    const unsigned char *s = text;
+    while (isspace(*s))
+        s++;
+    _Bool is_negative = *s == '-';
+    s += is_negative || *s == '+';
+    const unsigned char *stop = __mc_end_of_float(s);
+    if (end)
+        *end = stop == s ? text : (char *)stop;
+    if (stop == s) {
+        // POSIX lets it say that there was no number.
+        if (__mc_links("__errno_location") && __mc_choose() & 1)
+            __mc_errno = 22;
+        return 0;
+    }
+    unsigned digits = 0, scale = 0;
+    for (unsigned count = 0; s < stop && count < 7 && (isdigit(*s) || *s == '.'); s++)
+        if (*s == '.')
+            scale = 1;
+        else
+            digits = 10 * digits + (*s - 48U), scale *= 10, count++;
+    if (s < stop)
+        return __mc_errno = __mc_approximate_int(), __mc_approximate$();
+    real value = (real)digits / (scale ? scale : 1);
+    return is_negative ? -value : value;
+}
+
 // The product is exact as a long double, so it is rounded once.
 real scalbn$(real x, int exponent) {
     if (sizeof x > 8)

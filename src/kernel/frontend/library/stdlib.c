@@ -121,6 +121,49 @@ int atoi(const char *s) {
     return value;
 }
 
+// Whether the text begins with the word, which is in lower case.
+_Bool __mc_begins_with(const unsigned char *s, const char *word) {
+    for (; *word; s++, word++)
+        if ((*s | 32) != *word)
+            return 0;
+    return 1;
+}
+
+// The end of a floating number without its sign, in the "C" locale. It is the start if there is none.
+char *__mc_end_of_float(const unsigned char *start) {
+    const unsigned char *s = start;
+    if (__mc_begins_with(s, "inf"))
+        return s + (__mc_begins_with(s, "infinity") ? 8 : 3);
+    if (__mc_begins_with(s, "nan")) {
+        if (s[3] != '(')
+            return s + 3;
+        for (s += 4; isalnum(*s) || *s == '_';)
+            s++;
+        return *s == ')' ? s + 1 : start + 3;
+    }
+    _Bool is_hex = s[0] == '0' && (s[1] | 32) == 'x' && (isxdigit(s[2]) || (s[2] == '.' && isxdigit(s[3])));
+    _Bool has_digit = 0, has_point = 0;
+    for (s += 2 * is_hex;; s++)
+        if (is_hex ? isxdigit(*s) : isdigit(*s))
+            has_digit = 1;
+        else if (*s == '.' && !has_point)
+            has_point = 1;
+        else
+            break;
+    if (!has_digit)
+        return start;
+    if ((*s | 32) != (is_hex ? 'p' : 'e'))
+        return s;
+    const unsigned char *digit = s[1] == '+' || s[1] == '-' ? s + 2 : s + 1;
+    while (isdigit(*digit))
+        s = ++digit;
+    return s;
+}
+float strtof(const char *s, char **end) { return __mc_parse_floatf(s, end); }
+double strtod(const char *s, char **end) { return __mc_parse_float(s, end); }
+long double strtold(const char *s, char **end) { return __mc_parse_floatl(s, end); }
+double atof(const char *s) { return __mc_parse_float(s, 0); }
+
 // The order of a library's comparisons is its own, so these two make each that it could. If the answers fit no order,
 // the result depends on its algorithm.
 void __mc_require_order(_Bool holds) {

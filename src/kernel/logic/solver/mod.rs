@@ -10,8 +10,10 @@ mod integers;
 mod intervals;
 mod meter;
 mod model;
+mod products;
 mod query;
 mod sat;
+mod sweep;
 #[cfg(test)]
 pub(super) mod tests;
 pub(crate) mod z3_calls;

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::intervals::Bisection;
 use super::sat::LazySat;
-use super::{Meter, Model, integers};
+use super::{Meter, Model, integers, sweep};
 use crate::kernel::logic::Term;
 use crate::task::Stop;
 use crate::tuning::MILLISECOND;
@@ -45,6 +45,7 @@ impl Answer {
 impl<'m> Meter<'m> {
     /// Answers a query that has nothing in common with others.
     pub fn model_of(&'m self, formula: Term) -> Result<Option<Model>, Stop> {
+        let formula = sweep::swept(formula, self)?;
         if formula.is_false() { Ok(None) } else { Ok(Solver::with(self, formula).check(&[])?.model()) }
     }
 

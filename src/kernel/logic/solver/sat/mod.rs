@@ -11,7 +11,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use self::blast::Blaster;
-use super::{Answer, Meter, Model, algebra};
+use super::{Answer, Meter, Model, algebra, products};
 use crate::kernel::logic::{Axiom, Contents, Kind, Term, fold};
 use crate::task::Stop;
 use crate::tuning::PATIENT_ROUNDS;
@@ -75,7 +75,10 @@ impl<'m> LazySat<'m> {
             }
             let is_polynomial = wrong.iter().any(|term| term.contains(Contents::ARITHMETIC));
             if is_polynomial && fruitless_rounds < 4 * PATIENT_ROUNDS {
-                let lemmas = algebra::lemmas(&relevant, &mut |term| self.blaster.value(term), self.meter)?;
+                let mut lemmas = products::lemmas(&relevant, |term| self.blaster.value(term));
+                if lemmas.is_empty() {
+                    lemmas = algebra::lemmas(&relevant, &mut |term| self.blaster.value(term), self.meter)?;
+                }
                 if !lemmas.is_empty() {
                     lemmas.into_iter().try_for_each(|lemma| self.blaster.require_lemma(lemma))?;
                     continue;

@@ -1,0 +1,129 @@
+//! Abstract interpretation with ever more precision, until the kernel accepts its states as a proof.
+//!
+//! The kernel follows each block exactly, so it may rule out a failure that the analysis could not.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+
+use super::summaries::inlined_sizes;
+use crate::coverage::Recorder;
+use crate::kernel::check::{Case, Certificate, CheckedProof};
+use crate::kernel::encode::{Encoding, Point, View};
+use crate::kernel::logic::{PortableTerm, Term};
+use crate::kernel::passes;
+use crate::kernel::program::{EdgeId, Op};
+use crate::search::cpa::{Fixpoint, Intervals, Kind, Precision, Slice};
+use crate::search::invariants::Hints;
+use crate::task::{Label, Stop};
+use crate::tuning::{ALARM_EFFORT, LARGE_INLINING, MOST_CASES};
+
+/// Gives the proof with its cases. `before_check` is called when only a check is left that is almost sure to pass.
+pub(crate) fn search(
+    encoding: &Encoding,
+    recorder: &Recorder,
+    hints: &Hints,
+    before_check: &dyn Fn(),
+) -> Result<(CheckedProof, View, Vec<(Point, Term)>), Stop> {
+    let (Encoding { program, meter, .. }, intervals) = (encoding, Intervals::new(encoding)?);
+    let mut reason = Stop::Exhausted;
+    for mut precision in precisions(encoding) {
+        let began = meter.spent();
+        let Fixpoint { cases, alarms } = match intervals.analyse(&mut precision, Some(recorder)) {
+            Err(Stop::Incomplete(_)) => continue,
+            fixpoint => fixpoint?,
+        };
+        let (effort, places) = (meter.spent() - began, alarms.iter().map(|&edge| program.place(edge)).unique());
+        tracing::debug!(effort, cases = cases.len(), alarms = places.take(12).join(" "), "a fixpoint");
+        cases.iter().for_each(|(point, case)| tracing::trace!(at = ?encoding.location_of(*point).and_then(|at| Some(program.place(program.outgoing(at).next()?.0))), case = ?formula(case).conjuncts()));
+        share(encoding, hints, &cases);
+        let view = View { summarised: precision.slice.summarised, ..View::default() };
+        let certificate = certificate(view.clone(), &cases);
+        if alarms.is_empty() {
+            before_check();
+        }
+        let check = || match CheckedProof::new(program, certificate, meter) {
+            Err(rejection) if rejection.model.is_some() => Ok(Err(rejection.reason)),
+            result => Ok(Ok(result?)),
+        };
+        match meter.within(if alarms.is_empty() { u64::MAX } else { ALARM_EFFORT + 2 * effort }, check)? {
+            Some(Ok(proof)) => {
+                return Ok((proof, view, cases.iter().map(|(point, case)| (*point, formula(case))).collect()));
+            }
+            rejected => {
+                tracing::debug!(effort = meter.spent() - began - effort, reason = ?rejected.and_then(Result::err), "no proof")
+            }
+        }
+        let alarm = alarms.first().map(|&edge| match &program.edges[edge].op {
+            Op::Unsupported(what) => format!("{what} at {}", program.place(edge)),
+            _ => format!("a failure at {}", program.place(edge)),
+        });
+        reason =
+            Stop::Incomplete(format!("the ranges do not rule out {}", alarm.as_deref().unwrap_or("every failure")));
+    }
+    Err(reason)
+}
+
+/// Offers what the least precise analysis finds to a search that runs without this one.
+pub(crate) fn seed(encoding: &Encoding, hints: &Hints) -> Result<(), Stop> {
+    match coarse_fixpoint(encoding) {
+        Err(Stop::Incomplete(_)) => Ok(()),
+        result => result.map(|(fixpoint, _)| share(encoding, hints, &fixpoint.cases)),
+    }
+}
+
+/// The violations that the least precise analysis does not rule out. Nothing has checked that.
+pub(crate) fn hard_checks(encoding: &Encoding) -> Result<BTreeSet<EdgeId>, Stop> {
+    Ok(coarse_fixpoint(encoding)?.0.alarms)
+}
+
+/// The same, once the kernel has checked that no run ends at any other.
+pub(crate) fn open_checks(encoding: &Encoding) -> Result<BTreeSet<EdgeId>, Stop> {
+    let (Fixpoint { cases, alarms }, view) = coarse_fixpoint(encoding)?;
+    let rest = passes::with_only(encoding.program, |edge| !alarms.contains(&edge));
+    CheckedProof::new(&rest, certificate(view, &cases), encoding.meter).map_err(|_| Stop::Exhausted)?;
+    Ok(alarms)
+}
+
+fn coarse_fixpoint(encoding: &Encoding) -> Result<(Fixpoint, View), Stop> {
+    let mut precision = Precision { slice: Slice::whole(), finest: Kind::Target, most_cases: MOST_CASES[0] };
+    let fixpoint = Intervals::new(encoding)?.analyse(&mut precision, None)?;
+    Ok((fixpoint, View { summarised: precision.slice.summarised, ..View::default() }))
+}
+
+fn certificate(view: View, cases: &[(Point, Case<Term>)]) -> Certificate {
+    Certificate::Cases { view, cases: cases.iter().map(|(_, case)| case.map(|&term| PortableTerm::of(term))).collect() }
+}
+
+fn precisions(Encoding { program, facts, .. }: &Encoding) -> Vec<Precision> {
+    let sizes = inlined_sizes(program, facts, |_, size| size);
+    let needs_memory =
+        program.edges.iter().any(|edge| matches!(edge.op, Op::Violation(Label::ValidDeref | Label::ValidFree)));
+    let slices =
+        (sizes[program.start] > LARGE_INLINING && !needs_memory).then(|| Slice::without_memory(program, facts, &sizes));
+    let sliced = slices
+        .into_iter()
+        .flatten()
+        .dedup()
+        .flat_map(|slice| [(slice.clone(), Kind::Life, MOST_CASES[0]), (slice, Kind::Constant, MOST_CASES[0])]);
+    let whole = [Kind::Target, Kind::Frontier, Kind::Constant]
+        .into_iter()
+        .zip(MOST_CASES)
+        .map(|(finest, most)| (Slice::whole(), finest, most));
+    sliced.chain(whole).map(|(slice, finest, most_cases)| Precision { slice, finest, most_cases }).collect()
+}
+
+/// All that a case says, other than its segments.
+fn formula(case: &Case<Term>) -> Term {
+    Term::all(case.equations.iter().map(|&(place, value)| place.equals(value)).chain(case.conditions.iter().copied()))
+}
+
+/// Offers what all the cases at a point say.
+fn share(encoding: &Encoding, hints: &Hints, cases: &[(Point, Case<Term>)]) {
+    for (point, _) in cases.iter().unique_by(|(point, _)| *point) {
+        let own =
+            cases.iter().filter(|other| other.0 == *point).map(|(_, case)| formula(case).conjuncts()).collect_vec();
+        let common = own[0].iter().copied().filter(|part| own.iter().all(|parts| parts.contains(part)));
+        encoding.location_of(*point).into_iter().for_each(|location| hints.share_at(location, common.clone()));
+    }
+}

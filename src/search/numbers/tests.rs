@@ -1,0 +1,1 @@
+//! Seeded tests of the numbers against enumeration.
