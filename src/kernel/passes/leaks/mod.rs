@@ -12,7 +12,8 @@
 //!
 //! 1. The block has strayed by then (`anchors.rs`), and the flag that says so is never cleared. Nothing can free or
 //!    return the block any more, so every later state is suspect, however the run goes on.
-//! 2. For some further inputs, the run ends or passes the trapping heads infinitely often (`loops.rs`).
+//! 2. For some further inputs, the run ends or passes the trapping heads infinitely often (`loops.rs`), and fails no
+//!    assumption that another input would pass (`assumptions.rs`).
 //! 3. A run ends at a halt, a violation or a failed assumption, and each of those is preceded by a check for a suspect
 //!    state. One that ends at an unsupported edge rules out TRUE in any case. Each trapping head counts the suspect
 //!    iterations and checks at the powers of two, so an endless run comes to a check too.
@@ -24,6 +25,7 @@
 //! pass runs last, so that it sees every edge that can end a run.
 
 mod anchors;
+mod assumptions;
 pub(super) mod loops;
 
 use super::edit::{self, ghost};
@@ -99,13 +101,14 @@ fn check_suspect_states(program: &mut Program, is_suspect: &Expr, faults: &mut F
     let (iterations, one) = (read(program, target), literal(COUNT, 1));
     // The check is due only at powers of two, so that the interpreter searches the heap rarely in a long run.
     let is_due = equals(&binary(BinaryOp::And, &iterations, binary(BinaryOp::Subtract, &iterations, &one)), 0);
-    let heads = loops::trapping_heads(program);
+    let (heads, mut passable) = (loops::trapping_heads(program), assumptions::passable(program));
     for edge in program.edges.indices() {
         let location = program.edges[edge].from;
         let is_lost = match &program.edges[edge].op {
             Op::Halt(_) | Op::Violation(_) => is_suspect.clone(),
             Op::Assume { condition, holds } if program.locations[location].outgoing.len() == 1 => {
-                and(equals(condition, (!holds).into()), is_suspect.clone())
+                let is_passable = passable.remove(&location).unwrap_or_else(|| literal(Ty::BOOL, 0));
+                and(and(equals(condition, (!holds).into()), build::not(is_passable)), is_suspect.clone())
             }
             _ => continue,
         };
