@@ -72,6 +72,8 @@ pub(super) fn check(facts: &[Term], assumptions: &[Term], budget: u64, meter: &M
     let mut params = Params::new();
     params.set_u32("rlimit", z3_calls::resource_limit(budget, meter));
     params.set_bool("unsat_core", true);
+    // These cuts take long with factors such as 2⁶⁴, and Z3 does not count that towards its limit.
+    params.set_bool("arith.enable_hnf", false);
     solver.set_params(&params);
     meter.add(5 * (translation.numbers.len() + translation.formulas.len()) as u64);
     Ok(match z3_calls::supervised(meter, || solver.get_statistics(), || solver.check_assumptions(&names))? {

@@ -17,7 +17,7 @@ pub(super) fn swept(formula: Term, meter: &Meter) -> Result<Term, Stop> {
     }
     let (mut known, mut credit) = (Substitution::new(|_, _| None), 8);
     for part in parts {
-        if meter.within(2 * MILLISECOND, || Solver::with(meter, part).refutes(&[]))? == Some(true) {
+        if meter.within(6 * MILLISECOND, || Solver::with(meter, part).refutes(&[]))? == Some(true) {
             known = known.with(part, Term::boolean(false)).with(!part, Term::boolean(true));
             credit += 2;
         } else if credit == 0 {
