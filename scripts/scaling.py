@@ -45,7 +45,38 @@ def functions_in_a_loop(lines: int) -> str:
     return f"{PRELUDE}{functions}int main(void) {{\n{loop}}}\n"
 
 
-SHAPES: dict[str, Callable[[int], str]] = {"One function": one_function, "Functions in a loop": functions_in_a_loop}
+def shared_functions(lines: int) -> str:
+    """Each function calls one of ten helpers, which have a loop."""
+    numbers = range(lines // 5)
+    helpers = "".join(
+        f"void help{kind}(void) {{ while (__VERIFIER_nondet_int())\n{work(kind)}}}\n" for kind in range(10)
+    )
+    functions = "".join(f"void step{n}(void) {{\n  total += {n};\n  help{n % 10}();\n}}\n" for n in numbers)
+    calls = "".join(f"  step{number}();\n" for number in numbers)
+    return f"{PRELUDE}{helpers}{functions}int main(void) {{\n{calls}  if (locked) reach_error();\n}}\n"
+
+
+def independent_checks(lines: int) -> str:
+    check = "  x = __VERIFIER_nondet_int(); y = x > {0} ? x - 1 : x; if (y > x) reach_error();\n"
+    return f"{PRELUDE}int main(void) {{\n  int x, y;\n{''.join(map(check.format, range(lines)))}}}\n"
+
+
+def function_pointers(lines: int) -> str:
+    """A loop calls any entry of a table that has one function for each line."""
+    functions = "".join(f"void step{number}(void) {{ total += {number}; }}\n" for number in range(lines))
+    table = f"void (*const table[])(void) = {{ {', '.join(f'step{number}' for number in range(lines))} }};\n"
+    loop = f"  for (unsigned i; (i = __VERIFIER_nondet_int()) < {lines};) table[i]();\n"
+    return f"{PRELUDE}{functions}{table}int main(void) {{\n{loop}  if (locked) reach_error();\n}}\n"
+
+
+# Each with its largest number of lines.
+SHAPES: dict[str, tuple[Callable[[int], str], int]] = {
+    "One function": (one_function, 100_000),
+    "Functions in a loop": (functions_in_a_loop, 100_000),
+    "Calls of shared functions": (shared_functions, 10_000),
+    "Independent checks": (independent_checks, 10_000),
+    "A table of function pointers": (function_pointers, 10_000),
+}
 
 
 def run(mc: str, *arguments: str | Path) -> tuple[Any, str]:
@@ -60,8 +91,8 @@ def run(mc: str, *arguments: str | Path) -> tuple[Any, str]:
 
 def print_programs(mc: str) -> None:
     print("| Program | Lines | Verdict | Seconds | MB |", "|---" * 5 + "|", sep="\n")
-    for shape, generate in SHAPES.items():
-        for lines in (1_000, 10_000, 100_000):
+    for shape, (generate, most) in SHAPES.items():
+        for lines in (most // 10, most):
             with tempfile.NamedTemporaryFile("w", suffix=".c") as file:
                 print(generate(lines), file=file, flush=True)
                 print(f"| {shape} | {lines:,} | {run(mc, 'verify', file.name)[1]} |", flush=True)
