@@ -19,7 +19,9 @@ pub(crate) const LAST_SLICES: u32 = 4000;
 /// For the abstract interpretation that seeds an engine which runs alone. More lets it finish on larger programs.
 pub(crate) const INTERVALS_EFFORT: u64 = 5 * MILLISECOND;
 /// How many times its share a lane gets once it has a proof. More ends the race sooner, unless the check is stuck.
-pub(crate) const CHECK_PRIORITY: u64 = 16;
+pub(crate) const CHECK_PRIORITY: u64 = 64;
+/// The effort for which it gets that, with the same trade.
+pub(crate) const LONGEST_HURRY: u64 = 20_000 * MILLISECOND;
 /// For dropping needless conjuncts, beyond what the search took. More gives shorter proofs later.
 pub(crate) const TRIMMING_EFFORT: u64 = 500 * MILLISECOND;
 /// Explicit states at one node that are printed as an invariant. More gives stronger witnesses that nobody can read.
@@ -82,9 +84,11 @@ pub(crate) const FORCED_COVERINGS: usize = 2;
 // Running a program on each input.
 
 /// The bits that a run may read. More proves more programs, and takes twice as long for each bit to give up.
-pub(crate) const MOST_ENUMERATED_BITS: u32 = 24;
+pub(crate) const MOST_ENUMERATED_BITS: u32 = 20;
 /// The steps of each run, with the same trade.
 pub(crate) const LONGEST_ENUMERATED_RUN: u64 = 1 << 22;
+/// All the runs, with the same trade.
+pub(crate) const ENUMERATION_EFFORT: u64 = 2000 * MILLISECOND;
 /// The steps of the interpreter that count as one unit of effort.
 pub(crate) const STEPS_PER_EFFORT: u64 = 25;
 
@@ -92,20 +96,22 @@ pub(crate) const STEPS_PER_EFFORT: u64 = 25;
 
 /// The states at one loop head in each round. The kernel encodes the code that follows each of them by itself.
 pub(crate) const MOST_CASES: [usize; 3] = [8, 24, 64];
-/// The states that stay apart where paths meet.
-pub(crate) const MOST_STATES_AT_A_MERGE: usize = 6;
+/// The states that stay apart where paths meet, in the rounds that allow as many at a loop head.
+pub(crate) const MOST_STATES_AT_A_MERGE: usize = 24;
 /// The states for one outcome of a condition with several operators.
 pub(crate) const MOST_OUTCOMES: usize = 8;
 /// The indices of a store that the last round follows one by one.
 pub(crate) const MOST_SPLIT_OFFSETS: i128 = 8;
+/// The elements of an array for which states are kept apart by how many have been written.
+pub(crate) const MOST_SPLIT_ELEMENTS: i128 = 16;
 /// The turns of a loop that are joined before widening begins.
 pub(crate) const TURNS_BEFORE_WIDENING: u32 = 2;
 /// The turns that are widened to the program's constants. Later ones go to the bounds of their types.
 pub(crate) const TURNS_WITH_THRESHOLDS: u32 = 12;
 /// How often a state may grow before the round is given up.
 pub(crate) const MOST_UPDATES: u32 = 120;
-/// For checking states that have alarms, beyond twice what they took. More proves more, and delays the next round.
-pub(crate) const ALARM_EFFORT: u64 = 300 * MILLISECOND;
+/// For checking states that have alarms, beyond what they took. More proves more, and delays the next round.
+pub(crate) const ALARM_EFFORT: u64 = 100 * MILLISECOND;
 /// The first slice has the globals that are read within so many calls of a violation.
 pub(crate) const SLICE_DEPTH: u32 = 2;
 /// The intervals of one set of values, and the objects of one pointer.

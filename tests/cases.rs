@@ -101,7 +101,16 @@ fn expectations(file: PathBuf) -> Vec<Case> {
 fn for_each_engine(case: Case) -> Vec<Case> {
     let with =
         |engine| Case { arguments: case.arguments.replace("--algo each", &format!("--algo {engine}")), ..case.clone() };
-    if case.arguments.contains("--algo each") { ENGINES.map(with).into() } else { vec![case] }
+    if !case.arguments.contains("--algo each") {
+        return vec![case];
+    }
+    // Abstract interpretation finds no failing run, and must not prove a program that has one.
+    let unproved = case.ending.starts_with("FALSE").then(|| Case {
+        ending: "UNKNOWN".into(),
+        texts: Vec::new(),
+        ..with("intervals")
+    });
+    ENGINES.into_iter().map(with).chain(unproved).collect()
 }
 
 fn read(file: &Path) -> String {

@@ -65,14 +65,14 @@ pub(crate) struct Report<'a> {
 enum Checker {
     Mc,
     Z3,
-    /// A run that reads no input leaves nothing for a solver to decide.
+    /// Running every input leaves nothing for a solver to decide.
     Interpreter,
 }
 
 impl Checker {
     fn of(proof: &CheckedProof) -> Self {
         match proof.certificate() {
-            Certificate::Runs { bits: 0 } => Self::Interpreter,
+            Certificate::Runs { .. } => Self::Interpreter,
             _ if proof.is_confirmed_by_z3() => Self::Z3,
             _ => Self::Mc,
         }

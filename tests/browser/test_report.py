@@ -66,7 +66,7 @@ def test_the_stepper_follows_the_failing_run(report):
 def test_a_timeout_says_how_far_it_got(report):
     page = report("endless.c", "--algo", "impact", "--timeout", "2", text=ENDLESS)
     expect(page.locator("#finding")).to_contain_text("No verdict: timeout")
-    expect(page.locator("#finding")).to_contain_text("Coverage last grew")
+    expect(page.locator("#finding")).to_contain_text("--unwind N gives an answer")
 
 
 def test_source_and_names_stay_text(report):

@@ -81,7 +81,9 @@ fn a_timeout_gives_advice_and_no_progress_in_a_pipe() {
     let run = project.run("mc verify hard.c --algo impact --timeout 2");
     run.ends("UNKNOWN (timeout)", 20);
     assert!(
-        run.stdout.contains("Coverage last grew") && run.stdout.contains("lines visited") && run.stderr.is_empty(),
+        run.stdout.contains("--unwind N gives an answer")
+            && run.stdout.contains("lines visited")
+            && run.stderr.is_empty(),
         "{run:#?}"
     );
     assert_eq!(project.list("mc-output"), ["coverage.info", "report.html", "result.json"]);

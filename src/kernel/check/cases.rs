@@ -21,7 +21,7 @@ use crate::task::Stop;
 #[derive(Clone, Deserialize, Serialize)]
 pub(crate) struct Case<T = PortableTerm> {
     pub point: PortablePoint,
-    /// A scalar slot or a cell of a map, and its value.
+    /// A place and its value: a scalar slot, a cell of a map, or the object or the offset that a number leads to.
     pub equations: Vec<(T, T)>,
     pub segments: Vec<Segment<T>>,
     pub conditions: Vec<T>,
@@ -38,8 +38,7 @@ pub(crate) struct Segment<T> {
 }
 
 pub(super) fn are_closed(encoding: &Encoding, view: &View, cases: &[Case], discharge: Discharge) -> Result<(), Stop> {
-    // A conversion of a pointer would bring an axiom with it.
-    let cases = cases.iter().map(|case| case.map(|term| term.term().without_conversions(|_| false))).collect_vec();
+    let cases = cases.iter().map(|case| case.map(PortableTerm::term)).collect_vec();
     if !cases.iter().all(|case| case.fits(encoding)) {
         return Err(misfit());
     }
@@ -48,6 +47,7 @@ pub(super) fn are_closed(encoding: &Encoding, view: &View, cases: &[Case], disch
     let mut pending = VecDeque::from([(Point::Entry(encoding.program.start), None::<&Case<Term>>)]);
     while let Some((from, case)) = pending.pop_front() {
         let known = case.map_or_else(|| encoding.initial_state(), |case| case.state(fixed.clone()));
+        encoding.assume_conversions(case.map_or(&[], |case| &case.equations));
         for (to, mut breach, after, _) in encoding.exits(view, from, &known)?.blocks {
             // Nothing is assumed of a summarised call, so nothing is claimed where it returns.
             if let Point::Exit(_) = to {
@@ -92,13 +92,19 @@ impl Case<Term> {
         let mut terms = Vec::new();
         self.map(|&term| terms.push(term));
         let is_about_state = |term: Term| match term.as_symbol() {
+            // The address of a pointer would bring an axiom with it, which holds only if a run makes that conversion.
+            _ if matches!(term.kind(), Kind::Address(..)) => false,
             Some(Symbol::State(_)) => encoding.is_slot(term),
             symbol => !matches!(symbol, Some(Symbol::Input { .. })),
         };
         let is_scalar = |term: Term, width| !term.is_map() && term.width() == width && !term.contains(Contents::BOUND);
         let is_equation = |&(place, value): &(Term, Term)| {
-            let slot = if let Kind::Select(map, _) = place.kind() { map } else { place };
-            encoding.is_slot(slot) && is_scalar(place, value.width()) && is_scalar(value, place.width())
+            let is_place = match place.kind() {
+                Kind::Select(map, _) => encoding.is_slot(map),
+                Kind::ObjectAt(_) | Kind::OffsetAt(_) => true,
+                _ => encoding.is_slot(place),
+            };
+            is_place && is_scalar(place, value.width()) && is_scalar(value, place.width())
         };
         let is_segment = |&Segment { region, map, start, size, value }: &Segment<Term>| {
             let width = encoding.program.machine.pointer_bits();
@@ -124,7 +130,8 @@ impl Case<Term> {
         for &(place, value) in &self.equations {
             match place.kind() {
                 Kind::Select(map, index) => state.assign(map, state.value_of(map).store(index, value)),
-                _ => state.assign(place, value),
+                Kind::Symbol(_) => state.assign(place, value),
+                _ => {}
             }
         }
         state
@@ -132,9 +139,18 @@ impl Case<Term> {
 
     /// What the state does not say already. `goal` guides the choice of instances.
     fn premise(&self, goal: Term) -> Term {
-        // A cell may be named in two ways, so that a condition is about one which an equation has replaced.
-        let cells = self.equations.iter().filter(|(place, _)| place.as_symbol().is_none());
-        let plain = Term::all(cells.map(|&(place, value)| place.equals(value)).chain(self.conditions.iter().copied()));
+        // An equation still matters if a condition is about the cell that it has replaced, perhaps under another name.
+        let named = |terms: Vec<Term>| subterms(terms, |term| term.contains(Contents::MEMORY));
+        let (tested, set) =
+            (named(self.conditions.clone()), named(self.equations.iter().map(|equation| equation.0).collect()));
+        let moving: FxHashSet<Term> = tested.iter().chain(&set).copied().filter_map(moving_map).collect();
+        let is_needed = |place: Term| match place.kind() {
+            Kind::Select(map, _) => moving.contains(&map) || tested.binary_search(&place).is_ok(),
+            kind => !matches!(kind, Kind::Symbol(_)),
+        };
+        let equations =
+            self.equations.iter().filter(|equation| is_needed(equation.0)).map(|&(place, value)| place.equals(value));
+        let plain = Term::all(equations.chain(self.conditions.iter().copied()));
         if plain.contains(Contents::BOUND) { instances(plain, goal) } else { plain }
     }
 
@@ -157,6 +173,12 @@ impl Case<Term> {
         }
         claim
     }
+}
+
+/// The map, if the term reads it at an offset that is no constant.
+fn moving_map(term: Term) -> Option<Term> {
+    let Kind::Select(map, index) = term.kind() else { return None };
+    (index.width() > OBJECT_BITS && index.offset_part().value().is_none()).then_some(map)
 }
 
 impl Segment<Term> {

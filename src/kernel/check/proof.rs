@@ -22,6 +22,7 @@ impl CheckedProof {
         let mut model = None;
         let checked = obligations(program, &certificate, meter, &mut |claim, formula| {
             model = meter.model_of(formula)?;
+            tracing::trace!(claim, effort = meter.spent());
             model.as_ref().map_or(Ok(()), |_| Err(Stop::Internal(format!("the proof does not show that {claim}"))))
         });
         checked

@@ -1,8 +1,8 @@
 //! Each checker accepts right evidence, and rejects the same evidence with one thing changed.
 
-use super::{Certificate, CheckedProof, Counterexample, ExplicitState};
+use super::{Case, Certificate, CheckedProof, Counterexample, ExplicitState, Segment};
 use crate::kernel::encode::tests::{program, with_encoding};
-use crate::kernel::encode::{Encoding, Point, PortablePoint, Runs, View, old};
+use crate::kernel::encode::{Encoding, Point, PortablePoint, Runs, View, object, old};
 use crate::kernel::logic::{Meter, PortableTerm, Symbol, Term, subterms};
 use crate::kernel::program::{FunctionId, Program};
 use crate::kernel::system::{Procedures, System};
@@ -279,4 +279,87 @@ fn no_conversion_is_left_when_spelling_out_makes_a_choice_of_addresses() {
     let mask = !(Term::address(object, y) ^ (object.base(64) + y));
     let plain = (x.is_zero().ite(y, x) & mask).object_at().without_conversions(|_| false);
     assert!(subterms([plain], |_| true).iter().all(|part| part.definition().is_none()), "{plain:?}");
+}
+
+fn accepts_cases(program: &Program, cases: &[Case<Term>]) -> bool {
+    let cases = cases.iter().map(|case| case.map(|&term| PortableTerm::of(term))).collect();
+    accepts(program, Certificate::Cases { view: View::default(), cases })
+}
+
+fn case(point: &PortablePoint, equations: &[(Term, Term)], conditions: &[Term]) -> Case<Term> {
+    Case { point: point.clone(), equations: equations.into(), segments: Vec::new(), conditions: conditions.into() }
+}
+
+#[test]
+fn cases_with_one_left_out_or_too_weak_are_rejected() {
+    with_loop(|program, [_, head], x, y| {
+        let each: Vec<_> =
+            (0..4).map(|turn| case(&head, &[(x, x.with_value(turn)), (y, y.with_value(2 * turn))], &[])).collect();
+        assert!(accepts_cases(program, &each));
+        assert!((0..4).all(|left_out| !accepts_cases(program, &[&each[..left_out], &each[left_out + 1..]].concat())));
+        let bound = x.at_most(x.with_value(3), false);
+        assert!(accepts_cases(program, &[case(&head, &[(y, x + x)], &[bound])]));
+        assert!(!accepts_cases(program, &[case(&head, &[(y, x + x)], &[])]));
+        assert!(!accepts_cases(program, &[case(&head, &[], &[bound])]));
+    });
+}
+
+#[test]
+fn a_case_with_a_foreign_term_is_rejected() {
+    with_loop(|program, [_, head], x, y| {
+        let right = case(&head, &[(y, x + x)], &[x.at_most(x.with_value(3), false)]);
+        let with = |place: Term, value: Term| Case {
+            equations: [&right.equations[..], &[(place, value)]].concat(),
+            ..right.clone()
+        };
+        let (narrow, input) =
+            (Term::symbol(x.as_symbol().unwrap(), 8), Term::symbol(Symbol::Input { index: 1, step: 0 }, 32));
+        let address = Term::address(Term::constant(1 << 40, 64), x.zero_extend(64)).extract(0, 32);
+        let converting = Case { conditions: vec![right.conditions[0], x.at_most(x | address, false)], ..right.clone() };
+        assert!(accepts_cases(program, &[with(x, x)]));
+        for foreign in [with(narrow, narrow), with(x + x, y), with(x, x + (input & x)), converting] {
+            assert!(!accepts_cases(program, &[foreign]));
+        }
+        assert!(!accepts_cases(program, &[case(&PortablePoint::Sink, &[], &[]), case(&head, &[], &[])]));
+    });
+}
+
+#[test]
+fn a_segment_that_is_too_long_or_too_short_is_rejected() {
+    let source = "int cells[8];
+        int main(void) {
+            for (unsigned x = 0; x < 8; x++) cells[x] = 7;
+            if (cells[__VERIFIER_nondet_uint() % 8] != 7) reach_error();
+        }";
+    with_encoding(&program(source), Runs::All, |encoding| {
+        let (program, x) = (encoding.program, variable(encoding, "x"));
+        let system: &dyn System = &Procedures::new(encoding, View::default()).unwrap();
+        let site = program.sites.position(|site| site.name == "cells").unwrap();
+        let region = encoding.facts.regions.in_class(encoding.facts.regions.class_of_site(site))[0];
+        let width = program.machine.pointer_bits();
+        let start = object(program, site, Term::zero(32)).concat(Term::zero(width));
+        let accepts_length = |cells: Term| {
+            let size = cells.zero_extend(width) * Term::constant(4, width);
+            let segment =
+                Segment { region: region.raw(), map: encoding.maps(region).cells, start, size, value: x.with_value(7) };
+            let bounded =
+                case(&encoding.portable(system.node(3.into()).point), &[], &[x.at_most(x.with_value(8), false)]);
+            accepts_cases(program, &[Case { segments: vec![segment], ..bounded }])
+        };
+        assert_eq!([x, x + x.with_value(1), x & x.with_value(7)].map(accepts_length), [true, false, false]);
+    });
+}
+
+#[test]
+fn runs_are_rejected_if_one_fails_or_reads_too_much() {
+    let source = |limit: u32| {
+        format!(
+            "int main(void) {{ unsigned char a = __VERIFIER_nondet_uchar(); if (a == 200 && __VERIFIER_nondet_uchar() > {limit}) reach_error(); }}"
+        )
+    };
+    let accepts_bits = |limit, bits| accepts(&program(&source(limit)), Certificate::Runs { bits });
+    assert_eq!(
+        [accepts_bits(255, 16), accepts_bits(254, 16), accepts_bits(255, 15), accepts_bits(255, 0)],
+        [true, false, false, false]
+    );
 }

@@ -47,9 +47,11 @@ impl Executor<'_> {
         } else if let Some(&pointer) = self.encoding.pointers.borrow().get(&address) {
             return pointer;
         }
-        let pointer = match (address.kind(), displaced(address)) {
+        // The rules for constants and displacements are about those that the program gives, and not those that it tests.
+        let is_as_given = !self.encoding.is_in_case.get();
+        let pointer = match (address.kind(), displaced(address).filter(|_| is_as_given)) {
             // No object lies at an address that the program gives as a constant. The result lists that assumption.
-            (Kind::Const(_), _) => Value { bits: address, object: Some(Term::zero(OBJECT_BITS)) },
+            (Kind::Const(_), _) if is_as_given => Value { bits: address, object: Some(Term::zero(OBJECT_BITS)) },
             (Kind::Ite(condition, a, b), _) => either(condition, self.pointer_at(a), self.pointer_at(b)),
             (_, Some((start, displacement))) => {
                 let start = self.pointer_at(start);

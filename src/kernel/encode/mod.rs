@@ -21,7 +21,7 @@ pub(crate) mod tests;
 mod unrolling;
 mod walk;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use elsa::FrozenMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -58,11 +58,23 @@ pub(crate) struct Encoding<'a> {
     footprints: FrozenMap<FunctionId, Vec<Term>, FxBuildHasher>,
     /// The pointer that each number has been converted to.
     pointers: RefCell<FxHashMap<Term, evaluate::Value>>,
+    /// Whether a case's equations are built into the state, so that a constant in a term need not be the program's own.
+    is_in_case: Cell<bool>,
 }
 
 impl<'a> Encoding<'a> {
     pub fn new(program: &'a Program, facts: &'a Facts, meter: &'a Meter<'a>, runs: Runs) -> Self {
-        let (stacks, footprints, pointers) = Default::default();
-        Self { program, facts, meter, runs, layout: layout::Layout::of(program, facts), stacks, footprints, pointers }
+        let (stacks, footprints, pointers, is_in_case) = Default::default();
+        Self {
+            program,
+            facts,
+            meter,
+            runs,
+            layout: layout::Layout::of(program, facts),
+            stacks,
+            footprints,
+            pointers,
+            is_in_case,
+        }
     }
 }

@@ -1,10 +1,11 @@
 //! The terms by which a certificate names the parts of a state.
 
+use super::evaluate::Value;
 use super::layout::{SERIAL_BITS, Slot};
 use super::memory::registry_index;
 use super::{Encoding, Point, State, View};
 use crate::kernel::facts::{Content, RegionId};
-use crate::kernel::logic::{Contents, OBJECT_BITS, Symbol, Term};
+use crate::kernel::logic::{Contents, Kind, OBJECT_BITS, Symbol, Term};
 use crate::kernel::program::{SiteId, Ty, VarId};
 use crate::task::Stop;
 
@@ -55,6 +56,19 @@ impl Encoding<'_> {
                 Some(Slot::Count(site)) => symbol == self.count_symbol(site),
                 slot => slot.is_some_and(|slot| symbol == self.map_symbol(slot)),
             },
+        }
+    }
+
+    /// Takes for granted, until the next call, what these equations say of the pointers that numbers lead to.
+    pub fn assume_conversions(&self, equations: &[(Term, Term)]) {
+        let mut pointers = self.pointers.borrow_mut();
+        pointers.clear();
+        self.is_in_case.set(true);
+        for &(place, value) in equations {
+            let (Kind::ObjectAt(number) | Kind::OffsetAt(number)) = place.kind() else { continue };
+            let pointer =
+                pointers.entry(number).or_insert(Value { bits: number.offset_at(), object: Some(number.object_at()) });
+            if let Kind::ObjectAt(_) = place.kind() { pointer.object = Some(value) } else { pointer.bits = value }
         }
     }
 

@@ -12,7 +12,7 @@ mod value;
 
 pub(crate) use arg::{Arg, ROOT, VertexId};
 pub(crate) use automata::{Automaton, Blocks};
-pub(crate) use intervals::{Fixpoint, Intervals, Kind, Precision, Slice};
+pub(crate) use intervals::{Fixpoint, Intervals, Kind, Precision, Reached, Slice};
 pub(crate) use predicate::{Abstraction, PredicateCpa};
 pub(crate) use reach::Reachability;
 pub(crate) use value::ValueCpa;

@@ -8,23 +8,26 @@ use itertools::Itertools;
 
 use super::summaries::inlined_sizes;
 use crate::coverage::Recorder;
-use crate::kernel::check::{Case, Certificate, CheckedProof};
+use crate::kernel::check::{Certificate, CheckedProof};
 use crate::kernel::encode::{Encoding, Point, View};
 use crate::kernel::logic::{PortableTerm, Term};
 use crate::kernel::passes;
 use crate::kernel::program::{EdgeId, Op};
-use crate::search::cpa::{Fixpoint, Intervals, Kind, Precision, Slice};
+use crate::search::cpa::{Fixpoint, Intervals, Kind, Precision, Reached, Slice};
 use crate::search::invariants::Hints;
 use crate::task::{Label, Stop};
-use crate::tuning::{ALARM_EFFORT, LARGE_INLINING, MOST_CASES};
+use crate::tuning::{ALARM_EFFORT, MOST_CASES, SMALL_PROGRAM};
 
-/// Gives the proof with its cases. `before_check` is called when only a check is left that is almost sure to pass.
+/// Each case as one formula, with its point.
+type Cases = Vec<(Point, Term)>;
+
+/// Gives the proof with its cases. `hurry` is told whether only a check is left that is almost sure to pass.
 pub(crate) fn search(
     encoding: &Encoding,
     recorder: &Recorder,
     hints: &Hints,
-    before_check: &dyn Fn(),
-) -> Result<(CheckedProof, View, Vec<(Point, Term)>), Stop> {
+    hurry: &dyn Fn(bool),
+) -> Result<(CheckedProof, View, Cases), Stop> {
     let (Encoding { program, meter, .. }, intervals) = (encoding, Intervals::new(encoding)?);
     let mut reason = Stop::Exhausted;
     for mut precision in precisions(encoding) {
@@ -35,25 +38,26 @@ pub(crate) fn search(
         };
         let (effort, places) = (meter.spent() - began, alarms.iter().map(|&edge| program.place(edge)).unique());
         tracing::debug!(effort, cases = cases.len(), alarms = places.take(12).join(" "), "a fixpoint");
-        cases.iter().for_each(|(point, case)| tracing::trace!(at = ?encoding.location_of(*point).and_then(|at| Some(program.place(program.outgoing(at).next()?.0))), case = ?formula(case).conjuncts()));
+        for Reached { point, conjuncts, .. } in &cases {
+            tracing::trace!(at = ?encoding.location_of(*point), ?conjuncts);
+        }
         share(encoding, hints, &cases);
         let view = View { summarised: precision.slice.summarised, ..View::default() };
         let certificate = certificate(view.clone(), &cases);
-        if alarms.is_empty() {
-            before_check();
-        }
+        hurry(alarms.is_empty());
         let check = || match CheckedProof::new(program, certificate, meter) {
             Err(rejection) if rejection.model.is_some() => Ok(Err(rejection.reason)),
             result => Ok(Ok(result?)),
         };
-        match meter.within(if alarms.is_empty() { u64::MAX } else { ALARM_EFFORT + 2 * effort }, check)? {
+        match meter.within(if alarms.is_empty() { u64::MAX } else { ALARM_EFFORT + effort }, check)? {
             Some(Ok(proof)) => {
-                return Ok((proof, view, cases.iter().map(|(point, case)| (*point, formula(case))).collect()));
+                return Ok((proof, view, cases.into_iter().map(|own| (own.point, Term::all(own.conjuncts))).collect()));
             }
             rejected => {
                 tracing::debug!(effort = meter.spent() - began - effort, reason = ?rejected.and_then(Result::err), "no proof")
             }
         }
+        hurry(false);
         let alarm = alarms.first().map(|&edge| match &program.edges[edge].op {
             Op::Unsupported(what) => format!("{what} at {}", program.place(edge)),
             _ => format!("a failure at {}", program.place(edge)),
@@ -91,16 +95,16 @@ fn coarse_fixpoint(encoding: &Encoding) -> Result<(Fixpoint, View), Stop> {
     Ok((fixpoint, View { summarised: precision.slice.summarised, ..View::default() }))
 }
 
-fn certificate(view: View, cases: &[(Point, Case<Term>)]) -> Certificate {
-    Certificate::Cases { view, cases: cases.iter().map(|(_, case)| case.map(|&term| PortableTerm::of(term))).collect() }
+fn certificate(view: View, cases: &[Reached]) -> Certificate {
+    Certificate::Cases { view, cases: cases.iter().map(|own| own.case.map(|&term| PortableTerm::of(term))).collect() }
 }
 
 fn precisions(Encoding { program, facts, .. }: &Encoding) -> Vec<Precision> {
     let sizes = inlined_sizes(program, facts, |_, size| size);
     let needs_memory =
         program.edges.iter().any(|edge| matches!(edge.op, Op::Violation(Label::ValidDeref | Label::ValidFree)));
-    let slices =
-        (sizes[program.start] > LARGE_INLINING && !needs_memory).then(|| Slice::without_memory(program, facts, &sizes));
+    let slices = (sizes[program.start] > SMALL_PROGRAM as u64 && !needs_memory)
+        .then(|| Slice::without_memory(program, facts, &sizes));
     let sliced = slices
         .into_iter()
         .flatten()
@@ -113,17 +117,11 @@ fn precisions(Encoding { program, facts, .. }: &Encoding) -> Vec<Precision> {
     sliced.chain(whole).map(|(slice, finest, most_cases)| Precision { slice, finest, most_cases }).collect()
 }
 
-/// All that a case says, other than its segments.
-fn formula(case: &Case<Term>) -> Term {
-    Term::all(case.equations.iter().map(|&(place, value)| place.equals(value)).chain(case.conditions.iter().copied()))
-}
-
 /// Offers what all the cases at a point say.
-fn share(encoding: &Encoding, hints: &Hints, cases: &[(Point, Case<Term>)]) {
-    for (point, _) in cases.iter().unique_by(|(point, _)| *point) {
-        let own =
-            cases.iter().filter(|other| other.0 == *point).map(|(_, case)| formula(case).conjuncts()).collect_vec();
-        let common = own[0].iter().copied().filter(|part| own.iter().all(|parts| parts.contains(part)));
-        encoding.location_of(*point).into_iter().for_each(|location| hints.share_at(location, common.clone()));
+fn share(encoding: &Encoding, hints: &Hints, cases: &[Reached]) {
+    for first in cases.iter().unique_by(|own| own.point) {
+        let all = cases.iter().filter(|other| other.point == first.point).collect_vec();
+        let common = first.conjuncts.iter().copied().filter(|part| all.iter().all(|own| own.conjuncts.contains(part)));
+        encoding.location_of(first.point).into_iter().for_each(|location| hints.share_at(location, common.clone()));
     }
 }

@@ -68,6 +68,7 @@ impl Numbers {
             _ => None,
         };
         if let Some(mut form) = linear {
+            self.relate_tables(&form);
             form.constant = (form.constant + modulus / 2).rem_euclid(modulus) - modulus / 2;
             return if form.terms.len() > MOST_TERMS { self.fresh(self.values(&form).wrapped(bounds)) } else { form };
         }

@@ -30,10 +30,10 @@ pub(crate) struct Pair<'a> {
     pub forms: [Linear; 2],
     /// Those of its type, within which both forms lie.
     pub bounds: Interval,
-    /// Values are related in pairs only within a pack.
-    pub pack: usize,
+    /// Values are related in pairs only within a pack, and one without a pack is related to nothing.
+    pub pack: Option<usize>,
     pub thresholds: &'a BTreeSet<i128>,
-    /// Whether it is an offset or a size, whose stride need not be a power of two.
+    /// Whether it is an offset or a size. The stride of any other large value is a power of two, which is cheap to check.
     pub is_in_bytes: bool,
     /// Whether it is compared for equality with several constants.
     pub is_enumeration: bool,
@@ -50,6 +50,14 @@ enum Template<'a> {
     Difference,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Change {
+    Form,
+    /// Where each side knows more of two values, a relation may hold on both that neither has as a constraint.
+    Range,
+    None,
+}
+
 pub(crate) struct Join<'a> {
     pub sides: [Numbers; 2],
     mode: Mode,
@@ -60,8 +68,10 @@ pub(crate) struct Join<'a> {
     shared: BTreeSet<Unknown>,
     images: BTreeMap<Unknown, [Linear; 2]>,
     basis: Echelon,
-    /// Each value's pack, its form without its constant, and whether its two forms differ.
-    members: Vec<(usize, Linear, bool)>,
+    /// Each value's pack, its form without its constant, and how the sides differ in it.
+    members: Vec<(usize, Linear, Change)>,
+    /// Forms that are zero on both sides, although none of their unknowns was a combination of earlier ones.
+    equations: Vec<Linear>,
     templates: IndexMap<Linear, Template<'a>, FxBuildHasher>,
     /// Whether the result allows something that the first side does not.
     pub has_grown: bool,
@@ -70,8 +80,8 @@ pub(crate) struct Join<'a> {
 impl<'a> Join<'a> {
     pub fn new(sides: [Numbers; 2], mode: Mode, has_slopes: bool) -> Self {
         let result = Numbers { next: sides[0].next.max(sides[1].next), ..Numbers::default() };
-        let (shared, images, basis, members, templates) = Default::default();
-        Self { sides, mode, has_slopes, result, shared, images, basis, members, templates, has_grown: false }
+        let (shared, images, basis, members, equations, templates) = Default::default();
+        Self { sides, mode, has_slopes, result, shared, images, basis, members, equations, templates, has_grown: false }
     }
 
     /// Keeps a form that both sides have, if it can stay as it is. All of these must come before any other value.
@@ -93,10 +103,11 @@ impl<'a> Join<'a> {
                 self.basis.add(&vector, &Linear::of(unknown));
             }
         }
-        // Where one side knows more of it, a relation may hold on both that neither has as a constraint.
         let differs = form.unknowns().any(|unknown| self.sides[0].ranges[&unknown] != self.sides[1].ranges[&unknown]);
-        self.members
-            .extend(pack.filter(|_| !form.terms.is_empty()).map(|pack| (pack, form.without_constant(), differs)));
+        self.members.extend(
+            pack.filter(|_| !form.terms.is_empty())
+                .map(|pack| (pack, form.without_constant(), if differs { Change::Range } else { Change::None })),
+        );
         true
     }
 
@@ -122,9 +133,10 @@ impl<'a> Join<'a> {
         }
         let sets = [0, 1].map(|side| self.sides[side].values(&forms[side]));
         let values = self.unite(&sets, pair.thresholds, pair.bounds);
+        let Some(pack) = pair.pack else { return self.result.fresh(values) };
         // An enumeration that is a sum of unrelated unknowns is so by chance, and would lose its gaps.
         let is_in_pack =
-            |unknown| self.members.iter().any(|member| member.0 == pair.pack && member.1.coefficient(unknown) != 0);
+            |unknown| self.members.iter().any(|member| member.0 == pack && member.1.coefficient(unknown) != 0);
         let is_plausible = |form: &Linear| match form.terms.len() {
             0 | 1 => form.largest_coefficient() <= 1 << 16,
             count => {
@@ -132,15 +144,16 @@ impl<'a> Join<'a> {
                     && (!pair.is_enumeration || values.count() > FEW_VALUES || form.unknowns().all(is_in_pack))
             }
         };
-        let form = match self.express(&forms).filter(is_plausible) {
+        let expressed = self.express(&forms);
+        let form = match expressed.clone().filter(is_plausible) {
             Some(form) => {
                 self.bound(&form, &values, &pair);
                 form
             }
-            None => self.add_unknown(&forms, &values, &pair),
+            None => self.add_unknown(&forms, &values, &pair, expressed.is_none()),
         };
         if !form.terms.is_empty() {
-            self.members.push((pair.pack, form.without_constant(), forms[0] != forms[1] || self.mode != Mode::Merge));
+            self.members.push((pack, form.without_constant(), Change::Form));
         }
         form
     }
@@ -178,9 +191,21 @@ impl<'a> Join<'a> {
             return (self.result, true);
         }
         self.keep_links();
-        self.take_constraints_of(0);
+        let equations = self.equations.iter().map(|form| form + -self.image(form, 0).constant).collect_vec();
+        let is_shared = |form: &&Linear| form.unknowns().all(|unknown| self.shared.contains(&unknown));
+        // The commonest join is of sides that differ only in the ranges of unknowns that no constraint has.
+        if self.images.is_empty()
+            && self.sides[0].constraints == self.sides[1].constraints
+            && self.sides[0].constraints.iter().all(|form| is_shared(&form))
+        {
+            self.result.constraints.clone_from(&self.sides[0].constraints);
+        } else {
+            self.take_constraints_of(0);
+            if self.mode != Mode::Cover {
+                self.take_constraints_of(1);
+            }
+        }
         if self.mode != Mode::Cover {
-            self.take_constraints_of(1);
             self.guess_templates();
         }
         for (form, template) in std::mem::take(&mut self.templates) {
@@ -188,6 +213,7 @@ impl<'a> Join<'a> {
         }
         self.result.constraints.sort_by_key(|form| (form.terms.len(), form.constant.abs()));
         self.result.constraints.truncate(MOST_CONSTRAINTS);
+        equations.iter().for_each(|equation| drop(self.result.assume_zero(equation)));
         (self.result, self.has_grown)
     }
 
@@ -232,9 +258,10 @@ impl<'a> Join<'a> {
         Some((own, Linear { terms: terms.collect(), constant: 0 }))
     }
 
-    fn add_unknown(&mut self, [a, b]: &[Linear; 2], values: &Ranges, pair: &Pair) -> Linear {
+    fn add_unknown(&mut self, [a, b]: &[Linear; 2], values: &Ranges, pair: &Pair, is_related: bool) -> Linear {
         let common = gcd(gcd(a.stride(), b.stride()), b.constant - a.constant).max(1);
-        let stride = if pair.is_in_bytes && common <= 1 << 12 { common } else { 1 << common.trailing_zeros().min(12) };
+        let is_cheap = pair.is_in_bytes || values.hull().0.abs().max(values.hull().1) < 1 << 16;
+        let stride = if is_cheap && common <= 1 << 12 { common } else { 1 << common.trailing_zeros().min(12) };
         let residue = a.constant.rem_euclid(stride);
         let images = [a, b].map(|form| form.over(stride));
         // The first side knows more than the result if its value has a coarser stride.
@@ -244,7 +271,10 @@ impl<'a> Join<'a> {
         );
         if let Some((name, _)) = unknown.single() {
             if let Some((own, vector)) = self.vector(&images) {
-                self.basis.add(&vector, &(&unknown - &own));
+                let equation = self.basis.add(&vector, &(&unknown - &own));
+                self.equations.extend(
+                    equation.filter(|form| is_related && !pair.is_enumeration && form.terms.len() <= MOST_TERMS),
+                );
             }
             self.images.insert(name, images);
         }
@@ -327,14 +357,19 @@ impl<'a> Join<'a> {
         for (_, pack) in members.into_iter().sorted_by_key(|(pack, _)| *pack) {
             let pack = pack
                 .into_iter()
-                .sorted_by_key(|(_, differs)| !differs)
+                .sorted_by_key(|member| member.1)
                 .unique_by(|member| member.0.clone())
                 .take(MOST_PAIRED);
             let steps = pack.map(|(form, differs)| {
                 let step = (&self.image(&form, 1) - &self.image(&form, 0)).value();
                 (form, differs, step)
             });
-            for [a, b] in steps.collect_vec().iter().array_combinations().filter(|[a, _]| a.1) {
+            for [a, b] in steps
+                .collect_vec()
+                .iter()
+                .array_combinations()
+                .filter(|[a, b]| a.1 == Change::Form || b.1 == Change::Range)
+            {
                 let line = a.2.zip(b.2).filter(|&(x, y)| {
                     self.has_slopes
                         && self.mode != Mode::Merge
@@ -354,7 +389,11 @@ impl<'a> Join<'a> {
 
     fn keep(&mut self, form: Linear, template: Template) {
         let (plain, images) = (self.result.plain_bounds(&form).1, [0, 1].map(|side| self.image(&form, side)));
-        let limit = if let Template::Difference = template { plain.min(LARGEST_DIFFERENCE + 1) } else { plain };
+        let limit = match template {
+            Template::Value(..) => plain,
+            Template::Known => plain.min(LARGEST_FACTOR),
+            Template::Difference => plain.min(LARGEST_DIFFERENCE + 1),
+        };
         // A constraint that both sides have as it is needs no solving.
         let stated =
             [0, 1].map(|side| self.sides[side].constraints.iter().find(|other| other.terms == images[side].terms));
@@ -376,7 +415,7 @@ impl<'a> Join<'a> {
             Template::Known | Template::Difference if new <= 1 => new.max(-1),
             Template::Known | Template::Difference => return,
         };
-        if bound < limit {
+        if bound < limit && bound > -LARGEST_FACTOR {
             self.result.constrain((&form + -bound).tightened());
         }
     }

@@ -10,7 +10,7 @@ pub(crate) type Unknown = u32;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Linear {
     /// Sorted by their unknowns. No coefficient is 0.
-    pub terms: SmallVec<[(Unknown, i64); 2]>,
+    pub terms: SmallVec<[(Unknown, i64); 3]>,
     pub constant: i128,
 }
 
@@ -85,12 +85,13 @@ impl Linear {
         Self { terms: merged.filter(|term| term.1 != 0).collect(), constant }
     }
 
-    /// Replaces the unknowns for which there is a form.
+    /// Replaces the unknowns for which there is a form. No such form has one of those.
     pub fn substitute(&self, mut form_of: impl FnMut(Unknown) -> Option<Self>) -> Self {
-        let mut result = self.clone();
+        let mut result = Self { terms: SmallVec::from_slice(&self.terms), constant: self.constant };
         for &(unknown, factor) in &self.terms {
             if let Some(form) = form_of(unknown) {
-                result = result.plus_times(factor.into(), &(&form - &Self::of(unknown)));
+                result.terms.retain(|term| term.0 != unknown);
+                result = result.plus_times(factor.into(), &form);
             }
         }
         result

@@ -14,7 +14,10 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
+use std::cell::OnceCell;
+use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use itertools::Itertools;
 
@@ -22,6 +25,7 @@ pub(crate) use arithmetic::bounds_of;
 pub(crate) use join::{Join, Mode, Pair};
 pub(crate) use linear::{Linear, Unknown, gcd};
 pub(crate) use ranges::{Interval, Ranges};
+use simplex::Polyhedron;
 
 use crate::kernel::logic::count_work;
 use crate::tuning::{MOST_CONSTRAINTS, MOST_LINKS, PROPAGATION_ROUNDS};
@@ -33,6 +37,10 @@ pub(crate) struct Numbers {
     solved: BTreeMap<Unknown, Linear>,
     /// Each is at most zero.
     constraints: Vec<Linear>,
+    /// Made of the constraints at the first query. Copies share it until their constraints or those ranges change.
+    polyhedron: Rc<OnceCell<RefCell<Polyhedron>>>,
+    /// Whether the constraints have narrowed the ranges since they last changed.
+    is_propagated: bool,
     tables: Vec<tables::Table>,
     exclusions: Vec<Exclusion>,
     /// The results of operations that are not linear, so that the same operation gives the same unknown.
@@ -119,16 +127,35 @@ impl Numbers {
         }
         let form = form.over(form.stride().max(1));
         match form.terms.iter().rfind(|term| term.1.abs() == 1).filter(|_| form.terms.len() > 1) {
-            Some(&(unknown, sign)) => {
-                let solution = Linear::of(unknown).plus_times((-sign).into(), &form);
-                let values = self.ranges.remove(&unknown).unwrap_or_default();
-                self.solved.insert(unknown, solution.clone());
-                self.constraints = self.constraints.iter().map(|form| self.resolve(form)).collect();
-                self.narrow(&solution, &values)?;
-            }
+            Some(&(unknown, _)) => self.solve(&form, unknown)?,
             None => drop(self.narrow(&form, &(0, 0).into())?),
         }
         self.propagate()
+    }
+
+    /// The same value as a multiple of one unknown, if one of its own can make way for that.
+    pub fn isolate(&mut self, form: &Linear) -> Linear {
+        let form = self.resolve(form);
+        let direction = form.without_constant().over(form.stride().max(1));
+        let Some(&(unknown, _)) =
+            direction.terms.iter().rfind(|term| term.1.abs() == 1).filter(|_| form.terms.len() > 1)
+        else {
+            return form;
+        };
+        let whole =
+            self.fresh(Some(self.values(&direction)).filter(|values| !values.is_empty()).unwrap_or((0, 0).into()));
+        drop(self.solve(&(&direction - &whole), unknown));
+        self.resolve(&form)
+    }
+
+    /// Eliminates an unknown whose coefficient is 1 or -1, by the equation that the form is zero.
+    fn solve(&mut self, form: &Linear, unknown: Unknown) -> Result<(), Infeasible> {
+        let solution = Linear::of(unknown).plus_times(-form.coefficient(unknown), form);
+        let values = self.ranges.remove(&unknown).unwrap_or_default();
+        self.solved.insert(unknown, solution.clone());
+        self.constraints = self.constraints.iter().map(|form| self.resolve(form)).collect();
+        self.note_change();
+        self.narrow(&solution, &values).map(drop)
     }
 
     pub fn assume_nonzero(&mut self, form: &Linear) -> Result<(), Infeasible> {
@@ -171,10 +198,10 @@ impl Numbers {
     /// Few of the constraints that, with the ranges, imply them all.
     pub fn needed_constraints(&self) -> Vec<Linear> {
         let mut needed = self.constraints.iter().cloned().sorted_by_key(|form| form.terms.len()).collect_vec();
+        let hull = |unknown| self.ranges[&unknown].hull();
         for index in (0..needed.len()).rev() {
             let form = needed.remove(index);
-            if simplex::maximum(&form, &needed, |unknown| self.ranges[&unknown].hull(), 0).is_some_and(|most| most > 0)
-            {
+            if Polyhedron::new(&needed, hull).maximum(&form, hull, 0).is_some_and(|most| most > 0) {
                 needed.insert(index, form);
             }
         }
@@ -210,12 +237,22 @@ impl Numbers {
         if plain <= enough || !self.is_constrained(form) {
             return plain;
         }
-        let bound = simplex::maximum(form, &self.constraints, |unknown| self.ranges[&unknown].hull(), enough);
+        let hull = |unknown| self.ranges[&unknown].hull();
+        let polyhedron = self.polyhedron.get_or_init(|| Polyhedron::new(&self.constraints, hull).into());
+        let bound = polyhedron.borrow_mut().maximum(form, hull, enough);
         let stride = form.stride();
         bound.map_or(i128::MIN / 4, |bound| bound.min(plain) - (bound.min(plain) - form.constant).rem_euclid(stride))
     }
 
+    fn note_change(&mut self) {
+        self.is_propagated = false;
+        if Rc::get_mut(&mut self.polyhedron).map(OnceCell::take).is_none() {
+            self.polyhedron = Rc::default();
+        }
+    }
+
     fn constrain(&mut self, form: Linear) {
+        self.note_change();
         match self.constraints.iter_mut().find(|other| other.terms == form.terms) {
             Some(other) => other.constant = other.constant.max(form.constant),
             None => push_recent(&mut self.constraints, form, 2 * MOST_CONSTRAINTS),
@@ -227,12 +264,15 @@ impl Numbers {
         let (form, (low, high)) = (self.resolve(form), values.hull());
         if let Some((unknown, factor)) = form.single() {
             let narrowed = self.ranges[&unknown].intersection(&values.preimage(factor, form.constant));
-            let is_empty = narrowed.is_empty();
-            return if is_empty {
-                Err(Infeasible)
-            } else {
-                Ok(self.ranges.insert(unknown, narrowed.clone()) != Some(narrowed))
-            };
+            if narrowed.is_empty() {
+                return Err(Infeasible);
+            } else if narrowed == self.ranges[&unknown] {
+                return Ok(false);
+            } else if self.is_constrained(&form) {
+                self.note_change();
+            }
+            self.ranges.insert(unknown, narrowed);
+            return Ok(true);
         } else if let Some(value) = form.value() {
             return if values.contains(value) { Ok(false) } else { Err(Infeasible) };
         }
@@ -261,8 +301,12 @@ impl Numbers {
 
     /// Drops the constraints that the ranges imply.
     fn narrow_by_constraints(&mut self) -> Result<bool, Infeasible> {
+        if self.is_propagated {
+            return Ok(false);
+        }
         let mut has_changed = false;
-        count_work(6 * self.constraints.len() as u64);
+        self.note_change();
+        count_work(4 * self.constraints.len() as u64);
         for form in std::mem::take(&mut self.constraints) {
             let form = self.resolve(&form).tightened();
             let (low, high) = self.plain_bounds(&form);
@@ -281,6 +325,7 @@ impl Numbers {
                 self.constrain(form);
             }
         }
+        self.is_propagated = !has_changed;
         Ok(has_changed)
     }
 }

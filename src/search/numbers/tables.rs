@@ -57,6 +57,25 @@ impl Numbers {
         Some(self.result_of(Linear::of(root), entries))
     }
 
+    /// Bounds the part of a sum that several tables of one source give, which is often tighter than their ranges say.
+    pub(super) fn relate_tables(&mut self, sum: &Linear) {
+        let roots = sum
+            .terms
+            .iter()
+            .filter_map(|&term| Some((self.origin(term.0), term)).filter(|(origin, _)| origin.1.is_some()));
+        let Some(((root, _), _)) = roots.clone().next() else { return };
+        let own = roots.filter(|(origin, _)| origin.0 == root).collect_vec();
+        let at = |source| {
+            own.iter().map(|((_, table), term)| Some(i128::from(term.1) * (*table)?.at(source)?)).sum::<Option<i128>>()
+        };
+        let values = (own.len() > 1).then(|| self.ranges[&root].values().map(at).collect::<Option<Vec<_>>>()).flatten();
+        let part = Linear { terms: own.iter().map(|own| own.1).collect(), constant: 0 };
+        if let Some((low, high)) = values.map(|values| Ranges::of(values).hull()) {
+            self.relate(&low.into(), &part);
+            self.relate(&part, &high.into());
+        }
+    }
+
     /// The source of the table whose result is the unknown, with that table, and otherwise the unknown itself.
     fn origin(&self, unknown: Unknown) -> (Unknown, Option<&Table>) {
         let table = self.tables.iter().find(|table| table.result == Linear::of(unknown));

@@ -25,23 +25,27 @@ pub(super) fn choose(options: &Options, program: &Program, facts: &Facts) -> Vec
         Algorithm::Bmc => return alone(Engine::Bmc),
         Algorithm::KInduction => return alone(Engine::KInduction),
         Algorithm::Intervals => return alone(Engine::Intervals),
-        // One formula says all there is to say, and every other engine that inlines would build the same.
+        // One formula says all there is to say, but pointers that paths have merged can make it hard.
         Algorithm::Auto if !facts.order.has_loops() && !facts.calls.has_recursion() => {
-            vec![(Engine::Fuzz, pace(0, 1)), (Engine::Bmc, pace(MILLISECOND, 12))]
+            vec![
+                (Engine::Fuzz, pace(0, 1)),
+                (Engine::Bmc, pace(MILLISECOND, 12)),
+                (Engine::Paths, pace(5 * MILLISECOND, 6)),
+            ]
         }
         Algorithm::Auto => vec![
             (Engine::Fuzz, pace(0, 3)),
             (Engine::Bmc, pace(MILLISECOND, 6)),
             (Engine::KInduction, pace(2 * MILLISECOND, if program.edges.len() < SMALL_PROGRAM { 8 } else { 3 })),
             (Engine::Impact(Calls::Inlined), pace(4 * MILLISECOND, 4)),
-            (Engine::Intervals, pace(MILLISECOND, 12)),
+            (Engine::Intervals, pace(2 * MILLISECOND, 6)),
             (Engine::Value, pace(6 * MILLISECOND, 3)),
             // It soon gives up unless it is on its way to the end.
             (Engine::Paths, pace(10 * MILLISECOND, 24)),
         ],
     };
     // It gives up at once unless the program reads few bits.
-    lanes.push((Engine::Runs, pace(12 * MILLISECOND, 6)));
+    lanes.push((Engine::Runs, pace(12 * MILLISECOND, 24)));
     let has_several_checks = program.edges.iter().filter(|edge| matches!(edge.op, Op::Violation(_))).nth(1).is_some();
     lanes.extend(
         (options.partial.is_some() && has_several_checks).then_some((Engine::EasyChecks, pace(60 * MILLISECOND, 2))),

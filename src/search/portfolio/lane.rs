@@ -18,7 +18,7 @@ use crate::search::engines::{
 use crate::search::interpolate::Refiner;
 use crate::search::invariants::{Hints, SharedCandidates};
 use crate::task::Stop;
-use crate::tuning::{FUZZING_SLICE, INTERVALS_EFFORT, LAST_SLICES, MOST_ENUMERATED_BITS};
+use crate::tuning::{ENUMERATION_EFFORT, FUZZING_SLICE, INTERVALS_EFFORT, LAST_SLICES, MOST_ENUMERATED_BITS};
 
 #[derive(Clone, Copy)]
 pub(super) enum Engine {
@@ -110,8 +110,11 @@ impl Engine {
             Self::Bmc => return check(bmc::search(encoding, recorder, options.partial.as_deref())?),
             Self::Paths => return check(paths::search(encoding, recorder)?),
             Self::Runs => {
-                let proof = CheckedProof::new(program, Certificate::Runs { bits: MOST_ENUMERATED_BITS }, meter);
-                return check(Evidence::Proof(proof.map_err(|_| Stop::Exhausted)?));
+                let run_all =
+                    || Ok(CheckedProof::new(program, Certificate::Runs { bits: MOST_ENUMERATED_BITS }, meter).ok());
+                return check(Evidence::Proof(
+                    meter.within(ENUMERATION_EFFORT, run_all)?.flatten().ok_or(Stop::Exhausted)?,
+                ));
             }
             Self::EasyChecks => {
                 let open = intervals::open_checks(encoding).map_err(|_| Stop::Exhausted)?;
@@ -119,7 +122,9 @@ impl Engine {
                 return Err(Stop::Exhausted);
             }
             Self::Intervals => {
-                let (proof, view, cases) = intervals::search(encoding, recorder, hints, &|| turns.hurry(meter))?;
+                let (proof, view, cases) = intervals::search(encoding, recorder, hints, &|is_sure| {
+                    if is_sure { turns.hurry(meter) } else { turns.relax(meter) }
+                })?;
                 let loop_invariants = Some(loop_invariants_of_cases(encoding, &view, &cases));
                 return Ok(check(Evidence::Proof(proof))?.map(|decision| Decision { loop_invariants, ..decision }));
             }

@@ -10,6 +10,7 @@
 // mc --entry forged => FALSE(assertion)
 // mc --entry from_another_object --property assertions => FALSE(assertion)
 // mc --entry tested_number --algo each => FALSE(assertion)
+// mc --entry tested_displacement --algo each => FALSE(assertion)
 // mc --entry fine_device => TRUE
 //   no object lies at an address that the program gives as a constant
 // mc --entry fine_distinct --algo each => TRUE
@@ -102,5 +103,11 @@ void tested_number(uintptr_t number) {
   if (number != 0x404010 || number != (uintptr_t)a) return;
   while (__VERIFIER_nondet_bool()) {}
   assert((int *)number != a);
+}
+void tested_displacement(uintptr_t distance) {
+  static int other[4];
+  if (distance != 4096 || (uintptr_t)a + distance != (uintptr_t)other) return;
+  while (__VERIFIER_nondet_bool()) {}
+  assert((int *)((uintptr_t)a + distance) != other);
 }
 void fine_device(void) { int *device = (int *)0x40001000; assert(device != a); }

@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::Analysis;
 use super::object::{self, Cell, Object, Plane};
 use super::state::{ANYWHERE, Code, NULL, State, Value, code, codes, site_of};
+use super::{Analysis, Reached};
 use crate::kernel::check::{Case, Segment};
 use crate::kernel::encode::{Point, SERIAL_BITS, object};
-use crate::kernel::logic::{Kind, OBJECT_BITS, Operator, Term};
+use crate::kernel::logic::{Kind, OBJECT_BITS, Operator, Substitution, Term};
 use crate::kernel::program::Storage;
 use crate::search::numbers::{Interval, Linear, Ranges, Unknown, gcd};
 use crate::tuning::{FEW_VALUES, MOST_RANGES};
@@ -40,17 +40,25 @@ struct Writer<'w> {
     /// The first term with each unknown object.
     objects: BTreeMap<Linear, Term>,
     case: Case<Term>,
+    narrowings: Vec<(Term, Term)>,
 }
 
 impl Analysis<'_> {
-    pub(super) fn case(&self, point: Point, state: &State) -> Case<Term> {
+    pub(super) fn case(&self, point: Point, state: &State) -> Reached {
         let case = Case {
             point: self.encoding.portable(point),
             equations: Vec::new(),
             segments: Vec::new(),
             conditions: Vec::new(),
         };
-        let mut writer = Writer { analysis: self, state, names: BTreeMap::new(), objects: BTreeMap::new(), case };
+        let mut writer = Writer {
+            analysis: self,
+            state,
+            names: BTreeMap::new(),
+            objects: BTreeMap::new(),
+            case,
+            narrowings: Vec::new(),
+        };
         let sites = self.consulted.borrow().sites.clone();
         let codes = sites
             .iter()
@@ -74,8 +82,10 @@ impl Analysis<'_> {
         let constraints =
             state.numbers.needed_constraints().into_iter().filter_map(|form| writer.at_most_zero(&form)).collect_vec();
         writer.case.conditions.extend(constraints);
-        writer.case.conditions.retain(|condition| !condition.is_true());
-        writer.case
+        let Writer { case, narrowings, .. } = writer;
+        let equations = case.equations.iter().map(|&(place, value)| place.equals(value));
+        let conjuncts = Term::all(case.conditions.iter().copied().chain(equations)).conjuncts();
+        Reached { point, conjuncts, case: narrowed(case, narrowings) }
     }
 }
 
@@ -105,6 +115,7 @@ impl Writer<'_> {
             places.extend(object.cells.iter().filter_map(|(&offset, cell)| self.cell(*code, &offset.into(), cell)));
         }
         // The place that an unknown was made for comes before those that are computed from it.
+        places.iter_mut().for_each(|held| held.value.bits = self.state.numbers.resolve(&held.value.bits));
         places.sort_by_key(|held| {
             held.value
                 .bits
@@ -115,29 +126,34 @@ impl Writer<'_> {
         places.into_iter().for_each(|held| self.write(held));
     }
 
-    /// `None` for a constant that the analysis has never looked at.
+    /// `None` for what the analysis has never looked at, and for a constant that the kernel knows by itself.
     fn cell(&self, code: Code, offset: &Linear, cell: &Cell) -> Option<Held> {
-        if cell.value.is_constant() && !self.is_consulted(code, Plane::cells(cell.region)) {
+        if (cell.value.is_constant() && self.analysis.is_fixed[cell.region.index()])
+            || !self.is_consulted(code, Plane::cells(cell.region))
+        {
             return None;
         }
         let (maps, step) =
             (self.analysis.encoding.maps(cell.region), self.analysis.regions.all[cell.region].cell_size());
         let index =
             |distance: i128| Some(self.object(code).concat(self.value(&(offset + distance), self.pointer_bits())?));
-        let parts = (0..cell.size)
+        let parts: Vec<Term> = (0..cell.size)
             .step_by(step as usize)
             .map(|distance| Some(maps.cells.select(index(distance)?)))
             .collect::<Option<_>>()?;
-        Some(Held {
-            parts,
-            object: maps.objects.zip(index(0)).map(|(map, index)| map.select(index)),
-            bounds: cell.bounds,
-            value: cell.value.clone(),
-        })
+        let (parts, object) = match maps.objects {
+            None if cell.value.object.is_some() && cell.value != Value::pointer(NULL, 0) => {
+                let address = whole(&parts);
+                (vec![address.offset_at()], Some(address.object_at()))
+            }
+            objects => (parts, objects.zip(index(0)).map(|(map, index)| map.select(index))),
+        };
+        Some(Held { parts, object, bounds: cell.bounds, value: cell.value.clone() })
     }
 
     fn write(&mut self, Held { parts, object, bounds, value }: Held) {
-        let term = parts.iter().copied().reduce(|low, high| high.concat(low)).expect("a place has a part");
+        let term = whole(&parts);
+        let value = Value { bits: self.state.numbers.resolve(&value.bits), ..value };
         match value.bits.single().filter(|(unknown, _)| !self.names.contains_key(unknown)) {
             Some((unknown, stride)) => {
                 let (values, is_signed) = (self.state.numbers.plain_values(&value.bits), bounds.0 < 0);
@@ -152,6 +168,11 @@ impl Writer<'_> {
                     self.case.conditions.push(rest.is_zero());
                 }
                 self.case.conditions.extend(is_among(term, &values, bounds).conjuncts());
+                let (low, high) = name.hull;
+                let bits = (128 - high.max(!low).leading_zeros()) as u8 + u8::from(low < 0);
+                if parts.len() == 1 && bits + 8 <= term.width() {
+                    self.narrowings.push((term, term.extract(0, bits).resize(term.width(), low < 0)));
+                }
                 self.names.insert(unknown, name);
             }
             None => {
@@ -254,6 +275,7 @@ impl Writer<'_> {
 
     /// The form, wrapped to this width. `None` if an unknown has no name.
     fn value(&self, form: &Linear, width: u8) -> Option<Term> {
+        let form = self.state.numbers.resolve(form);
         let mut sum = Term::constant(form.constant as u128, width);
         for &(unknown, factor) in &form.terms {
             let (name, factor) = (self.names.get(&unknown)?, i128::from(factor));
@@ -324,6 +346,20 @@ impl Name {
     fn multiple(&self) -> Term {
         self.term - number(self.term, self.residue)
     }
+}
+
+/// The same case, in which each of these places is an extension of its low bits. The circuits that check it are then narrow
+/// too, and many comparisons are decided by their operands' widths.
+fn narrowed(case: Case<Term>, narrowings: Vec<(Term, Term)>) -> Case<Term> {
+    let mut narrow = narrowings.iter().fold(Substitution::new(|_, _| None), |all, &(place, low)| all.with(place, low));
+    let mut case = case.map(|&term| narrow.apply(term));
+    case.equations.extend(narrowings);
+    case.conditions.retain(|condition| !condition.is_true());
+    case
+}
+
+fn whole(parts: &[Term]) -> Term {
+    parts.iter().copied().reduce(|low, high| high.concat(low)).expect("a place has a part")
 }
 
 fn number(like: Term, value: i128) -> Term {

@@ -2,7 +2,7 @@
 
 use super::Analysis;
 use super::state::{ANYWHERE, NULL, State, Value, code};
-use crate::kernel::program::scalar::{number, sign_extend};
+use crate::kernel::program::scalar::{compares, number, sign_extend};
 use crate::kernel::program::{BinaryOp, Expr, ExprKind, Ty, UnaryOp, VarId};
 use crate::search::numbers::{Interval, Linear, Ranges, bounds_of};
 
@@ -87,6 +87,13 @@ impl Analysis<'_> {
                 let (a, b) = (self.evaluate(state, left).bits, self.evaluate(state, right).bits);
                 state.numbers.binary(*op, (&a, left.ty), (&b, right.ty))
             }
+            ExprKind::Binary(op, left, right)
+                if op.is_comparison()
+                    && left.ty != Ty::Pointer
+                    && let Some(truth) = self.truth_table(state, *op, [left, right]) =>
+            {
+                truth
+            }
             _ if bounds == (0, 1) => {
                 let outcomes = self.split(state.clone(), expr).map(|states| !states.is_empty());
                 state.numbers.fresh(
@@ -96,6 +103,12 @@ impl Analysis<'_> {
             _ => return None,
         };
         Some(bits.into())
+    }
+
+    /// A comparison of one byte stays tied to it, as in `c == ' ' | c - 9U < 5`.
+    fn truth_table(&self, state: &mut State, op: BinaryOp, operands: [&Expr; 2]) -> Option<Linear> {
+        let [a, b] = operands.map(|operand| self.number(state, operand));
+        state.numbers.tabulate([&a, &b], |[a, b]| Some(compares(op, Some(a.cmp(&b))).into()))
     }
 
     fn cast(&self, state: &mut State, operand: &Expr, ty: Ty) -> Option<Value> {

@@ -7,9 +7,10 @@ use itertools::Itertools;
 
 use super::Analysis;
 use super::liveness::Liveness;
+use super::object::Cell;
 use super::state::{State, Value, site_of};
 use crate::kernel::encode::{Point, StackId};
-use crate::kernel::facts::{Content, Element, Footprint};
+use crate::kernel::facts::{Element, Footprint};
 use crate::kernel::logic::count_work;
 use crate::kernel::program::{Call, EdgeId, FunctionId, LocId, Op};
 use crate::search::numbers::{Linear, Mode};
@@ -111,7 +112,10 @@ impl Analysis<'_> {
     ) -> Result<Vec<(LocId, Vec<State>)>, Stop> {
         let Some((id, edge)) = self.program.outgoing(location).next() else { return Ok(Vec::new()) };
         flow.visited.extend(&self.program.locations[location].outgoing);
-        count_work(10 * states.len() as u64);
+        count_work(
+            states.iter().map(|state| 12 + state.variables.len() / 2 + state.numbers.unknown_count()).sum::<usize>()
+                as u64,
+        );
         let focused = states.into_iter().flat_map(|state| self.focus(state, &edge.op));
         let states = match &edge.op {
             Op::Assume { condition, .. } => {
@@ -161,7 +165,7 @@ impl Analysis<'_> {
                     let mut at_entry = state.clone();
                     at_entry.retain_variables(|variable, _| self.program.variables[variable].function.is_none());
                     bind(&mut at_entry, arguments);
-                    flow.arrivals.push((Point::Entry(call.callee), self.nameable(at_entry)));
+                    flow.arrivals.push((Point::Entry(call.callee), self.without_clutter(at_entry)));
                 }
                 self.forget(state, &footprint);
                 call.results.iter().for_each(|&result| state.set(result, None));
@@ -196,7 +200,7 @@ impl Analysis<'_> {
     fn arrive(&self, flow: &mut Flow, stack: StackId, head: LocId, states: Vec<State>) -> Vec<State> {
         for mut state in states {
             self.drop_dead_variables(&mut state, head);
-            flow.arrivals.push((Point::At(stack, head), self.nameable(state)));
+            flow.arrivals.push((Point::At(stack, head), self.without_clutter(state)));
         }
         Vec::new()
     }
@@ -228,8 +232,8 @@ impl Analysis<'_> {
         dead.into_iter().for_each(|variable| state.set(variable, None));
     }
 
-    /// Drops the cells that say nothing, and those that no formula can say: pointers that are kept as their addresses.
-    fn nameable(&self, mut state: State) -> State {
+    /// Drops the cells that say nothing: bytes that were only read, and the entries of tables.
+    fn without_clutter(&self, mut state: State) -> State {
         for code in state
             .objects
             .iter()
@@ -238,11 +242,9 @@ impl Analysis<'_> {
             .collect_vec()
         {
             self.change(&mut state, code, |object, numbers| {
-                let is_worth = |cell: &super::object::Cell, is_moving: bool| match &cell.value.object {
+                let is_worth = |cell: &Cell, is_moving: bool| match &cell.value.object {
                     _ if self.table(site_of(code), cell.region).is_some() => !is_moving,
-                    Some(_) => {
-                        self.regions.all[cell.region].content == Content::Pointers || cell.value == Value::pointer(0, 0)
-                    }
+                    Some(_) => true,
                     None => {
                         (cell.size > 1 && !is_moving)
                             || numbers.plain_values(&cell.value.bits).count() <= cell.bounds.1 - cell.bounds.0

@@ -7,7 +7,7 @@ use itertools::{Itertools, iproduct};
 
 use super::Analysis;
 use super::object::{Cell, Object, Segment};
-use super::packs::Packs;
+use super::packs::{Member, Packs};
 use super::state::{ANYWHERE, Code, State, Value, codes, site_of};
 use crate::kernel::logic::count_work;
 use crate::kernel::program::{Ty, VarId};
@@ -25,7 +25,7 @@ enum Place {
 struct Entry {
     values: [Value; 2],
     bounds: Interval,
-    pack: usize,
+    member: Member,
     is_in_bytes: bool,
 }
 
@@ -40,7 +40,7 @@ struct Joiner<'j> {
     join: Join<'j>,
     mode: Mode,
     packs: &'j Packs<'j>,
-    thresholds: &'j BTreeMap<usize, BTreeSet<i128>>,
+    thresholds: &'j BTreeMap<Member, BTreeSet<i128>>,
     /// The result for each pair of objects, so that pointers which had one object still have.
     objects: Vec<([Linear; 2], Linear)>,
 }
@@ -71,12 +71,7 @@ impl Analysis<'_> {
             let values = pair.map(|object| object.size.clone().into());
             entries.push((
                 Place::Size(code),
-                Entry {
-                    values,
-                    bounds: self.size_bounds(),
-                    pack: self.packs.of_size(site_of(code)),
-                    is_in_bytes: true,
-                },
+                Entry { values, bounds: self.size_bounds(), member: self.packs.size(site_of(code)), is_in_bytes: true },
             ));
             if !(pair[0].is_plain && Rc::ptr_eq(pair[0], pair[1])) {
                 let (object, rest) = self.match_cells(&sides, code, &mut entries);
@@ -85,12 +80,12 @@ impl Analysis<'_> {
             }
         }
         for (&variable, own) in sides[0].variables.iter() {
-            let (ty, pack) = (self.program.variables[variable].ty, self.packs.of_variable(variable));
+            let (ty, member) = (self.program.variables[variable].ty, variable.index());
             match sides[1].variables.get(&variable).zip(self.bounds(ty)) {
                 Some((other, _)) if own == other && own.is_constant() && mode != Mode::Widen => {}
                 Some((other, bounds)) => {
                     let entry =
-                        Entry { values: [own.clone(), other.clone()], bounds, pack, is_in_bytes: ty == Ty::Pointer };
+                        Entry { values: [own.clone(), other.clone()], bounds, member, is_in_bytes: ty == Ty::Pointer };
                     entries.push((Place::Variable(variable), entry));
                 }
                 None => {
@@ -99,7 +94,7 @@ impl Analysis<'_> {
                 }
             }
         }
-        count_work(40 + 4 * (sides[0].variables.len() + entries.len()) as u64);
+        count_work(100 + 8 * (sides[0].variables.len() + entries.len()) as u64);
         if mode == Mode::Cover && has_grown {
             return (result, true);
         }
@@ -219,22 +214,34 @@ impl Analysis<'_> {
         Entry {
             values,
             bounds: cell.bounds,
-            pack: self.packs.of_region(cell.region),
+            member: self.packs.cells(cell.region),
             is_in_bytes: cell.ty == Ty::Pointer,
         }
     }
 
-    /// The constants that each pack is compared with or holds now.
-    fn thresholds(&self, entries: &[(Place, Entry)], has_all: bool) -> BTreeMap<usize, BTreeSet<i128>> {
-        let mut thresholds = BTreeMap::<usize, BTreeSet<i128>>::new();
-        for (place, Entry { values: [a, b], pack, .. }) in entries {
-            let own = thresholds
-                .entry(*pack)
-                .or_insert_with(|| self.packs.thresholds(*pack).filter(|_| has_all).chain([-1, 0]).collect());
-            let held = a.bits.value().filter(|_| a.bits == b.bits && (has_all || matches!(place, Place::Size(_))));
-            own.extend(held.into_iter().flat_map(|value| value - 1..=value + 1));
-        }
-        thresholds
+    /// For each member that has changed, the constants that it is compared with, and those that its pack holds now.
+    fn thresholds(&self, entries: &[(Place, Entry)], has_all: bool) -> BTreeMap<Member, BTreeSet<i128>> {
+        let is_held = |(place, Entry { values: [a, b], .. }): &&(Place, Entry)| {
+            a.bits == b.bits && (has_all || matches!(place, Place::Size(_)))
+        };
+        let held = entries
+            .iter()
+            .filter(is_held)
+            .filter_map(|(_, entry)| self.packs.pack(entry.member).zip(entry.values[0].bits.value()))
+            .into_group_map();
+        let of_member = |member: Member| {
+            let held = self
+                .packs
+                .pack(member)
+                .and_then(|pack| held.get(&pack))
+                .into_iter()
+                .flatten()
+                .flat_map(|&value| value - 1..=value + 1);
+            let compared = self.packs.thresholds(member, self.precision.splits_offsets()).filter(|_| has_all);
+            (member, compared.chain(held).chain([-1, 0]).collect())
+        };
+        let changing = entries.iter().filter(|(_, Entry { values: [a, b], .. })| a != b || !a.is_constant());
+        changing.map(|(_, entry)| entry.member).unique().map(of_member).collect()
     }
 
     fn join_loose(&self, joiner: &mut Joiner, object: &mut Object, Loose { cells, segments, .. }: Loose) {
@@ -328,7 +335,7 @@ impl Analysis<'_> {
             return None;
         }
         let all = (0, (1 << (8 * self.regions.all[a.plane.region].cell_size().min(8))) - 1);
-        let thresholds = joiner.thresholds.get(&self.packs.of_region(a.plane.region)).unwrap_or(&NO_THRESHOLDS);
+        let thresholds = joiner.thresholds.get(&self.packs.cells(a.plane.region)).unwrap_or(&NO_THRESHOLDS);
         let has_grown = join.has_grown;
         let values = join.unite(&[a.values.clone(), b.values.clone()], thresholds, all);
         join.has_grown = has_grown;
@@ -340,11 +347,11 @@ impl Analysis<'_> {
 
 impl<'j> Joiner<'j> {
     /// Whether the entry stays as the first side has it.
-    fn share(&mut self, Entry { values: [a, b], pack, .. }: &Entry) -> bool {
+    fn share(&mut self, Entry { values: [a, b], member, .. }: &Entry) -> bool {
         a == b
             && (a.is_constant()
                 || (a.object.iter().all(|object| self.join.share(object, None))
-                    && self.join.share(&a.bits, Some(*pack))))
+                    && self.join.share(&a.bits, self.packs.pack(*member))))
     }
 
     fn wrap(&mut self, entry: &mut Entry) {
@@ -353,9 +360,9 @@ impl<'j> Joiner<'j> {
         }
     }
 
-    fn add(&mut self, Entry { values: [a, b], bounds, pack, is_in_bytes }: Entry) -> Value {
-        let thresholds = self.thresholds.get(&pack).unwrap_or(&NO_THRESHOLDS);
-        let is_enumeration = !is_in_bytes && self.packs.cases(pack) > Some(1);
+    fn add(&mut self, Entry { values: [a, b], bounds, member, is_in_bytes }: Entry) -> Value {
+        let (pack, thresholds) = (self.packs.pack(member), self.thresholds.get(&member).unwrap_or(&NO_THRESHOLDS));
+        let is_enumeration = !is_in_bytes && self.packs.cases(member) > Some(1);
         let bits =
             self.join.add(Pair { forms: [a.bits, b.bits], bounds, pack, thresholds, is_in_bytes, is_enumeration });
         Value { bits, object: a.object.zip(b.object).map(|(a, b)| self.add_object([a, b])) }

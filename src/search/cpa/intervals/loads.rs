@@ -175,6 +175,8 @@ impl Analysis<'_> {
         Access { code, object, region, offset }: &Access,
         wanted: &Cell,
     ) -> Option<Value> {
+        let offset =
+            &if self.table(site_of(*code), *region).is_some() { numbers.isolate(offset) } else { offset.clone() };
         if object.cells.len() > 1 || self.table(site_of(*code), *region).is_some() {
             let before = numbers.clone();
             let at = |offset: i128| self.peek(&before, *code, object, wanted, &offset.into());

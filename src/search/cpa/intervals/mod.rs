@@ -52,9 +52,17 @@ pub(crate) struct Precision {
 
 /// What holds whenever a run comes to a loop's head or a summarised function, if the analysis has made no mistake.
 pub(crate) struct Fixpoint {
-    pub cases: Vec<(Point, Case<Term>)>,
+    pub cases: Vec<Reached>,
     /// The violations and unsupported edges that it could not rule out.
     pub alarms: BTreeSet<EdgeId>,
+}
+
+/// One of the states at a point.
+pub(crate) struct Reached {
+    pub point: Point,
+    pub case: Case<Term>,
+    /// What it says other than its segments, in the form for people and for other searches.
+    pub conjuncts: Vec<Term>,
 }
 
 /// What all analyses of one program share.
@@ -82,7 +90,7 @@ struct Analysis<'a> {
     recursion: Option<FunctionId>,
 }
 
-/// What the analysis has looked at. The cases need not state the constants in the rest of memory.
+/// What the analysis has looked at. The cases need not state the rest of memory.
 #[derive(Default)]
 struct Consulted {
     sites: BTreeSet<SiteId>,
@@ -184,7 +192,7 @@ impl<'a> Intervals<'a> {
             let cases = reached
                 .iter()
                 .filter(|(point, _)| *point != Point::Error)
-                .map(|(point, state)| (*point, analysis.case(*point, state)));
+                .map(|(point, state)| analysis.case(*point, state));
             return Ok(Fixpoint { cases: cases.collect(), alarms: analysis.alarms.clone() });
         }
     }
@@ -214,6 +222,7 @@ impl Cpa<LoopHeads<'_>> for Analysis<'_> {
         };
         let flow = self.flow(from.point, state.clone(), &is_settled)?;
         self.recorder.inspect(|recorder| recorder.visit(&flow.visited));
+        tracing::trace!(at = ?self.encoding.location_of(from.point), from.key, from.updates, edges = flow.visited.len(), effort = self.encoding.meter.spent(), conjuncts = ?self.case(from.point, &state).conjuncts);
         self.alarms.extend(flow.alarms);
         self.recursion = flow.recursion;
         if self.recursion.is_some() {

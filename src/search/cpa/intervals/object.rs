@@ -24,7 +24,7 @@ pub(super) struct Object {
     /// Those whose offsets are not constants, the newest last.
     pub moving: Vec<(Linear, Cell)>,
     pub segments: Vec<Segment>,
-    /// How far from its start the object has been written as an array, at constant offsets.
+    /// How far from its start the object has been written as a small array, at constant offsets.
     pub frontier: i128,
     /// Whether its contents are known to have no unknown, and no pointer to an object that may die.
     pub is_plain: bool,

@@ -129,6 +129,8 @@ impl Analysis<'_> {
                 .map(|pair| *pair.0);
             state.forget_objects(|code, _| Some(code) == oldest);
         }
+        // In the formulas an unknown count may have come round to any serial number.
+        state.forget_objects(|code, object| own.contains(&code) && object.age.is_none());
         let serial = state.count(site).filter(|_| self.program.sites[site].storage == Storage::Heap);
         if self.program.sites[site].storage == Storage::Heap {
             Rc::make_mut(&mut state.counts).insert(site, serial.map(|count| count + 1));

@@ -82,8 +82,7 @@ impl Analysis<'_> {
                 && feature.kind == Kind::Frontier
                 && !partitions.ignored.contains(feature)
         };
-        let (classes, _) =
-            classify(&features, MOST_STATES_AT_A_MERGE.max(self.precision.most_cases / 2), is_kept_at_heads);
+        let (classes, _) = classify(&features, self.precision.most_cases.min(MOST_STATES_AT_A_MERGE), is_kept_at_heads);
         let groups = classes.into_iter().zip(states).into_group_map().into_iter().sorted_by_key(|group| group.0);
         groups.filter_map(|(_, states)| self.join_all(states)).collect()
     }
@@ -93,9 +92,7 @@ impl Analysis<'_> {
         let mut add =
             |kind, cases, holder, value| _ = features.insert(Feature { kind, cases: Reverse(cases), holder }, value);
         let mut values: Vec<(Holder, &Value, usize)> = Vec::new();
-        values.extend(
-            state.variables.iter().map(|(&id, value)| (Holder::Variable(id), value, self.packs.of_variable(id))),
-        );
+        values.extend(state.variables.iter().map(|(&id, value)| (Holder::Variable(id), value, id.index())));
         for (&code, object) in state.objects.iter() {
             if !object.is_static {
                 add(Kind::Life, 0, Holder::Object(code), 0);
@@ -105,18 +102,16 @@ impl Analysis<'_> {
             }
             let cells = object.cells.iter().take(64).filter(|(_, cell)| !self.is_fixed[cell.region.index()]);
             values.extend(
-                cells.map(|(&offset, cell)| {
-                    (Holder::Cell(code, offset), &cell.value, self.packs.of_region(cell.region))
-                }),
+                cells.map(|(&offset, cell)| (Holder::Cell(code, offset), &cell.value, self.packs.cells(cell.region))),
             );
         }
         count_work(2 * values.len() as u64);
-        for (holder, value, pack) in values {
+        for (holder, value, member) in values {
             match &value.object {
                 Some(object) if let Some(code) = state.numbers.value(object).filter(|&code| code != ANYWHERE) => {
                     add(Kind::Target, 0, holder, code)
                 }
-                None if let Some((cases, bits)) = self.packs.cases(pack).zip(state.numbers.value(&value.bits)) => {
+                None if let Some((cases, bits)) = self.packs.cases(member).zip(state.numbers.value(&value.bits)) => {
                     add(Kind::Constant, cases, holder, bits)
                 }
                 _ => {}

@@ -54,14 +54,16 @@ impl Slice {
             }
             read
         };
+        let has_loop = |id: FunctionId| {
+            facts.calls.functions[id].edges.iter().any(|&edge| facts.order.latch(program.edges[edge].to).is_some())
+        };
         let following = |globals: FixedBitSet| {
             let distances = bottom_up(&|op| {
                 matches!(op, Op::Violation(_) | Op::Unsupported(_)) || op.targets().iter().any(|id| globals[id.index()])
             });
-            let skipped = program
-                .functions
-                .indices()
-                .filter(|&id| distances[id] == u32::MAX && sizes[id] > LARGEST_INLINED && id != program.start);
+            let skipped = program.functions.indices().filter(|&id| {
+                distances[id] == u32::MAX && (sizes[id] > LARGEST_INLINED || has_loop(id)) && id != program.start
+            });
             Self { summarised: skipped.map(FunctionId::raw).collect(), globals: Some(globals), has_memory: false }
         };
         let distances = bottom_up(&|op| matches!(op, Op::Violation(_)));

@@ -10,7 +10,7 @@ use super::state::{ANYWHERE, Code, NULL, State, Value, site_of};
 use crate::kernel::facts::{Content, RegionId};
 use crate::kernel::program::{Expr, Storage, Ty};
 use crate::search::numbers::{Linear, Numbers, Ranges};
-use crate::tuning::{FEW_VALUES, MOST_CELLS};
+use crate::tuning::{FEW_VALUES, MOST_CELLS, MOST_SPLIT_ELEMENTS};
 
 impl Analysis<'_> {
     /// Does nothing to an object that has been forgotten.
@@ -69,7 +69,8 @@ impl Analysis<'_> {
             if region.has_shadow {
                 object.extend_segment(numbers, extent(Plane::shadow(id), (0, 0).into()));
             }
-            object.frontier = object.frontier.max(end.value().filter(|_| region.period() > 0).unwrap_or(0));
+            let is_small_array = object.size.value().is_some_and(|size| size <= MOST_SPLIT_ELEMENTS * region.period());
+            object.frontier = object.frontier.max(end.value().filter(|_| is_small_array).unwrap_or(0));
             object.is_plain &= !may_dangle;
             if let Some(cell) = cell
                 .filter(|_| object.cells.len() < MOST_CELLS || self.is_fixed[id.index()] || offset.value().is_none())
