@@ -9,6 +9,7 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::points_to::{ClassId, PointsTo, arbitrary_pointer};
+use crate::kernel::program::scalar::gcd;
 use crate::kernel::program::{BinaryOp, Expr, ExprKind, Op, Program, Ty, VarId, flows, scalar};
 
 /// No cell is wider than 2 to this power, so further low zero bits could not widen one.
@@ -27,10 +28,6 @@ pub(super) struct Offsets {
     stored: FxHashMap<ClassId, Option<Congruence>>,
     /// For an integer variable, how many of its lowest bits are always zero.
     zeros: IndexVec<VarId, u32>,
-}
-
-pub(super) fn gcd(a: i128, b: i128) -> i128 {
-    if b == 0 { a.abs() } else { gcd(b, a % b) }
 }
 
 impl Congruence {

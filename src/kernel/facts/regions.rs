@@ -32,8 +32,9 @@ use std::ops::Range;
 use index_vec::{IndexVec, define_index_type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::offsets::{Congruence, Offsets, gcd};
+use super::offsets::{Congruence, Offsets};
 use super::points_to::{ClassId, PointsTo};
+use crate::kernel::program::scalar::gcd;
 use crate::kernel::program::{BinaryOp, Expr, ExprKind, Op, Program, SiteId, Ty, UnaryOp, VarId};
 
 define_index_type! { pub(crate) struct RegionId = u32; }

@@ -280,6 +280,10 @@ fn double(bits: u128) -> f64 {
     f64::from_bits(bits as u64)
 }
 
+pub(crate) fn gcd(a: i128, b: i128) -> i128 {
+    if b == 0 { a.abs() } else { gcd(b, a % b) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,7 +1,8 @@
 //! Gaussian elimination without fractions, which writes vectors as combinations of earlier ones.
 
-use super::{Linear, gcd};
+use super::Linear;
 use crate::kernel::logic::count_work;
+use crate::kernel::program::scalar::gcd;
 use crate::tuning::LARGEST_FACTOR;
 
 /// Vectors, each with a name: a form that stands for it. A vector's constant is ignored.

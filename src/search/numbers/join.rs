@@ -10,7 +10,8 @@ use itertools::{Itertools, iproduct};
 use rustc_hash::FxBuildHasher;
 
 use super::echelon::{Echelon, Reduction};
-use super::{Exclusion, Interval, Linear, Numbers, Ranges, Unknown, gcd};
+use super::{Exclusion, Interval, Linear, Numbers, Ranges, Unknown};
+use crate::kernel::program::scalar::gcd;
 use crate::tuning::{FEW_VALUES, LARGEST_DIFFERENCE, LARGEST_FACTOR, MOST_CONSTRAINTS, MOST_PAIRED, MOST_TERMS};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -5,6 +5,8 @@ use std::ops::{Add, Mul, Neg, Sub};
 use itertools::{EitherOrBoth, Itertools};
 use smallvec::{SmallVec, smallvec};
 
+use crate::kernel::program::scalar::gcd;
+
 pub(crate) type Unknown = u32;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -12,10 +14,6 @@ pub(crate) struct Linear {
     /// Sorted by their unknowns. No coefficient is 0.
     pub terms: SmallVec<[(Unknown, i64); 3]>,
     pub constant: i128,
-}
-
-pub(crate) fn gcd(a: i128, b: i128) -> i128 {
-    if b == 0 { a.abs() } else { gcd(b, a % b) }
 }
 
 impl From<i128> for Linear {

@@ -23,7 +23,7 @@ use itertools::Itertools;
 
 pub(crate) use arithmetic::bounds_of;
 pub(crate) use join::{Join, Mode, Pair};
-pub(crate) use linear::{Linear, Unknown, gcd};
+pub(crate) use linear::{Linear, Unknown};
 pub(crate) use ranges::{Interval, Ranges};
 use simplex::Polyhedron;
 

@@ -6,8 +6,9 @@
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use super::{Interval, Linear, Unknown, gcd};
+use super::{Interval, Linear, Unknown};
 use crate::kernel::logic::count_work;
+use crate::kernel::program::scalar::gcd;
 
 /// The points of a box at which each constraint is at most zero.
 pub(super) struct Polyhedron {

@@ -14,6 +14,12 @@ pub(super) struct Congruence {
     pub results: (Term, Term),
 }
 
+impl Congruence {
+    pub fn formula(&self) -> Term {
+        Term::all(self.operands.iter().map(|&(a, b)| a.equals(b))).implies(self.results.0.equals(self.results.1))
+    }
+}
+
 /// The congruences among `terms` that a model breaks. `deferred` are the operations that have no circuit.
 pub(super) fn broken_congruences(
     terms: &[Term],

@@ -89,10 +89,6 @@ pub(super) fn check(facts: &[Term], assumptions: &[Term], budget: u64, meter: &M
     })
 }
 
-fn bounds(width: u8, signed: bool) -> Range {
-    if signed { Range::full(width) } else { Range { low: 0, high: (1 << width) - 1 } }
-}
-
 fn constant(value: i128) -> Number {
     Number { value: Int::from_i128(value), range: Some(Range { low: value, high: value }) }
 }
@@ -175,7 +171,7 @@ impl<'a> Translation<'a> {
 
     fn exact(&mut self, term: Term, signed: bool) -> Number {
         let number = self.number(term);
-        if self.wraps || term.value().is_some() { number.wrapped(bounds(term.width(), signed)) } else { number }
+        if self.wraps || term.value().is_some() { number.wrapped(Range::of_type(term.width(), signed)) } else { number }
     }
 
     fn leans_signed(&mut self, term: Term) -> bool {
@@ -196,7 +192,7 @@ impl<'a> Translation<'a> {
             Kind::Const(_) => constant(term.range().low),
             _ if term.width() == 1 => Number {
                 value: self.formula(term).ite(&Int::from_u64(1), &Int::from_u64(0)),
-                range: Some(bounds(1, false)),
+                range: Some(Range::of_type(1, false)),
             },
             Kind::Not(a) => self.number(a).times(-1).plus(constant(-1)),
             Kind::Add(a, b) => self.number(a).plus(self.number(b)),
@@ -232,7 +228,7 @@ impl<'a> Translation<'a> {
     fn variable(&mut self, term: Term, signed: bool) -> Number {
         let is_narrow = term.width() > 1 && term.range() != Range::full(term.width());
         let (value, range) =
-            (Int::fresh_const("v"), if is_narrow { term.range() } else { bounds(term.width(), signed) });
+            (Int::fresh_const("v"), if is_narrow { term.range() } else { Range::of_type(term.width(), signed) });
         let (low, high) = (value.ge(Int::from_i128(range.low)), value.le(Int::from_i128(range.high)));
         let is_near = |limit: i128| self.wraps || limit.unsigned_abs() < 1 << 30;
         self.constraints
@@ -262,14 +258,6 @@ impl<'a> Translation<'a> {
             let number = found.eval(variable, true).and_then(|number| number.as_i128());
             (term, term.with_value(number.unwrap_or(0) as u128).value().unwrap_or(0))
         };
-        let values: FxHashMap<Term, u128> =
-            self.variables.iter().map(|(&term, variable)| value(term, variable)).collect();
-        let loose = Model::new(values.clone(), FxHashMap::default());
-        let cells = values.iter().filter_map(|(term, &value)| match term.kind() {
-            Kind::Select(map, index) => Some(((map, loose.value(index)), value)),
-            _ => None,
-        });
-        let cells = cells.collect();
-        Model::new(values.into_iter().filter(|(term, _)| term.as_symbol().is_some()).collect(), cells)
+        Model::of_leaves(self.variables.iter().map(|(&term, variable)| value(term, variable)).collect())
     }
 }

@@ -24,13 +24,15 @@ pub(crate) struct Meter<'a> {
     pub(super) queries: Cell<u64>,
     /// How long a query stays with the SAT solver before Z3 gets a turn.
     pub(super) patience: Cell<u64>,
+    /// Whether linear arithmetic answered the last query that the methods vied for.
+    pub(super) favours_linear: Cell<bool>,
 }
 
 impl<'a> Meter<'a> {
     pub fn new(cancel: &'a Cancel) -> Self {
         let (charged, next_pause, queries) = Default::default();
         let (limit, patience) = (Cell::new(u64::MAX), Cell::new(8 * MILLISECOND));
-        Self { cancel, scheduler: None, charged, limit, next_pause, queries, patience }
+        Self { cancel, scheduler: None, charged, limit, next_pause, queries, patience, favours_linear: true.into() }
     }
 
     pub fn scheduled(cancel: &'a Cancel, scheduler: &'a dyn Scheduler) -> Self {

@@ -1,5 +1,6 @@
-//! Our solver. Terms become circuits for CaDiCaL in `sat`, and a query that stays hard goes on to `algebra` for
-//! polynomial equations, to `intervals` for hard arithmetic on few unknowns, and to `integers` for linear arithmetic.
+//! Our solver. Terms become circuits for CaDiCaL in `sat`, and a query that stays hard goes on to `linear` for sums
+//! and orderings, to `algebra` for polynomial equations, to `intervals` for hard arithmetic on few unknowns, and to Z3's
+//! `integers`.
 //!
 //! A wrong "unsat" can make a wrong TRUE, so each of these says why its refutations are sound.
 
@@ -8,6 +9,7 @@ mod arrays;
 mod float;
 mod integers;
 mod intervals;
+mod linear;
 mod meter;
 mod model;
 mod products;

@@ -21,6 +21,17 @@ impl Model {
         Self { values: symbols.into(), cells, is_noisy: false }
     }
 
+    /// From values for symbols and reads. Those for other terms only help to find the cells that are read.
+    pub fn of_leaves(values: FxHashMap<Term, u128>) -> Self {
+        let loose = Self::new(values.clone(), FxHashMap::default());
+        let cells = values.iter().filter_map(|(term, &value)| match term.kind() {
+            Kind::Select(map, index) => Some(((map, loose.value(index)), value)),
+            _ => None,
+        });
+        let cells = cells.collect();
+        Self::new(values.into_iter().filter(|(term, _)| term.as_symbol().is_some()).collect(), cells)
+    }
+
     /// Each cell has a small value of its own, so that memory which was never written agrees with no guess.
     pub fn noisy(symbols: FxHashMap<Term, u128>) -> Self {
         Self { values: symbols.into(), cells: FxHashMap::default(), is_noisy: true }

@@ -1,11 +1,12 @@
-//! The solver that the rest of the program sees. A query that stays hard goes round SAT, bisection and Z3.
+//! The solver that the rest of the program sees. A query that stays hard goes round SAT with and without linear
+//! arithmetic, bisection and Z3.
 
 use itertools::Itertools;
 
 use super::intervals::Bisection;
 use super::sat::LazySat;
-use super::{Meter, Model, integers, sweep};
-use crate::kernel::logic::Term;
+use super::{Meter, Model, integers, linear, sweep};
+use crate::kernel::logic::{Term, subterms};
 use crate::task::Stop;
 use crate::tuning::MILLISECOND;
 
@@ -74,20 +75,39 @@ impl<'m> Solver<'m> {
             return meter.charge(1).map(|()| Answer::Unsat(vec![contradiction]));
         }
         self.forget_old_queries();
-        let sat = self.sat.get_or_insert_with(|| LazySat::new(meter));
+        // A query by itself goes first to the method that won last. In a series, circuits that are built serve again.
+        let is_alone = self.sat.is_none() && assumptions.is_empty();
+        let mut linear =
+            (is_alone && meter.favours_linear.get()).then(|| with_arithmetic(meter, &self.facts, &[])).flatten();
+        if let Some(linear) = &mut linear
+            && let Some(answer) = meter.within(4 * meter.patience.get(), || linear.run(assumptions))?
+        {
+            return Ok(answer);
+        }
+        let sat = self.sat.get_or_insert_with(|| LazySat::new(meter, false));
         self.facts.drain(..).for_each(|fact| sat.assert(fact));
         let before = meter.spent();
         sat.prepare(assumptions)?;
         let mut budget = meter.patience.get() + 4 * (meter.spent() - before);
         if let Some(answer) = meter.within(budget, || sat.run(assumptions))? {
+            meter.favours_linear.set(meter.favours_linear.get() && linear.is_none());
             return Ok(answer);
         }
+        let mut linear = linear.or_else(|| with_arithmetic(meter, &sat.facts, assumptions));
         let mut bisection = Bisection::new(Term::all(sat.facts.iter().chain(assumptions).copied()), meter);
         let suits_integers = integers::suits(&sat.facts, assumptions);
-        while suits_integers || bisection.is_some() {
+        while suits_integers || bisection.is_some() || linear.is_some() {
+            let share = if meter.favours_linear.get() { 8 * budget } else { budget };
+            if let Some(linear) = &mut linear
+                && let Some(answer) = meter.within(share, || linear.run(assumptions))?
+            {
+                meter.favours_linear.set(true);
+                return Ok(answer);
+            }
             if let Some(bisection) = &mut bisection
                 && let Some(model) = meter.within(budget / 2, || bisection.run())?
             {
+                meter.favours_linear.set(false);
                 return Ok(model.map_or_else(|| Answer::Unsat(assumptions.to_vec()), Answer::Sat));
             }
             if suits_integers {
@@ -100,6 +120,7 @@ impl<'m> Solver<'m> {
             }
             budget *= 4;
             if let Some(answer) = meter.within(budget, || sat.run(assumptions))? {
+                meter.favours_linear.set(false);
                 return Ok(answer);
             }
         }
@@ -138,4 +159,12 @@ impl<'m> Solver<'m> {
         }
         Ok(Some(kept))
     }
+}
+
+/// `None` if the query has nothing for linear arithmetic.
+fn with_arithmetic<'m>(meter: &'m Meter<'m>, facts: &[Term], assumptions: &[Term]) -> Option<LazySat<'m>> {
+    subterms(facts.iter().chain(assumptions).copied(), |_| true).into_iter().find(|&term| linear::is_wanted(term))?;
+    let mut sat = LazySat::new(meter, true);
+    facts.iter().for_each(|&fact| sat.assert(fact));
+    Some(sat)
 }

@@ -1,6 +1,8 @@
 use super::intervals::{Bisection, Interval};
-use super::{Meter, Solver, float, integers};
-use crate::kernel::logic::{FloatOp, Kind, Operator, Symbol, Term, random::Generator};
+use super::linear::{self, Finding};
+use super::sat::LazySat;
+use super::{Meter, Model, Solver, float, integers};
+use crate::kernel::logic::{FloatOp, Kind, Operator, Symbol, Term, random::Generator, subterms};
 use crate::kernel::program::Rounding;
 use crate::task::Cancel;
 
@@ -59,6 +61,94 @@ fn integers_never_refute_what_holds() {
         }
         assert!(refuted > 150);
     });
+}
+
+/// A vector of 16 bits, made with each operation that linear arithmetic reads.
+fn random_sum(random: &mut fastrand::Rng, depth: u8) -> Term {
+    let leaves = symbols::<3>(16);
+    let number = leaves[0].with_value([random.u128(1..9), random.u128(..), 0x7fff, 0xfffc][random.usize(..4)]);
+    if depth == 0 {
+        return if random.u8(..4) == 0 { number } else { leaves[random.usize(..3)] };
+    }
+    let [a, b] = [depth - 1, 0].map(|depth| random_sum(random, depth));
+    let signed = random.bool();
+    match random.u8(..12) {
+        0..=2 => a + b,
+        3 => a - b,
+        4 => !a * number,
+        5 => a.less(b, signed).ite(a, b + number),
+        6 => a.extract(random.u8(..3), 13).resize(16, signed),
+        7 => (a.resize(32, signed) + b.resize(32, signed)).extract(1, 16),
+        8 => a.binary(Operator::Divide { signed }, number),
+        9 => a.binary(Operator::Remainder { signed }, number),
+        10 => a.extract(0, 13).concat(b.extract(0, 3)),
+        _ => a & number,
+    }
+}
+
+fn random_comparison(random: &mut fastrand::Rng) -> Term {
+    let [a, b] = [2, 1].map(|depth| random_sum(random, depth));
+    if random.u8(..4) == 0 { a.equals(b) } else { a.less(b, random.bool()) }
+}
+
+#[test]
+fn linear_arithmetic_finds_no_conflict_in_real_values() {
+    let mut random = fastrand::Rng::with_seed(2);
+    for round in 0..4000 {
+        let atoms = [(); 6].map(|()| random_comparison(&mut random));
+        let values = symbols::<3>(16).map(|leaf| (leaf, [random.u128(..9), random.u128(..0x10000)][round % 2]));
+        let model = Model::of_leaves(values.into_iter().collect());
+        // The search starts from other values, so that it has to move.
+        let mut value = |term: Term| if term.as_symbol().is_some() { 0 } else { model.value(term) };
+        let finding = linear::solve(&subterms(atoms, |_| true), &mut value);
+        assert!(!matches!(finding, Finding::Conflict(_)), "round {round}: {atoms:?}");
+    }
+}
+
+#[test]
+fn linear_arithmetic_agrees_with_circuits() {
+    with_meter(|meter| {
+        let (mut random, mut refuted) = (fastrand::Rng::with_seed(3), 0);
+        for round in 0..200 {
+            let query = Term::all([(); 6].map(|()| random_comparison(&mut random) ^ Term::boolean(random.bool())));
+            let [linear, plain] = [true, false].map(|is_linear| {
+                let mut sat = LazySat::new(meter, is_linear);
+                sat.assert(query);
+                sat.run(&[]).unwrap().model().inspect(|model| assert!(model.holds(query))).is_none()
+            });
+            assert_eq!(linear, plain, "round {round}: {query:?}");
+            refuted += usize::from(plain);
+        }
+        assert!(refuted > 20, "{refuted}");
+    });
+}
+
+#[test]
+fn a_chain_of_sums_needs_no_circuits() {
+    with_meter(|meter| {
+        let (parts, mut sat) = (symbols::<40>(64), LazySat::new(meter, true));
+        let limit = parts[0].with_value(1 << 40);
+        parts.iter().for_each(|part| sat.assert(part.less(limit, false)));
+        parts.windows(3).for_each(|three| sat.assert((three[0] + three[1]).at_most(three[2], false)));
+        sat.assert(parts[39].less(parts[0] + parts[1], false));
+        assert!(sat.run(&[]).unwrap().model().is_none());
+        assert!(sat.size() < 40 * 2 * 64, "{} gates", sat.size());
+    });
+}
+
+#[test]
+fn a_read_of_a_long_table_gives_the_last_store() {
+    let ([index], mut random) = (symbols(96), fastrand::Rng::with_seed(4));
+    let place = |random: &mut fastrand::Rng| index.with_value(random.u128(1..3) << 32 | (4 * random.u128(..200)));
+    let mut map = Term::uniform(Term::constant(7, 16));
+    for value in 0..300 {
+        map = map.store(place(&mut random), Term::constant(value, 16));
+    }
+    for _ in 0..2000 {
+        let at = place(&mut random) + index.with_value(random.u128(..5) / 4);
+        let model = Model::default().with(index, at.value().unwrap());
+        assert_eq!(Some(model.value(map.select(index))), map.select(at).value());
+    }
 }
 
 #[test]

@@ -15,6 +15,11 @@ impl Range {
         Self { low: i128::MIN >> (128 - width), high: i128::MAX >> (128 - width) }
     }
 
+    /// The values of an integer type of fewer than 128 bits.
+    pub fn of_type(width: u8, signed: bool) -> Self {
+        if signed { Self::full(width) } else { Self { low: 0, high: (1 << width) - 1 } }
+    }
+
     pub fn is_within(self, other: Self) -> bool {
         other.low <= self.low && self.high <= other.high
     }

@@ -12,7 +12,8 @@ use crate::kernel::check::{Case, Segment};
 use crate::kernel::encode::{Point, SERIAL_BITS, object};
 use crate::kernel::logic::{Kind, OBJECT_BITS, Operator, Substitution, Term};
 use crate::kernel::program::Storage;
-use crate::search::numbers::{Interval, Linear, Ranges, Unknown, gcd};
+use crate::kernel::program::scalar::gcd;
+use crate::search::numbers::{Interval, Linear, Ranges, Unknown};
 use crate::tuning::{FEW_VALUES, MOST_RANGES};
 
 /// A place in the formulas, and what the state has in it.

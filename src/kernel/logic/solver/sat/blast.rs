@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::circuit::{Bit, Circuit};
 use super::words::complement;
 use crate::kernel::logic::solver::arrays::{self, Congruence};
-use crate::kernel::logic::solver::float;
+use crate::kernel::logic::solver::{float, linear};
 use crate::kernel::logic::{Contents, FloatOp, Kind, Meter, Operator, Term, fold};
 use crate::task::Stop;
 use crate::tuning::NARROW_BITS;
@@ -20,12 +20,14 @@ pub(super) struct Blaster<'m> {
     pub deferred: FxHashSet<Term>,
     pub reads_memory: bool,
     defers: bool,
+    /// Whether it also defers the comparisons that linear arithmetic wants.
+    pub is_linear: bool,
     /// Values under the last model.
     values: FxHashMap<Term, u128>,
 }
 
 impl<'m> Blaster<'m> {
-    pub fn new(meter: &'m Meter<'m>) -> Self {
+    pub fn new(meter: &'m Meter<'m>, is_linear: bool) -> Self {
         Self {
             circuit: Circuit::new(meter),
             words: FxHashMap::default(),
@@ -33,6 +35,7 @@ impl<'m> Blaster<'m> {
             deferred: FxHashSet::default(),
             reads_memory: false,
             defers: true,
+            is_linear,
             values: FxHashMap::default(),
         }
     }
@@ -53,7 +56,8 @@ impl<'m> Blaster<'m> {
         }
         let value = match (self.words.get(&term), term.kind()) {
             (Some(word), _) => word.iter().rfold(0, |high, &bit| high << 1 | u128::from(self.circuit.value(bit))),
-            (None, Kind::Symbol(_) | Kind::Select(..) | Kind::Address(..) | Kind::ObjectAt(_) | Kind::OffsetAt(_)) => 0,
+            (None, Kind::Symbol(_) | Kind::Select(..)) => 0,
+            (None, _) if let Some(definition) = term.definition() => self.value(definition),
             (None, kind) => fold(kind, term.width(), |operand| self.value(operand)),
         };
         self.values.insert(term, value);
@@ -146,7 +150,12 @@ impl<'m> Blaster<'m> {
                 self.reads_memory = true;
                 return self.word(index).map(|_| true);
             }
-            Kind::Eq(..) => term.contains(Contents::ARITHMETIC),
+            // Their operands get no circuits, so a value is computed from the leaves.
+            _ if self.is_linear && self.defers && linear::is_wanted(term) => {
+                self.deferred.insert(term);
+                return Ok(true);
+            }
+            Kind::Eq(..) => !self.is_linear && term.contains(Contents::ARITHMETIC),
             Kind::Mul(_, factor) => factor.value().is_none() && is_wide(term),
             Kind::Binary(Operator::Divide { .. } | Operator::Remainder { .. }, a, b) => is_wide(a) && is_wide(b),
             Kind::Float(op, ..) => {

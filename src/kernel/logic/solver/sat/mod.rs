@@ -5,12 +5,14 @@
 
 mod blast;
 mod circuit;
+mod theory;
 mod words;
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use self::blast::Blaster;
+use self::theory::Step;
 use super::{Answer, Meter, Model, algebra, products};
 use crate::kernel::logic::{Axiom, Contents, Kind, Term, fold};
 use crate::task::Stop;
@@ -26,8 +28,9 @@ pub(super) struct LazySat<'m> {
 }
 
 impl<'m> LazySat<'m> {
-    pub fn new(meter: &'m Meter<'m>) -> Self {
-        Self { meter, blaster: Blaster::new(meter), facts: Vec::new(), unsent: Vec::new() }
+    /// If `is_linear`, sums and orderings go to linear arithmetic before they get circuits.
+    pub fn new(meter: &'m Meter<'m>, is_linear: bool) -> Self {
+        Self { meter, blaster: Blaster::new(meter, is_linear), facts: Vec::new(), unsent: Vec::new() }
     }
 
     pub fn size(&self) -> usize {
@@ -61,6 +64,11 @@ impl<'m> LazySat<'m> {
             }
             let is_exact = self.blaster.deferred.is_empty() && !self.blaster.reads_memory;
             let (relevant, mut axioms) = if is_exact { Default::default() } else { self.relevant_terms(assumptions) };
+            match self.consult_arithmetic(&relevant, assumptions)? {
+                Step::Lemma => continue,
+                Step::Model(model) => return Ok(Answer::Sat(model)),
+                Step::None => {}
+            }
             axioms.retain(|&axiom| self.blaster.value(axiom) == 0);
             let congruences = self.blaster.broken_congruences(&relevant);
             if !axioms.is_empty() || !congruences.is_empty() {
@@ -73,7 +81,7 @@ impl<'m> LazySat<'m> {
             if wrong.is_empty() || model.satisfies(&[&self.facts, assumptions].concat()) {
                 return Ok(Answer::Sat(model));
             }
-            let is_polynomial = wrong.iter().any(|term| term.contains(Contents::ARITHMETIC));
+            let is_polynomial = !self.blaster.is_linear && wrong.iter().any(|term| term.contains(Contents::ARITHMETIC));
             if is_polynomial && fruitless_rounds < 4 * PATIENT_ROUNDS {
                 let mut lemmas = products::lemmas(&relevant, |term| self.blaster.value(term));
                 if lemmas.is_empty() {
@@ -94,7 +102,9 @@ impl<'m> LazySat<'m> {
         let is_equation = |term: &Term| matches!(term.kind(), Kind::Eq(..));
         let chosen = match wrong.iter().copied().filter(is_equation).collect_vec() {
             none if none.is_empty() => wrong,
-            _ if round > PATIENT_ROUNDS => self.blaster.deferred.iter().copied().filter(is_equation).sorted().collect(),
+            _ if round > PATIENT_ROUNDS && !self.blaster.is_linear => {
+                self.blaster.deferred.iter().copied().filter(is_equation).sorted().collect()
+            }
             equations => equations,
         };
         chosen.into_iter().try_for_each(|term| self.blaster.connect(term))
