@@ -159,7 +159,7 @@ impl Engine {
     }
 }
 
-/// Fuzzes until a run fails. A run that has read no input yet may prove the program, so it is charged less for its steps.
+/// Fuzzes until a run fails. It is charged less while it comes to new edges, or may prove a program that reads no input.
 fn fuzz(problem: &Problem, meter: &Meter) -> Result<Evidence, Stop> {
     let mut fuzzer = Fuzzer::new(problem.program, problem.options.shuns_overflow);
     let mut slices_alone = 0;
@@ -168,7 +168,9 @@ fn fuzz(problem: &Problem, meter: &Meter) -> Result<Evidence, Stop> {
         match fuzzer.advance(FUZZING_SLICE, problem.recorder, meter.cancel) {
             Ok(Found::Failure(counterexample)) => return Ok(Evidence::Counterexample(counterexample)),
             Ok(Found::OnlyRun) => return Ok(Evidence::Certificate(Certificate::Runs { bits: 0 })),
-            Err(Stop::Exhausted) => meter.charge(FUZZING_SLICE / if fuzzer.is_on_only_run() { 200 } else { 25 })?,
+            Err(Stop::Exhausted) if fuzzer.is_on_only_run() => meter.charge(FUZZING_SLICE / 200)?,
+            Err(Stop::Exhausted) if fuzzer.is_exploring() => meter.charge(FUZZING_SLICE / 100)?,
+            Err(Stop::Exhausted) => meter.charge(FUZZING_SLICE / 25)?,
             Err(stop) => return Err(stop),
         }
     }

@@ -21,7 +21,9 @@ use crate::kernel::check::Counterexample;
 use crate::kernel::exec::{Ending, Interpreter, Outcome};
 use crate::kernel::program::Program;
 use crate::task::{Cancel, Stop};
-use crate::tuning::{FIRST_TIER_STEPS, FRUITLESS_WEIGHT, MOST_TIERS, RUN_OVERHEAD, SHRINKING_STEPS, TIER_GROWTH};
+use crate::tuning::{
+    EXPLORING_PATIENCE, FIRST_TIER_STEPS, FRUITLESS_WEIGHT, MOST_TIERS, RUN_OVERHEAD, SHRINKING_STEPS, TIER_GROWTH,
+};
 
 pub(crate) enum Found {
     Failure(Counterexample),
@@ -48,6 +50,8 @@ struct Tier {
     runs: u64,
     spent: u64,
     has_finished_a_run: bool,
+    /// What it had spent when it last came to an edge that no run had.
+    spent_at_discovery: u64,
     /// The latest case that the tier below had to cut off.
     promoted: Option<Case>,
 }
@@ -59,6 +63,12 @@ struct Attempt {
     /// The corpus entry that it stems from.
     parent: Option<usize>,
     steps: u64,
+}
+
+impl Tier {
+    fn is_exploring(&self) -> bool {
+        self.spent < EXPLORING_PATIENCE * self.spent_at_discovery
+    }
 }
 
 impl<'p> Fuzzer<'p> {
@@ -84,7 +94,11 @@ impl<'p> Fuzzer<'p> {
             self.feedback.pause_after(budget);
             let (attempt, outcome) = self.run_or_resume(cancel);
             budget = budget.saturating_sub(outcome.steps - attempt.steps + overhead);
-            recorder.visit(&self.feedback.take_first_visits());
+            let discovered = self.feedback.take_first_visits();
+            recorder.visit(&discovered);
+            if let Some(tier) = self.tiers.get_mut(attempt.tier).filter(|_| !discovered.is_empty()) {
+                tier.spent_at_discovery = tier.spent;
+            }
             tracing::trace!(tier = attempt.tier, ?outcome);
             match outcome.ending {
                 Ending::Abandoned if !self.player.has_refused() => {
@@ -111,6 +125,11 @@ impl<'p> Fuzzer<'p> {
         self.tiers.is_empty()
     }
 
+    /// Whether its runs still come to new edges.
+    pub fn is_exploring(&self) -> bool {
+        self.tiers.iter().any(Tier::is_exploring)
+    }
+
     fn run_or_resume(&mut self, cancel: &Cancel) -> (Attempt, Outcome) {
         let paused = self.paused.take();
         let attempt = paused.unwrap_or_else(|| self.prepare());
@@ -121,8 +140,12 @@ impl<'p> Fuzzer<'p> {
 
     /// Chooses the next case. The very first run gets no input at all.
     fn prepare(&mut self) -> Attempt {
-        let due =
-            |tier: &Tier| tier.max_steps + tier.spent * if tier.has_finished_a_run { 1 } else { FRUITLESS_WEIGHT };
+        // While short runs find new edges, a tier that has long found none waits.
+        let is_exploring = self.is_exploring();
+        let due = |tier: &Tier| {
+            let is_fruitful = if is_exploring { tier.is_exploring() } else { tier.has_finished_a_run };
+            tier.max_steps + tier.spent * if is_fruitful { 1 } else { FRUITLESS_WEIGHT }
+        };
         self.feedback.begin_run(!self.tiers.is_empty());
         let Some(tier) = (0..self.tiers.len()).min_by_key(|&tier| due(&self.tiers[tier])) else {
             return Attempt::default();
