@@ -49,6 +49,9 @@ pub(crate) const TIER_GROWTH: u64 = 4;
 pub(crate) const MOST_TIERS: usize = 12;
 /// The effort of a tier whose runs are all cut off counts this many times. More favours short runs.
 pub(crate) const FRUITLESS_WEIGHT: u64 = 8;
+/// Fuzzing gets a larger share until it has spent this many times what it had at its last new edge. More finds more bugs
+/// deep in large programs, and delays proofs.
+pub(crate) const EXPLORING_PATIENCE: u64 = 4;
 /// What it costs to begin a run, in steps. Too little lets very short runs take more than their share.
 pub(crate) const RUN_OVERHEAD: u64 = 100;
 /// For making a failing run's inputs plain. More gives simpler inputs, and delays FALSE.
@@ -236,6 +239,8 @@ pub(crate) const PATIENT_ROUNDS: u32 = 2;
 pub(crate) const MOST_GATES: usize = 3_000_000;
 /// A product or quotient of no more bits gets its circuit at once. More saves rounds and costs gates.
 pub(crate) const NARROW_BITS: u8 = 12;
+/// The branches in which linear arithmetic seeks integers for one model. More finds more lemmas, and delays the circuits.
+pub(crate) const MOST_BRANCHES: u32 = 400;
 /// Unknowns of more than one bit in a query that is bisected. The boxes grow exponentially with them.
 pub(crate) const MOST_BISECTED_UNKNOWNS: usize = 10;
 /// The products, and the quotients, that lemmas put in order. More proves more, and slows each round.
@@ -263,6 +268,8 @@ pub(crate) const MOST_JOINS: usize = 6;
 pub(crate) const MOST_TARGET_OBJECTS: usize = 4;
 /// The choices between objects that a load follows to find constant tables. More finds more, and slows each load.
 pub(crate) const MOST_TABLE_CHOICES: u32 = 128;
+/// The stores at constant indices from which a read is a tree. Fewer gives invariants about bits in place of indices.
+pub(crate) const FEWEST_TABLE_ENTRIES: usize = 96;
 /// What an iteration or a call costs of a bound if the inputs decide it; otherwise it costs 1. More favours constant
 /// loops.
 pub(crate) const SYMBOLIC_STEP: u32 = 8;

@@ -1,7 +1,7 @@
 //! Expressions as terms.
 
 use super::executor::Executor;
-use super::layout::{ObjectKind, Slot, object};
+use super::layout::{ObjectKind, Slot, object, site_number};
 use super::state::State;
 use crate::kernel::logic::{FloatOp, OBJECT_BITS, Operator, Term};
 use crate::kernel::program::{BinaryOp, Expr, ExprKind, Ty, UnaryOp, VarId};
@@ -127,6 +127,7 @@ impl Executor<'_> {
             UnaryOp::Sqrt => Term::float(FloatOp::Sqrt, bits, bits, bits.width()),
             UnaryOp::Round(rounding) => Term::float(FloatOp::Round(rounding), bits, bits, bits.width()),
             UnaryOp::ObjectSize => self.size_of(state, class(), value.object()),
+            UnaryOp::ObjectSite => site_number(value.object()),
             UnaryOp::IsReadOnly => ObjectKind::ReadOnly.is_of(value.object()),
             UnaryOp::IsHeapBlock => self.is_heap_block(state, class(), value),
             UnaryOp::IsAligned(power) => {

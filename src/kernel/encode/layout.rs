@@ -10,6 +10,8 @@ use crate::kernel::logic::{Symbol, Term};
 use crate::kernel::program::{Program, SiteId, Storage, VarId};
 
 pub(crate) const SERIAL_BITS: u8 = 32;
+/// Where an object has its site.
+const SITE_SHIFT: u8 = SERIAL_BITS + 6;
 /// Marks the number of a slot that holds the value which another had at the procedure's entry.
 const OLD: u32 = 1 << 31;
 
@@ -175,7 +177,11 @@ pub(crate) fn object(program: &Program, id: SiteId, serial: Term) -> Term {
 
 /// The site of a constant object.
 pub(super) fn site_of(object: Term) -> Option<SiteId> {
-    object.value().filter(|&bits| bits != 0).map(|bits| SiteId::new((bits >> 38) as usize))
+    object.value().filter(|&bits| bits != 0).map(|bits| SiteId::new((bits >> SITE_SHIFT) as usize))
+}
+
+pub(super) fn site_number(object: Term) -> Term {
+    object.extract(SITE_SHIFT, object.width() - SITE_SHIFT).zero_extend(32)
 }
 
 impl ObjectKind {

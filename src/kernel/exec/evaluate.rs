@@ -118,6 +118,7 @@ pub(super) trait Environment {
             }
             UnaryOp::ObjectSize => size().unwrap_or(0).into(),
             UnaryOp::ObjectOffset => offset.into(),
+            UnaryOp::ObjectSite => object.map_or(0, |object| object.site.raw().into()),
             UnaryOp::IsReadOnly => matches!(storage(), Some(Storage::Static { read_only: true, .. })).into(),
             UnaryOp::IsHeapBlock => {
                 (offset == 0 && matches!(storage(), Some(Storage::Heap)) && size().is_some()).into()

@@ -63,8 +63,9 @@ pub(super) fn is_assertion_helper(program: &Program, function: FunctionId) -> bo
     let only_tests =
         |edge: &Edge| matches!(edge.op, Op::Assume { .. } | Op::Skip | Op::Mark(_) | Op::Halt(_) | Op::Violation(_));
     let has_parameters = !program.functions[function].parameters.is_empty();
-    let tests = edges_of(program, function).filter(|&edge| matches!(program.edges[edge].op, Op::Assume { .. })).count();
-    tests <= 2 * usize::from(has_parameters) && edges_of(program, function).all(|edge| only_tests(&program.edges[edge]))
+    let mut tests = edges_of(program, function).filter(|&edge| matches!(program.edges[edge].op, Op::Assume { .. }));
+    tests.nth(2 * usize::from(has_parameters)).is_none()
+        && edges_of(program, function).all(|edge| only_tests(&program.edges[edge]))
 }
 
 /// The violations that a path from the start leads to. That leaves out those behind another violation, such as a

@@ -70,6 +70,8 @@ pub(crate) enum UnaryOp {
     ObjectSize,
     /// A pointer's offset, or its plain address, as an unsigned integer as wide as a pointer.
     ObjectOffset,
+    /// The number of the site of a pointer's object, 0 if there is none, as an unsigned integer of 32 bits.
+    ObjectSite,
     /// Whether a pointer's object is a read-only static. Gives [`Ty::BOOL`].
     IsReadOnly,
     /// Whether a pointer is the start of a live heap object, even one of size 0. Gives [`Ty::BOOL`].

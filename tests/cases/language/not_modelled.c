@@ -1,5 +1,5 @@
 // mc => TRUE
-// mc -DREACH=1 => UNKNOWN (unsupported: inline assembly at not_modelled.c:21)
+// mc -DREACH=1 => UNKNOWN (unsupported: `asm goto` at not_modelled.c:21)
 // mc -DREACH=2 => UNKNOWN (unsupported: a call of the library function `_setjmp` at not_modelled.c:22)
 // mc -DREACH=3 --undefined-functions pure => UNKNOWN (unsupported: a call of the library function `pthread_create`
 // mc -DREACH=4 => UNKNOWN (unsupported: a complex number

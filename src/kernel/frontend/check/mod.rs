@@ -3,6 +3,7 @@
 //! A fault in an expression or a function makes that part unsupported and is noted, so that the C compiler can say
 //! whether the file is valid.
 
+mod assembly;
 pub(super) mod catalog;
 mod conditions;
 mod declarations;

@@ -354,27 +354,6 @@ impl Checker {
         self.function(at)?.breaks.pop();
         Ok(StatementKind::Loop(Box::new(Loop { condition, tests_first, body: body?, step, next, end })))
     }
-
-    /// Barriers and hints do nothing to one thread. Any other assembly is not modelled.
-    fn assembly(&mut self, assembly: &ast::AsmStatement, at: Extent) -> Checked<Expr> {
-        let (template, inputs, outputs) = match assembly {
-            ast::AsmStatement::GnuBasic(template) => (template, &[][..], &[][..]),
-            ast::AsmStatement::GnuExtended(extended) => {
-                (&extended.template, &extended.inputs[..], &extended.outputs[..])
-            }
-        };
-        let text = literal::text(&template.node);
-        self.note_assembly(&text, at);
-        let is_idle = matches!(text.trim(), "" | "nop" | "pause" | "mfence" | "lfence" | "sfence");
-        // An operand that is both read and written keeps its value.
-        let is_kept = |output: &Node<ast::GnuAsmOperand>| literal::text(&output.node.constraints.node).starts_with('+');
-        if !is_idle || !outputs.iter().all(is_kept) {
-            return Err(Fault::gap("inline assembly", at));
-        }
-        let inputs =
-            outputs.iter().chain(inputs).map(|input| self.value(&input.node.variable_name)).collect::<Checked<_>>()?;
-        Ok(sequence(inputs, nothing(at)))
-    }
 }
 
 fn jump_into_sealed(at: Extent) -> Fault {

@@ -19,6 +19,8 @@ pub(super) const MAKE_ARGUMENT: &str = "__mc_make_argument";
 pub(super) const MAKE_ALL_ARGUMENTS: &str = "__mc_make_all_arguments";
 pub(super) const SORT_INTEGERS: &str = "__mc_qsort_integers";
 pub(super) const OUT_OF_MEMORY: &str = "__mc_out_of_memory";
+pub(super) const ASSEMBLY: &str = "__mc_instructions";
+pub(super) const ASSEMBLY_OUTPUT: &str = "__mc_assembly_output";
 pub(super) const ERRNO: &str = "__mc_errno";
 
 /// The models that a program links if it reads `errno`, and if it reads a stream's indicators.

@@ -80,6 +80,9 @@ int __mc_approximate_int(void);
 float __mc_approximatef(void);
 double __mc_approximate(void);
 long double __mc_approximatel(void);
+// Instructions run with these operands, and give a value of whatever type is asked for.
+void __mc_instructions(_Bool clobbers_memory, ...);
+int __mc_assembly_output(void);
 void __mc_unsupported(const char *what);
 void __mc_undefined(const char *what);
 // A precondition of the function.

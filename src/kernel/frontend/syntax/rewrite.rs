@@ -30,6 +30,8 @@ pub(in crate::kernel::frontend) mod marker {
     pub const COMPUTED_GOTO: &str = "__mc_computed_goto";
     /// An expression for the body of a function that the parser cannot read.
     pub const UNREADABLE: &str = "__mc_unreadable";
+    /// The whole text of an `asm goto`.
+    pub const JUMP: &str = "__mc_jump";
     /// A declaration for assembly outside functions, which has the text as its label.
     pub const ASSEMBLY: &str = "__mc_assembly";
     /// A type whose width is 128 stands for `__int128`, and one whose width is 32 for `__auto_type`.
@@ -298,7 +300,7 @@ impl<'p, 'a> Rewriter<'p, 'a> {
         }
         if let Some(close) = self.parentheses(open).filter(|&close| jumps && close > open + 1) {
             self.take(open + 1, close - 1);
-            self.append(open, &literal::encode(b"\"jmp\""));
+            self.append(open, &literal::encode(format!("\"{}\"", marker::JUMP).as_bytes()));
         }
     }
 

@@ -5,6 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Kind, Operator, Symbol, Term, subterms};
+use crate::tuning::FEWEST_TABLE_ENTRIES;
 
 /// The width of an object's identity. Zero is no object. Bits 32 to 34 hold the logarithm of its alignment.
 /// The highest bit is free to mark a shared address.
@@ -70,6 +71,7 @@ impl Term {
         };
         match self.kind() {
             Kind::Uniform(value) => value,
+            Kind::Store(..) if let Some(value) = self.look_up_table(index) => value,
             Kind::Store(older, written, value) => choose(written.equals(index), &|| value, older),
             Kind::Ite(condition, then, otherwise) => choose(condition, &|| then.select(index), otherwise),
             Kind::Overlay { base, top, start, size } => {
@@ -81,6 +83,37 @@ impl Term {
             }
             _ => Self::intern(Kind::Select(self, index), self.width()),
         }
+    }
+
+    /// After many stores at constant indices, a read is a tree of tests on the bits of its index. A solver follows one
+    /// branch of that, where it would go through a whole chain of equations.
+    fn look_up_table(self, index: Self) -> Option<Self> {
+        let (mut older, mut entries) = (self, Vec::new());
+        while let Kind::Store(map, written, value) = older.kind()
+            && let Some(written) = written.value()
+        {
+            entries.push((written, value));
+            older = map;
+        }
+        (entries.len() >= FEWEST_TABLE_ENTRIES).then(|| {
+            entries.sort_by_key(|entry| entry.0);
+            entries.dedup_by_key(|entry| entry.0);
+            index.entry(index.width(), &entries, older.select(index))
+        })
+    }
+
+    /// The value at this index. The entries agree with it in all but its lowest `bits`.
+    fn entry(self, bits: u8, entries: &[(u128, Self)], otherwise: Self) -> Self {
+        let (first, last) = (entries[0], entries[entries.len() - 1]);
+        let differing = (u128::BITS - (first.0 ^ last.0).leading_zeros()) as u8;
+        let common = (differing < bits).then(|| self.extract(differing, bits - differing));
+        let agrees = common.map_or(Self::boolean(true), |part| part.equals(part.with_value(first.0 >> differing)));
+        let Some(bit) = differing.checked_sub(1).filter(|_| !agrees.is_false()) else {
+            return agrees.ite(first.1, otherwise);
+        };
+        let (lower, upper) = entries.split_at(entries.partition_point(|entry| entry.0 >> bit & 1 == 0));
+        let value = self.extract(bit, 1).ite(self.entry(bit, upper, otherwise), self.entry(bit, lower, otherwise));
+        agrees.ite(value, otherwise)
     }
 
     pub fn object_part(self) -> Self {

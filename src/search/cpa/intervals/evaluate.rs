@@ -1,7 +1,7 @@
 //! The values of expressions. Nothing here may say more than the formulas do, or the proof would fail its check.
 
 use super::Analysis;
-use super::state::{ANYWHERE, NULL, State, Value, code};
+use super::state::{ANYWHERE, NULL, State, Value, code, site_of};
 use crate::kernel::program::scalar::{compares, number, sign_extend};
 use crate::kernel::program::{BinaryOp, Expr, ExprKind, Ty, UnaryOp, VarId};
 use crate::search::numbers::{Interval, Linear, Ranges, bounds_of};
@@ -75,6 +75,10 @@ impl Analysis<'_> {
                     ANYWHERE => return None,
                     code => self.object(state, code)?.size.clone(),
                 }
+            }
+            ExprKind::Unary(UnaryOp::ObjectSite, pointer) => {
+                let pointer = self.evaluate(state, pointer);
+                i128::from(site_of(state.only_object(&pointer)?).raw()).into()
             }
             ExprKind::Unary(UnaryOp::Shadow, address) => {
                 self.is_initialised(state, address, expr.ty).then_some(0)?.into()

@@ -11,7 +11,7 @@ use crate::kernel::facts::{Content, RegionId};
 use crate::kernel::program::build::unsigned;
 use crate::kernel::program::{Expr, SiteId, Storage, Ty};
 use crate::search::numbers::{Linear, Numbers, Ranges};
-use crate::tuning::{FEW_VALUES, MOST_INITIAL_CELLS};
+use crate::tuning::{FEW_VALUES, MOST_CELLS, MOST_INITIAL_CELLS};
 
 /// An access that lies within one known object.
 struct Access {
@@ -74,7 +74,8 @@ impl Analysis<'_> {
                 state.numbers.exclude(&value.bits, 0, distance);
             }
         }
-        if known.is_none() {
+        // A moving cell would make each join go through all the others.
+        if known.is_none() && object.cells.len() <= MOST_CELLS {
             let cell = Cell { value: value.clone(), ..wanted };
             let (code, offset) = (*code, offset.clone());
             drop(access);

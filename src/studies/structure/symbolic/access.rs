@@ -136,7 +136,7 @@ impl Evaluator<'_> {
             UnaryOp::IsAligned(power) if object.is_none_or(|object| object.is_heap && power <= 4) => {
                 return Value::Known((offset.trailing_zeros() >= power.into()).into());
             }
-            UnaryOp::IsAligned(_) => return Value::Unknown,
+            UnaryOp::IsAligned(_) | UnaryOp::ObjectSite => return Value::Unknown,
             UnaryOp::IsReadOnly => return Value::Known(object.is_some_and(|object| object.is_read_only).into()),
             UnaryOp::ObjectSize => object.map_or(0, |object| object.size),
             _ => object.is_some_and(|object| object.is_heap && offset == 0).into(),

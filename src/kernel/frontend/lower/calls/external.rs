@@ -37,6 +37,25 @@ impl<'t> Lowering<'t> {
         }
     }
 
+    /// Assembly that clobbers memory is like a call, except that no counterexample may rest on what it writes.
+    pub fn run_instructions(&mut self, clobbers_memory: bool, site: &CallSite<'t>) {
+        if !clobbers_memory || self.options.undefined_functions == UndefinedFunctions::Pure {
+            self.emit(Op::Skip, site.at);
+            return self.assume_that("assembly gives its outputs any values, and has no other effect".into());
+        }
+        self.assume_that("assembly that clobbers memory writes no more than a function without a body".into());
+        let mut arguments = self.other_escapes(site);
+        for argument in &site.arguments {
+            if let (Value::Scalar(pointer), true) = (&argument.value, self.lets_callee_write(argument)) {
+                arguments.push(pointer.clone());
+                let target = self.temporary(Ty::BOOL);
+                self.emit(Op::Havoc { target, choice: Choice::Approximation("assembly".into()) }, site.at);
+                self.emit(Op::Assign { target, value: self.variable(target) }, site.at);
+            }
+        }
+        self.emit(Op::Mark(Mark::Escape { function: "asm".into(), arguments }), site.at);
+    }
+
     /// Lowers what the user's policy says that the call does, or says why it is not modelled.
     fn undefined_effects(&mut self, routine: &Routine, site: &CallSite<'t>) -> Result<(), String> {
         let name = &routine.name;

@@ -5,10 +5,12 @@ use crate::kernel::frontend::lower::Lowering;
 use crate::kernel::frontend::tree::{self, RoutineId, Use};
 use crate::kernel::frontend::types::Type;
 use crate::kernel::program::build;
-use crate::kernel::program::{BinaryOp, Choice, Expr, Op, Ty, UnaryOp};
+use crate::kernel::program::{BinaryOp, Choice, Expr, ExprKind, LocId, Op, Ty, UnaryOp};
 use crate::task::Label;
 
 const WRONG_TYPE: &str = "a call through a pointer of another type";
+/// Fewer functions are tested one by one, which gives the searches plainer conditions.
+const FEWEST_SEARCHED: usize = 64;
 
 impl<'t> Lowering<'t> {
     /// Tests the pointer against each function of a fitting type whose address is taken.
@@ -23,7 +25,19 @@ impl<'t> Lowering<'t> {
         let (fitting, others): (Vec<_>, Vec<_>) =
             self.callable.iter().partition(|&&routine| self.fits(routine, result, arguments));
         let ([after], at) = (self.locations(), site.at);
+        let mut targets = Vec::new();
         for routine in fitting {
+            let ExprKind::Address(own) = self.routine_address(routine).kind else { unreachable!("it is a static") };
+            targets.push((own.raw(), routine));
+        }
+        targets.sort_by_key(|target| target.0);
+        targets.dedup_by_key(|target| target.0);
+        let runs = targets.chunk_by(|a, b| a.0 + 1 == b.0);
+        let (long, short): (Vec<_>, Vec<_>) = runs.partition(|run| run.len() >= FEWEST_SEARCHED);
+        for run in long {
+            self.call_among(&pointer, run, site, after);
+        }
+        for (_, routine) in short.concat() {
             let is_callee = build::binary(BinaryOp::Equal, pointer.clone(), self.routine_address(routine));
             self.when(is_callee, at, Some(after), |this| this.invoke(routine, site));
         }
@@ -45,6 +59,31 @@ impl<'t> Lowering<'t> {
         self.emit(Op::Undefined(Label::ValidDeref, "a call through a null or invalid pointer".into()), at);
         self.forget_result(site, &Choice::Uninitialised);
         self.graph.enter(after);
+    }
+
+    /// Calls one of some functions whose sites have consecutive numbers, if the pointer leads to one. A single test says
+    /// whether it does, so a proof of that need not go through them all.
+    fn call_among(&mut self, pointer: &Expr, targets: &[(u32, RoutineId)], site: &CallSite<'t>, after: LocId) {
+        let number = build::unary(build::unsigned(32), UnaryOp::ObjectSite, pointer);
+        let [first, last] = [0, targets.len() - 1].map(|index| targets[index].0.into());
+        let is_among = [
+            build::unary(Ty::BOOL, UnaryOp::IsReadOnly, pointer),
+            build::equals(&build::unary(self.target.size_type(), UnaryOp::ObjectOffset, pointer), 0),
+            build::with(BinaryOp::GreaterOrEqual, number.clone(), first),
+        ];
+        let is_among = is_among.into_iter().fold(build::with(BinaryOp::LessOrEqual, number.clone(), last), build::and);
+        self.when(is_among, site.at, Some(after), |this| this.search_targets(&number, targets, site, after));
+    }
+
+    /// A binary search, by the highest bit in which the numbers differ.
+    fn search_targets(&mut self, number: &Expr, targets: &[(u32, RoutineId)], site: &CallSite<'t>, after: LocId) {
+        let Some(bit) = (targets[0].0 ^ targets[targets.len() - 1].0).checked_ilog2() else {
+            return self.invoke(targets[0].1, site);
+        };
+        let (lower, upper) = targets.split_at(targets.partition_point(|target| target.0 >> bit & 1 == 0));
+        let is_upper = build::is_nonzero(build::with(BinaryOp::And, number.clone(), 1 << bit));
+        self.when(is_upper, site.at, Some(after), |this| this.search_targets(number, upper, site, after));
+        self.search_targets(number, lower, site, after);
     }
 
     /// Values must be of the same kinds and, outside the competition's rules, fill the same registers.
