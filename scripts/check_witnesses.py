@@ -12,16 +12,14 @@ import argparse
 import hashlib
 import json
 import re
-import shlex
-import shutil
-import signal
 import subprocess
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
+
+from check_harnesses import replay
 
 GRAPHML = "{http://graphml.graphdrawing.org/xmlns}"
 GRAPH_KEYS = {
@@ -37,16 +35,6 @@ GRAPH_KEYS = {
 OTHER_KINDS_KEYS = {
     "violation_witness": {"invariant", "invariant.scope"},
     "correctness_witness": {"violation", "sink", "assumption", "assumption.scope", "assumption.resultfunction"},
-}
-# What the program or its checker says when it shows each fault.
-SYMPTOMS = {
-    "no-overflow": "runtime error: .*(overflow|cannot be represented|left shift of)",
-    "division-by-zero": "runtime error: division by zero",
-    "valid-shift": "runtime error: shift",
-    "valid-deref": "AddressSanitizer: (?!attempting|requested)",
-    "valid-free": "AddressSanitizer: (attempting|SEGV)",
-    "valid-memtrack": "(definitely|indirectly|possibly) lost in loss record",
-    "valid-memcleanup": "in loss record",
 }
 
 
@@ -98,35 +86,6 @@ def validate(run: Path, name: str, program: str, arguments: argparse.Namespace) 
     return f"{validation.get('result')}: {result.get('reason', '')} {done.stderr[:300]}"
 
 
-def replay(run: Path, result: dict[str, Any]) -> str:
-    harness = run / "mc-output/harness.c"
-    command = harness.read_text().splitlines()[2].removeprefix(" *")
-    program = Path(result["files"][0])
-    build, start = (shlex.split(part.replace(str(program), program.name)) for part in command.split(" && "))
-    if start[0] == "valgrind":
-        # Valgrind starts a 32-bit program only with the debugging symbols of the 32-bit loader.
-        build = [word for word in build if word != "-m32"]
-    with tempfile.TemporaryDirectory() as folder:
-        for file in (harness, run / program.name):
-            shutil.copy(file, folder)
-        built = subprocess.run(
-            [*build, "-w"], cwd=folder, check=False, capture_output=True, text=True, errors="replace"
-        )
-        if built.returncode != 0:
-            return f"gcc fails: {built.stderr[-300:]}"
-        try:
-            done = subprocess.run(
-                start, cwd=folder, check=False, capture_output=True, text=True, errors="replace", timeout=20
-            )
-        except subprocess.TimeoutExpired:
-            return "the run does not end"
-    symptom = SYMPTOMS.get(result["violation"]["label"])
-    has_failed = done.returncode == -signal.SIGABRT and re.search("Assertion|is called", done.stderr)
-    if re.search(symptom, done.stderr) if symptom else has_failed:
-        return ""
-    return f"exit {done.returncode}; unforced: {result.get('unforced_inputs')}; {done.stderr[:200]}"
-
-
 def faults(run: Path, result: dict[str, Any], arguments: argparse.Namespace) -> Iterator[tuple[str, str]]:
     """Each check's name, and what is wrong or nothing."""
     program = Path(result["files"][0]).name
@@ -134,7 +93,8 @@ def faults(run: Path, result: dict[str, Any], arguments: argparse.Namespace) -> 
     for name in ("witness.graphml", "witness.yml"):
         yield name, validate(run, name, program, arguments)
     if result["verdict"] == "FALSE":
-        yield f"harness for {result['violation']['label']}", replay(run, result)
+        label = result["violation"]["label"]
+        yield f"harness for {label}", replay(run / "mc-output/harness.c", label, run).removeprefix("shown")
 
 
 def main() -> None:

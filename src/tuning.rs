@@ -30,6 +30,8 @@ pub(crate) const MOST_PRINTED_STATES: usize = 200;
 pub(crate) const FIRST_GROUP_EFFORT: u64 = 200 * MILLISECOND;
 /// For the abstract interpretation that picks the easy checks. More lets it finish on larger programs.
 pub(crate) const EASY_CHECKS_EFFORT: u64 = 3000 * MILLISECOND;
+/// For the invariants of a witness whose proof has none. More finds them in larger programs, and delays a TRUE.
+pub(crate) const WITNESS_EFFORT: u64 = 300 * MILLISECOND;
 /// Slices of concrete runs that look for the assertions after a TRUE. More saves searches, and delays every TRUE.
 pub(crate) const VACUITY_SLICES: u32 = 10;
 /// The steps of each. More reaches assertions behind longer loops.

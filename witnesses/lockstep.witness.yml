@@ -1,11 +1,11 @@
 - entry_type: invariant_set
   metadata:
     format_version: "2.0"
-    uuid: b17e109f-868c-4460-bf70-9c8453ff2738
-    creation_time: "2026-12-26T05:02:53+00:00"
+    uuid: 55bbfba8-bc8b-4862-bc2f-5a511c9647e9
+    creation_time: "2026-12-31T01:00:42+00:00"
     producer:
       name: mc
-      version: "0.1.0"
+      version: "0.2.0"
     task:
       input_files:
       - lockstep.c
@@ -26,3 +26,4 @@
         function: main
       value: sent == received
       format: c_expression
+# mc checksum 56a34b9c3b158dfd060978d777efad6c5cc4b176951b7a03fb4aaed9c650c897

@@ -1,11 +1,11 @@
 - entry_type: violation_sequence
   metadata:
     format_version: "2.0"
-    uuid: 0bbd4803-b2f2-4a1f-b1b2-1ca6f9bf2a74
-    creation_time: "2026-12-26T05:02:52+00:00"
+    uuid: 66c28267-0e95-4983-9958-47bccca25923
+    creation_time: "2026-12-31T01:00:42+00:00"
     producer:
       name: mc
-      version: "0.1.0"
+      version: "0.2.0"
     task:
       input_files:
       - thermostat.c
@@ -31,30 +31,6 @@
           function: main
   - segment:
     - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: room == 25
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 14
-          column: 3
-          function: main
-  - segment:
-    - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: polls == 0
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 15
-          column: 8
-          function: main
-  - segment:
-    - waypoint:
         type: branching
         action: follow
         constraint:
@@ -63,27 +39,6 @@
           file_name: thermostat.c
           line: 15
           column: 3
-          function: main
-  - segment:
-    - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: minute == 0
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 16
-          column: 5
-          function: main
-  - segment:
-    - waypoint:
-        type: function_enter
-        action: follow
-        location:
-          file_name: thermostat.c
-          line: 16
-          column: 42
           function: main
   - segment:
     - waypoint:
@@ -96,65 +51,6 @@
           line: 8
           column: 3
           function: clamp
-  - segment:
-    - waypoint:
-        type: branching
-        action: follow
-        constraint:
-          value: "false"
-        location:
-          file_name: thermostat.c
-          line: 9
-          column: 23
-          function: clamp
-  - segment:
-    - waypoint:
-        type: function_return
-        action: follow
-        constraint:
-          value: \result == 25
-          format: acsl_expression
-        location:
-          file_name: thermostat.c
-          line: 16
-          column: 42
-          function: main
-  - segment:
-    - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: temperature == 25
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 17
-          column: 5
-          function: main
-  - segment:
-    - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: polls == 1
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 18
-          column: 5
-          function: main
-  - segment:
-    - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: heater == 1
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 19
-          column: 5
-          function: main
   - segment:
     - waypoint:
         type: branching
@@ -179,27 +75,6 @@
           function: main
   - segment:
     - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: minute == 1
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 16
-          column: 5
-          function: main
-  - segment:
-    - waypoint:
-        type: function_enter
-        action: follow
-        location:
-          file_name: thermostat.c
-          line: 16
-          column: 42
-          function: main
-  - segment:
-    - waypoint:
         type: branching
         action: follow
         constraint:
@@ -209,65 +84,6 @@
           line: 8
           column: 3
           function: clamp
-  - segment:
-    - waypoint:
-        type: branching
-        action: follow
-        constraint:
-          value: "false"
-        location:
-          file_name: thermostat.c
-          line: 9
-          column: 23
-          function: clamp
-  - segment:
-    - waypoint:
-        type: function_return
-        action: follow
-        constraint:
-          value: \result == 26
-          format: acsl_expression
-        location:
-          file_name: thermostat.c
-          line: 16
-          column: 42
-          function: main
-  - segment:
-    - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: temperature == 26
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 17
-          column: 5
-          function: main
-  - segment:
-    - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: polls == 2
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 18
-          column: 5
-          function: main
-  - segment:
-    - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: heater == 1
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 19
-          column: 5
-          function: main
   - segment:
     - waypoint:
         type: branching
@@ -292,27 +108,6 @@
           function: main
   - segment:
     - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: minute == 2
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 16
-          column: 5
-          function: main
-  - segment:
-    - waypoint:
-        type: function_enter
-        action: follow
-        location:
-          file_name: thermostat.c
-          line: 16
-          column: 42
-          function: main
-  - segment:
-    - waypoint:
         type: branching
         action: follow
         constraint:
@@ -322,65 +117,6 @@
           line: 8
           column: 3
           function: clamp
-  - segment:
-    - waypoint:
-        type: branching
-        action: follow
-        constraint:
-          value: "false"
-        location:
-          file_name: thermostat.c
-          line: 9
-          column: 23
-          function: clamp
-  - segment:
-    - waypoint:
-        type: function_return
-        action: follow
-        constraint:
-          value: \result == 27
-          format: acsl_expression
-        location:
-          file_name: thermostat.c
-          line: 16
-          column: 42
-          function: main
-  - segment:
-    - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: temperature == 27
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 17
-          column: 5
-          function: main
-  - segment:
-    - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: polls == 3
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 18
-          column: 5
-          function: main
-  - segment:
-    - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: heater == 1
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 19
-          column: 5
-          function: main
   - segment:
     - waypoint:
         type: branching
@@ -405,27 +141,6 @@
           function: main
   - segment:
     - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: minute == 3
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 16
-          column: 5
-          function: main
-  - segment:
-    - waypoint:
-        type: function_enter
-        action: follow
-        location:
-          file_name: thermostat.c
-          line: 16
-          column: 42
-          function: main
-  - segment:
-    - waypoint:
         type: branching
         action: follow
         constraint:
@@ -435,65 +150,6 @@
           line: 8
           column: 3
           function: clamp
-  - segment:
-    - waypoint:
-        type: branching
-        action: follow
-        constraint:
-          value: "false"
-        location:
-          file_name: thermostat.c
-          line: 9
-          column: 23
-          function: clamp
-  - segment:
-    - waypoint:
-        type: function_return
-        action: follow
-        constraint:
-          value: \result == 28
-          format: acsl_expression
-        location:
-          file_name: thermostat.c
-          line: 16
-          column: 42
-          function: main
-  - segment:
-    - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: temperature == 28
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 17
-          column: 5
-          function: main
-  - segment:
-    - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: polls == 4
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 18
-          column: 5
-          function: main
-  - segment:
-    - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: heater == 1
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 19
-          column: 5
-          function: main
   - segment:
     - waypoint:
         type: branching
@@ -518,27 +174,6 @@
           function: main
   - segment:
     - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: minute == 4
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 16
-          column: 5
-          function: main
-  - segment:
-    - waypoint:
-        type: function_enter
-        action: follow
-        location:
-          file_name: thermostat.c
-          line: 16
-          column: 42
-          function: main
-  - segment:
-    - waypoint:
         type: branching
         action: follow
         constraint:
@@ -548,65 +183,6 @@
           line: 8
           column: 3
           function: clamp
-  - segment:
-    - waypoint:
-        type: branching
-        action: follow
-        constraint:
-          value: "false"
-        location:
-          file_name: thermostat.c
-          line: 9
-          column: 23
-          function: clamp
-  - segment:
-    - waypoint:
-        type: function_return
-        action: follow
-        constraint:
-          value: \result == 29
-          format: acsl_expression
-        location:
-          file_name: thermostat.c
-          line: 16
-          column: 42
-          function: main
-  - segment:
-    - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: temperature == 29
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 17
-          column: 5
-          function: main
-  - segment:
-    - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: polls == 5
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 18
-          column: 5
-          function: main
-  - segment:
-    - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: heater == 1
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 19
-          column: 5
-          function: main
   - segment:
     - waypoint:
         type: branching
@@ -631,27 +207,6 @@
           function: main
   - segment:
     - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: minute == 5
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 16
-          column: 5
-          function: main
-  - segment:
-    - waypoint:
-        type: function_enter
-        action: follow
-        location:
-          file_name: thermostat.c
-          line: 16
-          column: 42
-          function: main
-  - segment:
-    - waypoint:
         type: branching
         action: follow
         constraint:
@@ -661,65 +216,6 @@
           line: 8
           column: 3
           function: clamp
-  - segment:
-    - waypoint:
-        type: branching
-        action: follow
-        constraint:
-          value: "false"
-        location:
-          file_name: thermostat.c
-          line: 9
-          column: 23
-          function: clamp
-  - segment:
-    - waypoint:
-        type: function_return
-        action: follow
-        constraint:
-          value: \result == 30
-          format: acsl_expression
-        location:
-          file_name: thermostat.c
-          line: 16
-          column: 42
-          function: main
-  - segment:
-    - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: temperature == 30
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 17
-          column: 5
-          function: main
-  - segment:
-    - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: polls == 6
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 18
-          column: 5
-          function: main
-  - segment:
-    - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: heater == 1
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 19
-          column: 5
-          function: main
   - segment:
     - waypoint:
         type: branching
@@ -744,27 +240,6 @@
           function: main
   - segment:
     - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: minute == 6
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 16
-          column: 5
-          function: main
-  - segment:
-    - waypoint:
-        type: function_enter
-        action: follow
-        location:
-          file_name: thermostat.c
-          line: 16
-          column: 42
-          function: main
-  - segment:
-    - waypoint:
         type: branching
         action: follow
         constraint:
@@ -774,65 +249,6 @@
           line: 8
           column: 3
           function: clamp
-  - segment:
-    - waypoint:
-        type: branching
-        action: follow
-        constraint:
-          value: "false"
-        location:
-          file_name: thermostat.c
-          line: 9
-          column: 23
-          function: clamp
-  - segment:
-    - waypoint:
-        type: function_return
-        action: follow
-        constraint:
-          value: \result == 31
-          format: acsl_expression
-        location:
-          file_name: thermostat.c
-          line: 16
-          column: 42
-          function: main
-  - segment:
-    - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: temperature == 31
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 17
-          column: 5
-          function: main
-  - segment:
-    - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: polls == 7
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 18
-          column: 5
-          function: main
-  - segment:
-    - waypoint:
-        type: assumption
-        action: follow
-        constraint:
-          value: heater == 1
-          format: c_expression
-        location:
-          file_name: thermostat.c
-          line: 19
-          column: 5
-          function: main
   - segment:
     - waypoint:
         type: branching
@@ -853,3 +269,4 @@
           line: 20
           column: 7
           function: main
+# mc checksum d8b851028070e3560a95fb79db7584371b417f89ade95f6bcabfa9bd7c48e6b1

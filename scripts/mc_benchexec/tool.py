@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from benchexec import result
@@ -12,6 +14,7 @@ from benchexec.tools.template import BaseTool2, ToolNotFoundException
 # mc is asked to stop a little before BenchExec would kill it, so that it still writes its result.
 SPARE_SECONDS = 1
 SHARE_OF_MEMORY = 0.9
+FIELD = re.compile(r'(  |    )"(\w+)": (\{|"(?:[^"\\]|\\.)*"|[-+.\w]+),?')
 STATUS_OF_REASON = {
     "timeout": result.RESULT_TIMEOUT,
     "CPU time limit": result.RESULT_TIMEOUT,
@@ -56,7 +59,14 @@ class Tool(BaseTool2):  # type: ignore[misc]
         }
         given = {option.partition("=")[0] for option in options}
         added = [f"{name}={value}" for name, value in defaults.items() if value and name not in given]
-        return [executable, "verify", *([] if "--json" in given else ["--json"]), *options, *added, *task.input_files]
+        arguments = [*([] if "--json" in given else ["--json"]), *options, *added]
+        name = (task.options or {}).get("witness")
+        witnesses = [file for file in task.input_files if name and Path(file).name == Path(name).name]
+        if not witnesses:
+            return [executable, "verify", *arguments, *task.input_files]
+        programs = [f"--program={file}" for file in task.input_files if file not in witnesses]
+        arguments = [argument for argument in arguments if not argument.startswith("--threads=")]
+        return [executable, "witness", "validate", witnesses[0], *programs, *arguments]
 
     def determine_result(self, run: BaseTool2.Run) -> str:
         document = read_result(run.output)
@@ -78,9 +88,19 @@ class Tool(BaseTool2):  # type: ignore[misc]
 
 
 def read_result(output: Sequence[str]) -> dict[str, Any]:
-    """The JSON document among the log's lines, or an empty one if mc did not print it whole."""
+    """The scalars of the JSON document in the log, and those of its objects. It is empty unless the document ends.
+
+    BenchExec cuts the middle out of a long log, so the document is read by its lines and not as a whole.
+    """
     lines = [line.rstrip() for line in output]
-    try:
-        return dict(json.loads("\n".join(lines[lines.index("{") : lines.index("}") + 1])))
-    except ValueError:
-        return {}
+    document: dict[str, Any] = {}
+    inner: dict[str, Any] = {}
+    for line in lines[lines.index("{") :] if "{" in lines and "}" in lines else []:
+        if match := FIELD.fullmatch(line):
+            indent, key, value = match.groups()
+            if len(indent) == 2:
+                inner = {}
+                document[key] = inner if value == "{" else json.loads(value)
+            elif value != "{":
+                inner.setdefault(key, json.loads(value))
+    return document

@@ -64,7 +64,7 @@ pub(super) struct ProgramArguments {
 #[derive(Args)]
 #[command(next_help_heading = "Limits")]
 pub(super) struct LimitArguments {
-    /// The most wall time [default: 900]
+    /// The most wall time [default: 900, or twice the CPU limit if that is more]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
     /// The most CPU time
@@ -130,7 +130,9 @@ impl LimitArguments {
     pub fn limits(&self) -> Limits {
         let default = Limits::default();
         Limits {
-            wall_time: self.timeout.unwrap_or(default.wall_time),
+            wall_time: self
+                .timeout
+                .unwrap_or(default.wall_time.max(self.cpu_limit.unwrap_or_default().saturating_mul(2))),
             cpu_time: self.cpu_limit,
             memory_bytes: self.memory_limit.unwrap_or(default.memory_bytes),
         }

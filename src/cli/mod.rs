@@ -58,6 +58,8 @@ enum Command {
     /// Score, validate and show witnesses
     #[command(subcommand)]
     Witness(Box<witness::Command>),
+    /// Print mc.h, so that a compiler can find it
+    Header,
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -100,6 +102,10 @@ impl Command {
             Self::Witness(command) => witness::run(*command, quiet),
             Self::Compare(arguments) => compare::run(*arguments, quiet),
             Self::Cfa(arguments) => cfa::run(arguments),
+            Self::Header => {
+                process::print(crate::kernel::frontend::HEADER);
+                Ok(0)
+            }
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "mc", &mut script);

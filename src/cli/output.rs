@@ -18,8 +18,6 @@ use crate::task::Diagnostic;
 use crate::verify::Task;
 
 pub(super) const RESULT: &str = "result.json";
-/// The one file of ours that a program may include.
-pub(super) const HARNESS: &str = "harness.c";
 
 #[derive(Clone)]
 pub(super) struct Output {
@@ -72,7 +70,7 @@ impl Output {
     pub fn conclude(&self, report: &impl Forms, remark: &str) -> u8 {
         let mut written = String::new();
         if let Some(folder) = &self.folder
-            && self.write_folder(folder, &report.files())
+            && self.write_folder(folder, &report.files(folder))
         {
             written = format!("The details are in {}.\n", folder.display());
         }
@@ -97,12 +95,16 @@ impl Output {
     }
 
     fn clear_folder(&self, folder: &Path) -> io::Result<()> {
-        for name in report::output_files().rev() {
-            let file = self.file(folder, name);
-            match name {
-                HARNESS if self.all_inputs.get().is_none() => continue,
-                RESULT => unsealed::set_aside_result(&file),
-                _ => unsealed::set_aside_companion(&file),
+        let present = fs::read_dir(folder)?.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+        let present = present.map(|name| name.strip_prefix('.').and_then(|rest| rest.strip_suffix(".partial")).unwrap_or(&name).to_owned());
+        // Until the program is read, any of these may be one of its files.
+        let includable = present.filter(|name| report::is_for_programs(name) && self.all_inputs.get().is_some());
+        for name in report::output_files().rev().map(String::from).chain(includable.collect::<Vec<_>>()) {
+            let file = self.file(folder, &name);
+            if name == RESULT {
+                unsealed::set_aside_result(&file)
+            } else {
+                unsealed::set_aside_companion(&file)
             }
             file.clear()?;
         }
@@ -110,12 +112,12 @@ impl Output {
     }
 
     /// Whether the result was written. If a file cannot be, the others still are.
-    fn write_folder(&self, folder: &Path, files: &[(&str, String)]) -> bool {
+    fn write_folder(&self, folder: &Path, files: &[(String, String)]) -> bool {
         // Another run may have ended meanwhile.
         let lock = folder::make_and_lock(folder).and_then(|lock| self.clear_folder(folder).map(|()| lock));
         let Ok(_lock) = lock.inspect_err(|error| warn_of(folder, error)) else { return false };
         let mut is_last_written = false;
-        for (name, text) in report::output_files().filter_map(|name| files.iter().find(|(own, _)| *own == name)) {
+        for (name, text) in files {
             let file = self.file(folder, name);
             is_last_written = succeeded(&file.path, file.write(text));
         }

@@ -27,7 +27,7 @@ impl Seal {
             _ if name == "compare.json" => Self::ROWS,
             Some("json") => Self::OBJECT,
             Some("html" | "graphml") => line("<!-- mc checksum ", " -->\n"),
-            Some("c" | "dot") => line("/* mc checksum ", " */\n"),
+            Some("c" | "h" | "dot") => line("/* mc checksum ", " */\n"),
             // Older readers of lcov's format know no comments, so this is a test without records.
             Some("info") => line("TN:mc_checksum_", "\n"),
             Some("smt2") => line("; mc checksum ", "\n"),

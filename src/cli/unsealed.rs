@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::folder::Target;
-use super::output::{HARNESS, RESULT};
+use super::output::RESULT;
 use super::process;
 
 const VERSION: &str = "0.1.0";
@@ -33,7 +33,7 @@ pub(super) fn set_aside_result(target: &Target) {
 pub(super) fn set_aside_companion(target: &Target) {
     let modified = |path: &Path| fs::metadata(path).and_then(|metadata| metadata.modified()).ok();
     let Some(result) = modified(&renamed(&target.path.with_file_name(RESULT))) else { return };
-    let is_harness = target.path.ends_with(HARNESS);
+    let is_harness = target.path.extension().is_some_and(|extension| extension == "c" || extension == "h");
     let is_generated =
         || fs::read(&target.path).is_ok_and(|text| text.starts_with(b"/*\n * Makes the program violate"));
     let is_companion = modified(&target.path)

@@ -10,14 +10,14 @@ use super::progress::Progress;
 use super::{BAD_INPUT, exit_code, process};
 use crate::report::witness::{Batch, Pair};
 use crate::report::{self, Report};
-use crate::task::{DataModel, Diagnostic, Property};
+use crate::task::{DataModel, Definition, Diagnostic, Property};
 use crate::verify::{Options, Outcome, Task};
 use crate::witness::{self, Automaton, Judgement, Relevance, Table, Validation};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A GraphML or YAML witness. Its property and data model hold unless others are given
-    #[arg(required_unless_present = "manifest", requires = "files")]
+    /// A GraphML or YAML witness, whose property and data model hold unless others are given, or a task that names one
+    #[arg(required_unless_present = "manifest")]
     witness: Option<PathBuf>,
     /// The program's files (.c, .i), or its SV-COMP task (.yml)
     #[arg(long = "program", value_name = "FILE", num_args = 1)]
@@ -54,7 +54,15 @@ pub(super) struct ShowArguments {
 
 pub(super) fn run(mut arguments: Arguments, quiet: bool) -> Result<u8, Diagnostic> {
     let options = options(&arguments.limits);
-    let Some(path) = &arguments.witness else { return run_manifest(&arguments, &options, quiet) };
+    let Some(mut path) = arguments.witness.clone() else { return run_manifest(&arguments, &options, quiet) };
+    if arguments.files.is_empty() {
+        let named = Definition::read(&path).ok().and_then(|task| task.witness).ok_or_else(|| {
+            Diagnostic::new(format!("{} is no task that names a witness", path.display()))
+                .with_help("give a witness's program with --program")
+        })?;
+        arguments.files.push(std::mem::replace(&mut path, named));
+    }
+    let path = &path;
     let folder = |path: &Path| path.canonicalize().ok();
     // The files beside the witness belong to the run that wrote it.
     if arguments

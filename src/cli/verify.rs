@@ -58,6 +58,7 @@ pub(super) fn run(arguments: Arguments, quiet: bool) -> Result<u8, Diagnostic> {
         keep_going,
         vacuity,
         recheck,
+        writes_witnesses: output.folder().is_some(),
         keeps_obligations: dump_smt.is_some(),
     };
     let output = Output::begin(&output, program.inputs(&files))?;

@@ -5,7 +5,7 @@ use std::fmt;
 use itertools::Itertools;
 
 use super::literal::type_name;
-use crate::kernel::logic::{FloatOp, Kind, Operator, Term, ones};
+use crate::kernel::logic::{FloatOp, Kind, Operator, Range, Term, ones};
 use crate::kernel::program::Ty;
 use crate::kernel::program::scalar::sign_extend;
 
@@ -134,7 +134,7 @@ enum Form {
 
 impl Number {
     fn typed(self) -> Text {
-        let (ty, suffix) = if self.width <= 32 { ("unsigned", "u") } else { ("unsigned long long", "ull") };
+        let (ty, suffix) = if self.width <= 32 { ("unsigned int", "u") } else { ("unsigned long long", "ull") };
         match self.form {
             Form::Typed => self.text,
             _ if self.is_literal() => tight(self.text.text + suffix),
@@ -174,8 +174,9 @@ impl Number {
         if width.is_multiple_of(32) {
             return self;
         }
-        let mask = Self { width, form: Form::Natural, text: tight(ones(width)) };
-        Self { text: self.apply("&", mask), width, form: Form::Typed }
+        // Automizer passes over an invariant that has `&`.
+        let modulus = Self { width, ..Self::constant(ones(width) + 1, if width < 32 { 32 } else { 64 }) };
+        Self { text: self.apply("%", modulus), width, form: Form::Typed }
     }
 }
 
@@ -205,9 +206,37 @@ impl Printer<'_> {
                 let parts = formula.conjuncts().into_iter().map(|part| self.weakened(part, holds));
                 if holds { CFormula::all(parts) } else { CFormula::any(parts) }
             }
+            _ if let Some(bounds) = self.bounds(formula, holds) => bounds,
             _ if is_atom(formula) => single(self.comparison(formula, holds)),
             _ => single(self.number(formula).map(|bit| if holds { bit.text } else { tight(format!("!{}", bit.text)) })),
         }
+    }
+
+    /// An ordering that bounds one variable, solved for it: `head < 16` in place of `4ull * head < 61`.
+    fn bounds(&self, atom: Term, holds: bool) -> Option<CFormula> {
+        let Kind::Less { signed, left, right } = atom.kind() else { return None };
+        let (multiple, summand) = left.shifted();
+        let (extended, factor) = multiple.scaled();
+        let (symbol, is_signed) = extended.unextended()?;
+        let CVariable { name, ty: Ty::Int { signed: has_sign, .. } } = self.declared(symbol)? else { return None };
+        let width = Some(left.width()).filter(|&width| width <= 64 && has_sign == is_signed)?;
+        let [factor, summand, limit] = [factor, summand, right.value()?].map(|bits| sign_extend(bits, width));
+        let own = Range::of_type(symbol.width(), is_signed);
+        let values = own.times(Range::exactly(factor))?.plus(Range::exactly(summand))?;
+        if factor <= 0 || !values.is_within(Range::full(width)) || (!signed && limit < 0) {
+            return None;
+        }
+        // Read as unsigned, a negative value is above the limit.
+        let least_reaching = |value: i128| (value - summand + factor - 1).div_euclid(factor);
+        let (low, end) = (if signed { own.low } else { least_reaching(0) }, least_reaching(limit));
+        let (name, number) = (tight(name), |value: i128| tight(value));
+        let [from, below] = if holds { [">=", "<"] } else { ["<", ">="] };
+        let sides = [(low > own.low, from, low), (end <= own.high, below, end)].into_iter().filter(|side| side.0);
+        let sides =
+            sides.map(|(_, operator, value)| i32::try_from(value).map(|_| infix(&name, operator, &number(value))));
+        let sides = sides.map_ok(|side| CFormula(vec![side])).collect::<Result<Vec<_>, _>>().ok()?;
+        // A negative literal would be converted to an unsigned variable's type.
+        (is_signed || end >= 0).then(|| if holds { CFormula::all(sides.into_iter()) } else { CFormula::any(sides) })
     }
 
     fn comparison(&mut self, atom: Term, holds: bool) -> Option<Text> {
@@ -354,6 +383,12 @@ mod tests {
         for (formula, text) in [
             ((x + number(1)).less(u, false), "v1_32 + 1u < v0_32"),
             ((u - x * number(3)).less(y, true), "(int)(v0_32 - 3u * v1_32) < v3_32"),
+            ((u.zero_extend(64) * Term::constant(4, 64)).less(Term::constant(61, 64), false), "v0_32 < 16"),
+            (
+                !(x.sign_extend(64) * Term::constant(4, 64)).less(Term::constant(61, 64), false),
+                "v1_32 < 0 || v1_32 >= 16",
+            ),
+            (u.extract(0, 3).equals(Term::constant(5, 3)), "v0_32 % 8 == 5"),
             (either, "v1_32 == 0 && (v3_32 < v1_32 || v0_32 == 5)"),
             (x.is_zero() | hidden.is_zero(), "1"),
         ] {

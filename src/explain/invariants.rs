@@ -19,11 +19,19 @@ pub(crate) struct LoopInvariant {
     pub head: LocId,
     /// A C expression without undefined behaviour over the variables in scope there; `1` if the proof says no more.
     pub text: String,
+    /// For a `do` loop, the same for when a run comes to its test.
+    pub before_test: Option<String>,
+}
+
+impl LoopInvariant {
+    pub fn is_trivial(&self) -> bool {
+        self.text == "1"
+    }
 }
 
 pub(crate) fn trivial_invariants(program: &Program) -> Vec<LoopInvariant> {
     let heads = program.locations.iter_enumerated().filter(|(_, location)| location.loop_keyword.is_some());
-    heads.map(|(head, _)| LoopInvariant { head, text: "1".into() }).collect()
+    heads.map(|(head, _)| LoopInvariant { head, text: "1".into(), before_test: None }).collect()
 }
 
 /// A loop that is reached in several contexts gets the disjunction of their invariants. A node's formulas take its
@@ -90,7 +98,8 @@ fn with_unseen(
             alternatives.insert(head, vec![CFormula::of(Term::boolean(true), &|_| None)]);
         }
     }
-    let invariant = |(head, alternatives)| LoopInvariant { head, text: CFormula::any(alternatives).to_string() };
+    let invariant =
+        |(head, alternatives)| LoopInvariant { head, text: CFormula::any(alternatives).to_string(), before_test: None };
     alternatives.into_iter().map(invariant).collect()
 }
 

@@ -9,7 +9,8 @@ pub(crate) fn equation(expression: &str, value: Value) -> String {
     match value.ty {
         Ty::Float(kind) if is_nan(kind, value.bits) => format!("{expression} != {expression}"),
         Ty::Pointer if value.as_pointer().is_some_and(|pointer| pointer.object.is_some()) => {
-            format!("{expression} != 0")
+            // CPAchecker reads a bare `p != 0` as `p == 0`.
+            format!("({expression} != 0) == 1")
         }
         _ => format!("{expression} == {}", literal(value)),
     }

@@ -5,8 +5,14 @@ mod formula;
 mod inputs;
 mod invariants;
 pub(crate) mod literal;
+mod loss;
+mod text;
+mod values;
 mod violation;
 
 pub(crate) use formula::{CFormula, CVariable};
 pub(crate) use invariants::{LoopInvariant, loop_invariants, loop_invariants_of_cases, trivial_invariants};
+pub(crate) use text::{quoted, with_indices};
+pub(crate) use values::{Inspector, Shown};
+pub(crate) use violation::Failure;
 pub use violation::{Input, Note, Place, Violation};

@@ -1,19 +1,32 @@
 //! Why a run fails, as a sanitizer would tell it.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use super::fault::bytes;
 use super::inputs::Describer;
+use super::loss::Loss;
 use crate::kernel::check::CheckedCounterexample;
 use crate::kernel::exec::{Ending, ObjectId, Observer, State, Value};
 use crate::kernel::passes::{Fault, Faults};
-use crate::kernel::program::{Choice, EdgeId, FunctionId, LocId, Mark, Op, Program, Span, Storage};
+use crate::kernel::program::{Choice, EdgeId, FunctionId, Mark, Op, Program, Span, Storage};
 use crate::task::{Cancel, Label, Stop};
 
 /// How many of the innermost calls are listed.
-const MOST_CALLERS: usize = 8;
-/// Finding the moment at which a block is lost takes a few dozen replays.
-const LONGEST_SEARCHED_RUN: u64 = 2_000_000;
+const MOST_CALLERS: usize = 32;
+
+/// A failing run, and what goes wrong in it.
+pub(crate) struct Failure {
+    /// The program whose run it is. It has the edges of the instrumented one, and may lack some of its checks.
+    pub program: Arc<Program>,
+    pub counterexample: CheckedCounterexample,
+    pub violation: Violation,
+    pub fault: Fault,
+    /// The object that the fault concerns.
+    pub object: Option<ObjectId>,
+    pub loss: Option<Loss>,
+}
 
 /// How a run fails.
 #[derive(Clone, Debug, Serialize)]
@@ -32,7 +45,7 @@ pub struct Violation {
     pub help: Option<String>,
     /// The calls that are open, and where the object was allocated and freed.
     pub notes: Vec<Note>,
-    /// The run's arbitrary choices, in order; at most 10,000.
+    /// The run's arbitrary choices, in order; at most 10,000. Adjacent bytes of a buffer are one.
     pub inputs: Vec<Input>,
 }
 
@@ -114,26 +127,30 @@ impl std::fmt::Display for Place {
     }
 }
 
-impl Violation {
-    pub(crate) fn explain(
-        program: &Program,
+impl Failure {
+    pub fn explain(
+        shared: Arc<Program>,
         faults: &Faults,
         entry: &Place,
-        run: &CheckedCounterexample,
+        counterexample: CheckedCounterexample,
         cancel: &Cancel,
     ) -> Result<Self, Stop> {
+        let (program, run) = (&*shared, &counterexample);
         let fault = faults.get(&run.edge()).ok_or(Stop::Internal("a violation has no check".into()))?;
         let mut ending = Scene { program, run, fault, has_allocation_failed: false, last_own: None, found: None };
         replay(program, run, &mut ending, cancel)?;
         let help = ending.help();
         let (message, object, mut stack) = ending.found.ok_or(Stop::Internal("a replay took another way".into()))?;
-        let mut notes = Vec::new();
+        let (mut notes, mut loss) = (Vec::new(), None);
         if let Some(object) = object {
             let mut life = Life { program, object, notes: &mut notes, is_alive: false };
             replay(program, run, &mut life, cancel)?;
-            if *fault == Fault::Loss && run.steps() <= LONGEST_SEARCHED_RUN {
-                stack = Loss::find(program, run, object, cancel)?.unwrap_or(stack);
+            if *fault == Fault::Loss {
+                loss = Loss::find(program, run, object, cancel)?;
             }
+        }
+        if let Some(Loss { stack: edges, .. }) = &loss {
+            stack = edges.iter().take(1 + MOST_CALLERS).map(|&edge| Place::of_edge(program, edge)).collect();
         }
         let place = if stack.is_empty() { Place::of_edge(program, run.edge()) } else { stack.remove(0) };
         let callers = stack.into_iter().map(|place| Note { message: format!("called from {}", place.function), place });
@@ -148,27 +165,27 @@ impl Violation {
                 _ => Place::of_edge(program, input.edge),
             },
         });
-        Ok(Self {
-            label: run.label(),
-            place,
-            message,
-            help,
-            notes: callers.chain(notes).collect(),
-            inputs: inputs.collect(),
-        })
+        let (notes, inputs) = (callers.chain(notes).collect(), inputs.collect());
+        let violation = Violation { label: run.label(), place, message, help, notes, inputs };
+        Ok(Self { program: shared, counterexample, violation, fault: fault.clone(), object, loss })
     }
 }
 
-fn replay(program: &Program, run: &CheckedCounterexample, by: &mut impl Observer, cancel: &Cancel) -> Result<(), Stop> {
+pub(super) fn replay(
+    program: &Program,
+    run: &CheckedCounterexample,
+    by: &mut impl Observer,
+    cancel: &Cancel,
+) -> Result<(), Stop> {
     if let Ending::Cancelled(stop) = run.replay(program, by, cancel).ending { Err(stop) } else { Ok(()) }
 }
 
 /// The edge and the open calls, innermost first, as far as they stand in the user's own files.
-fn own_edges(program: &Program, edge: EdgeId, state: &State) -> impl Iterator<Item = EdgeId> {
+pub(super) fn own_edges(program: &Program, edge: EdgeId, state: &State) -> impl Iterator<Item = EdgeId> {
     std::iter::once(edge).chain(state.calls().rev()).filter(|&edge| is_own(program, edge))
 }
 
-fn is_own(program: &Program, edge: EdgeId) -> bool {
+pub(super) fn is_own(program: &Program, edge: EdgeId) -> bool {
     program.edges[edge].origin.as_ref().is_some_and(|origin| !program.files[origin.span.file].is_system)
 }
 
@@ -258,67 +275,6 @@ impl Observer for Life<'_> {
 
     fn returned(&mut self, call: EdgeId, state: &State) {
         self.look(call, state);
-    }
-}
-
-/// Looks at whether a block is lost after so many edges and returns.
-struct Loss<'a> {
-    program: &'a Program,
-    block: ObjectId,
-    events_left: u64,
-    last_own: Option<EdgeId>,
-    /// The stack, unless the block is still held.
-    stack: Option<Vec<Place>>,
-}
-
-impl<'a> Loss<'a> {
-    /// The stack at the moment of the loss, by bisection: a lost block stays lost.
-    fn find(
-        program: &'a Program,
-        run: &CheckedCounterexample,
-        block: ObjectId,
-        cancel: &Cancel,
-    ) -> Result<Option<Vec<Place>>, Stop> {
-        let (mut held, mut lost, mut found) = (0, 2 * run.steps(), None);
-        while held + 1 < lost {
-            let moment = held.midpoint(lost);
-            let mut probe = Self { program, block, events_left: moment, last_own: None, stack: None };
-            replay(program, run, &mut probe, cancel)?;
-            match probe.stack {
-                None if probe.events_left == 0 => held = moment,
-                stack => (lost, found) = (moment, stack.or(found)),
-            }
-        }
-        Ok(found)
-    }
-
-    fn count(&mut self, location: LocId, state: &State) {
-        self.events_left -= 1;
-        if self.events_left == 0 && state.lost_blocks(location).is_ok_and(|lost| lost.contains(&self.block)) {
-            let callers = state.calls().rev().filter(|&call| is_own(self.program, call));
-            let callers = callers.skip_while(|&call| Some(call) == self.last_own);
-            let edges = self.last_own.into_iter().chain(callers.take(MOST_CALLERS));
-            self.stack = Some(edges.map(|edge| Place::of_edge(self.program, edge)).collect());
-        }
-    }
-}
-
-impl Observer for Loss<'_> {
-    fn edge(&mut self, id: EdgeId, _: Option<Value>, state: &State) {
-        let edge = &self.program.edges[id];
-        self.last_own = Some(id).filter(|&id| is_own(self.program, id)).or(self.last_own);
-        self.count(
-            if let Op::Call(call) = &edge.op { self.program.functions[call.callee].entry } else { edge.to },
-            state,
-        );
-    }
-
-    fn returned(&mut self, call: EdgeId, state: &State) {
-        self.count(self.program.edges[call].to, state);
-    }
-
-    fn has_seen_enough(&self) -> bool {
-        self.events_left == 0
     }
 }
 

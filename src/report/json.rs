@@ -84,6 +84,9 @@ struct Check<'a> {
     place: &'a Place,
     #[serde(flatten)]
     answer: Answer<'a>,
+    /// The file in the output folder that shows its failure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    harness: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -116,7 +119,9 @@ pub(crate) fn to_json(value: &impl Serialize) -> String {
 impl Report<'_> {
     pub(super) fn document(&self) -> Document<'_> {
         let outcome = self.outcome;
+        let mut harnesses = self.runs.iter().map(|run| format!("{}.c", run.harness));
         let checks = outcome.checks.iter().map(|check| Check {
+            harness: check.finding.as_ref().ok().and_then(Finding::failure).and_then(|_| harnesses.next()),
             label: check.label.to_string(),
             place: &check.place,
             answer: Answer::of(&check.finding),

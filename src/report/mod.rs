@@ -5,6 +5,7 @@ pub(crate) mod compare;
 mod coverage;
 mod html;
 mod json;
+mod run;
 mod sarif;
 mod show;
 pub(crate) mod structure;
@@ -16,31 +17,41 @@ pub(crate) use coverage::progress;
 pub(crate) use json::to_json;
 pub(crate) use terminal::{diagnostic, result_line};
 
+use std::path::Path;
+
+use itertools::Itertools;
+
 use crate::coverage::Coverage;
 use crate::kernel::check::{Certificate, CheckedProof};
+use crate::kernel::frontend::{HEADER, HEADER_NAME};
 use crate::kernel::program::Program;
 use crate::verify::{Outcome, Source, Verdict};
-use crate::witness::{Score, Subject, Trace, Validation, Witnesses, harness, input_files};
+use crate::witness::{Build, Score, Subject, Trace, Validation, Witnesses, harness, input_files};
+use run::Run;
 
-/// The names of all the files that any command may leave in its output folder. The result comes last.
+/// The names of the files that any command may leave in its output folder, other than those that
+/// [`is_for_programs`] knows. The result comes last.
 pub(crate) fn output_files() -> impl DoubleEndedIterator<Item = &'static str> {
-    let own = [
-        "witness.graphml",
-        "witness.yml",
-        "harness.c",
-        "certificate.json",
-        "coverage.info",
-        "report.html",
-        "result.json",
-    ];
+    let own = ["witness.graphml", "witness.yml", "certificate.json", "coverage.info", "report.html", "result.json"];
     compare::file_names().chain(own)
+}
+
+/// Whether the name is that of a harness or of `mc.h`, which a program may include.
+pub(crate) fn is_for_programs(name: &str) -> bool {
+    let number = name.strip_prefix("harness-").and_then(|rest| rest.strip_suffix(".c"));
+    name == "harness.c" || name == HEADER_NAME || number.is_some_and(|number| number.parse::<usize>().is_ok())
+}
+
+/// A harness's command finds `mc.h` beside it.
+fn header_for(program: &Program) -> Option<(String, String)> {
+    program.files.iter().any(|file| file.name == HEADER_NAME).then(|| (HEADER_NAME.into(), HEADER.into()))
 }
 
 /// The forms that every command with a verdict gives it in.
 pub(crate) trait Forms {
     fn verdict(&self) -> Verdict;
-    /// Those of the [`output_files`] that the verdict has, with their contents.
-    fn files(&self) -> Vec<(&'static str, String)>;
+    /// The files for this output folder, with their contents. The result comes last.
+    fn files(&self, folder: &Path) -> Vec<(String, String)>;
     /// Everything but the [`result_line`].
     fn terminal(&self) -> String;
     fn json(&self) -> String;
@@ -51,8 +62,8 @@ pub(crate) trait Forms {
 pub(crate) struct Report<'a> {
     pub outcome: &'a Outcome,
     coverage: Option<Coverage>,
-    /// The failing run.
-    trace: Option<Trace>,
+    /// That of each failing check, or else the only one.
+    runs: Vec<Run<'a>>,
     witnesses: Option<Witnesses>,
     validation: Option<&'a Validation>,
     /// What asks the same question again, if the proof is about the whole program and so makes a certificate.
@@ -91,13 +102,17 @@ impl<'a> Report<'a> {
     pub fn new(outcome: &'a Outcome) -> Self {
         let subject = outcome.subject.as_deref();
         let coverage = subject.map(|subject| Coverage::measure(&subject.program, &subject.recorder));
-        let trace = subject
-            .zip(outcome.failure())
-            .map(|(subject, failure)| Trace::record(&subject.program, &failure.counterexample));
-        let mut report = Self { outcome, coverage, trace, witnesses: None, validation: None, invocation: None };
-        report.witnesses = report.witness_subject().and_then(|subject| match (&report.trace, outcome.violation()) {
-            (Some(trace), Some(violation)) => Some(subject.violation_witnesses(trace, violation.label)),
-            _ => Some(subject.correctness_witnesses(outcome.loop_invariants()?)),
+        let of_checks = outcome.checks.iter().filter_map(|check| check.finding.as_ref().ok()?.failure());
+        let failures = of_checks.chain(outcome.failure().filter(|_| outcome.checks.is_empty())).collect_vec();
+        let runs = Run::all(&failures, !outcome.checks.is_empty());
+        let mut report = Self { outcome, coverage, runs, witnesses: None, validation: None, invocation: None };
+        report.witnesses = report.witness_subject().and_then(|subject| match report.chief_run() {
+            Some(Run { failure, trace, .. }) => {
+                let whole = (failure.loss.is_some() || trace.tail.is_some()).then(|| Trace::whole(failure));
+                let subject = Subject { program: &failure.program, ..subject };
+                Some(subject.violation_witnesses(whole.as_ref().unwrap_or(trace), failure.violation.label))
+            }
+            None => Some(subject.correctness_witnesses(outcome.loop_invariants()?)),
         });
         report
     }
@@ -118,7 +133,7 @@ impl<'a> Report<'a> {
     }
 
     fn program(&self) -> Option<&'a Program> {
-        self.outcome.subject.as_ref().map(|subject| &subject.program)
+        self.outcome.subject.as_ref().map(|subject| &*subject.program)
     }
 
     fn witness_subject(&self) -> Option<Subject<'a>> {
@@ -127,9 +142,24 @@ impl<'a> Report<'a> {
         Some(Subject { program, inputs, specification, time: jiff::Timestamp::now() })
     }
 
-    fn harness(&self) -> Option<String> {
-        let error_functions: Vec<_> = self.outcome.task.property.error_functions().collect();
-        Some(harness(&self.witness_subject()?, self.trace.as_ref()?, self.outcome.violation()?.label, &error_functions))
+    /// The one that the verdict names.
+    fn chief_run(&self) -> Option<&Run<'a>> {
+        let chief = self.outcome.failure()?;
+        self.runs.iter().find(|run| std::ptr::eq(run.failure, chief)).or(self.runs.first())
+    }
+
+    /// The chief run has `harness.c`, whether or not it has a numbered one too.
+    fn harnesses(&self, folder: &Path) -> Vec<(String, String)> {
+        let task = &self.outcome.task;
+        let error_functions = task.property.error_functions().collect_vec();
+        let named =
+            self.runs.iter().map(|run| (&*run.harness, run)).chain(self.chief_run().map(|run| ("harness", run)));
+        let harnesses = named.unique_by(|&(name, _)| name).map(|(name, run)| {
+            let (files, build) =
+                (input_files(run.program(), &task.files), Build { options: &task.frontend, folder, name });
+            (format!("{name}.c"), harness(run.failure, &run.choices, &files, build, &error_functions))
+        });
+        harnesses.chain(self.runs.first().and_then(|run| header_for(run.program()))).collect()
     }
 
     fn score(&self) -> Option<&Score> {
@@ -138,7 +168,7 @@ impl<'a> Report<'a> {
 
     /// The inputs of the failing run that `harness.c` cannot force.
     fn unforced_inputs(&self) -> Vec<String> {
-        self.trace.iter().zip(self.program()).flat_map(|(trace, program)| trace.unforced_inputs(program)).collect()
+        self.chief_run().map(Run::unforced_inputs).unwrap_or_default()
     }
 }
 
@@ -147,17 +177,13 @@ impl Forms for Report<'_> {
         self.outcome.verdict()
     }
 
-    fn files(&self) -> Vec<(&'static str, String)> {
+    fn files(&self, folder: &Path) -> Vec<(String, String)> {
         let witnesses =
             self.witnesses.iter().flat_map(|both| [("witness.graphml", both.graphml()), ("witness.yml", both.yaml())]);
-        let harness = self.harness().map(|text| ("harness.c", text));
         let lcov = coverage::lcov(self.program().zip(self.coverage.as_ref()));
         let always = [("coverage.info", lcov), ("report.html", self.html()), ("result.json", self.json())];
-        witnesses
-            .chain(harness)
-            .chain(self.certificate().map(|text| ("certificate.json", text)))
-            .chain(always)
-            .collect()
+        let own = witnesses.chain(self.certificate().map(|text| ("certificate.json", text))).chain(always);
+        self.harnesses(folder).into_iter().chain(own.map(|(name, text)| (name.into(), text))).collect()
     }
 
     fn terminal(&self) -> String {

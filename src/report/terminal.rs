@@ -3,12 +3,12 @@
 use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 
+use super::run::Run;
 use super::witness::{one_line, thoroughness};
-use super::{Checker, Report, show};
+use super::{Checker, Report};
 use crate::kernel::program::Program;
 use crate::task::{Diagnostic, Excerpt, Label, Stop};
-use crate::verify::{Check, Failure, Place, Verdict};
-use crate::witness::Trace;
+use crate::verify::{Check, Place, Verdict};
 
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const DIM: Style = Style::new().dimmed();
@@ -40,7 +40,7 @@ pub(crate) fn diagnostic(diagnostic: &Diagnostic) -> String {
 
 impl Report<'_> {
     pub(super) fn text(&self) -> String {
-        let failures = self.failures().map(|failure| self.failure(failure));
+        let failures = self.runs.iter().map(|run| self.failure(run));
         let summary = self.summary() + &self.scope() + &self.coverage_line() + &self.witness();
         let rest = [
             self.proof(),
@@ -54,26 +54,8 @@ impl Report<'_> {
         failures.chain(rest).filter(|section| !section.is_empty()).join("\n")
     }
 
-    /// The failure of each check, or else the only one.
-    pub(super) fn failures(&self) -> impl Iterator<Item = &Failure> {
-        let of_checks = self.outcome.checks.iter().filter_map(|check| check.finding.as_ref().ok()?.failure());
-        of_checks.chain(self.outcome.failure().filter(|_| self.outcome.checks.is_empty()))
-    }
-
-    /// The steps that a failure depends on, less the failure itself.
-    pub(super) fn path(&self, failure: &Failure) -> Vec<show::Row> {
-        let Some(program) = self.program() else { return Vec::new() };
-        let is_main = self.outcome.failure().is_some_and(|main| std::ptr::eq(main, failure));
-        let mut rows = match self.trace.as_ref().filter(|_| is_main) {
-            Some(trace) => show::rows(program, trace, false),
-            None => show::rows(program, &Trace::record(program, &failure.counterexample), false),
-        };
-        rows.pop_if(|row| row.is_violation);
-        rows
-    }
-
-    fn failure(&self, failure: &Failure) -> String {
-        let violation = &failure.violation;
+    fn failure(&self, run: &Run) -> String {
+        let violation = &run.failure.violation;
         let mut text = remark(self.program(), &violation.place, RED, "error", &violation.message);
         for note in &violation.notes {
             text += &remark(self.program(), &note.place, CYAN, "note", &note.message);
@@ -87,7 +69,7 @@ impl Report<'_> {
             (input.place.clone(), text)
         });
         let inputs = list("Inputs", inputs.collect());
-        let path = self.path(failure);
+        let path = run.path();
         let last = &path[path.len().saturating_sub(MOST_PATH_ROWS)..];
         let title = if last.len() < path.len() {
             format!("Path (the last {} of {} steps)", last.len(), path.len())
@@ -95,7 +77,13 @@ impl Report<'_> {
             "Path".into()
         };
         let steps = last.iter().map(|row| (row.place.clone(), row.indent() + &one_line(&row.text, 2 * EXCERPT_REACH)));
-        [text, inputs, list(&title, steps.collect())].iter().filter(|part| !part.is_empty()).join("\n")
+        let values =
+            run.last_values().iter().map(|value| format!("  {}\n", one_line(value, 2 * EXCERPT_REACH))).join("");
+        let harness = (!self.outcome.checks.is_empty()).then(|| format!("Its harness is {}.c.\n", run.harness));
+        [text, section("Values there", values), inputs, list(&title, steps.collect()), harness.unwrap_or_default()]
+            .iter()
+            .filter(|part| !part.is_empty())
+            .join("\n")
     }
 
     fn witness(&self) -> String {

@@ -90,13 +90,30 @@ pub(crate) fn validation(validation: &Validation) -> String {
     format!("{}Witness {style}{}{style:#}\n", strength.unwrap_or_default(), validation.result)
 }
 
-/// The score of a witness of our own.
+/// The score of a witness of our own, in words.
 pub(super) fn thoroughness(score: &Score) -> String {
-    let counts = ElementType::ALL.iter().filter(|&&element| score.counts[element] > 0);
-    let counts = counts.map(|&element| format!("{element} {}", score.counts[element])).join(", ");
-    let missing = Some(score.missing.iter().join(", ")).filter(|missing| !missing.is_empty());
-    let missing = missing.map(|missing| format!("; fewer than two of {missing}")).unwrap_or_default();
-    format!("{} ({counts}{missing})", percent(score.thoroughness))
+    let noun = |element| match element {
+        ElementType::FunctionCall => "call or return",
+        ElementType::Condition => "branch",
+        ElementType::Assumption => "value",
+        ElementType::ThreadSpecific => "step of a thread",
+        ElementType::LoopHead => "loop head",
+    };
+    let plural = |element| match element {
+        ElementType::FunctionCall => "calls and returns",
+        ElementType::Condition => "branches",
+        ElementType::Assumption => "values",
+        ElementType::ThreadSpecific => "steps of threads",
+        ElementType::LoopHead => "loop heads",
+    };
+    let mut counts = ElementType::ALL.into_iter().filter_map(|element| match score.counts[element] {
+        0 => None,
+        1 => Some(format!("1 {}", noun(element))),
+        count => Some(format!("{count} {}", plural(element))),
+    });
+    let missing = score.missing.iter().map(|&element| plural(element)).join(", ");
+    let rest = if missing.is_empty() { missing } else { format!("; too few {missing}") };
+    format!("{} ({}{rest})", percent(score.thoroughness), counts.join(", "))
 }
 
 impl Batch {

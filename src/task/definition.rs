@@ -15,6 +15,8 @@ pub(crate) struct Definition {
     pub files: Vec<PathBuf>,
     property_files: Vec<PathBuf>,
     pub data_model: Option<DataModel>,
+    /// The witness, if the task is to validate one. It is not among the files.
+    pub witness: Option<PathBuf>,
 }
 
 #[derive(Deserialize)]
@@ -41,6 +43,7 @@ struct PropertyEntry {
 #[derive(Default, Deserialize)]
 struct Options {
     language: Option<String>,
+    witness: Option<PathBuf>,
     data_model: Option<DataModel>,
 }
 
@@ -52,7 +55,8 @@ impl Definition {
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
         let mut definition = Self::parse(path, &read_text(path)?)?;
         let files: Vec<_> = definition.files.iter().map(|entry| expand(path, entry)).flatten_ok().try_collect()?;
-        definition.files = files.into_iter().unique().collect();
+        definition.files =
+            files.into_iter().unique().filter(|file| Some(file) != definition.witness.as_ref()).collect();
         Ok(definition)
     }
 
@@ -76,6 +80,7 @@ impl Definition {
             files,
             property_files: properties.iter().map(|entry| folder.join(&entry.property_file)).collect(),
             data_model: options.data_model,
+            witness: options.witness.map(|witness| folder.join(witness)),
         })
     }
 

@@ -13,7 +13,7 @@ pub(super) fn decide(
     cancel: &Cancel,
 ) -> Result<Decision, Stop> {
     let with_cuts = |op: Op, search| {
-        let mut program = subject.program.clone();
+        let mut program = (*subject.program).clone();
         subject.cuts.iter().for_each(|&edge| program.edges[edge].op = op.clone());
         portfolio::decide(&program, search, &subject.recorder, cancel)
     };

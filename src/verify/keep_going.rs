@@ -5,12 +5,13 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{Check, Finding, Options, Place, Subject};
 use crate::kernel::check::Verdict;
 use crate::kernel::passes;
-use crate::kernel::program::EdgeId;
+use crate::kernel::program::{EdgeId, Op, SiteId, Storage};
 use crate::search::portfolio::{self, Decision};
 use crate::task::{Cancel, Label, Stop};
 use crate::tuning::FIRST_GROUP_EFFORT;
@@ -18,35 +19,46 @@ use crate::tuning::FIRST_GROUP_EFFORT;
 /// A decision on a group, and for a counterexample the question that it answers.
 type Reply = Result<(Decision, Option<usize>), Stop>;
 
+/// The violations that make a check, and for a leak the site whose blocks count.
+struct Question {
+    edges: Vec<EdgeId>,
+    site: Option<SiteId>,
+}
+
 /// Gives each check its own verdict. A run ends at the first check that it fails.
 pub(super) fn decide_each_check(subject: &Subject, options: &Options, cancel: &Cancel) -> Result<(), Stop> {
-    let mut places = BTreeMap::<_, (_, Vec<EdgeId>)>::new();
-    for (edge, label) in passes::reachable_violations(&subject.program) {
-        let place = match label {
-            Label::ValidMemtrack | Label::ValidMemcleanup => Place::default(),
-            _ => Place::of_edge(&subject.program, *subject.calls.get(&edge).unwrap_or(&edge)),
-        };
-        places.entry((place, label.to_string())).or_insert((label, Vec::new())).1.push(edge);
-    }
-    let (checks, edges): (Vec<_>, Vec<_>) = places
-        .into_iter()
-        .map(|((place, _), (label, edges))| (Check { label, place, finding: Err(Stop::Exhausted) }, edges))
-        .unzip();
+    let (checks, questions): (Vec<_>, Vec<_>) = questions(subject).into_iter().unzip();
     subject.findings().checks = checks;
-    let ask = |group: &[usize], search: &portfolio::Options| {
-        let chosen: FxHashSet<_> = group.iter().flat_map(|&check| &edges[check]).collect();
+    let variant = |group: &[usize]| {
+        let chosen: FxHashSet<_> = group.iter().flat_map(|&check| &questions[check].edges).collect();
         let program = passes::with_only(&subject.program, |edge| chosen.contains(&edge));
-        let decision = portfolio::decide(&program, search, &subject.recorder, cancel)?;
-        let failed = failing_edge(&decision).and_then(|edge| edges.iter().position(|own| own.contains(&edge)));
+        match group.first().and_then(|&check| questions[check].site) {
+            Some(site) => passes::with_leaks_of(program, site),
+            None => program,
+        }
+    };
+    let ask = |group: &[usize], search: &portfolio::Options| {
+        let decision = portfolio::decide(&variant(group), search, &subject.recorder, cancel)?;
+        let fails = |edge| group.iter().copied().find(|&check| questions[check].edges.contains(&edge));
+        let failed = failing_edge(&decision).and_then(fails);
         Ok((decision, failed))
     };
     let (mut proof, mut first_stop) = (None, None);
     let hard = portfolio::hard_checks(&subject.program, cancel).unwrap_or_default();
+    let (leaks, others): (Vec<_>, Vec<_>) = (0..questions.len()).partition(|&check| questions[check].site.is_some());
     let (easy, rest): (Vec<_>, Vec<_>) =
-        (0..edges.len()).partition(|&check| edges[check].iter().all(|edge| !hard.contains(edge)));
-    let groups = if easy.is_empty() || rest.is_empty() { vec![(0..edges.len()).collect()] } else { vec![easy, rest] };
+        others.into_iter().partition(|&check| questions[check].edges.iter().all(|edge| !hard.contains(edge)));
+    let mut groups = [easy, rest].into_iter().chain(leaks.iter().map(|&leak| vec![leak])).collect_vec();
+    groups.retain(|group| !group.is_empty());
+    // With no check at all, a proof must still show that no run comes to what is not modelled.
+    groups.resize(groups.len().max(1), Vec::new());
     ask_in_groups(groups, options, cancel, ask, |answered, result| {
-        let result = result.and_then(|found| Finding::new(subject, found, cancel));
+        let result = result.and_then(|found| {
+            // A run goes on past a leak that is not asked about, where the whole program would end.
+            let has_own_program = !leaks.is_empty() && failing_edge(&found).is_some();
+            let program = if has_own_program { variant(answered).into() } else { subject.program.clone() };
+            Finding::new(subject, &program, found, cancel)
+        });
         let mut findings = subject.findings();
         for check in answered {
             if let Some(check) = findings.checks.get_mut(*check) {
@@ -65,6 +77,28 @@ pub(super) fn decide_each_check(subject: &Subject, options: &Options, cancel: &C
         findings.decisive = proof;
     }
     Ok(())
+}
+
+/// One check for each label at each place. The place of a leak is where its block is allocated.
+fn questions(subject: &Subject) -> Vec<(Check, Question)> {
+    let program = &subject.program;
+    let allocations = program.edges.iter_enumerated().filter_map(|(id, edge)| match edge.op {
+        Op::Allocate { site, .. } if program.sites[site].storage == Storage::Heap => Some((id, Some(site))),
+        _ => None,
+    });
+    let (allocations, mut all) = (allocations.collect_vec(), BTreeMap::<_, (_, Vec<EdgeId>)>::new());
+    for (edge, label) in passes::reachable_violations(program) {
+        let own = [(*subject.calls.get(&edge).unwrap_or(&edge), None)];
+        let is_leak = matches!(label, Label::ValidMemtrack | Label::ValidMemcleanup);
+        for &(at, site) in if is_leak { &allocations[..] } else { &own } {
+            let key = (Place::of_edge(program, at), label.to_string(), site);
+            all.entry(key).or_insert((label, Vec::new())).1.push(edge);
+        }
+    }
+    let question = |((place, _, site), (label, edges))| {
+        (Check { label, place, finding: Err(Stop::Exhausted) }, Question { edges, site })
+    };
+    all.into_iter().map(question).collect()
 }
 
 pub(super) fn failing_edge(decision: &Decision) -> Option<EdgeId> {

@@ -1,6 +1,7 @@
 //! The pipeline: load, instrument, search and check, under a supervisor.
 
 mod bounded;
+mod invariants;
 mod keep_going;
 mod outcome;
 mod recheck;
@@ -13,8 +14,9 @@ use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use crate::explain::Failure;
 pub use crate::explain::{Input, Note, Place, Violation};
-pub(crate) use outcome::{Check, Failure, Finding};
+pub(crate) use outcome::{Check, Finding};
 pub use outcome::{Outcome, Verdict};
 pub(crate) use recheck::{Source, recheck};
 pub(crate) use supervisor::{peak_memory_bytes, supervise};
@@ -23,7 +25,7 @@ pub use task::Task;
 use crate::coverage::Recorder;
 use crate::kernel::facts;
 use crate::kernel::frontend::LoadError;
-use crate::kernel::passes::{self, Faults};
+use crate::kernel::passes::{self, Faults, Purpose};
 use crate::kernel::program::{EdgeId, Program};
 use crate::search::engines::Partial;
 use crate::search::portfolio::{self, Algorithm, Decision};
@@ -43,13 +45,15 @@ pub struct Options {
     pub(crate) vacuity: bool,
     /// Whether a proof counts only once Z3 has confirmed it.
     pub recheck: bool,
+    /// Whether it is worth a little time to find invariants that a proof did not need.
+    pub(crate) writes_witnesses: bool,
     /// Whether to keep a proof's obligations as SMT-LIB.
     pub(crate) keeps_obligations: bool,
 }
 
 /// An instrumented program, and what has been learnt of it. It outlives a search that is given up.
 pub(crate) struct Subject {
-    pub program: Program,
+    pub program: Arc<Program>,
     pub recorder: Recorder,
     /// Where the entry function is defined.
     entry: Place,
@@ -100,7 +104,11 @@ pub(crate) fn verify_watching(
             };
             subject.settle(recheck::second_opinion(subject, decision, &settings, cancel)?, cancel)?;
         }
-        vacuity::check(subject, &settings, cancel)
+        vacuity::check(subject, &settings, cancel)?;
+        if settings.writes_witnesses {
+            invariants::add_cheap_ones(subject, cancel);
+        }
+        Ok(())
     })
 }
 
@@ -145,18 +153,28 @@ impl Subject {
         let mut program = task.load(cancel)?;
         facts::mark_jump_loops(&mut program);
         facts::note_assumptions_on_addresses(&mut program);
-        let mut faults = passes::instrument(&mut program, &task.property, task.signed_overflow);
+        let purpose = if keep_going { Purpose::EachCheck } else { Purpose::Verdict };
+        let mut faults = passes::instrument_for(&mut program, &task.property, task.signed_overflow, purpose);
         let calls = if keep_going { passes::split_by_caller(&mut program, &mut faults) } else { FxHashMap::default() };
         let cuts = task.unwind.map_or_else(Vec::new, |most| passes::limit_iterations(&mut program, most));
         tracing::info!(functions = program.functions.len(), edges = program.edges.len(), "loaded");
         let entry = Place::of_function(&program, task.entry_function()).unwrap_or_default();
         let (partial, findings) = Default::default();
-        Ok(Self { recorder: Recorder::new(&program), program, entry, faults, calls, cuts, partial, findings })
+        Ok(Self {
+            recorder: Recorder::new(&program),
+            program: program.into(),
+            entry,
+            faults,
+            calls,
+            cuts,
+            partial,
+            findings,
+        })
     }
 
     /// Makes the decision the verdict, whatever limit is reached later.
     pub fn settle(&self, decision: Decision, cancel: &Cancel) -> Result<(), Stop> {
-        let finding = Finding::new(self, decision, cancel)?;
+        let finding = Finding::new(self, &self.program, decision, cancel)?;
         self.findings().decisive.get_or_insert(finding);
         Ok(())
     }

@@ -7,10 +7,11 @@ use std::time::Duration;
 use clap::ValueEnum;
 use itertools::Itertools;
 
-use super::{Findings, Place, Subject, Task, Violation};
+use super::{Failure, Findings, Place, Subject, Task, Violation};
 use crate::explain::{LoopInvariant, trivial_invariants};
-use crate::kernel::check::{self, CheckedCounterexample, CheckedProof};
+use crate::kernel::check::{self, CheckedProof};
 use crate::kernel::passes;
+use crate::kernel::program::Program;
 use crate::search::portfolio::{Algorithm, Decision};
 use crate::task::{Cancel, Label, Stop};
 
@@ -49,11 +50,6 @@ pub struct Outcome {
 pub(crate) enum Finding {
     Proof(Arc<CheckedProof>, Arc<[LoopInvariant]>),
     Failure(Arc<Failure>),
-}
-
-pub(crate) struct Failure {
-    pub counterexample: CheckedCounterexample,
-    pub violation: Violation,
 }
 
 /// The violations of one kind at one place in the source.
@@ -154,18 +150,21 @@ impl fmt::Debug for Outcome {
 }
 
 impl Finding {
-    /// Gives the engine too.
-    pub(super) fn new(subject: &Subject, decision: Decision, cancel: &Cancel) -> Result<(Self, &'static str), Stop> {
+    /// Gives the engine too. `program` is the variant of the subject's that a failing run is one of.
+    pub(super) fn new(
+        subject: &Subject,
+        program: &Arc<Program>,
+        decision: Decision,
+        cancel: &Cancel,
+    ) -> Result<(Self, &'static str), Stop> {
         let finding = match decision.verdict {
             check::Verdict::True(proof) => {
                 let invariants = decision.loop_invariants.unwrap_or_else(|| trivial_invariants(&subject.program));
                 Self::Proof(Arc::new(proof), invariants.into())
             }
-            check::Verdict::False(counterexample) => {
-                let violation =
-                    Violation::explain(&subject.program, &subject.faults, &subject.entry, &counterexample, cancel)?;
-                Self::Failure(Arc::new(Failure { counterexample, violation }))
-            }
+            check::Verdict::False(counterexample) => Self::Failure(
+                Failure::explain(program.clone(), &subject.faults, &subject.entry, counterexample, cancel)?.into(),
+            ),
         };
         Ok((finding, decision.engine))
     }

@@ -8,11 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::format::graphml::{self, Data, Element, Key};
 use super::format::yaml::{self, Action, InvariantType, Item, Location, Waypoint, WaypointType};
-use super::format::{Format, Header, Kind};
+use super::format::{Format, Header, Kind, refuse_if_large};
 use crate::task::{DataModel, Diagnostic};
-
-/// The largest witness that is held in memory for validation. Scoring has no such limit.
-const LARGEST_FILE: u64 = 512 << 20;
 
 pub(super) type StateId = usize;
 
@@ -22,6 +19,8 @@ pub(crate) struct Automaton {
     pub(super) entry: StateId,
     pub(super) states: Vec<State>,
     pub(super) transitions: Vec<Transition>,
+    /// What it claims beyond what states can say.
+    pub(super) unchecked: Vec<String>,
 }
 
 #[derive(Debug, Default)]
@@ -60,7 +59,10 @@ pub(super) enum Guard {
     Result,
     Call,
     Statement,
+    /// A loop's head.
     Loop,
+    /// The test of a loop, which in a `do` loop comes after the body.
+    LoopTest,
     /// The construct goes this way (`true`, `false`, `default` or a number), or if not `is_taken` any other.
     Branching {
         way: String,
@@ -81,11 +83,8 @@ pub(super) struct SourceRange {
 
 impl Automaton {
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
-        if path.metadata().is_ok_and(|file| file.len() > LARGEST_FILE) {
-            return Err(Diagnostic::new(format!("{} is larger than {} MiB", path.display(), LARGEST_FILE >> 20)));
-        }
         match Format::of(path)? {
-            Format::Graphml => Self::from_graphml(path),
+            Format::Graphml => refuse_if_large(path).and_then(|()| Self::from_graphml(path)),
             Format::Yaml => yaml::read(path).map(|(header, items)| Self::from_yaml(header, &items)),
         }
     }
@@ -158,6 +157,7 @@ impl Automaton {
     }
 
     fn from_yaml(header: Header, items: &[Item]) -> Self {
+        let is_of_first_release = header.producer.as_deref() == Some("mc 0.1.0");
         let mut automaton = Self { header, ..Self::default() };
         let mut from = automaton.add_state(State::default());
         let sink = automaton.add_state(State { is_sink: true, ..State::default() });
@@ -171,17 +171,38 @@ impl Automaton {
                     from = next;
                 }
                 Item::Invariant(invariant) => {
-                    let guard =
-                        if invariant.kind == InvariantType::LoopInvariant { Guard::Loop } else { Guard::Statement };
-                    let texts = invariants.entry((guard, SourceRange::of_location(&invariant.location))).or_default();
-                    texts.push(format!("({})", invariant.value));
+                    let (place, function) =
+                        (SourceRange::of_location(&invariant.location), &invariant.location.function);
+                    let claims = match (invariant.kind, function.clone()) {
+                        // Version 0.1 stated the invariant of a `do` loop for the start of its body.
+                        (InvariantType::LoopInvariant, _) if is_of_first_release => {
+                            vec![(Some(Guard::Loop), &invariant.value)]
+                        }
+                        (InvariantType::LoopInvariant, _) => vec![(Some(Guard::LoopTest), &invariant.value)],
+                        (InvariantType::LocationInvariant, _) => vec![(Some(Guard::Statement), &invariant.value)],
+                        (InvariantType::FunctionContract, name) => {
+                            vec![(name.map(Guard::Enter), &invariant.requires), (None, &invariant.ensures)]
+                        }
+                        _ => vec![(None, &invariant.value)],
+                    };
+                    for (guard, text) in claims.into_iter().filter_map(|(guard, text)| Some((guard, text.as_ref()?))) {
+                        match guard {
+                            Some(guard) => {
+                                invariants.entry((guard, place.clone())).or_default().push(format!("({text})"))
+                            }
+                            None if matches!(text.trim(), "1" | "true" | "\\true") => {}
+                            None => {
+                                automaton.unchecked.push(format!("`{text}` relates two states, and is not checked"))
+                            }
+                        }
+                    }
                 }
             }
         }
         for ((guard, place), texts) in invariants {
             let invariant = Some(Claim { text: texts.join(" && "), scope: None });
             let to = automaton.add_state(State { invariant, ..State::default() });
-            let enters_loop = guard == Guard::Loop;
+            let enters_loop = matches!(guard, Guard::Loop | Guard::LoopTest);
             automaton.transitions.push(Transition {
                 from,
                 to,

@@ -6,11 +6,12 @@ use index_vec::IndexVec;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::kernel::frontend::stands_for;
 use crate::kernel::program::{Choice, DeclarationId, Edge, EdgeId, FileId, LocId, Op, Program, Role, Span, VarId};
 
 /// A point of the source, for the sake of its scope.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Point {
+pub(super) struct Point {
     pub file: FileId,
     pub offset: u32,
 }
@@ -98,6 +99,21 @@ pub(super) fn is_call_of(program: &Program, span: Span, function: &str) -> bool 
     text.ends_with(')') && identifiers(&text).next() == Some(function)
 }
 
+/// The function of the C library that the edge calls, if it stands in the source. The lowering's own helpers are none.
+pub(super) fn library_function(program: &Program, edge: EdgeId) -> Option<&str> {
+    let Edge { op: Op::Call(call), origin: Some(_), .. } = &program.edges[edge] else { return None };
+    let callee = Some(&program.functions[call.callee]).filter(|callee| callee.span.is_none())?;
+    stands_for(&callee.name)
+}
+
+/// Whether the text stands in the first clause of a `for`, which is no statement.
+pub(super) fn is_clause_of_for(program: &Program, span: Span) -> bool {
+    let before = &program.files[span.file].bytes[..span.start.offset as usize];
+    let statement = before.rsplit(|byte| b";{}".contains(byte)).next().unwrap_or_default();
+    let mut openings = statement.iter().positions(|&byte| byte == b'(');
+    openings.any(|opening| statement[..opening].trim_ascii_end().ends_with(b"for"))
+}
+
 pub(super) fn is_label(program: &Program, span: Span) -> bool {
     let rest = program.files[span.file].bytes.iter().skip(span.start.offset as usize);
     rest.copied().find(|byte| !byte.is_ascii_alphanumeric() && !b"_ \t".contains(byte)) == Some(b':')
@@ -118,7 +134,7 @@ pub(super) fn is_struct_result(program: &Program, edge: EdgeId) -> bool {
 }
 
 /// The identifiers of a C expression that are not members.
-pub(super) fn identifiers(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn identifiers(text: &str) -> impl Iterator<Item = &str> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
     let mut offset = 0;
     text.split_inclusive(move |c| !is_word(c)).filter_map(move |piece| {
@@ -131,7 +147,7 @@ pub(super) fn identifiers(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Finds what a name means at a point.
-pub(crate) struct Names<'p> {
+pub(super) struct Names<'p> {
     program: &'p Program,
     declarations: FxHashMap<&'p str, Vec<DeclarationId>>,
 }
@@ -156,11 +172,6 @@ impl<'p> Names<'p> {
     /// Whether each name in the text means at `to` what it means at `from`.
     pub fn means_the_same(&self, text: &str, from: Point, to: Point) -> bool {
         identifiers(text).all(|name| self.resolve(name, from) == self.resolve(name, to))
-    }
-
-    pub fn is_global(&self, text: &str, point: Point) -> bool {
-        let mut declarations = identifiers(text).filter_map(|name| self.resolve(name, point));
-        declarations.all(|id| self.program.declarations[id].function.is_none())
     }
 }
 

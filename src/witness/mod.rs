@@ -12,12 +12,12 @@ mod write;
 
 pub(crate) use automaton::Automaton;
 pub use format::Kind;
-pub(crate) use landmarks::{Names, Point, input_files};
+pub(crate) use landmarks::{identifiers, input_files};
 pub use relevance::Relevance;
 pub(crate) use relevance::{FEWEST_TRACES, fit_table};
 pub use score::{Category, Counts, ElementType, Score, score_file};
 pub(crate) use score::{ScoreSet, witness_files};
 pub(crate) use table::{Row, Table, join_rows, rate_table};
-pub(crate) use trace::{Action, Entry, Step, Trace};
+pub(crate) use trace::{Action, Choices, Entry, Trace};
 pub(crate) use validate::{Judgement, Strength, Validation, validate};
-pub(crate) use write::{Subject, Witnesses, harness, structure_harness};
+pub(crate) use write::{Build, Subject, Witnesses, harness, structure_harness};

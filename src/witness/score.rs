@@ -247,13 +247,15 @@ fn count_yaml(path: &Path) -> Result<(Header, Counts, bool), Diagnostic> {
     Ok((header, counts, false))
 }
 
-/// The path itself, or the `.graphml`, `.yml` and `.yaml` files at any depth below it, by name.
+/// The path itself, or the `.graphml`, `.yml` and `.yaml` files at any depth below it, packed or not, by name.
 pub(crate) fn witness_files(path: &Path) -> Vec<Result<PathBuf, Diagnostic>> {
     if !path.is_dir() {
         return vec![Ok(path.to_owned())];
     }
     let is_witness = |path: &Path| {
-        let extension = path.extension().unwrap_or_default();
+        let is_packed = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+        let unpacked = if is_packed { path.with_extension("") } else { path.to_owned() };
+        let extension = unpacked.extension().unwrap_or_default();
         ["graphml", "yml", "yaml"].iter().any(|known| extension.eq_ignore_ascii_case(known)) && path.is_file()
     };
     let entries = walkdir::WalkDir::new(path).sort_by_file_name().into_iter();

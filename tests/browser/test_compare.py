@@ -16,6 +16,7 @@ def compare(report, text, *options):
 def test_both_methods_play_to_the_same_language(report):
     page = compare(report, EXAMPLE)
     expect(page.locator("#rows tbody tr")).to_have_count(7)
+    expect(page.locator("#source")).to_contain_text("int x = 0, y = 0;")
     left, right = page.locator(".player").all()
     expect(left.locator(".position")).to_contain_text("0 /")
     page.keyboard.press("n")

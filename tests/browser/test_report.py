@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -60,7 +61,7 @@ def test_the_stepper_follows_the_failing_run(report):
     page.keyboard.press("a")
     expect(page.locator("#steps")).to_contain_text("polls")
     page.locator("#steps").press("Home")
-    expect(page.locator("#values")).to_have_text("heater = 0")
+    expect(page.locator("#steps .current")).to_contain_text("heater = 0")
 
 
 def test_a_timeout_says_how_far_it_got(report):
@@ -89,3 +90,92 @@ def test_a_large_function_is_drawn_in_part(report):
     assert len(first) < 100
     page.locator("#graph .node.open").first.dispatch_event("click")
     assert page.locator("#graph .node").all_text_contents() != first
+
+
+LIST = """#include <assert.h>
+#include <stdlib.h>
+#include <mc.h>
+struct cell { int key; struct cell *next; };
+int main(void) {
+  struct cell last = {2, 0}, head = {1, &last}, *p = &head;
+  char word[8] = "abc", *block = malloc(4);
+  free(block);
+  p->key = 11;
+  p = p->next;
+  int x = __VERIFIER_nondet_int();
+  assert(x != 1);
+  assert(x != 2);
+}"""
+
+
+def test_values_open_and_follow_pointers(report):
+    page = report("list.c", "--malloc-never-fails", text=LIST)
+    values = page.locator("#values")
+    expect(values).to_contain_text("head = {key = 11, next = &last}")
+    expect(values).to_contain_text('word = "abc"')
+    expect(values.locator(".dead")).to_have_text("block = &malloc@line 7 (freed)")
+    pointer = values.locator("details", has=page.locator("summary", has_text="p = &"))
+    pointer.locator("summary").click()
+    expect(pointer).to_contain_text("key = 2")
+    page.keyboard.press("a")
+    page.locator("#steps .row", has_text="p->key = 11").click()
+    expect(pointer).to_contain_text("key = 11")
+
+
+def test_each_failure_opens_its_own_run(report):
+    page = report("list.c", "--malloc-never-fails", "--keep-going", text=LIST)
+    for line, value in ((13, 2), (12, 1)):
+        page.get_by_role("button", name=f"assertion at line {line}").click()
+        expect(page.locator("#finding")).to_contain_text(f"x = {value}")
+        expect(page.locator("#values")).to_contain_text(f"x = {value}")
+        expect(page.locator("#source .current")).to_contain_text(f"x != {value}")
+
+
+def test_left_out_steps_are_a_row(report):
+    text = "#include <assert.h>\nint main(void) { int n = 0; while (n < 90000) n++; assert(n < 5); }"
+    page = report("long.c", text=text)
+    expect(page.locator("#steps .gap").first).to_contain_text("operations are left out")
+    expect(page.locator("#values")).to_contain_text("n = 90000")
+
+
+def test_a_timeout_opens_at_its_loop(report):
+    page = report("endless.c", "--algo", "impact", "--timeout", "1", text=ENDLESS)
+    expect(page.locator("#source .current")).to_contain_text("for (int steps")
+    page.locator("#source").press("Home")
+    page.locator("#finding a", has_text="endless.c:4").first.click()
+    expect(page.locator("#source .current")).to_contain_text("for (int steps")
+
+
+def test_a_line_is_found_by_its_number_or_its_text(report):
+    page = report("list.c", text=LIST)
+    for wanted, line in (("4", "struct cell {"), ("p->", "p->key = 11"), ("p->", "p = p->next")):
+        page.locator("#source").press("/")
+        page.keyboard.type(wanted)
+        page.keyboard.press("Enter")
+        expect(page.locator("#source .current")).to_contain_text(line)
+
+
+def test_the_graph_works_by_keyboard_and_keeps_its_zoom(report):
+    page = report("list.c", text=LIST)
+    expect(page.locator("#graph")).not_to_contain_text("test is")
+    page.locator("#graph").press("+")
+
+    def scale():
+        page.wait_for_timeout(100)
+        return page.locator("#graph svg > g").evaluate("canvas => new DOMMatrix(canvas.style.transform).a")
+
+    zoomed = scale()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator("#source .current")).to_contain_text("struct cell last")
+    page.keyboard.press("p")
+    assert scale() == zoomed
+
+
+@pytest.mark.parametrize("width", [960, 390])
+def test_nothing_is_clipped(report, width):
+    page = report("list.c", "--keep-going", text=LIST)
+    page.set_viewport_size({"width": width, "height": 800})
+    page.wait_for_timeout(200)
+    is_clipped = "parts => parts.filter(part => part.scrollWidth > part.clientWidth + 1).map(part => part.outerHTML)"
+    assert page.locator("html, .bar, .card, .legend, .measure").evaluate_all(is_clipped) == []

@@ -7,12 +7,15 @@ mod compatibility;
 mod coverage;
 mod faults;
 mod files;
+mod harnesses;
 mod layers;
 mod manual;
 mod output;
+mod runs;
 mod scoring;
 mod structure;
 mod tasks;
+mod validators;
 mod witnesses;
 
 use std::fs;
@@ -83,6 +86,11 @@ impl Project {
 
     fn run(&self, script: &str) -> Run {
         self.command(script).output().unwrap().into()
+    }
+
+    /// Compiles and runs a harness as its first comment says, and gives what that prints.
+    fn run_harness(&self, harness: &str) -> String {
+        self.run(self.read(harness).lines().nth(2).unwrap().trim_start_matches(" *")).stderr
     }
 }
 

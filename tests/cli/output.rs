@@ -102,7 +102,7 @@ fn one_thread_gives_the_same_witnesses_each_time() {
 #[test]
 fn the_automata_print_with_what_is_unsupported() {
     let project = Project::new();
-    project.write("jump.c", "int main(void) {\n  __asm__ volatile(\"int $3\" ::: \"memory\");\n}\n");
+    project.write("jump.c", "int fork(void); int main(void) {\n  fork();\n}\n");
     let run = project.run("mc cfa jump.c --format dot");
     assert!(run.code == Some(0) && run.stdout.starts_with("digraph"), "{run:#?}");
     assert!(run.stderr.starts_with("unsupported: ") && run.stderr.ends_with(" at jump.c:2\n"), "{run:#?}");

@@ -87,13 +87,11 @@ fn each_planted_bug_is_found_and_its_harness_fails_under_gcc() {
             example.check_both_ways(&project, &format!("-DBUG={number}")).ends(&format!("FALSE({label})"), 10);
             let harness = project.read("mc-output/harness.c");
             let command = harness.lines().find(|line| line.contains("gcc ")).unwrap().trim_start_matches([' ', '*']);
-            let (build, start) = command.split_once(" && ").unwrap();
-            let options = example.notes("// small: ")[0].split(' ').filter(|option| option.starts_with("-D"));
-            let build = format!("cp mc-output/harness.c . && {build} -DBUG={number} {}", options.collect::<String>());
-            assert_eq!(project.run(&build).code, Some(0), "{build}");
-            let run = project.run(&format!("timeout 1 env {start}"));
+            let (build, start) = command.rsplit_once(" && ").unwrap();
+            assert_eq!(project.run(build).code, Some(0), "{build}");
+            let run = project.run(&format!("timeout 5 env {start}"));
             let has_failed = match label {
-                "termination" => run.code == Some(124),
+                "termination" => run.code == Some(128 + 14) || run.code.is_none(),
                 _ => run.code != Some(0) && !run.stderr.is_empty(),
             };
             assert!(has_failed, "{} with BUG={note}: {run:#?}", example.name);

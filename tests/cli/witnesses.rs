@@ -25,13 +25,6 @@ fn assert_judged(project: &Project, witness: &str, program: &str, judgement: &st
     assert_eq!((line, run.code, &*run.stderr), (Some(&*format!("Witness {judgement}")), Some(code), ""), "{run:#?}");
 }
 
-/// Compiles and runs the harness as its first comment says, and gives what that prints.
-fn run_harness(project: &Project, folder: &str) -> String {
-    let harness = project.read(&format!("{folder}/harness.c"));
-    let command = harness.lines().nth(2).unwrap().trim_start_matches(" *");
-    project.run(&format!("cp {folder}/harness.c . && {command}")).stderr
-}
-
 /// With `UPDATE_EXAMPLES=1`, this rewrites them.
 #[test]
 fn the_examples_are_current() {
@@ -130,7 +123,7 @@ fn each_kind_of_failure_has_witnesses_that_are_confirmed_and_a_harness_that_show
         let has_libraries =
             !options.contains("ILP32") || project.run("gcc -m32 safe.c -Dreach_error=abort").code == Some(0);
         if has_checker && has_libraries {
-            let output = run_harness(&project, "out");
+            let output = project.run_harness("out/harness.c");
             assert!(output.contains(symptom), "{body}\n{output}");
         }
     }
@@ -145,7 +138,7 @@ fn a_harness_calls_another_entry_function_and_says_what_it_cannot_force() {
         void check(short a, long b) { if (a == -3 && b == 1L << 40 && mode == 2) reach_error(); }",
     );
     project.run("mc verify p.c --entry check");
-    assert!(run_harness(&project, "mc-output").contains("reach_error() is called"));
+    assert!(project.run_harness("mc-output/harness.c").contains("reach_error() is called"));
     project.write("p.c", "void reach_error(void);\nint main(void) { int x; if (x == 9) reach_error(); }");
     let remark = "the uninitialised variable `x` (p.c:2)";
     assert!(

@@ -43,9 +43,12 @@ impl State<'_> {
         self.memory.peek_size(object)
     }
 
-    /// The heap blocks that are live.
+    /// The heap blocks that are live, and that the checks for leaks are about.
     pub fn heap_blocks(&self) -> impl Iterator<Item = ObjectId> {
-        self.memory.live_objects().filter(|object| self.program.sites[object.site].storage == Storage::Heap)
+        self.memory.live_objects().filter(|object| match self.program.leak_filter {
+            Some((_, site)) => object.site == site,
+            None => self.program.sites[object.site].storage == Storage::Heap,
+        })
     }
 
     /// What a load would give, with the same exceptions as [`State::peek`].

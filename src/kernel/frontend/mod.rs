@@ -25,7 +25,9 @@ use std::sync::Arc;
 pub(crate) use build::Build;
 use check::Checker;
 pub(crate) use check::catalog::{CType, Catalog, Prototype};
-pub(crate) use library::{is_assertion, is_assumption, is_failed_assertion};
+pub(crate) use library::{
+    ERRNO, HEADER, HEADER_NAME, MAKE_ARGUMENT, is_assertion, is_assumption, is_failed_assertion, stands_for,
+};
 pub use options::{FrontendOptions, UndefinedFunctions};
 use syntax::{Compiler, Extent, SourceMap};
 

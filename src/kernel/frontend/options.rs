@@ -1,6 +1,8 @@
 //! How to read a program.
 
-use super::{Build, SourceObserver};
+use std::path::Path;
+
+use super::{Build, SourceObserver, build};
 use crate::task::{Machine, Rules};
 
 /// How to read a program.
@@ -23,6 +25,16 @@ pub struct FrontendOptions {
     pub volatile_arbitrary: bool,
     pub malloc_may_fail: bool,
     pub undefined_functions: UndefinedFunctions,
+}
+
+impl FrontendOptions {
+    /// The flags with which the file is preprocessed.
+    pub(crate) fn flags_of(&self, file: &Path) -> Vec<String> {
+        match self.build.command(file) {
+            Some(built) => [built.flags.clone(), build::with_absolute_paths(&self.preprocessor_arguments)].concat(),
+            None => self.preprocessor_arguments.clone(),
+        }
+    }
 }
 
 /// What a call of a function without a body means.

@@ -27,8 +27,9 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use callers::{reachable_violations, split_by_caller};
 use checks::Checks;
+pub(crate) use leaks::with_leaks_of;
 pub(crate) use unwind::limit_iterations;
-pub(crate) use variants::{assertions, with_only, with_probes};
+pub(crate) use variants::{assertions, with_heads_at, with_only, with_probes};
 use waivers::Waivers;
 
 use crate::kernel::program::{EdgeId, Expr, Halt, LocId, Mark, Op, Program, Role, Ty, build};
@@ -100,15 +101,24 @@ struct Guard {
 }
 
 pub(crate) fn instrument(program: &mut Program, property: &Property, overflow: SignedOverflow) -> Faults {
-    instrument_for(program, property, overflow, true)
+    instrument_for(program, property, overflow, Purpose::Verdict)
 }
 
-/// Without `checks_objects`, the caller must check for itself that each access lies within a live object.
+/// What the checks are for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Verdict,
+    /// The leaks of each site are a question of their own.
+    EachCheck,
+    /// The caller checks for itself that each access lies within a live object.
+    OwnMemory,
+}
+
 pub(crate) fn instrument_for(
     program: &mut Program,
     property: &Property,
     overflow: SignedOverflow,
-    checks_objects: bool,
+    purpose: Purpose,
 ) -> Faults {
     let mut faults = Faults::default();
     escapes::instrument(program);
@@ -124,7 +134,7 @@ pub(crate) fn instrument_for(
     let assumes_no_overflow = overflow == SignedOverflow::AssumeAbsent && !property.forbids(Label::NoOverflow);
     let is_wanted = |label| property.forbids(label) || (assumes_no_overflow && label == Label::NoOverflow);
     let needs_guards = program.is_strict() || arithmetic::LABELS.into_iter().chain(memory::LABELS).any(is_wanted);
-    let checks = Checks::new(program, property, checks_objects);
+    let checks = Checks::new(program, property, purpose != Purpose::OwnMemory);
     for edge in locations.into_iter().flatten() {
         let is_assumed = program.edges[edge].origin.as_ref().is_some_and(|origin| origin.role == Role::Assumed);
         let guards = if needs_guards && !is_assumed { checks.guards(program, edge) } else { Vec::new() };
@@ -143,7 +153,7 @@ pub(crate) fn instrument_for(
         }
     }
     aborts::instrument(program, property, &waivers, &mut faults);
-    leaks::instrument(program, property, &mut faults);
+    leaks::instrument(program, property, purpose == Purpose::EachCheck, &mut faults);
     faults
 }
 

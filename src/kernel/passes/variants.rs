@@ -6,7 +6,9 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::callers::is_assertion_helper;
-use crate::kernel::program::{EdgeId, FunctionId, Halt, LocId, Op, Program, Span};
+use super::edit;
+use crate::kernel::program::build::literal;
+use crate::kernel::program::{EdgeId, FunctionId, Halt, LocId, Op, Program, Span, Ty};
 use crate::task::Label;
 
 /// The same edges, but only the chosen violations count. Any other one ends its run quietly.
@@ -31,6 +33,21 @@ pub(crate) fn with_probes(program: &Program, locations: impl Iterator<Item = Loc
         variant.detach(location);
         let error = variant.add_location(variant.locations[location].function);
         variant.add_edge(location, error, Op::Violation(Label::Assertion), None);
+    }
+    variant
+}
+
+/// A variant with the same runs and no checks, in which each location heads a loop that no run goes round. A proof then
+/// has an invariant there.
+pub(crate) fn with_heads_at(program: &Program, heads: impl Iterator<Item = (LocId, Span)>) -> Program {
+    let mut variant = with_only(program, |_| false);
+    for edge in variant.edges.iter_mut().filter(|edge| matches!(edge.op, Op::Unsupported(_))) {
+        edge.op = Op::Halt(Halt::Abort);
+    }
+    for (location, keyword) in heads {
+        let (_, never) = edit::branch(&mut variant, location, literal(Ty::BOOL, 0));
+        variant.add_edge(never, location, Op::Skip, None);
+        variant.locations[location].loop_keyword = Some(keyword);
     }
     variant
 }

@@ -11,6 +11,13 @@ pub(crate) enum Mark {
     /// One of the functions that the frontend was asked to watch is called; its arguments are evaluated.
     Call(String),
     Label(String),
+    /// Begins a call of a library function that has become edges. A run's account shows it as one step.
+    LibraryCall {
+        function: String,
+        arguments: Vec<Expr>,
+    },
+    /// Ends that call, with its result if the program takes one.
+    LibraryReturn(Option<Expr>),
     /// An allocation has failed, after which `abort` is a proper end.
     AllocationFailure,
     /// The function is about to return without the value that it should give.
@@ -101,6 +108,8 @@ impl Mark {
             | Self::Padding { .. }
             | Self::Call(_)
             | Self::Label(_)
+            | Self::LibraryCall { .. }
+            | Self::LibraryReturn(_)
             | Self::AllocationFailure
             | Self::NoResult
             | Self::Escape { .. }

@@ -20,13 +20,18 @@ pub(crate) mod print;
 pub(crate) mod scalar;
 mod source;
 
+use std::sync::Arc;
+
 use index_vec::{IndexVec, define_index_type};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub(crate) use expr::{BinaryOp, Expr, ExprKind, FloatKind, Rounding, Ty, UnaryOp};
 pub(crate) use mark::{Boundary, Mark};
 pub(crate) use op::{Call, Choice, Halt, Op, Storage, flows};
-pub(crate) use source::{Declaration, FileId, Origin, Position, Role, SourceFile, Span, Waiver};
+pub(crate) use source::{
+    Declaration, FileId, Form, Member, Origin, Position, Role, SourceFile, SourceType, Span, TypeId, Waiver,
+};
 
 use crate::task::{Machine, Rules};
 
@@ -49,12 +54,15 @@ pub(crate) struct Program {
     pub variables: IndexVec<VarId, Variable>,
     pub sites: IndexVec<SiteId, Site>,
     pub declarations: IndexVec<DeclarationId, Declaration>,
+    pub types: Arc<IndexVec<TypeId, SourceType>>,
     pub files: IndexVec<FileId, SourceFile>,
     /// What the lowering took for granted, as sentences for the result: "malloc never fails".
     pub assumptions: Vec<String>,
     pub waivers: Vec<Waiver>,
     /// The global ghost pointers. They do not keep a heap block reachable.
     pub weak_pointers: Vec<VarId>,
+    /// If the checks for leaks are about the blocks of one site: the ghost that holds its number, and that site.
+    pub leak_filter: Option<(VarId, SiteId)>,
     /// What a harness must define for the files to link.
     pub undefined: Vec<Undefined>,
 }
@@ -212,6 +220,24 @@ impl Program {
         })?;
         let declaration = &self.declarations[declaration];
         (span.file == declaration.span.file).then(|| declaration.scope.contains(&span.end.offset))
+    }
+
+    /// For each `do` loop that has a test, its head and the location at which the test begins.
+    pub fn tests_of_do_loops(&self) -> FxHashMap<LocId, LocId> {
+        let heads = self.locations.iter_enumerated().filter_map(|(head, location)| {
+            let keyword = location.loop_keyword.filter(|&keyword| self.files[keyword.file].text(keyword) == "do")?;
+            Some(((keyword.file, keyword.start), head))
+        });
+        let heads: FxHashMap<_, _> = heads.collect();
+        let tested_by = |edge: &Edge| {
+            let Origin { span, statement, .. } = edge.origin.as_ref()?;
+            heads.get(&(statement.file, statement.start)).filter(|_| span.start > statement.start).copied()
+        };
+        let starts = self.edges.iter().filter_map(|edge| {
+            let head = tested_by(self.outgoing(edge.to).next()?.1)?;
+            (tested_by(edge) != Some(head)).then_some((head, edge.to))
+        });
+        starts.collect()
     }
 
     /// `FILE:LINE` of an edge, or its function when it has no source.

@@ -122,6 +122,8 @@ impl Program {
         match mark {
             Mark::Call(function) => format!("calling {function}"),
             Mark::Label(label) => format!("{label}:"),
+            Mark::LibraryCall { function, .. } => format!("begin {function}"),
+            Mark::LibraryReturn(_) => "end of call".into(),
             Mark::NoResult => "no result".into(),
             Mark::AllocationFailure => "allocation fails".into(),
             Mark::Output(_) | Mark::OutputBytes { .. } => format!("output({operands})"),

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use index_vec::define_index_type;
 
-use super::FunctionId;
+use super::{FunctionId, Ty};
 use crate::task::Label;
 
 define_index_type! { pub(crate) struct FileId = u32; }
+define_index_type! { pub(crate) struct TypeId = u32; }
 
 /// A file of the user's, or a header that it includes.
 #[derive(Clone, Debug)]
@@ -79,6 +80,35 @@ pub(crate) struct Declaration {
     /// Whether other files can name it.
     pub is_external: bool,
     pub is_const: bool,
+    pub ty: TypeId,
+}
+
+/// As much of a C type as it takes to show a value. No verdict depends on it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SourceType {
+    /// `None` if it is incomplete or has a variable length.
+    pub size: Option<u64>,
+    pub form: Form,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Form {
+    Number(Ty),
+    Pointer(TypeId),
+    Array(TypeId),
+    Record(Vec<Member>),
+    #[default]
+    Other,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Member {
+    /// `None` for an anonymous struct or union.
+    pub name: Option<String>,
+    pub ty: TypeId,
+    pub offset: u64,
+    /// For a bit-field, its lowest bit in the byte at the offset, and its width.
+    pub bits: Option<(u8, u8)>,
 }
 
 /// A comment or a pragma that takes a label out of the property for one line.

@@ -9,10 +9,10 @@ const tableRow = (cells) => element("tr", {}, ...cells.map((cell) => element("td
 
 function drawHeader() {
   const [word] = data.verdict.match(/^\w+/);
-  document.title = `Comparison · ${data.files.join(", ")}`;
+  document.title = `Comparison · ${data.names.join(", ")}`;
   byId("verdict").append(word === "UNKNOWN" ? word : data.verdict);
   byId("verdict").classList.add(word);
-  byId("title").append(data.files.join(", "));
+  byId("title").append(data.names.join(", "));
   byId("facts").append(data.facts.join(" · "));
   if (data.assumptions.length) byId("assumptions").append(`Assumed: ${data.assumptions.join("; ")}.`);
 }
@@ -99,7 +99,7 @@ function drawStage() {
   byId("play").onclick = playOrPause;
   addEventListener("keydown", (event) => {
     const button = byId({ n: "next", p: "previous", s: "play", Home: "first", End: "last" }[event.key]);
-    if (!button || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("select, input")) return;
+    if (!button || isTyping(event)) return;
     event.preventDefault();
     button.click();
   });
@@ -110,5 +110,6 @@ function drawStage() {
 
 drawHeader();
 drawRows();
+drawListing();
 if (data.timelines.some(Boolean)) drawStage();
 else for (const part of document.querySelectorAll("#stage, #letters, footer")) part.hidden = true;

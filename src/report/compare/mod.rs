@@ -4,10 +4,11 @@ mod dot;
 mod terminal;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde::Serialize;
 
-use super::html::{GRAPH_SCRIPTS, Page};
+use super::html::{File, GRAPH_SCRIPTS, Page, SOURCE_SCRIPTS};
 use super::{Forms, to_json};
 use crate::studies::compare::{Comparison, Method, Record, Row, Timeline, WrongCovering};
 use crate::task::Stop;
@@ -54,7 +55,8 @@ struct Entry<'a> {
 
 #[derive(Serialize)]
 struct PageData<'a> {
-    files: Vec<String>,
+    names: Vec<String>,
+    files: Vec<File<'a>>,
     verdict: String,
     facts: Vec<String>,
     assumptions: &'a [String],
@@ -74,7 +76,8 @@ impl<'a> Report<'a> {
     fn html(&self) -> String {
         let (outcome, settings) = (self.chief.outcome, &self.comparison.settings);
         let data = PageData {
-            files: outcome.task.files.iter().map(|file| file.display().to_string()).collect(),
+            files: File::all_of(self.chief.program()),
+            names: outcome.task.files.iter().map(|file| file.display().to_string()).collect(),
             verdict: self.verdict().to_string(),
             facts: vec![
                 format!("property {}", outcome.task.property.name()),
@@ -87,7 +90,8 @@ impl<'a> Report<'a> {
             rows: self.entries(),
             timelines: self.comparison.rows.iter().map(Row::timeline).collect(),
         };
-        let scripts = [&GRAPH_SCRIPTS[..], &[include_str!("player.js"), include_str!("compare.js")]].concat();
+        let scripts =
+            [&GRAPH_SCRIPTS[..], &SOURCE_SCRIPTS, &[include_str!("player.js"), include_str!("compare.js")]].concat();
         Page { body: include_str!("compare.html"), styles: &[include_str!("compare.css")], scripts: &scripts }
             .render(&data)
     }
@@ -102,13 +106,11 @@ impl Forms for Report<'_> {
         self.chief.verdict()
     }
 
-    fn files(&self) -> Vec<(&'static str, String)> {
+    fn files(&self, folder: &Path) -> Vec<(String, String)> {
         let drawings =
             DOT_FILES.iter().filter_map(|&(method, name)| Some((name, dot::of(self.comparison.row(method))?)));
-        drawings
-            .chain([("compare.html", self.html()), ("compare.json", self.json())])
-            .chain(self.chief.files())
-            .collect()
+        let own = drawings.chain([("compare.html", self.html()), ("compare.json", self.json())]);
+        own.map(|(name, text)| (name.into(), text)).chain(self.chief.files(folder)).collect()
     }
 
     fn terminal(&self) -> String {

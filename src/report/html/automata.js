@@ -8,7 +8,7 @@ class Automata {
     this.choose = choose;
     this.graph = new Graph(byId("graph"));
     this.loopHeads = new Set(data.automata.loop_heads);
-    this.taken = new Set(data.steps.map((step) => String(step.edge)));
+    this.taken = new Set();
     this.weights = new Map();
     this.nodes = [];
     const options = data.automata.functions.map((automaton, id) => element("option", { value: id }, automaton.name));
@@ -18,6 +18,11 @@ class Automata {
       choose(file, lines[0]);
       this.open(Number(event.target.value), 0);
     };
+  }
+
+  markRun(steps) {
+    this.taken = new Set(steps.map((step) => String(step.edge)));
+    this.nodes = [];
   }
 
   setMeasure(measure) {
@@ -74,7 +79,9 @@ class Automata {
     const onclick = () => {
       if (!isOpen) return this.edges.find((edge) => edge.from === id && edge.line)?.onclick();
       this.draw(this.id, id);
-      this.graph.reveal(this.nodes.find((node) => node.id === id));
+      const drawn = this.nodes.find((node) => node.id === id);
+      this.graph.reveal(drawn);
+      drawn.shape.focus({ preventScroll: true });
     };
     return { id, isOpen, onclick, label: `${{ [entry]: "entry", [exit]: "exit" }[id] ?? id}${isOpen ? " …" : ""}` };
   }

@@ -82,7 +82,10 @@ fn label(program: &Program, edge: &Edge) -> String {
         (_, Some((span, Role::Test { outcome: false, .. }))) => format!("[!({})]", text(span)),
         (_, Some((_, Role::Case { value: Some(value), .. }))) => format!("[case {value}]"),
         (_, Some((_, Role::Case { value: None, .. }))) => "[default]".into(),
-        (Op::Assume { holds, .. }, _) => format!("[test is {holds}]"),
+        (Op::Assume { condition, holds }, _) => {
+            let condition = one_line(&program.show(condition).to_string(), LABEL_WIDTH + 12);
+            if *holds { format!("[{condition}]") } else { format!("[!({condition})]") }
+        }
         (Op::Release { pointer }, _) => format!("end of {}", program.variables[*pointer].name.trim_start_matches('&')),
         (Op::Skip, Some((_, Role::Plain))) | (_, None) => String::new(),
         (_, Some((span, _))) => text(span),

@@ -10,6 +10,9 @@ function element(tag, properties, ...children) {
   return made;
 }
 
+/** Whether the key belongs to a field, or to the browser. */
+const isTyping = (event) => event.ctrlKey || event.metaKey || event.altKey || event.target.matches("select, input:not([type=checkbox])");
+
 /** A scrolling list that holds only the rows in view. `choose` hears of clicks and arrow keys. */
 class Rows {
   static HEIGHT = 20;

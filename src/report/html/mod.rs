@@ -7,24 +7,26 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-pub(super) use page::{GRAPH_SCRIPTS, Page};
+pub(super) use page::{GRAPH_SCRIPTS, Page, SOURCE_SCRIPTS};
 
+use super::run::{Row, RowKind, Run};
 use super::{Report, witness};
 use crate::coverage::{Coverage, Domain, MEASURES, Measure, Ratio, Series};
+use crate::explain::Shown;
 use crate::kernel::program::{FileId, Program, Span};
-use crate::witness::{Action, Names, Point, Step, Trace};
+use crate::verify::Violation;
 use automata::Automata;
 
-const SCRIPTS: [&str; 8] = [
-    "window.Prism = { manual: true };",
-    include_str!("vendor/prism-c.min.js"),
+const SCRIPTS: [&str; 6] = [
     include_str!("vendor/uplot.min.js"),
-    include_str!("source.js"),
     include_str!("automata.js"),
+    include_str!("values.js"),
     include_str!("stepper.js"),
     include_str!("chart.js"),
     include_str!("report.js"),
 ];
+/// Once the runs have this many steps, the others come only with those that their failures depend on.
+const MOST_STEPS: usize = 100_000;
 
 #[derive(Serialize)]
 struct Data<'a> {
@@ -34,13 +36,13 @@ struct Data<'a> {
     files: Vec<File<'a>>,
     automata: Option<Automata>,
     coverage: Option<CoverageData<'a>>,
-    steps: Vec<StepData>,
-    /// For a long run, the first step after the part of which only inputs were kept.
-    tail: Option<usize>,
+    runs: Vec<RunData<'a>>,
+    /// The position of the one that the verdict names.
+    chief: usize,
 }
 
 #[derive(Serialize)]
-struct File<'a> {
+pub(super) struct File<'a> {
     name: &'a str,
     /// `None` for a system header.
     text: Option<Cow<'a, str>>,
@@ -72,17 +74,26 @@ struct MeasureData<'a> {
 }
 
 #[derive(Serialize)]
+struct RunData<'a> {
+    violation: &'a Violation,
+    harness: &'a str,
+    unforced_inputs: Vec<String>,
+    causes: Vec<StepData>,
+    all: Option<Vec<StepData>>,
+    values: &'a [Shown],
+}
+
+#[derive(Serialize)]
 struct StepData {
+    /// Orders the rows of both lists.
+    position: usize,
     at: Extent,
     /// The locations that its edge joins.
     edge: (usize, usize),
     depth: usize,
     text: String,
-    is_relevant: bool,
-    /// Whether the step begins an activation.
-    is_call: bool,
-    /// Each name, its new value, and whether it is global.
-    writes: Vec<(String, String, bool)>,
+    kind: RowKind,
+    values: Option<usize>,
 }
 
 /// The file, then the line and column of the first and of the last character.
@@ -95,27 +106,23 @@ fn extent(Span { file, start, end }: Span) -> Extent {
 impl Report<'_> {
     pub(super) fn html(&self) -> String {
         let program = self.program();
-        let files = program.iter().flat_map(|program| &program.files);
-        let run = program.zip(self.trace.as_ref());
+        let mut room = MOST_STEPS;
         let data = Data {
             result: self.document(),
             thoroughness: self.score().map(witness::thoroughness),
-            files: files
-                .map(|file| File {
-                    name: &file.name,
-                    text: (!file.is_system).then(|| String::from_utf8_lossy(&file.bytes)),
-                })
-                .collect(),
+            files: File::all_of(program),
             automata: program.map(Automata::of),
             coverage: program
                 .zip(self.coverage.as_ref())
                 .map(|(program, coverage)| CoverageData::of(program, coverage)),
-            steps: run.map(|(program, trace)| steps(program, trace)).unwrap_or_default(),
-            tail: run.and_then(|(_, trace)| {
-                Some(trace.steps[..trace.tail?].iter().filter(|step| step.is_described()).count())
-            }),
+            runs: self.runs.iter().map(|run| RunData::of(run, &mut room)).collect(),
+            chief: self
+                .chief_run()
+                .and_then(|chief| self.runs.iter().position(|run| std::ptr::eq(run, chief)))
+                .unwrap_or(0),
         };
-        let (styles, scripts) = (&[include_str!("vendor/uplot.min.css")], &[&GRAPH_SCRIPTS[..], &SCRIPTS].concat());
+        let (styles, scripts) =
+            (&[include_str!("vendor/uplot.min.css")], &[&GRAPH_SCRIPTS[..], &SOURCE_SCRIPTS, &SCRIPTS].concat());
         Page { body: include_str!("report.html"), styles, scripts }.render(&data)
     }
 }
@@ -145,28 +152,35 @@ impl<'a> CoverageData<'a> {
     }
 }
 
-fn steps(program: &Program, trace: &Trace) -> Vec<StepData> {
-    let names = Names::of(program);
-    let step = |step: &Step| {
-        let writes = match &step.action {
-            Action::Write { target, value: Some(value), .. } => {
-                vec![(target.clone(), value.describe(program), names.is_global(target, Point::at_end(step.span)))]
+impl<'a> File<'a> {
+    pub fn all_of(program: Option<&'a Program>) -> Vec<Self> {
+        let files = program.into_iter().flat_map(|program| &program.files);
+        files
+            .map(|file| Self {
+                name: &file.name,
+                text: (!file.is_system).then(|| String::from_utf8_lossy(&file.bytes)),
+            })
+            .collect()
+    }
+}
+
+impl<'a> RunData<'a> {
+    fn of(run: &'a Run, room: &mut usize) -> Self {
+        let step = |Row { step, span, edge, depth, text, kind, values, .. }| {
+            let edge = &run.program().edges[edge];
+            StepData {
+                position: step,
+                at: extent(span),
+                edge: (edge.from.index(), edge.to.index()),
+                depth,
+                text,
+                kind,
+                values,
             }
-            Action::Enter { arguments, .. } => {
-                arguments.iter().map(|(name, value)| (name.clone(), value.describe(program), false)).collect()
-            }
-            _ => Vec::new(),
         };
-        let (text, is_call) = (step.describe(program)?, matches!(step.action, Action::Enter { .. }));
-        Some(StepData {
-            at: extent(step.span),
-            edge: (program.edges[step.edge].from.index(), program.edges[step.edge].to.index()),
-            depth: step.depth,
-            text,
-            is_relevant: step.is_relevant,
-            is_call,
-            writes,
-        })
-    };
-    trace.steps.iter().filter_map(step).collect()
+        let steps = |is_whole| run.rows(is_whole).into_iter().map(step).collect::<Vec<_>>();
+        let all = (*room > 0).then(|| steps(true)).inspect(|all| *room = room.saturating_sub(all.len()));
+        let (violation, unforced_inputs) = (&run.failure.violation, run.unforced_inputs());
+        Self { violation, harness: &run.harness, unforced_inputs, causes: steps(false), all, values: &run.trace.values }
+    }
 }

@@ -5,7 +5,7 @@ const fileOf = (place) => data.files.findIndex((file) => file.name === place.fil
 const plural = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
 const CHECKERS = { mc: "mc's own solver", z3: "Z3", interpreter: "the interpreter" };
 const invariants = (result.proof?.invariants ?? []).filter(({ invariant }) => invariant !== "1");
-let source, automata;
+let source, automata, stepper;
 
 function show(file, line, extent, edge) {
   source.show(file, line, extent);
@@ -30,7 +30,9 @@ function folded(text, length = 240) {
   return code;
 }
 
-function drawFinding() {
+/** `run` is the failing run to speak of, if there is one. */
+function drawFinding(run) {
+  byId("finding").replaceChildren();
   const say = (...parts) => byId("finding").append(element("p", {}, ...parts));
   const strong = (text) => element("strong", {}, text);
   const link = (place) => {
@@ -38,30 +40,51 @@ function drawFinding() {
     const text = result.files.length === 1 && place.file === result.files[0] ? `line ${place.line}` : `${place.file}:${place.line}`;
     return place.line ? element("a", { href: "#", onclick }, text) : "the program's end";
   };
-  const { violation, proof } = result;
+  const [violation, proof] = [run?.violation, result.proof];
   if (violation) {
     say(strong(`A run fails: ${violation.message}`), ", at ", link(violation), ".");
     if (violation.notes.length) say(...violation.notes.flatMap((note, index) => [index ? "; " : "", `${note.message} (`, link(note), ")"]));
     const inputs = violation.inputs.slice(0, 12).map(({ variable, source, value }) => `${variable ?? source} = ${value}`);
     if (inputs.length) say("Inputs: ", element("code", {}, inputs.join(", ")), violation.inputs.length > inputs.length ? ", …" : "");
-    if (data.thoroughness) say(`Thoroughness of the witness: ${data.thoroughness}.`);
-    if (result.unforced_inputs) say(`harness.c cannot force ${result.unforced_inputs.join(", ")}.`);
-    if (data.tail !== null) say("The run is long: the steps are its inputs and its end.");
+    const unforced = run.unforced_inputs.length ? `, but cannot force ${run.unforced_inputs.join(", ")}` : "";
+    say(...linked(`${run.harness}.c gives the program these inputs${unforced}.`, show));
+    if (data.thoroughness && run === data.runs[data.chief]) {
+      say(`Thoroughness of the witness: ${data.thoroughness}. Validators confirm more witnesses that have each kind of detail at least twice.`);
+    }
   } else if (proof) {
     say(strong("No run violates the property."), ` The proof: ${proof.method}, checked with ${CHECKERS[proof.checked_with]}.`);
     for (const loop of invariants) say("Invariant at ", link(loop), ": ", folded(loop.invariant));
   } else {
-    say(strong(`No verdict: ${result.reason}.`));
-    result.advice?.forEach((sentence) => say(sentence));
+    say(element("strong", {}, ...linked(`No verdict: ${result.reason}.`, show)));
+    result.advice?.forEach((sentence) => say(...linked(sentence, show)));
+    if (result.safe_up_to !== undefined) say(`No run fails that goes round no loop more than ${result.safe_up_to} times.`);
+    const open = (result.open_checks ?? []).slice(0, 50).flatMap((check, index) => [index ? ", " : "", `${check.label} at `, link(check)]);
+    if (open.length) say("All checks are proved but ", ...open, result.open_checks.length > 50 ? " and more." : ".");
   }
-  for (const check of (result.checks ?? []).filter(({ verdict }) => verdict !== "TRUE")) {
-    say(strong(check.verdict), ` ${check.label} at `, link(check), `: ${check.violation?.message ?? check.reason}`);
+  for (const check of (result.checks ?? []).filter(({ verdict }) => verdict === "UNKNOWN")) {
+    say(strong(check.verdict), ` ${check.label} at `, link(check), ": ", ...linked(check.reason, show));
   }
   for (const assertion of (result.assertions ?? []).filter(({ reachable }) => reachable === false)) {
     say("No run reaches the assertion at ", link(assertion), ".");
   }
   if (result.validation) say(strong(`The ${result.validation.kind} witness is ${result.validation.result}.`));
   if (result.assumptions.length) say(element("span", { className: "muted" }, `Assumed: ${result.assumptions.join("; ")}.`));
+}
+
+function openRun(run) {
+  drawFinding(run);
+  byId("failures").querySelectorAll("button").forEach((button, index) => (button.ariaPressed = data.runs[index] === run));
+  automata.markRun(run.all ?? run.causes);
+  stepper.open(run);
+}
+
+function drawFailures() {
+  const button = (run) => {
+    const { label, file, line } = run.violation;
+    return element("button", { onclick: () => openRun(run) }, `${label} at ${result.files.length === 1 ? "line " : `${file}:`}${line}`);
+  };
+  byId("failures").append(element("h2", {}, `${data.runs.length} failures`), ...data.runs.map(button));
+  byId("failures").hidden = data.runs.length < 2;
 }
 
 function drawMeasures() {
@@ -101,7 +124,7 @@ function listenToKeys() {
     l: () => cycle(byId("graph-measure")),
   };
   addEventListener("keydown", (event) => {
-    if (!event.ctrlKey && !event.metaKey && !event.altKey && event.target.tagName !== "SELECT") actions[event.key]?.();
+    if (!isTyping(event)) actions[event.key]?.();
   });
 }
 
@@ -109,13 +132,19 @@ function drawProgram() {
   source = new Source(show);
   automata = new Automata(show);
   for (const loop of invariants) source.addRemark(fileOf(loop), loop.line, `invariant: ${loop.invariant}`, "");
-  if (result.violation) source.addRemark(fileOf(result.violation), result.violation.line, result.violation.message, "bad");
+  for (const { violation } of data.runs) source.addRemark(fileOf(violation), violation.line, violation.message, "bad");
   const { functions } = data.automata;
   const first = functions.find(({ name }) => name === "main") ?? functions[0];
-  byId("run").hidden = !data.steps.length;
+  byId("run").hidden = !data.runs.length;
   if (invariants.length) show(fileOf(invariants[0]), invariants[0].line);
   else if (first) show(first.file, first.lines[0]);
-  if (data.steps.length) new Stepper(show);
+  // Without a verdict, the first place named is the cause or the loop at which the search was stuck.
+  if (result.verdict === "UNKNOWN") byId("finding").querySelector("a")?.click();
+  if (data.runs.length) {
+    stepper = new Stepper(show);
+    drawFailures();
+    openRun(data.runs[data.chief]);
+  }
   drawMeasures();
   if (data.coverage.measures.length) drawChart();
   else byId("coverage").hidden = true;
@@ -123,6 +152,6 @@ function drawProgram() {
 }
 
 drawHeader();
-drawFinding();
+drawFinding(data.runs[data.chief]);
 if (data.automata) drawProgram();
 else for (const part of document.querySelectorAll("#panes, #coverage, footer")) part.hidden = true;

@@ -25,6 +25,34 @@ class Heat {
   }
 }
 
+/** The parts of a sentence, with a link for each `FILE:LINE` and for the further lines that follow one. */
+function linked(sentence, show) {
+  const names = data.files.flatMap(({ name, text }) => (text === null ? [] : [name])).sort((one, other) => other.length - one.length);
+  const files = names.map((name) => name.replace(/[^\w]/g, "\\$&")).join("|") || "$^";
+  const parts = [];
+  let [end, file] = [0, undefined];
+  for (const match of sentence.matchAll(new RegExp(`(?:(${files}):|(?<=\\d, ))(\\d+)(?:[-:]\\d+)?`, "g"))) {
+    if (!match[1] && match.index !== end + 2) continue;
+    const [own, line] = [match[1] ? data.files.findIndex(({ name }) => name === match[1]) : file, Number(match[2])];
+    const onclick = (event) => (event.preventDefault(), show(own, line));
+    parts.push(sentence.slice(end, match.index), element("a", { href: "#", className: "place", onclick }, match[0]));
+    [end, file] = [match.index + match[0].length, own];
+  }
+  return [...parts, sentence.slice(end)];
+}
+
+/** Fills the listing of a page that has no other use for the source, and gives a function that shows a line. */
+function drawListing() {
+  const source = new Source((file, line) => source.show(file, line));
+  const first = data.files.findIndex(({ text }) => text !== null);
+  byId("listing").hidden = first < 0;
+  source.show(first, 1);
+  return (file, line, isInView) => {
+    source.show(file, line);
+    if (!isInView) byId("listing").scrollIntoView({ block: "nearest" });
+  };
+}
+
 /** The source pane. Lines are numbered from 1. */
 class Source {
   /** Longer lines are cut, and only their start is highlighted. */
@@ -39,6 +67,29 @@ class Source {
     byId("file").append(...own);
     byId("file").hidden = own.length < 2;
     byId("file").onchange = (event) => choose(Number(event.target.value), 1);
+    byId("search").onkeydown = ({ key, shiftKey, target }) => {
+      if (key !== "Enter" || !target.value) return;
+      const line = this.find(target.value, shiftKey ? -1 : 1);
+      target.setCustomValidity(line ? "" : "No line has this text.");
+      if (line) choose(this.file, line);
+      else target.reportValidity();
+    };
+    byId("search").oninput = ({ target }) => target.setCustomValidity("");
+    addEventListener("keydown", (event) => {
+      if (event.key !== "/" || isTyping(event)) return;
+      event.preventDefault();
+      byId("search").select();
+    });
+  }
+
+  /** The line with this number, or else the next one in the direction that has the text. The search wraps around. */
+  find(wanted, direction) {
+    const { length } = this.lines;
+    if (/^:?\d+$/.test(wanted)) return Math.min(Math.max(Number(wanted.replace(":", "")), 1), length);
+    for (let distance = 1; distance <= length; distance++) {
+      const index = (Math.max(this.rows.current, 0) + direction * distance + length) % length;
+      if (this.lines[index].toLowerCase().includes(wanted.toLowerCase())) return index + 1;
+    }
   }
 
   addRemark(file, line, text, className) {

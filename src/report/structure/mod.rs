@@ -3,12 +3,14 @@
 mod json;
 mod terminal;
 
+use std::path::Path;
+
 use itertools::Itertools;
 
 pub(crate) use terminal::progress;
 
-use super::html::{GRAPH_SCRIPTS, Page};
-use super::{Forms, coverage, sarif, to_json};
+use super::html::{File, GRAPH_SCRIPTS, Page, SOURCE_SCRIPTS};
+use super::{Forms, coverage, header_for, sarif, to_json};
 use crate::coverage::{Coverage, Ratio};
 use crate::studies::structure::{Outcome, Role, Subject};
 use crate::verify::{Verdict, Violation};
@@ -62,8 +64,10 @@ impl<'a> Report<'a> {
     }
 
     fn html(&self) -> String {
-        let scripts = &[&GRAPH_SCRIPTS[..], &[include_str!("page.js")]].concat();
-        Page { body: include_str!("page.html"), styles: &[include_str!("page.css")], scripts }.render(&self.document())
+        let scripts = &[&GRAPH_SCRIPTS[..], &SOURCE_SCRIPTS, &[include_str!("page.js")]].concat();
+        let files = File::all_of(self.subject.map(|subject| &subject.program));
+        let data = serde_json::json!({ "result": self.document(), "files": files });
+        Page { body: include_str!("page.html"), styles: &[include_str!("page.css")], scripts }.render(&data)
     }
 }
 
@@ -72,10 +76,12 @@ impl Forms for Report<'_> {
         self.outcome.verdict.clone()
     }
 
-    fn files(&self) -> Vec<(&'static str, String)> {
+    fn files(&self, folder: &Path) -> Vec<(String, String)> {
         let lcov = coverage::lcov(self.subject.map(|subject| &subject.program).zip(self.coverage.as_ref()));
         let always = [("coverage.info", lcov), ("report.html", self.html()), ("result.json", self.json())];
-        structure_harness(self.outcome).map(|text| ("harness.c", text)).into_iter().chain(always).collect()
+        let harness = structure_harness(self.outcome, folder).map(|text| ("harness.c", text));
+        let header = harness.as_ref().and(self.subject).and_then(|subject| header_for(&subject.program));
+        header.into_iter().chain(harness.into_iter().chain(always).map(|(name, text)| (name.into(), text))).collect()
     }
 
     fn terminal(&self) -> String {

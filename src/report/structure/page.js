@@ -1,33 +1,36 @@
 "use strict";
 
+const { result } = data;
+const show = drawListing();
 const plural = (count, noun) => `${count} ${noun}${String(count) === "1" ? "" : "s"}`;
 const say = (...parts) => byId("finding").append(element("p", {}, ...parts));
 const strong = (text) => element("strong", {}, text);
 const at = ({ file, line }) => (line ? ` (${file}:${line})` : "");
 
 function drawHeader() {
-  const { instances, runs, seconds } = data.statistics;
-  const verdict = data.violation ? `FALSE(${data.violation.label})` : data.verdict;
-  document.title = `${verdict} · ${data.files.join(", ")}`;
+  const { instances, runs, seconds } = result.statistics;
+  const verdict = result.violation ? `FALSE(${result.violation.label})` : result.verdict;
+  document.title = `${verdict} · ${result.files.join(", ")}`;
   byId("verdict").append(verdict);
-  byId("verdict").classList.add(data.verdict);
-  byId("title").append(data.files.join(", "));
+  byId("verdict").classList.add(result.verdict);
+  byId("title").append(result.files.join(", "));
   const facts = [instances && plural(instances, "valid instance"), plural(runs, "run"), `${seconds.toFixed(2)} s`];
   byId("facts").append(facts.filter(Boolean).join(" · "));
 }
 
 function drawFinding() {
-  const { violation, reason } = data;
+  const { violation, reason } = result;
   if (violation) {
-    say(strong(`An operation fails: ${violation.message}`), `${at(violation)}.`);
-    for (const note of violation.notes) say(`Note: ${note.message}${at(note)}.`);
+    say(strong(`An operation fails: ${violation.message}`), ...linked(`${at(violation)}.`, show));
+    show(data.files.findIndex(({ name }) => name === violation.file), violation.line, true);
+    for (const note of violation.notes) say(...linked(`Note: ${note.message}${at(note)}.`, show));
   } else {
     say(strong(reason ? `No verdict: ${reason}.` : "Each operation passes on every valid instance within the bounds."));
   }
-  for (const warning of data.warnings) say(`Warning: ${warning}.`);
-  if (data.bounds.length) say(`Bounds: ${data.bounds.join("; ")}.`);
-  if (data.assumptions.length) say(element("span", { className: "muted" }, `Assumed: ${data.assumptions.join("; ")}.`));
-  for (const { name, runs, share_done } of data.operations) {
+  for (const warning of result.warnings) say(`Warning: ${warning}.`);
+  if (result.bounds.length) say(`Bounds: ${result.bounds.join("; ")}.`);
+  if (result.assumptions.length) say(element("span", { className: "muted" }, `Assumed: ${result.assumptions.join("; ")}.`));
+  for (const { name, runs, share_done } of result.operations) {
     const cells = [element("code", {}, name), String(runs), `${Math.floor(100 * share_done)}%`];
     byId("operations").append(element("tr", {}, ...cells.map((cell) => element("td", {}, cell))));
   }
@@ -44,16 +47,17 @@ function drawInstance(id, title, instance, earlier) {
       if (instance.some((other) => other.name === target)) {
         const classes = `${role === "link" ? "dashed" : ""} ${changed ? "marked" : ""}`;
         edges.push({ from: node.name, to: target, label: name, title: value, classes });
-      } else if (value !== "NULL") {
+      } else if (value !== "NULL" || (changed && earlier.some((old) => old.name === node.name))) {
         lines.push({ text: `${name} = ${value}`, changed });
       }
     });
+    const slots = node.fields.filter(({ role }) => role === "owner").map(({ target }) => target ?? null);
     const classes = earlier.some(({ name }) => name === node.name) ? "" : "heat-2";
-    return { id: node.name, label: [node.name, ...lines.map(({ text }) => text)].join("\n"), title: node.type, classes, lines };
+    return { id: node.name, label: [node.name, ...lines.map(({ text }) => text)].join("\n"), title: node.type, classes, lines, slots };
   });
   byId(`${id}-title`).append(title);
   const graph = new Graph(byId(id));
-  graph.draw(nodes, edges, { ranksep: 30 });
+  graph.drawForest(nodes, edges);
   for (const { shape, lines } of nodes) {
     lines.forEach(({ changed }, index) => shape.querySelectorAll("text")[index + 1].classList.toggle("changed", changed));
   }
@@ -62,8 +66,8 @@ function drawInstance(id, title, instance, earlier) {
 
 drawHeader();
 drawFinding();
-if (data.counterexample) {
-  const { call, returned, before, after } = data.counterexample;
+if (result.counterexample) {
+  const { call, returned, before, after } = result.counterexample;
   byId("instances").hidden = false;
   drawInstance("before", `Before ${call}`, before, before);
   drawInstance("after", returned ? `After ${call}` : `When ${call} fails`, after, before);

@@ -50,9 +50,7 @@ pub(crate) fn search(
             result => Ok(Ok(result?)),
         };
         match meter.within(if alarms.is_empty() { u64::MAX } else { ALARM_EFFORT + effort }, check)? {
-            Some(Ok(proof)) => {
-                return Ok((proof, view, cases.into_iter().map(|own| (own.point, Term::all(own.conjuncts))).collect()));
-            }
+            Some(Ok(proof)) => return Ok((proof, view, formulas(cases))),
             rejected => {
                 tracing::debug!(effort = meter.spent() - began - effort, reason = ?rejected.and_then(Result::err), "no proof")
             }
@@ -87,6 +85,18 @@ pub(crate) fn open_checks(encoding: &Encoding) -> Result<BTreeSet<EdgeId>, Stop>
     let rest = passes::with_only(encoding.program, |edge| !alarms.contains(&edge));
     CheckedProof::new(&rest, certificate(view, &cases), encoding.meter).map_err(|_| Stop::Exhausted)?;
     Ok(alarms)
+}
+
+/// The cases of that analysis, once the kernel has checked them. The program must have no violations.
+pub(crate) fn invariants(encoding: &Encoding) -> Result<(View, Cases), Stop> {
+    let (Fixpoint { cases, .. }, view) = coarse_fixpoint(encoding)?;
+    CheckedProof::new(encoding.program, certificate(view.clone(), &cases), encoding.meter)
+        .map_err(|_| Stop::Exhausted)?;
+    Ok((view, formulas(cases)))
+}
+
+fn formulas(cases: Vec<Reached>) -> Cases {
+    cases.into_iter().map(|own| (own.point, Term::all(own.conjuncts))).collect()
 }
 
 fn coarse_fixpoint(encoding: &Encoding) -> Result<(Fixpoint, View), Stop> {

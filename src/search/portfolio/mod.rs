@@ -16,7 +16,7 @@ use lane::{Conclusion, Engine, Problem};
 use turns::Turns;
 
 use crate::coverage::Recorder;
-use crate::explain::LoopInvariant;
+use crate::explain::{LoopInvariant, loop_invariants_of_cases};
 use crate::kernel::check::{Certificate, CheckedProof, Verdict};
 use crate::kernel::encode::{Encoding, Runs};
 use crate::kernel::facts::Facts;
@@ -26,7 +26,7 @@ use crate::search::engines::Partial;
 use crate::search::engines::intervals;
 use crate::search::invariants::SharedCandidates;
 use crate::task::{Cancel, Stop};
-use crate::tuning::EASY_CHECKS_EFFORT;
+use crate::tuning::{EASY_CHECKS_EFFORT, WITNESS_EFFORT};
 
 /// The engine that does the search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -135,4 +135,16 @@ pub(crate) fn hard_checks(program: &Program, cancel: &Cancel) -> Option<BTreeSet
     let (facts, meter) = (Facts::of(program), Meter::new(cancel));
     let guess = || intervals::hard_checks(&Encoding::new(program, &facts, &meter, Runs::All));
     race::catching(|| meter.within(EASY_CHECKS_EFFORT, guess)).ok().flatten()
+}
+
+/// Checked invariants for the loops of a program without violations. None if they are not cheap to find.
+pub(crate) fn cheap_invariants(program: &Program, cancel: &Cancel) -> Vec<LoopInvariant> {
+    let find = |_: usize, cancel: &Cancel, _: &dyn Fn(u64)| {
+        let (facts, meter) = (Facts::of(program), Meter::new(cancel));
+        let encoding = Encoding::new(program, &facts, &meter, Runs::All);
+        let (view, cases) =
+            meter.within(WITNESS_EFFORT, || intervals::invariants(&encoding))?.ok_or(Stop::Exhausted)?;
+        Ok(loop_invariants_of_cases(&encoding, &view, &cases))
+    };
+    race::race(&[race::Pace { delay: 0, share: 1 }], 1, cancel, &find).map(|(_, found)| found).unwrap_or_default()
 }

@@ -126,7 +126,7 @@ impl Failure {
         );
         let found = Counterexample::find(&program, &mut Filler(&program), u64::MAX, cancel);
         let run = found.map_err(|ending: Ending| ending.into_stop(&program))?.check(&program, cancel)?;
-        Violation::explain(&program, &faults, &Default::default(), &run, cancel)
+        Ok(crate::explain::Failure::explain(program.into(), &faults, &Default::default(), run, cancel)?.violation)
     }
 }
 

@@ -220,7 +220,7 @@ impl Subject {
         driver::add_callers(&mut program, &model);
         let mut checked = program.clone();
         let faults = passes::instrument(&mut checked, &all, task.signed_overflow);
-        passes::instrument_for(&mut program, &some, task.signed_overflow, false);
+        passes::instrument_for(&mut program, &some, task.signed_overflow, passes::Purpose::OwnMemory);
         let stubs = driver::add_stubs(&mut program, &model);
         Ok(Self {
             recorder: Recorder::new(&program),

@@ -4,12 +4,15 @@ pub(super) mod graphml;
 pub(super) mod yaml;
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use serde::Serialize;
 
 use crate::task::Diagnostic;
+
+/// The size of the largest witness that is held in memory, once it is unpacked. GraphML is scored at any size.
+const LARGEST_HELD: u64 = 512 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Format {
@@ -50,8 +53,24 @@ impl Format {
     }
 }
 
-pub(super) fn open(path: &Path) -> Result<BufReader<File>, Diagnostic> {
-    File::open(path).map(|file| BufReader::with_capacity(1 << 16, file)).map_err(|error| unreadable(path, &error))
+/// Unpacks a file that gzip has packed.
+pub(super) fn open(path: &Path) -> Result<BufReader<Box<dyn Read>>, Diagnostic> {
+    let mut file = File::open(path).map(BufReader::new).map_err(|error| unreadable(path, &error))?;
+    let is_packed = file.fill_buf().map_err(|error| unreadable(path, &error))?.starts_with(&[0x1f, 0x8b]);
+    let bytes: Box<dyn Read> =
+        if is_packed { Box::new(flate2::bufread::MultiGzDecoder::new(file)) } else { Box::new(file) };
+    Ok(BufReader::with_capacity(1 << 16, bytes))
+}
+
+/// For a witness that is to be held in memory.
+pub(super) fn refuse_if_large(path: &Path) -> Result<(), Diagnostic> {
+    let too_large = || Diagnostic::new(format!("{} is larger than {} MiB", path.display(), LARGEST_HELD >> 20));
+    if path.metadata().is_ok_and(|file| file.len() > LARGEST_HELD) {
+        return Err(too_large());
+    }
+    let size =
+        io::copy(&mut open(path)?.take(LARGEST_HELD + 1), &mut io::sink()).map_err(|error| unreadable(path, &error))?;
+    if size > LARGEST_HELD { Err(too_large()) } else { Ok(()) }
 }
 
 pub(super) fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {

@@ -1,11 +1,13 @@
-//! YAML witnesses, format 2.0.
+//! YAML witnesses, which are written in format 2.0 and read up to 2.1.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Header, Kind, unreadable};
+use super::{Header, Kind, open, refuse_if_large, unreadable};
 use crate::task::{DataModel, Diagnostic, Excerpt};
 
 #[derive(Debug, Deserialize, Serialize)]
@@ -13,14 +15,19 @@ pub(in crate::witness) struct Entry {
     pub entry_type: EntryType,
     #[serde(default)]
     pub metadata: Metadata,
-    pub content: Vec<Item>,
+    pub content: Content,
 }
+
+/// That of an entry for ghost variables is a map, and is not kept.
+#[derive(Debug, Serialize)]
+pub(in crate::witness) struct Content(pub Vec<Item>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(in crate::witness) enum EntryType {
     ViolationSequence,
     InvariantSet,
+    GhostInstrumentation,
 }
 
 #[derive(Debug, Default, Deserialize, Serialize)]
@@ -54,6 +61,7 @@ pub(in crate::witness) struct Task {
 #[serde(rename_all = "snake_case")]
 pub(in crate::witness) enum Item {
     Segment(Segment),
+    #[serde(alias = "contract")]
     Invariant(Invariant),
 }
 
@@ -119,9 +127,15 @@ pub(in crate::witness) struct Invariant {
     #[serde(rename = "type")]
     pub kind: InvariantType,
     pub location: Location,
-    pub value: String,
+    /// A contract has its two clauses in its place.
+    #[serde(default)]
+    pub value: Option<String>,
     #[serde(default)]
     pub format: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub requires: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ensures: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -129,6 +143,31 @@ pub(in crate::witness) struct Invariant {
 pub(in crate::witness) enum InvariantType {
     LoopInvariant,
     LocationInvariant,
+    FunctionContract,
+    LoopTransitionInvariant,
+    LocationTransitionInvariant,
+}
+
+impl<'de> Deserialize<'de> for Content {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Items;
+        impl<'de> Visitor<'de> for Items {
+            type Value = Vec<Item>;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.write_str("a list of segments or of invariants")
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Vec<Item>, A::Error> {
+                Vec::deserialize(SeqAccessDeserializer::new(items))
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, ghosts: A) -> Result<Vec<Item>, A::Error> {
+                IgnoredAny.visit_map(ghosts).map(|_| Vec::new())
+            }
+        }
+        deserializer.deserialize_any(Items).map(Self)
+    }
 }
 
 impl TryFrom<Vec<SegmentItem>> for Segment {
@@ -155,7 +194,8 @@ impl Segment {
 
 /// The header, and the content of all entries.
 pub(in crate::witness) fn read(path: &Path) -> Result<(Header, Vec<Item>), Diagnostic> {
-    let text = std::fs::read_to_string(path).map_err(|error| unreadable(path, &error))?;
+    refuse_if_large(path)?;
+    let text = std::io::read_to_string(open(path)?).map_err(|error| unreadable(path, &error))?;
     // A document may be as large as its text; only what aliases add to it is limited.
     let options = serde_saphyr::options! {
         with_snippet: false,
@@ -168,14 +208,20 @@ pub(in crate::witness) fn read(path: &Path) -> Result<(Header, Vec<Item>), Diagn
     let entries: Vec<Entry> =
         serde_saphyr::from_str_with_options(&text, options).map_err(|error| malformed(path, &text, &error))?;
     let first = entries.first().ok_or_else(|| Diagnostic::new(format!("{} holds no entry", path.display())))?;
-    if entries.iter().any(|entry| entry.entry_type != first.entry_type) {
+    if entries.iter().any(|entry| entry.kind() != first.kind()) {
         return Err(Diagnostic::new(format!("{} holds both a violation sequence and invariants", path.display())));
     }
-    Ok((first.header(), entries.into_iter().flat_map(|entry| entry.content).collect()))
+    let header = first.header();
+    let items: Vec<_> = entries.into_iter().flat_map(|entry| entry.content.0).collect();
+    let lacks_value = |item: &Item| matches!(item, Item::Invariant(own) if own.value.is_none() && own.kind != InvariantType::FunctionContract);
+    if items.iter().any(lacks_value) {
+        return Err(Diagnostic::new(format!("{} holds an invariant without a value", path.display())));
+    }
+    Ok((header, items))
 }
 
 fn malformed(path: &Path, text: &str, error: &serde_saphyr::Error) -> Diagnostic {
-    let mut fault = Diagnostic::new(format!("{} is not a YAML witness of format 2.0: {error}", path.display()));
+    let mut fault = Diagnostic::new(format!("{} is not a YAML witness of format 2.0 or 2.1: {error}", path.display()));
     fault.excerpt = error.location().map(|at| Excerpt {
         file: path.display().to_string(),
         line: at.line() as u32,
@@ -190,14 +236,15 @@ impl Entry {
         serde_saphyr::to_string(&vec![self]).expect("an entry holds only strings, numbers, lists and maps")
     }
 
+    fn kind(&self) -> Kind {
+        if self.entry_type == EntryType::ViolationSequence { Kind::Violation } else { Kind::Correctness }
+    }
+
     fn header(&self) -> Header {
         let Metadata { producer, task, .. } = &self.metadata;
         let given = |text: &String| (!text.is_empty()).then(|| text.clone());
         Header {
-            kind: Some(match self.entry_type {
-                EntryType::ViolationSequence => Kind::Violation,
-                EntryType::InvariantSet => Kind::Correctness,
-            }),
+            kind: Some(self.kind()),
             producer: given(&format!("{} {}", producer.name, producer.version).trim().to_owned()),
             specification: given(&task.specification),
             hashes: task.input_file_hashes.values().cloned().collect(),

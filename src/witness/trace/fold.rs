@@ -7,12 +7,15 @@ use crate::kernel::program::LocId;
 
 /// How many of a loop's last arrivals at its head stay unfolded. Its first iteration does too.
 const KEPT_ARRIVALS: usize = 2;
+/// A loop that takes inputs on which the failure depends is not folded, unless they are more than these.
+const MOST_UNFOLDED_INPUTS: usize = 64;
 
-pub(crate) enum Entry<'a> {
-    Step(&'a Step),
-    /// Iterations of the loop whose head is this step.
+/// What a line of the account says about the step at its position.
+#[derive(Clone, Copy)]
+pub(crate) enum Entry {
+    Step,
+    /// Iterations of the loop whose head the step is.
     Folded {
-        head: &'a Step,
         iterations: usize,
     },
     /// Of the run before this entry, only the inputs were kept.
@@ -28,19 +31,19 @@ struct Activation {
 
 impl Trace {
     /// With `is_whole`, every step; otherwise those that the failure depends on.
-    pub fn entries(&self, is_whole: bool) -> Vec<Entry<'_>> {
+    pub fn entries(&self, is_whole: bool) -> Vec<(usize, Entry)> {
         let mut folds = if is_whole { Vec::new() } else { self.folds() }.into_iter().peekable();
         let is_shown = |step: &Step| is_whole || step.is_relevant;
         let (mut entries, mut index) = (Vec::new(), 0);
         while let Some(step) = self.steps.get(index) {
-            entries.extend((self.tail == Some(index)).then_some(Entry::Gap));
+            entries.extend((self.tail == Some(index)).then_some((index, Entry::Gap)));
             while folds.next_if(|(range, _)| range.start < index).is_some() {}
             if let Some((range, iterations)) = folds.next_if(|(range, _)| range.start == index) {
+                let is_worth_a_line = self.steps[range.clone()].iter().any(is_shown);
+                entries.extend(is_worth_a_line.then_some((index, Entry::Folded { iterations })));
                 index = range.end;
-                entries
-                    .extend(self.steps[range].iter().any(is_shown).then_some(Entry::Folded { head: step, iterations }));
             } else {
-                entries.extend((is_shown(step) && step.is_described()).then_some(Entry::Step(step)));
+                entries.extend((is_shown(step) && step.is_described()).then_some((index, Entry::Step)));
                 index += 1;
             }
         }
@@ -65,7 +68,9 @@ impl Trace {
         }
         let folds = closed.into_iter().chain(open).filter_map(|Activation { arrivals, .. }| {
             let last = arrivals.len().checked_sub(KEPT_ARRIVALS).filter(|&last| last > 2)?;
-            Some((arrivals[1]..arrivals[last], last - 1))
+            let middle = arrivals[1]..arrivals[last];
+            let inputs = self.steps[middle.clone()].iter().filter(|step| step.is_relevant && step.is_input()).count();
+            (!(1..=MOST_UNFOLDED_INPUTS).contains(&inputs)).then_some((middle, last - 1))
         });
         let mut folds: Vec<_> = folds.collect();
         folds.sort_by_key(|(range, _)| range.start);

@@ -1,14 +1,19 @@
-//! A failing run in the terms of the source. Witnesses, the harness, `witness show` and the report all read it.
+//! A failing run in the terms of the source. Witnesses, the terminal, SARIF, `witness show` and the report all read it.
 
 mod choices;
 mod fold;
+mod library;
 mod record;
+mod scopes;
 mod slice;
 
-pub(super) use choices::{Choices, FILL_FUNCTION};
+pub(crate) use choices::Choices;
+pub(super) use choices::FILL_FUNCTION;
 pub(crate) use fold::Entry;
+pub(super) use library::{Address, Block, Library, Outcome, Replay};
 
-use crate::kernel::exec::Value;
+use crate::explain::Shown;
+use crate::kernel::exec::{ObjectId, Value};
 use crate::kernel::program::{EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Program, Span};
 use crate::task::Label;
 
@@ -19,14 +24,19 @@ const TAIL: u64 = 2_000;
 /// How many of its inputs are kept as steps.
 const MOST_INPUT_STEPS: usize = 20_000;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Trace {
     pub steps: Vec<Step>,
     /// For a long run, the index before which only inputs were kept.
     pub tail: Option<usize>,
+    /// How many of a long run's first steps were kept all the same.
+    head: usize,
     /// Whether even some inputs are missing from the steps.
     pub lacks_inputs: bool,
-    pub(super) choices: Choices,
+    /// How many edges come before the tail.
+    pub left_out: u64,
+    /// What the steps' `values` refer to.
+    pub values: Vec<Shown>,
 }
 
 #[derive(Clone, Debug)]
@@ -42,6 +52,8 @@ pub(crate) struct Step {
     pub depth: usize,
     /// Whether the failure depends on it.
     pub is_relevant: bool,
+    /// The variables in scope after it.
+    pub values: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -68,8 +80,15 @@ pub(crate) enum Action {
     /// `value` is `None` for an uninitialised variable that is never read, and for a whole struct or array.
     Write {
         target: String,
+        /// The target with the values of its indices.
+        indexed: String,
         value: Option<Value>,
         source: Source,
+    },
+    /// A call of the library, or a copy of a whole object.
+    Effect {
+        result: Option<Value>,
+        freed: Option<ObjectId>,
     },
     Test {
         outcome: bool,
@@ -112,11 +131,14 @@ impl Step {
                 format!("{} returns {}", name(*callee), value.describe(program))
             }
             Action::Input { function, value } => format!("input: {function}() returns {}", value.describe(program)),
-            Action::Write { target, value: None, .. } => format!("{target} is written"),
-            Action::Write { target, value: Some(value), source: Source::Arbitrary } => {
+            Action::Write { indexed: target, value: None, .. } => format!("{target} is written"),
+            Action::Write { target, value: Some(value), source: Source::Arbitrary, .. } => {
                 format!("input: {target} is not initialised, and holds {}", value.describe(program))
             }
-            Action::Write { target, value: Some(value), .. } => format!("{target} = {}", value.describe(program)),
+            Action::Write { indexed, value: Some(value), .. } => format!("{indexed} = {}", value.describe(program)),
+            Action::Effect { freed: Some(block), .. } => format!("{} frees {}", text(), block.describe(program)),
+            Action::Effect { result: Some(value), .. } => format!("{} returns {}", text(), value.describe(program)),
+            Action::Effect { .. } => text(),
             // A test within a macro has the text of the whole use.
             Action::Test { .. }
                 if self.span.start == self.statement.start
@@ -156,15 +178,12 @@ fn reads_as_source(program: &Program, expr: &Expr) -> bool {
 }
 
 impl Trace {
-    /// The steps that a witness holds: of a long run, and before the entry function, only inputs and the violation.
+    /// The steps that a witness holds: after the start of a long run, and before the entry function, only inputs and the violation.
     pub(super) fn witnessed_steps(&self) -> impl Iterator<Item = &Step> {
         let is_kept = |step: &&Step| step.is_input() || matches!(step.action, Action::Violation(_));
         let has_begun = |step: &Step| step.function.is_some() || matches!(step.action, Action::Enter { .. });
-        self.steps.iter().filter(move |step| self.tail.is_none() && has_begun(step) || is_kept(step))
-    }
-
-    /// The inputs that a harness cannot force, each with the place that first needed it.
-    pub fn unforced_inputs(&self, program: &Program) -> Vec<String> {
-        self.choices.unforced.iter().map(|(what, &edge)| format!("{what} ({})", program.place(edge))).collect()
+        let (head, rest) = self.steps.split_at(if self.tail.is_some() { self.head } else { self.steps.len() });
+        let head = head.iter().filter(move |step| has_begun(step) || is_kept(step));
+        head.chain(rest.iter().filter(is_kept)).filter(|step| !matches!(step.action, Action::Effect { .. }))
     }
 }

@@ -4,55 +4,60 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::choices::REPLACEABLE;
+use super::scopes::Scopes;
 use super::slice::{Node, Slicer};
-use super::{Action, Choices, LONGEST_COMPLETE_RUN, MOST_INPUT_STEPS, Source, Step, TAIL, Trace};
-use crate::kernel::check::CheckedCounterexample;
+use super::{Action, LONGEST_COMPLETE_RUN, MOST_INPUT_STEPS, Source, Step, TAIL, Trace};
+use crate::explain::{Failure, with_indices};
 use crate::kernel::exec::{Access, Input, ObjectId, Observer, Request, State, Value};
 use crate::kernel::program::{
-    Call, Choice, Edge, EdgeId, Expr, ExprKind, Function, LocId, Op, Origin, Program, Role, Span, VarId,
+    Call, Choice, Edge, EdgeId, Expr, ExprKind, LocId, Mark, Op, Origin, Program, Role, Span, VarId,
 };
 use crate::task::Cancel;
-use crate::witness::landmarks::{contains, control, is_struct_result, statement_starts, written_lvalue};
+use crate::witness::landmarks::{
+    contains, control, is_struct_result, library_function, statement_starts, written_lvalue,
+};
+
+/// Functions of the C library that give an arbitrary result and do nothing else, so that a witness can fix it.
+const INPUT_FUNCTIONS: [&str; 5] = ["rand", "random", "getchar", "getc", "fgetc"];
 
 impl Trace {
-    pub fn record(program: &Program, counterexample: &CheckedCounterexample) -> Self {
-        let is_long = counterexample.steps() > LONGEST_COMPLETE_RUN;
-        let mut recording = Recording {
-            program,
-            statements: statement_starts(program),
-            edges_to_skip: if is_long { counterexample.steps() - TAIL } else { 0 },
-            slicer: (!is_long).then(|| Slicer::new(program, 0)),
-            trace: Self {
-                steps: Vec::new(),
-                tail: is_long.then_some(0),
-                lacks_inputs: false,
-                choices: Choices::default(),
-            },
-            nodes: Vec::new(),
-            depth: 0,
-            unread: FxHashMap::default(),
-            last_input: None,
-            last_return: None,
-            library_call: None,
-            written_offset: 0,
-            last_statement: None,
-            holding: Vec::new(),
-        };
-        counterexample.replay(program, &mut recording, &Cancel::default());
-        recording.finish()
+    /// The run up to the check that fails, as a witness needs it. Of a long one, the start is kept in place of the end.
+    pub fn whole(failure: &Failure) -> Self {
+        let mut recording = Recording::new(failure, None);
+        if recording.slicer.replace(Slicer::new(&failure.program, 0)).is_none() {
+            recording.skims_from = Some(recording.remaining - TAIL);
+        }
+        recording.run()
+    }
+
+    /// The run as people are told of it, with about so many parts of values in all. A leak's ends with the loss.
+    pub fn account(failure: &Failure, parts: usize) -> Self {
+        let mut recording = Recording::new(failure, failure.loss.as_ref().map(|loss| loss.moment));
+        let kept_edges = (recording.remaining - recording.trace.left_out).max(1);
+        recording.scopes = Some(Scopes::new(&failure.program, 2 * parts / kept_edges as usize));
+        recording.run()
     }
 }
 
 struct Recording<'p> {
     program: &'p Program,
+    failure: &'p Failure,
     statements: FxHashMap<LocId, Span>,
-    edges_to_skip: u64,
+    /// The edges still to come. If the run is cut at a loss, returns count too.
+    remaining: u64,
+    is_cut: bool,
+    /// From this many remaining edges on, only inputs are kept.
+    skims_from: Option<u64>,
     /// Present once steps are kept.
     slicer: Option<Slicer<'p>>,
+    scopes: Option<Scopes<'p>>,
     trace: Trace,
-    /// The node of each step.
-    nodes: Vec<Option<Node>>,
+    /// The nodes of each step.
+    nodes: Vec<Range<Node>>,
+    /// What the failure depends on besides what its check reads: the life of its object, the library's writes to it, and
+    /// what held a lost one.
+    causes: Vec<Node>,
+    is_object_alive: bool,
     depth: usize,
     /// The steps of each havoc's executions, which get their values when the run first reads them.
     unread: FxHashMap<EdgeId, Vec<usize>>,
@@ -61,19 +66,14 @@ struct Recording<'p> {
     /// The `return` statement that the innermost call has passed.
     last_return: Option<&'p Origin>,
     last_statement: Option<Span>,
-    /// The user's call of a library function that is under way, and whether a harness can replace the function.
-    library_call: Option<(EdgeId, bool)>,
-    written_offset: u64,
+    /// The first node of each call of the library that is under way.
+    library_calls: Vec<Node>,
     /// The writes since the last statement began whose values are still in place, with the variable if it is one.
     holding: Vec<(usize, Option<VarId>)>,
 }
 
 impl Observer for Recording<'_> {
     fn input(&mut self, input: Input) {
-        match self.library_call {
-            Some((_, true)) => {}
-            call => self.trace.choices.add(self.program, input, call.map_or(input.edge, |(call, _)| call)),
-        }
         if let Request::Value { edge, occurrence } = input.request
             && let Some(&step) = self.unread.get(&edge).and_then(|steps| steps.get(occurrence as usize))
             && let Action::Write { value, .. } = &mut self.trace.steps[step].action
@@ -83,43 +83,182 @@ impl Observer for Recording<'_> {
     }
 
     fn access(&mut self, access: Access, object: ObjectId, bytes: Range<u64>) {
-        self.written_offset = bytes.start;
         if let Some(slicer) = &mut self.slicer {
             slicer.access(access, object, bytes);
+        }
+        if access == Access::Write && self.failure.object == Some(object) {
+            self.causes.extend(self.library_calls.last());
         }
     }
 
     #[inline]
     fn edge(&mut self, id: EdgeId, written: Option<Value>, state: &State) {
-        let edge = &self.program.edges[id];
-        match &edge.op {
-            Op::Fill { byte: None, .. } => self.trace.choices.add_fill(self.program, id, self.written_offset),
-            Op::Call(call)
-                if edge.origin.is_some()
-                    && let Function { span: None, name, .. } = &self.program.functions[call.callee] =>
-            {
-                self.library_call = Some((id, REPLACEABLE.contains(&name.as_str())));
-            }
-            _ => {}
-        }
+        let first = self.trace.steps.len();
         if self.slicer.is_some() {
-            return self.keep(id, written, state);
-        }
-        if matches!(edge.op, Op::Havoc { .. } | Op::Call(_) | Op::Violation(_)) {
+            self.keep(id, written, state);
+            self.look(first, state);
+        } else if matches!(self.program.edges[id].op, Op::Havoc { .. } | Op::Call(_) | Op::Violation(_)) {
             self.skim(id, written, state);
         }
-        self.edges_to_skip -= 1;
-        if self.edges_to_skip == 0 && !matches!(edge.op, Op::Violation(_)) {
-            self.trace.tail = Some(self.trace.steps.len());
-            self.slicer = Some(Slicer::new(self.program, state.calls().len()));
-        }
+        self.count(state);
     }
 
     fn returned(&mut self, id: EdgeId, state: &State) {
+        if !self.is_cut || self.remaining > 1 {
+            let first = self.trace.steps.len();
+            self.leave(id, state);
+            self.look(first, state);
+        }
+        if self.is_cut {
+            self.count(state);
+        }
+    }
+
+    fn has_seen_enough(&self) -> bool {
+        self.is_cut && self.remaining == 0
+    }
+}
+
+impl<'p> Recording<'p> {
+    fn new(failure: &'p Failure, cut: Option<u64>) -> Self {
+        let (program, remaining) = (&*failure.program, cut.unwrap_or(failure.counterexample.steps()));
+        let is_long = remaining > LONGEST_COMPLETE_RUN;
+        Self {
+            program,
+            failure,
+            statements: statement_starts(program),
+            remaining,
+            is_cut: cut.is_some(),
+ skims_from: None,
+            slicer: (!is_long).then(|| Slicer::new(program, 0)),
+            scopes: None,
+            trace: Trace {
+                tail: is_long.then_some(0),
+                left_out: if is_long { remaining - TAIL } else { 0 },
+                ..Trace::default()
+            },
+            nodes: Vec::new(),
+            causes: Vec::new(),
+            is_object_alive: false,
+            depth: 0,
+            unread: FxHashMap::default(),
+            last_input: None,
+            last_return: None,
+            last_statement: None,
+            library_calls: Vec::new(),
+            holding: Vec::new(),
+        }
+    }
+
+    fn run(mut self) -> Trace {
+        self.failure.counterexample.replay(self.program, &mut self, &Cancel::default());
+        if self.is_cut {
+            self.keep_loss();
+        }
+        let slice = self.slicer.map(|slicer| slicer.slice(&self.causes)).unwrap_or_default();
+        for (step, nodes) in self.trace.steps.iter_mut().zip(self.nodes) {
+            // Nothing is known of what depends on the inputs before a tail.
+            step.is_relevant = match nodes.is_empty() {
+                true => step.is_input() || matches!(step.action, Action::Violation(_)),
+                false => slice[nodes].contains(&true),
+            };
+        }
+        Trace { values: self.scopes.map(Scopes::finish).unwrap_or_default(), ..self.trace }
+    }
+
+    fn count(&mut self, state: &State) {
+        self.remaining = self.remaining.saturating_sub(1);
+        if self.skims_from == Some(self.remaining) {
+            (self.slicer, self.trace.head) = (None, self.trace.steps.len());
+            self.nodes.fill(0..0);
+        } else if self.slicer.is_none() && self.remaining <= TAIL && self.skims_from.is_none() {
+            self.trace.tail = Some(self.trace.steps.len());
+            self.slicer = Some(Slicer::new(self.program, state.calls().len()));
+            self.is_object_alive = self.failure.object.is_some_and(|object| state.size_of(object).is_some());
+        }
+    }
+
+    /// Notes what must be known even of the part of a run that is left out.
+    fn skim(&mut self, id: EdgeId, written: Option<Value>, state: &State) {
+        let edge = &self.program.edges[id];
+        match (&edge.op, &edge.origin) {
+            (Op::Call(call), _) => self.depth += usize::from(self.program.functions[call.callee].span.is_some()),
+            (Op::Violation(_), _) => {
+                self.trace.tail = Some(self.trace.steps.len());
+                self.keep_violation(id, state, None);
+            }
+            (_, Some(_)) if self.trace.steps.len() >= MOST_INPUT_STEPS => self.trace.lacks_inputs = true,
+            (Op::Havoc { choice: Choice::Result(_), .. }, Some(origin)) => self.keep_input(id, origin, written, None),
+            (_, Some(origin)) => self.keep_write(id, origin, written, state, None),
+            _ => {}
+        }
+    }
+
+    fn keep(&mut self, id: EdgeId, written: Option<Value>, state: &State) {
+        let edge = &self.program.edges[id];
+        let node = self.slicer.as_mut().map(|slicer| slicer.edge(id));
+        self.follow_object(written, state, node);
+        self.arrive(id);
+        self.forget_overwritten(edge);
+        match (&edge.op, &mut self.scopes) {
+            (Op::Call(call), Some(scopes)) => scopes.enter(call.callee),
+            (op, Some(scopes)) => scopes.assign(op.targets()),
+            _ => {}
+        }
+        match (&edge.op, &edge.origin) {
+            (Op::Call(call), _) => self.keep_call(id, call, state, node),
+            (Op::Violation(_), _) => self.keep_violation(id, state, node),
+            (Op::Havoc { .. }, Some(_)) if self.trace.lacks_inputs => {}
+            (Op::Mark(Mark::LibraryCall { .. }), Some(_)) => self.library_calls.extend(node),
+            (Op::Mark(Mark::LibraryReturn(result)), Some(origin)) => {
+                self.keep_library_call(id, origin, result.as_ref().and_then(|result| state.peek(result)));
+            }
+            (Op::Free { .. } | Op::Copy { .. } | Op::Fill { .. }, Some(origin)) if origin.role == Role::Plain => {
+                self.keep_effect(id, origin, state, node);
+            }
+            (_, Some(origin)) => {
+                self.keep_input(id, origin, written, node);
+                self.keep_write(id, origin, written, state, node);
+                self.keep_branch(id, origin, node);
+            }
+            (_, None) => {}
+        }
+    }
+
+    fn follow_object(&mut self, written: Option<Value>, state: &State, node: Option<Node>) {
+        let Some(object) = self.failure.object else { return };
+        let is_alive = state.size_of(object).is_some();
+        let passes_it = self.is_cut && written.and_then(|value| value.as_pointer()?.object) == Some(object);
+        if std::mem::replace(&mut self.is_object_alive, is_alive) != is_alive || passes_it {
+            self.causes.extend(node);
+        }
+    }
+
+    /// Gives the steps from `first` on the values that are in scope now.
+    fn look(&mut self, first: usize, state: &State) {
+        let (program, Some(scopes), Some(_)) = (self.program, &mut self.scopes, &self.slicer) else { return };
+        for step in self.trace.steps[first..].iter_mut().filter(|step| step.is_described()) {
+            let is_last = matches!(step.action, Action::Violation(_));
+            let is_in_library = |call: &EdgeId| matches!(&program.edges[*call].op, Op::Call(call) if program.functions[call.callee].span.is_none());
+            let at = match step.action {
+                Action::Enter { callee, .. } => program.functions[callee].span.map(|span| (callee, span)),
+                Action::Return { call, .. } => step.function.map(|caller| (caller, call)),
+                _ => step.function.map(|function| (function, step.span)),
+            };
+            step.values =
+                at.map(|at| scopes.look(state, at, state.calls().rev().take_while(is_in_library).count(), is_last));
+        }
+    }
+
+    fn leave(&mut self, id: EdgeId, state: &State) {
         let edge = &self.program.edges[id];
         let Op::Call(call) = &edge.op else { return };
         let is_users = self.program.functions[call.callee].span.is_some();
         let node = self.slicer.as_mut().map(|slicer| slicer.returned(call));
+        if let Some(scopes) = self.scopes.as_mut().filter(|_| node.is_some()) {
+            scopes.leave();
+            scopes.assign(&call.results);
+        }
         let result = self.program.result_of(call).and_then(|result| state.value(result));
         let statement = self.last_return.take();
         if let (true, Some(node), Some(origin)) = (is_users, node, &edge.origin) {
@@ -130,47 +269,20 @@ impl Observer for Recording<'_> {
         self.holding.clear();
         self.last_statement = edge.origin.as_ref().map(|origin| origin.statement).or(self.last_statement);
         let Some(origin) = &edge.origin else { return };
-        if self.library_call.take().is_some_and(|(_, is_replaceable)| is_replaceable) {
-            self.keep_replaceable(id, call, result, node.flatten());
-        }
-        if let Some(node) = node {
-            self.keep_write(id, origin, result, node);
-        }
-    }
-}
-
-impl<'p> Recording<'p> {
-    /// Notes what must be known even of the part of a run that is left out.
-    fn skim(&mut self, id: EdgeId, written: Option<Value>, state: &State) {
-        let edge = &self.program.edges[id];
-        match (&edge.op, &edge.origin) {
-            (Op::Call(call), _) => self.enter(edge, call, state),
-            (Op::Violation(_), _) => {
-                self.trace.tail = Some(self.trace.steps.len());
-                self.keep_violation(id, state, None);
+        match (library_function(self.program, id), result) {
+            (Some(function), Some(value)) if INPUT_FUNCTIONS.contains(&function) => {
+                self.library_calls.pop();
+                self.trace.lacks_inputs |= self.slicer.is_none() && self.trace.steps.len() >= MOST_INPUT_STEPS;
+                if !self.trace.lacks_inputs {
+                    self.push(id, origin, Action::Input { function: function.into(), value }, node.flatten());
+                    self.last_input = call.results.first().copied();
+                }
             }
-            (_, Some(_)) if self.trace.steps.len() >= MOST_INPUT_STEPS => self.trace.lacks_inputs = true,
-            (Op::Havoc { choice: Choice::Result(_), .. }, Some(origin)) => self.keep_input(id, origin, written, None),
-            (_, Some(origin)) => self.keep_write(id, origin, written, None),
+            (Some(_), _) if node.is_some() => self.keep_library_call(id, origin, result),
             _ => {}
         }
-    }
-
-    fn keep(&mut self, id: EdgeId, written: Option<Value>, state: &State) {
-        let edge = &self.program.edges[id];
-        let node = self.slicer.as_mut().map(|slicer| slicer.edge(id));
-        self.arrive(id);
-        self.forget_overwritten(edge);
-        match (&edge.op, &edge.origin) {
-            (Op::Call(call), _) => self.keep_call(id, call, state, node),
-            (Op::Violation(_), _) => self.keep_violation(id, state, node),
-            (Op::Havoc { .. }, Some(_)) if self.trace.lacks_inputs => {}
-            (_, Some(origin)) => {
-                self.keep_input(id, origin, written, node);
-                self.keep_write(id, origin, written, node);
-                self.keep_branch(id, origin, node);
-            }
-            (_, None) => {}
+        if let Some(node) = node {
+            self.keep_write(id, origin, result, state, node);
         }
     }
 
@@ -201,48 +313,76 @@ impl<'p> Recording<'p> {
         }
     }
 
-    fn enter(&mut self, edge: &Edge, call: &Call, state: &State) {
+    fn keep_call(&mut self, id: EdgeId, call: &Call, state: &State, node: Option<Node>) {
         let callee = &self.program.functions[call.callee];
-        self.depth += usize::from(callee.span.is_some());
-        if self.program.locations[edge.from].function == self.program.start && callee.span.is_some() {
-            let arguments = callee.own_parameters().iter().map(|&parameter| state.value(parameter)).collect();
-            self.trace.choices.entry = Some((call.callee, arguments));
-        }
+        self.library_calls.extend(library_function(self.program, id).and(node));
+        let Some(definition) = callee.span else { return };
+        let arguments = callee.own_parameters().iter().filter_map(|&parameter| {
+            let variable = &self.program.variables[parameter];
+            variable.declaration.filter(|_| !variable.name.starts_with('&'))?;
+            Some((variable.name.clone(), state.value(parameter)?))
+        });
+        let arguments: Vec<_> = arguments.collect();
+        arguments.iter().for_each(|&(_, value)| self.follow_object(Some(value), state, node));
+        let first_character = Span { end: definition.start, ..definition };
+        let uncalled = Origin { span: first_character, statement: first_character, role: Role::Plain };
+        let origin = self.program.edges[id].origin.as_ref().unwrap_or(&uncalled);
+        self.push(id, origin, Action::Enter { callee: call.callee, arguments }, node);
+        (self.last_return, self.last_statement) = (None, None);
+        self.depth += 1;
     }
 
-    fn keep_call(&mut self, id: EdgeId, call: &Call, state: &State, node: Option<Node>) {
-        let edge = &self.program.edges[id];
-        let callee = &self.program.functions[call.callee];
-        if let Some(definition) = callee.span {
-            let arguments = callee.own_parameters().iter().filter_map(|&parameter| {
-                let variable = &self.program.variables[parameter];
-                variable.declaration.filter(|_| !variable.name.starts_with('&'))?;
-                Some((variable.name.clone(), state.value(parameter)?))
-            });
-            let first_character = Span { end: definition.start, ..definition };
-            let uncalled = Origin { span: first_character, statement: first_character, role: Role::Plain };
-            let action = Action::Enter { callee: call.callee, arguments: arguments.collect() };
-            self.push(id, edge.origin.as_ref().unwrap_or(&uncalled), action, node);
-            (self.last_return, self.last_statement) = (None, None);
+    /// The step has all the nodes since the call began.
+    fn keep_library_call(&mut self, id: EdgeId, origin: &Origin, result: Option<Value>) {
+        let nodes = self.library_calls.pop().unwrap_or(0)..self.slicer.as_ref().map_or(0, Slicer::next_node);
+        self.push(id, origin, Action::Effect { result, freed: None }, None);
+        self.nodes.last_mut().into_iter().for_each(|last| *last = nodes.clone());
+    }
+
+    fn keep_effect(&mut self, id: EdgeId, origin: &Origin, state: &State, node: Option<Node>) {
+        let is_repeated = |last: &Step| matches!(last.action, Action::Effect { .. }) && last.span == origin.span;
+        match (&self.program.edges[id].op, self.nodes.last_mut(), node) {
+            (Op::Free { pointer }, ..) => {
+                let freed = state.peek(pointer).and_then(|pointer| pointer.as_pointer()?.object);
+                self.push(id, origin, Action::Effect { result: None, freed }, node);
+            }
+            (_, Some(nodes), Some(node)) if self.trace.steps.last().is_some_and(is_repeated) => nodes.end = node + 1,
+            _ if self.library_calls.is_empty() => {
+                self.push(id, origin, Action::Effect { result: None, freed: None }, node)
+            }
+            _ => {}
         }
-        self.enter(edge, call, state);
     }
 
     /// A violation within a library function stands at the call, and one at the end of the run at the last step.
     fn keep_violation(&mut self, id: EdgeId, state: &State, node: Option<Node>) {
-        let edge = &self.program.edges[id];
-        let Op::Violation(label) = edge.op else { return };
+        let program = self.program;
+        let Op::Violation(label) = program.edges[id].op else { return };
         let mut edges = [id].into_iter().chain(state.calls().rev());
-        match edges.find_map(|id| Some((id, self.program.edges[id].origin.as_ref()?))) {
+        match edges.find_map(|id| Some((id, program.edges[id].origin.as_ref()?))) {
             Some((id, origin)) => self.push(id, origin, Action::Violation(label), node),
             None => {
-                let entry = self.trace.choices.entry.as_ref().map(|(entry, _)| *entry);
-                if let Some(definition) = entry.and_then(|entry| self.program.functions[entry].span) {
+                let entries =
+                    program.edges.iter().filter(|edge| program.locations[edge.from].function == program.start);
+                let mut definitions = entries.filter_map(|edge| match &edge.op {
+                    Op::Call(call) => program.functions[call.callee].span,
+                    _ => None,
+                });
+                if let Some(definition) = definitions.next_back() {
                     let span = Span { start: definition.end, ..definition };
                     self.push(id, &Origin { span, statement: span, role: Role::Plain }, Action::Violation(label), node);
                 }
             }
         }
+    }
+
+    /// The frame that lost the block may be gone, so the step has the values of the one before.
+    fn keep_loss(&mut self) {
+        let Some(&edge) = self.failure.loss.iter().flat_map(|loss| &loss.stack).next() else { return };
+        let Some(origin) = &self.program.edges[edge].origin else { return };
+        let values = self.trace.steps.iter().rev().find_map(|step| step.values);
+        self.push(edge, origin, Action::Violation(self.failure.violation.label), None);
+        self.trace.steps.last_mut().into_iter().for_each(|last| last.values = values);
     }
 
     fn keep_input(&mut self, id: EdgeId, origin: &Origin, written: Option<Value>, node: Option<Node>) {
@@ -255,21 +395,7 @@ impl<'p> Recording<'p> {
         }
     }
 
-    /// A result that the program drops is not known, and any will do.
-    fn keep_replaceable(&mut self, id: EdgeId, call: &Call, result: Option<Value>, node: Option<Node>) {
-        let edge = &self.program.edges[id];
-        let callee = &self.program.functions[call.callee];
-        let (Some(&variable), Some(origin)) = (callee.results.first(), &edge.origin) else { return };
-        let any = Value { ty: self.program.variables[variable].ty, bits: 0 };
-        self.trace.choices.add_result(&callee.name, result.unwrap_or(any));
-        self.trace.lacks_inputs |= self.slicer.is_none() && self.trace.steps.len() >= MOST_INPUT_STEPS;
-        if let Some(value) = result.filter(|_| !self.trace.lacks_inputs) {
-            self.push(id, origin, Action::Input { function: callee.name.clone(), value }, node);
-            self.last_input = call.results.first().copied();
-        }
-    }
-
-    fn keep_write(&mut self, id: EdgeId, origin: &Origin, written: Option<Value>, node: Option<Node>) {
+    fn keep_write(&mut self, id: EdgeId, origin: &Origin, written: Option<Value>, state: &State, node: Option<Node>) {
         let edge = &self.program.edges[id];
         let Some(target) = written_lvalue(self.program, edge) else { return };
         let source = match &edge.op {
@@ -285,7 +411,8 @@ impl<'p> Recording<'p> {
         if self.slicer.is_some() {
             self.holding.push((self.trace.steps.len(), edge.op.targets().first().copied()));
         }
-        self.push(id, origin, Action::Write { target: target.to_owned(), value: written, source }, node);
+        let indexed = with_indices(target, &edge.op, state);
+        self.push(id, origin, Action::Write { target: target.to_owned(), indexed, value: written, source }, node);
     }
 
     fn is_last_input(&self, value: &Expr) -> bool {
@@ -311,19 +438,18 @@ impl<'p> Recording<'p> {
     fn push(&mut self, edge: EdgeId, origin: &Origin, action: Action, node: Option<Node>) {
         let from = self.program.edges[edge].from;
         let function = Some(self.program.locations[from].function).filter(|&id| id != self.program.start);
-        let (span, statement) = (origin.span, origin.statement);
-        self.trace.steps.push(Step { action, edge, span, statement, function, depth: self.depth, is_relevant: false });
-        self.nodes.push(node);
+        let (span, statement, depth) = (origin.span, origin.statement, self.depth);
+        self.trace.steps.push(Step {
+            action,
+            edge,
+            span,
+            statement,
+            function,
+            depth,
+            is_relevant: false,
+            values: None,
+        });
+        self.nodes.push(node.map_or(0..0, |node| node..node + 1));
         self.last_input = None;
-    }
-
-    fn finish(mut self) -> Trace {
-        let slice = self.slicer.map(|slicer| slicer.slice()).unwrap_or_default();
-        for (step, node) in self.trace.steps.iter_mut().zip(self.nodes) {
-            // Nothing is known of what depends on the inputs before a tail.
-            step.is_relevant =
-                node.map_or(step.is_input() || matches!(step.action, Action::Violation(_)), |node| slice[node]);
-        }
-        self.trace
     }
 }

@@ -1,7 +1,11 @@
 //! The dynamic slice of a run (Agrawal and Horgan, 1990): the steps on which its last one depends, by data or control.
+//!
+//! A variable also depends on each test whose other way would have assigned it (Agrawal, Horgan, Krauser and London, 1993).
 
 use std::ops::Range;
 
+use indexmap::IndexSet;
+use itertools::Itertools;
 use petgraph::algo::dominators::simple_fast;
 use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::{Dfs, Walker};
@@ -9,6 +13,9 @@ use rustc_hash::FxHashMap;
 
 use crate::kernel::exec::{Access, ObjectId};
 use crate::kernel::program::{Call, EdgeId, Expr, ExprKind, FunctionId, LocId, Op, Program, VarId};
+
+/// How many locations of a way that was not taken are searched for assignments.
+const LARGEST_REGION: usize = 200;
 
 /// One execution of an edge, or one passing of a value into or out of a call.
 pub(super) type Node = usize;
@@ -24,6 +31,8 @@ pub(super) struct Slicer<'p> {
     stored: Vec<(ObjectId, Range<u64>)>,
     frames: Vec<Frame>,
     joins: FxHashMap<FunctionId, FxHashMap<LocId, LocId>>,
+    /// For each way of a test, the declared variables that the other ways may assign.
+    avoided: FxHashMap<EdgeId, Vec<VarId>>,
 }
 
 #[derive(Default)]
@@ -45,6 +54,7 @@ impl<'p> Slicer<'p> {
             stored: Vec::new(),
             frames: (0..=open_calls).map(|_| Frame::default()).collect(),
             joins: FxHashMap::default(),
+            avoided: FxHashMap::default(),
         }
     }
 
@@ -77,8 +87,22 @@ impl<'p> Slicer<'p> {
             let branches = &mut self.frame().branches;
             branches.pop_if(|&mut (_, other)| other == join);
             branches.push((node, join));
+            self.note_avoided(id, join, node);
         }
         node
+    }
+
+    pub fn next_node(&self) -> Node {
+        self.dependences.len()
+    }
+
+    fn note_avoided(&mut self, taken: EdgeId, join: Option<LocId>, test: Node) {
+        let program = self.program;
+        for variable in self.avoided.entry(taken).or_insert_with(|| avoided_targets(program, taken, join)).clone() {
+            let key = self.key(variable);
+            self.dependences.push(self.variable_writers.get(&key).copied().into_iter().chain([test]).collect());
+            self.variable_writers.insert(key, self.dependences.len() - 1);
+        }
     }
 
     fn call(&mut self, call: &Call) -> Node {
@@ -113,9 +137,10 @@ impl<'p> Slicer<'p> {
         node
     }
 
-    /// For each node, whether the last one depends on it.
-    pub fn slice(&self) -> Vec<bool> {
+    /// For each node, whether the last one or one of the `causes` depends on it.
+    pub fn slice(&self, causes: &[Node]) -> Vec<bool> {
         let mut is_relevant = vec![false; self.dependences.len()];
+        causes.iter().for_each(|&cause| is_relevant[cause] = true);
         for (node, sources) in self.dependences.iter().enumerate().rev() {
             is_relevant[node] |= node + 1 == self.dependences.len();
             if is_relevant[node] {
@@ -155,6 +180,21 @@ impl<'p> Slicer<'p> {
         let function = self.program.locations[branch].function;
         self.joins.entry(function).or_insert_with(|| post_dominators(self.program, function)).get(&branch).copied()
     }
+}
+
+fn avoided_targets(program: &Program, taken: EdgeId, join: Option<LocId>) -> Vec<VarId> {
+    let test = program.edges[taken].from;
+    let mut region: IndexSet<_> =
+        program.outgoing(test).filter(|&(id, _)| id != taken).map(|(_, edge)| edge.to).collect();
+    let (mut targets, mut next) = (Vec::new(), 0);
+    while let Some(&location) = region.get_index(next).filter(|_| next < LARGEST_REGION) {
+        next += 1;
+        for (_, edge) in program.outgoing(location).filter(|_| Some(location) != join && location != test) {
+            targets.extend(edge.op.targets().iter().filter(|&&target| program.variables[target].declaration.is_some()));
+            region.insert(edge.to);
+        }
+    }
+    targets.into_iter().unique().collect()
 }
 
 /// Ways that end the run are left out, so that the checks which a run has passed do not count as causes.

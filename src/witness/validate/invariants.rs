@@ -28,7 +28,7 @@ pub(super) struct Invariants {
 
 pub(super) fn place(automaton: &Automaton, sites: &Sites, reader: &Reader) -> Result<Invariants, Stop> {
     let placer = Placer::new(automaton, sites);
-    let (mut states_at, mut unchecked) = (BTreeMap::<SiteId, Vec<StateId>>::new(), Vec::new());
+    let (mut states_at, mut unchecked) = (BTreeMap::<SiteId, Vec<StateId>>::new(), automaton.unchecked.clone());
     for (id, state) in automaton.states.iter().enumerate() {
         let found = placer.sites_of(id);
         if let (Some(claim), true) = (&state.invariant, found.is_empty() && placer.may_be_reached(id)) {
@@ -126,7 +126,8 @@ impl<'a> Placer<'a> {
 
     fn sites_of(&self, state: StateId) -> Vec<SiteId> {
         if let Some(site) = self.function_exit(state).or_else(|| self.loop_head(state)) {
-            return vec![site];
+            let is_at_test = self.entering(state).any(|transition| transition.guard == Guard::LoopTest);
+            return vec![if is_at_test { self.sites.test_of(site) } else { site }];
         }
         let arrivals = self.entering(state).flat_map(|transition| self.after(transition)).unique().collect_vec();
         // A guess at its place must not let a state without an invariant cancel another's.
@@ -176,7 +177,9 @@ impl<'a> Placer<'a> {
                     && (transition.enters_loop || is_label(self.sites.program, keyword))
             };
             let mut exact = keywords.filter(|&site| self.sites.all[site].span.is_some_and(is_meant));
-            exact.next().or(heads.first().copied().filter(|_| transition.guard == Guard::Loop))
+            exact
+                .next()
+                .or(heads.first().copied().filter(|_| matches!(transition.guard, Guard::Loop | Guard::LoopTest)))
         });
         named.or_else(|| {
             let mut votes = entering().flat_map(|transition| self.heads_after(transition)).counts();
@@ -232,7 +235,7 @@ impl<'a> Placer<'a> {
         match &transition.guard {
             Guard::Enter(name) => self.sites.entries(name),
             Guard::Leave(_) => Vec::new(),
-            Guard::Loop => place.and_then(|place| self.single_iteration(place)).into_iter().collect(),
+            Guard::Loop | Guard::LoopTest => place.and_then(|place| self.single_iteration(place)).into_iter().collect(),
             Guard::Operation if !transition.enters_loop && place.is_none_or(|place| place.offsets.is_none()) => {
                 Vec::new()
             }

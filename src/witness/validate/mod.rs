@@ -33,7 +33,7 @@ use crate::task::{Cancel, Diagnostic, Label, Limits, Stop};
 use crate::verify::{self, Options, Outcome, Subject, Task};
 use guided::Answers;
 use product::Product;
-use sites::{Anchor, Event, Sites};
+use sites::{Event, Sites};
 
 /// The check of the invariants alone gets this part of the time limit, and the search the rest.
 const SUFFICIENCY_SHARES: u32 = 4;
@@ -143,7 +143,7 @@ impl Validator {
     fn prove(&self, subject: &Arc<Subject>, sites: &Sites, cancel: &Cancel) -> Result<Decision, Stop> {
         let invariants = invariants::place(&self.witness, sites, &|conditions| self.read(conditions, cancel))?;
         self.validation().warnings.extend(invariants.notes.iter().chain(&invariants.unchecked).cloned());
-        let mut program = subject.program.clone();
+        let mut program = (*subject.program).clone();
         let (mut assertions, mut candidates, mut heads) = (FxHashMap::default(), Vec::new(), Vec::new());
         for (&site, invariant) in invariants.at.iter().rev() {
             let (from, to) = splice::cut(&mut program, sites.all[site].anchor);
@@ -152,12 +152,17 @@ impl Validator {
             let error = splice::fresh(&mut program, from);
             assertions.insert(program.add_edge(fails, error, Op::Violation(Label::Assertion), None), site);
             candidates.push((from, invariant.clone()));
-            if let (Event::LoopHead, Anchor::Before(head)) = (sites.all[site].event, sites.all[site].anchor) {
-                heads.push(head);
-            }
+            heads.extend(
+                sites.all[site].span.filter(|_| matches!(sites.all[site].event, Event::LoopHead | Event::DoTest)),
+            );
         }
         let reachable = reachable_loop_heads(&subject.program);
-        let covered = reachable.iter().filter(|head| heads.contains(head)).count();
+        let covered = reachable
+            .iter()
+            .filter(|&&head| {
+                subject.program.locations[head].loop_keyword.is_some_and(|keyword| heads.contains(&keyword))
+            })
+            .count();
         let strength = Strength { loop_heads: Ratio { covered, total: reachable.len() }, suffices: None };
         self.validation().strength = Some(strength);
         let program = Arc::new(program);

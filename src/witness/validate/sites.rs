@@ -40,6 +40,8 @@ pub(super) enum Event {
     Entry,
     Exit,
     LoopHead,
+    /// The test of a `do` loop begins. The site has the span of the keyword.
+    DoTest,
     Statement,
     Call(FunctionId),
     /// With the variable that holds the result.
@@ -115,6 +117,11 @@ impl<'p> Sites<'p> {
 
     fn add_locations(&mut self) {
         let (program, statements) = (self.program, statement_starts(self.program));
+        for (head, test) in program.tests_of_do_loops().into_iter().sorted() {
+            let (span, function) = (program.locations[head].loop_keyword, program.locations[head].function);
+            let (anchor, point) = (Anchor::Before(test), span.map(Point::before));
+            self.add(Site { anchor, event: Event::DoTest, function, span, statement: span, point });
+        }
         for (id, location) in program.locations.iter_enumerated() {
             let head =
                 location.loop_keyword.map(|keyword| (Event::LoopHead, keyword, within_loop(program, id, keyword)));
@@ -201,6 +208,13 @@ impl<'p> Sites<'p> {
         lines.flat_map(|(_, sites)| sites).copied().sorted_unstable().dedup()
     }
 
+    /// Where the loop with this head tests its condition.
+    pub fn test_of(&self, head: SiteId) -> SiteId {
+        let Some(keyword) = self.all[head].span else { return head };
+        let mut near = self.by_line.get(&(keyword.file, keyword.start.line)).into_iter().flatten().copied();
+        near.find(|&id| self.all[id].event == Event::DoTest && self.all[id].span == Some(keyword)).unwrap_or(head)
+    }
+
     /// For a message: `at FILE:LINE`, or `in FUNCTION`.
     pub fn describe(&self, site: SiteId) -> String {
         match &self.all[site] {
@@ -247,7 +261,9 @@ impl<'p> Sites<'p> {
             Guard::Statement => {
                 marked(&|site| site.span.filter(|_| site.event == Event::Statement).map(|span| span.start))
             }
-            Guard::Loop => marked(&|site| site.span.filter(|_| site.event == Event::LoopHead).map(|span| span.start)),
+            Guard::Loop | Guard::LoopTest => {
+                marked(&|site| site.span.filter(|_| site.event == Event::LoopHead).map(|span| span.start))
+            }
             Guard::Branching { way, is_taken } => {
                 let mut branches = marked(&|site| site.keyword().map(|keyword| keyword.start)).sites;
                 branches.retain(|&id| (self.all[id].event.way().as_ref() == Some(way)) == *is_taken);

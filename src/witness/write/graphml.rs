@@ -9,7 +9,7 @@ use crate::explain::literal::equation;
 use crate::kernel::program::{Edge, FunctionId, LocId, Program, Span};
 use crate::task::DataModel;
 use crate::witness::format::graphml::{Graph, Key, Values};
-use crate::witness::landmarks::Characters;
+use crate::witness::landmarks::{Characters, is_clause_of_for};
 use crate::witness::trace::{Action, Source, Step, Trace};
 
 /// A chain with a transition for each operation of the source, since validators match one to each.
@@ -20,6 +20,9 @@ pub(super) fn violation(subject: &Subject, trace: &Trace) -> Graph {
     let mut last: Option<&Step> = None;
     for step in trace.witnessed_steps() {
         let values = match (&step.action, last.map(|last| &last.action), transitions.last_mut()) {
+            // Validators enter a `do` loop at its test, and the format has no such key on a return.
+            (Action::LoopHead(_), ..) if subject.program.files[step.span.file].text(step.span) == "do" => None,
+            (Action::LoopHead(_), Some(Action::Return { .. }), _) => None,
             (Action::LoopHead(_), Some(_), Some(entering)) => {
                 entering.push((Key::EnterLoopHead, "true".into()));
                 None
@@ -32,7 +35,7 @@ pub(super) fn violation(subject: &Subject, trace: &Trace) -> Graph {
             }
             _ => writer.transition(step),
         };
-        last = values.as_ref().map(|_| step).filter(|step| !matches!(step.action, Action::LoopHead(_)));
+        last = values.as_ref().map(|_| step);
         transitions.extend(values);
     }
     let mut source = writer.graph.add_node(vec![(Key::Entry, "true".into())]);
@@ -50,7 +53,7 @@ pub(super) fn correctness(subject: &Subject, invariants: &[LoopInvariant]) -> Gr
     let mut writer = Writer::new(subject, "correctness_witness");
     let entry = writer.graph.add_node(vec![(Key::Entry, "true".into())]);
     let entering = program.edges.iter().map(|edge| (edge.to, edge)).into_group_map().into_iter().collect();
-    let invariants = invariants.iter().filter(|invariant| invariant.text != "1");
+    let invariants = invariants.iter().filter(|invariant| !invariant.is_trivial());
     let mut arrivals =
         invariants.map(|invariant| (invariant, operations_before(invariant.head, &entering))).collect_vec();
     // A place that leads into two loops could be taken for the way into either.
@@ -61,7 +64,11 @@ pub(super) fn correctness(subject: &Subject, invariants: &[LoopInvariant]) -> Gr
         let head = &program.locations[invariant.head];
         let scope = program.functions[head.function].name.clone();
         let node = writer.graph.add_node(vec![(Key::Invariant, invariant.text.clone()), (Key::InvariantScope, scope)]);
-        for span in head.loop_keyword.into_iter().chain(spans) {
+        // Where edges from before and from within a loop meet, Automizer puts the invariant on every loop of the block.
+        let within =
+            spans.into_iter().filter(|span| head.loop_keyword.is_some_and(|keyword| span.start > keyword.start));
+        let within = within.filter(|&span| !is_clause_of_for(program, span)).collect_vec();
+        for span in if within.is_empty() { Vec::from_iter(head.loop_keyword) } else { within } {
             let mut values = writer.position(span);
             values.push((Key::EnterLoopHead, "true".into()));
             writer.graph.edges.push((entry, node, values));
@@ -133,8 +140,8 @@ impl<'a> Writer<'a> {
         };
         let mut values = self.position(step.span);
         match &step.action {
-            Action::Statement { .. } => return None,
-            Action::LoopHead(_) => return Some(vec![(Key::EnterLoopHead, "true".into())]),
+            // Automizer rejects an edge that enters a loop and has no line.
+            Action::Statement { .. } | Action::Effect { .. } | Action::LoopHead(_) => return None,
             Action::Enter { callee, arguments } => {
                 values.push((Key::EnterFunction, name(*callee)));
                 let equations = arguments.iter().map(|(parameter, value)| equation(parameter, *value));

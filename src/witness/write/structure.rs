@@ -3,10 +3,11 @@
 //! It reaches fields by their offsets and functions by their symbols, so it needs none of the program's declarations.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use itertools::Itertools;
 
-use super::harness::{PRELUDE, SANITIZER_OPTIONS, definition, instructions};
+use super::harness::{Build, Detector, PRELUDE, SANITIZER_OPTIONS, definition};
 use crate::explain::literal::{literal, type_name};
 use crate::kernel::exec::Value;
 use crate::kernel::program::{FileId, Program, Ty};
@@ -52,7 +53,7 @@ __attribute__((unused)) static int mc_leads_to(char *link, int type, int offset)
 const PATIENCE_SECONDS: u32 = 2;
 
 /// `None` unless an operation fails.
-pub(crate) fn structure_harness(outcome: &Outcome) -> Option<String> {
+pub(crate) fn structure_harness(outcome: &Outcome, folder: &Path) -> Option<String> {
     let (subject, (failure, violation)) = outcome.findings.subject.as_deref().zip(outcome.findings.failure.as_ref())?;
     let Subject { program, model, .. } = subject;
     let operation = &model.operations[failure.operation].callee;
@@ -76,8 +77,10 @@ pub(crate) fn structure_harness(outcome: &Outcome) -> Option<String> {
     let undefined: String =
         program.undefined.iter().map(|undefined| definition(undefined, &Choices::default(), &errors)).collect();
     let undefined = if included.is_empty() { undefined } else { under_other_names(program, &undefined) };
+    let compilation = Build { options: &outcome.task.frontend, folder, name: "harness" };
+    let detection = (violation.label, Detector::of(violation.label, None));
     let parts = [
-        instructions(program, &files, violation.label, "", remarks.into_iter().collect())
+        compilation.comment(program, (&files, &included), detection, &[], remarks.into_iter().collect())
             + &inclusions(program, model, &included)
             + PRELUDE,
         SANITIZER_OPTIONS.into(),

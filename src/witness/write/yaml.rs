@@ -10,17 +10,24 @@ use crate::kernel::exec::Value;
 use crate::kernel::program::{FileId, FunctionId, Position, Program, Span};
 use crate::task::DataModel;
 use crate::witness::format::yaml::{
-    self, Constraint, Entry, EntryType, Invariant, InvariantType, Item, Location, Metadata, Producer, Segment,
+    self, Constraint, Content, Entry, EntryType, Invariant, InvariantType, Item, Location, Metadata, Producer, Segment,
     SegmentItem, Task, Waypoint, WaypointType,
 };
-use crate::witness::landmarks::{Names, Point, is_call_of, is_label};
+use crate::witness::landmarks::{Names, Point, is_call_of, is_clause_of_for, is_label};
 use crate::witness::trace::{Action, Step, Trace};
 
 const C_EXPRESSION: &str = "c_expression";
 
 pub(super) fn violation(subject: &Subject, trace: &Trace) -> Entry {
     let writer = Writer { program: subject.program, names: Names::of(subject.program), trace };
-    let waypoints = trace.witnessed_steps().filter_map(|step| writer.waypoint(step));
+    let mut last = None;
+    // CPAchecker passes one waypoint at each edge, and misses an assumption at the edge after another kind.
+    let waypoints = trace.witnessed_steps().filter_map(|step| writer.waypoint(step)).filter(|waypoint| {
+        let is_kept =
+            waypoint.kind != WaypointType::Assumption || last.is_none_or(|kind| kind == WaypointType::Assumption);
+        last = if is_kept { Some(waypoint.kind) } else { last };
+        is_kept
+    });
     let segments = waypoints.map(|waypoint| Item::Segment(Segment(vec![SegmentItem { waypoint }])));
     document(subject, EntryType::ViolationSequence, segments.collect())
 }
@@ -30,15 +37,21 @@ pub(super) fn correctness(subject: &Subject, invariants: &[LoopInvariant]) -> En
     let invariants = invariants.iter().filter_map(|invariant| {
         let head = &program.locations[invariant.head];
         let keyword = head.loop_keyword?;
+        // A location invariant crashes CPAchecker 4.1, so one must be worth it.
         let kind = match () {
             () if is_keyword(program, keyword) => InvariantType::LoopInvariant,
-            () if is_label(program, keyword) => InvariantType::LocationInvariant,
+            () if is_label(program, keyword) && !invariant.is_trivial() => InvariantType::LocationInvariant,
             () => return None,
         };
         Some(Item::Invariant(Invariant {
             kind,
             location: location(program, keyword.file, keyword.start, Some(head.function)),
-            value: invariant.text.clone(),
+            requires: None,
+            ensures: None,
+            value: Some(match &*program.files[keyword.file].text(keyword) {
+                "do" => invariant.before_test.clone().unwrap_or_else(|| "1".into()),
+                _ => invariant.text.clone(),
+            }),
             format: C_EXPRESSION.into(),
         }))
     });
@@ -62,7 +75,7 @@ fn document(subject: &Subject, entry_type: EntryType, content: Vec<Item>) -> Ent
         producer: Producer { name: PRODUCER.into(), version: VERSION.into() },
         task,
     };
-    Entry { entry_type, metadata, content }
+    Entry { entry_type, metadata, content: Content(content) }
 }
 
 fn location(program: &Program, file: FileId, at: Position, function: Option<FunctionId>) -> Location {
@@ -74,9 +87,16 @@ fn location(program: &Program, file: FileId, at: Position, function: Option<Func
     }
 }
 
-/// What a macro expands to has no keyword in the source to point at.
+/// What a macro expands to has no keyword in the source to point at. Validators match nothing at a `?`.
 fn is_keyword(program: &Program, span: Span) -> bool {
-    matches!(&*program.files[span.file].text(span), "if" | "while" | "for" | "do" | "switch" | "?")
+    matches!(&*program.files[span.file].text(span), "if" | "while" | "for" | "do" | "switch")
+}
+
+/// No edge of a validator's leads into such a branch.
+fn has_empty_else(program: &Program, keyword: Span, statement: Span) -> bool {
+    let bytes = &program.files[statement.file].bytes[..=statement.end.offset as usize];
+    let mut letters = bytes.iter().rev().filter(|byte| !b" \t\r\n{};".contains(byte));
+    keyword.start == statement.start && letters.by_ref().take(4).eq(b"esle")
 }
 
 struct Writer<'a> {
@@ -87,7 +107,6 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn waypoint(&self, step: &Step) -> Option<Waypoint> {
-        let name = |function: &FunctionId| &*self.program.functions[*function].name;
         let constraint = |value, format: Option<&str>| Some(Constraint { value, format: format.map(str::to_owned) });
         let returning = |call: Span, function: &str, value: Value| {
             let result = Some(equation("\\result", value)).filter(|text| !text.ends_with("\\result"))?;
@@ -100,20 +119,24 @@ impl Writer<'_> {
         };
         let statement = (step.statement.file, step.statement.start);
         let (kind, (file, at), constraint) = match &step.action {
+            Action::Statement { .. } if is_clause_of_for(self.program, step.span) => return None,
             Action::Statement { holding } => {
                 (WaypointType::Assumption, statement, constraint(self.facts(holding, step)?, Some(C_EXPRESSION)))
             }
-            Action::Enter { callee, .. } => {
-                (WaypointType::FunctionEnter, self.closing_parenthesis(step.span, name(callee))?, None)
-            }
-            Action::Return { callee, call, result } => returning(*call, name(callee), (*result)?)?,
             Action::Input { function, value } => returning(step.span, function, *value)?,
+            Action::Test { decides: Some((keyword, false)), .. }
+                if has_empty_else(self.program, *keyword, step.statement) =>
+            {
+                return None;
+            }
             Action::Test { decides, .. } => decides.and_then(|(keyword, way)| branching(keyword, way.to_string()))?,
             Action::Case { keyword, value } => {
                 branching(*keyword, value.map_or_else(|| "default".into(), |value| value.to_string()))?
             }
             Action::Violation(_) => (WaypointType::Target, statement, None),
-            Action::Write { .. } | Action::LoopHead(_) => return None,
+            // CPAchecker never matches a waypoint at the call of a function with a body.
+            Action::Enter { .. } | Action::Return { .. } => return None,
+            Action::Write { .. } | Action::Effect { .. } | Action::LoopHead(_) => return None,
         };
         let location = location(self.program, file, at, step.function);
         Some(Waypoint { kind, action: yaml::Action::Follow, constraint, location })

@@ -13,15 +13,19 @@ pub(super) use formats::{BadFormat, Conversion, Count, Piece, Printer, Rest, Sin
 
 use crate::kernel::program::FloatKind;
 
+/// The header for users' programs, and its text.
+pub(crate) const HEADER_NAME: &str = "mc.h";
+pub(crate) const HEADER: &str = include_str!("mc.h");
+
 /// The models that the lowering calls of its own accord.
 pub(super) const ARGUMENTS: &str = "__mc_arguments";
-pub(super) const MAKE_ARGUMENT: &str = "__mc_make_argument";
+pub(crate) const MAKE_ARGUMENT: &str = "__mc_make_argument";
 pub(super) const MAKE_ALL_ARGUMENTS: &str = "__mc_make_all_arguments";
 pub(super) const SORT_INTEGERS: &str = "__mc_qsort_integers";
 pub(super) const OUT_OF_MEMORY: &str = "__mc_out_of_memory";
 pub(super) const ASSEMBLY: &str = "__mc_instructions";
 pub(super) const ASSEMBLY_OUTPUT: &str = "__mc_assembly_output";
-pub(super) const ERRNO: &str = "__mc_errno";
+pub(crate) const ERRNO: &str = "__mc_errno";
 
 /// The models that a program links if it reads `errno`, and if it reads a stream's indicators.
 pub(super) const ERRNO_LOCATION: &str = "__errno_location";
@@ -80,6 +84,15 @@ fn definitions(file: &'static str) -> impl Iterator<Item = (&'static str, &'stat
 pub(super) fn canonical(name: &str) -> &str {
     let name = name.strip_prefix("__builtin_").filter(|_| !DEFINITIONS.contains_key(name)).unwrap_or(name);
     name.strip_suffix("_unlocked").filter(|stem| STREAM_FUNCTIONS.contains(stem)).unwrap_or(name)
+}
+
+/// The function of the C library that a call of the model is a call of.
+pub(crate) fn stands_for(model: &str) -> Option<&str> {
+    match model.strip_prefix("__mc_") {
+        _ if model == SORT_INTEGERS => Some("qsort"),
+        Some(helper) => helper.strip_prefix("unchecked_"),
+        None => Some(model).filter(|_| model != ERRNO_LOCATION),
+    }
 }
 
 /// The models that the lowering of a primitive may call.

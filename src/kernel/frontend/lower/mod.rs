@@ -21,6 +21,7 @@ use self::finish::formats::LiteralFormats;
 use self::finish::unspecified::Unspecified;
 use self::graph::Graph;
 use self::objects::scopes::Scopes;
+use self::objects::source_types::SourceTypes;
 use super::check::Linked;
 use super::syntax::{Extent, SourceMap};
 use super::tree::{self, Body, ObjectId, RoutineId, Tree, Use};
@@ -47,6 +48,7 @@ struct Lowering<'t> {
     routine_sites: FxHashMap<RoutineId, SiteId>,
     homes: IndexVec<ObjectId, Option<Lvalue>>,
     declarations: FxHashMap<ObjectId, DeclarationId>,
+    source_types: SourceTypes,
     local_sites: FxHashMap<ObjectId, SiteId>,
     /// The statics that have a home, in the order in which they got it.
     statics: Vec<ObjectId>,
@@ -138,6 +140,8 @@ impl<'t> Lowering<'t> {
             rules: options.rules,
             waivers: Vec::new(),
             weak_pointers: Vec::new(),
+            leak_filter: None,
+            types: Default::default(),
             start,
             functions: IndexVec::new(),
             locations: IndexVec::new(),
@@ -168,6 +172,7 @@ impl<'t> Lowering<'t> {
             routine_sites: FxHashMap::default(),
             homes: index_vec![None; tree.objects.len()],
             declarations: FxHashMap::default(),
+            source_types: SourceTypes::default(),
             local_sites: FxHashMap::default(),
             statics: Vec::new(),
             assumptions: IndexSet::default(),
@@ -187,7 +192,8 @@ impl<'t> Lowering<'t> {
             self.program.declarations[declaration].function =
                 routine.and_then(|routine| self.functions.get(&routine)).copied();
         }
-        Program { assumptions: self.assumptions.into_iter().collect(), ..self.program }
+        let types = self.source_types.finish(&self.tree.types).into();
+        Program { assumptions: self.assumptions.into_iter().collect(), types, ..self.program }
     }
 
     fn body(&self, routine: RoutineId) -> &'t Body {

@@ -5,10 +5,9 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
+use crate::kernel::frontend::{HEADER, HEADER_NAME};
 use crate::task::{DataModel, Machine};
 
-/// The one for the user's programs.
-pub(super) const PUBLIC: &str = "mc.h";
 /// The one that comes before every file, and fails if the preprocessor is for another machine.
 pub(super) const MACHINE_CHECK: &str = "mc-machine.h";
 const FOLDER_PREFIX: &str = "mc-include-";
@@ -26,7 +25,7 @@ const PLAIN_LIBRARY: &str = "#include_next <features.h>
 pub(super) fn folder(machine: Machine, is_optimised: bool) -> std::io::Result<TempDir> {
     let folder = tempfile::Builder::new().prefix(FOLDER_PREFIX).tempdir()?;
     let write = |name, text: &str| std::fs::write(folder.path().join(name), text);
-    write(PUBLIC, include_str!("../library/mc.h"))?;
+    write(HEADER_NAME, HEADER)?;
     write(MACHINE_CHECK, &machine_check(machine))?;
     if is_optimised {
         write("features.h", PLAIN_LIBRARY)?;

@@ -87,7 +87,7 @@ pub(super) fn parse_output(
 
 fn included_file(path: &Path, is_system: bool, sources: &mut SourceMap) -> Option<FileId> {
     let shown = match headers::is_own(path) {
-        true if path.ends_with(headers::PUBLIC) => headers::PUBLIC.into(),
+        true if path.ends_with(super::HEADER_NAME) => super::HEADER_NAME.into(),
         // The others hold no code.
         true => return None,
         false => path.to_string_lossy(),

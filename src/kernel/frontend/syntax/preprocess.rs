@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::lexer::{self, Kind, Token};
 use super::{SourceMap, headers, process};
-use crate::kernel::frontend::build::{self, Command, KnownCompiler};
+use crate::kernel::frontend::build::{Command, KnownCompiler};
 use crate::kernel::frontend::{FrontendOptions, LoadError, limits};
 use crate::task::{Cancel, DataModel, Diagnostic, Excerpt};
 
@@ -29,16 +29,14 @@ pub(in crate::kernel::frontend) struct Compiler<'a> {
 
 impl<'a> Compiler<'a> {
     pub fn new(path: &'a Path, options: &'a FrontendOptions, cancel: &'a Cancel) -> Result<Self, LoadError> {
-        let (built, own_flags) = (options.build.command(path), &options.preprocessor_arguments);
-        let (directory, mut flags) = match built {
+        let (built, mut flags) = (options.build.command(path), options.flags_of(path));
+        let directory = match built {
             Some(built) if built.machine(options.machine) != options.machine => {
                 let message = format!("{} is compiled for another machine than the one asked for", path.display());
                 return Err(Diagnostic::new(message).with_help("leave out --data-model and --unsigned-char").into());
             }
-            Some(built) => {
-                (built.directory.clone(), [built.flags.clone(), build::with_absolute_paths(own_flags)].concat())
-            }
-            None => (PathBuf::new(), own_flags.clone()),
+            Some(built) => built.directory.clone(),
+            None => PathBuf::new(),
         };
         if options.machine.unsigned_char {
             flags.push("-funsigned-char".into());

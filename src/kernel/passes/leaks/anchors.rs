@@ -8,9 +8,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
+use super::is_live_block;
 use crate::kernel::passes::edit::{self, ghost};
-use crate::kernel::program::build::{binary, literal, read, unary};
-use crate::kernel::program::{BinaryOp, EdgeId, ExprKind, LocId, Op, Program, Storage, Ty, UnaryOp, VarId};
+use crate::kernel::program::build::{binary, literal, read};
+use crate::kernel::program::{BinaryOp, EdgeId, ExprKind, LocId, Op, Program, Storage, Ty, VarId};
 
 #[derive(Default)]
 pub(super) struct Anchors {
@@ -72,7 +73,7 @@ impl Anchors {
         for (anchor, landings) in self.landings {
             let name = format!("block_of_{}", program.variables[anchor].name);
             let block = ghost(program, &name, Ty::Pointer, program.variables[anchor].function);
-            let is_live = unary(Ty::BOOL, UnaryOp::IsHeapBlock, read(program, block));
+            let is_live = is_live_block(program, &read(program, block));
             let let_go =
                 Op::Assign { target: has_strayed, value: binary(BinaryOp::Or, read(program, has_strayed), &is_live) };
             let hold = |value| [let_go.clone(), Op::Assign { target: block, value }];

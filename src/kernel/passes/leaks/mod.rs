@@ -21,6 +21,9 @@
 //! The converse does not hold, since a suspect state may have lost nothing. At a `Violation` edge the interpreter
 //! searches the heap for a lost block, and goes on if there is none.
 //!
+//! With a [`Program::leak_filter`], "block" means one of that site throughout. Others may set the flag too, which only makes
+//! more states suspect.
+//!
 //! **Assumptions.** The program does not recover a lost block by guessing its address or by reading dead memory. This
 //! pass runs last, so that it sees every edge that can end a run.
 
@@ -31,18 +34,25 @@ pub(super) mod loops;
 use super::edit::{self, ghost};
 use super::{Fault, Faults, Guard, add_check};
 use crate::kernel::program::build::{self, and, binary, cast, differs, equals, literal, read, unary};
-use crate::kernel::program::{BinaryOp, Expr, LocId, Op, Program, Storage, Ty, UnaryOp};
+use crate::kernel::program::{BinaryOp, Expr, LocId, Op, Program, SiteId, Storage, Ty, UnaryOp};
 use crate::task::{Label, Property};
 
 const COUNT: Ty = Ty::Int { bits: 64, signed: false };
+const SITE: Ty = build::unsigned(32);
 /// A loop that has an exit is checked only after this many suspect iterations, so that a short loop that moves blocks
 /// around can still be proved by unrolling it.
 const PATIENCE: i128 = 1 << 16;
 
-pub(super) fn instrument(program: &mut Program, property: &Property, faults: &mut Faults) {
+/// If `by_site`, the checks are about one site, which [`with_leaks_of`] chooses.
+pub(super) fn instrument(program: &mut Program, property: &Property, by_site: bool, faults: &mut Faults) {
     let (tracks, cleans_up) = (property.forbids(Label::ValidMemtrack), property.forbids(Label::ValidMemcleanup));
-    if !(tracks || cleans_up) || !program.sites.iter().any(|site| site.storage == Storage::Heap) {
+    let Some(first) = program.sites.position(|site| site.storage == Storage::Heap).filter(|_| tracks || cleans_up)
+    else {
         return;
+    };
+    if by_site {
+        program.leak_filter = Some((ghost(program, "leak_site", SITE, None), first));
+        choose_site(program, first);
     }
     let may_waive_free = program.waivers.iter().any(|waiver| waiver.label == Label::ValidFree);
     let live_blocks = count_live_blocks(program, property.forbids(Label::ValidFree) && !may_waive_free);
@@ -65,13 +75,37 @@ pub(super) fn instrument(program: &mut Program, property: &Property, faults: &mu
     }
 }
 
+/// Makes the checks of a program with a filter those for the blocks of this site.
+pub(crate) fn with_leaks_of(mut program: Program, site: SiteId) -> Program {
+    choose_site(&mut program, site);
+    program
+}
+
+fn choose_site(program: &mut Program, site: SiteId) {
+    let Some((target, chosen)) = &mut program.leak_filter else { return };
+    *chosen = site;
+    for edge in program.edges.iter_mut().filter(|edge| edge.op.targets() == [*target]) {
+        edge.op = Op::Assign { target: *target, value: literal(SITE, site.raw().into()) };
+    }
+}
+
+/// That the condition holds, and that the pointer leads to a block that counts.
+fn if_counted(program: &Program, condition: Expr, pointer: &Expr) -> Expr {
+    let Some((filter, _)) = program.leak_filter else { return condition };
+    and(condition, binary(BinaryOp::Equal, unary(SITE, UnaryOp::ObjectSite, pointer), read(program, filter)))
+}
+
+fn is_live_block(program: &Program, pointer: &Expr) -> Expr {
+    if_counted(program, unary(Ty::BOOL, UnaryOp::IsHeapBlock, pointer), pointer)
+}
+
 /// Whether the one live block is what the entry function has returned.
 fn only_result_lives(program: &Program, live_blocks: &Expr) -> Expr {
     let calls = program.edges.iter().filter(|edge| program.locations[edge.from].function == program.start);
     let results = calls.filter(|edge| matches!(edge.op, Op::Call(_))).flat_map(|edge| edge.op.targets());
     let held = results
         .filter(|&&result| program.variables[result].ty == Ty::Pointer && program.variables[result].function.is_none());
-    let is_block = held.map(|&result| unary(Ty::BOOL, UnaryOp::IsHeapBlock, read(program, result)));
+    let is_block = held.map(|&result| is_live_block(program, &read(program, result)));
     and(is_block.fold(literal(Ty::BOOL, 0), build::or), equals(live_blocks, 1))
 }
 
@@ -82,12 +116,13 @@ fn count_live_blocks(program: &mut Program, are_frees_valid: bool) -> Expr {
     for edge in program.edges.indices() {
         let value = match &program.edges[edge].op {
             Op::Allocate { site, .. } if program.sites[*site].storage == Storage::Heap => {
-                binary(BinaryOp::Add, &count, literal(COUNT, 1))
+                let is_chosen = |(filter, _)| cast(COUNT, equals(&read(program, filter), site.raw().into()));
+                binary(BinaryOp::Add, &count, program.leak_filter.map_or(literal(COUNT, 1), is_chosen))
             }
             Op::Free { pointer } => {
                 let frees =
                     if are_frees_valid { differs(pointer, 0) } else { unary(Ty::BOOL, UnaryOp::IsHeapBlock, pointer) };
-                binary(BinaryOp::Subtract, &count, cast(COUNT, frees))
+                binary(BinaryOp::Subtract, &count, cast(COUNT, if_counted(program, frees, pointer)))
             }
             _ => continue,
         };

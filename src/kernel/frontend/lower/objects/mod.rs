@@ -3,6 +3,7 @@
 mod lengths;
 mod padding;
 pub(super) mod scopes;
+pub(super) mod source_types;
 
 use smallvec::smallvec;
 
@@ -89,6 +90,7 @@ impl<'t> Lowering<'t> {
             scope: span.start.offset..end,
             is_external: self.externals.contains(&id),
             is_const: object.ty.is_const && !object.ty.is_volatile,
+            ty: self.source_types.add(&object.ty, &self.tree.types),
         };
         Some(*self.declarations.entry(id).insert_entry(self.program.declarations.push(declaration)).get())
     }

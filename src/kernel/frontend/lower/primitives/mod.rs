@@ -7,6 +7,7 @@ mod scanning;
 
 use super::Lowering;
 use super::calls::{CallSite, Value};
+use super::expressions::places::Lvalue;
 use super::finish::unspecified::Unspecified;
 use crate::kernel::frontend::library;
 use crate::kernel::frontend::tree::{self, Callee, Routine, RoutineId};
@@ -105,12 +106,23 @@ impl<'t> Lowering<'t> {
             _ if let Some(holds) = self.model_constant(name, last) => {
                 self.deliver(site, literal(Ty::BOOL, holds.into()))
             }
-            _ if let Some(printer) = library::printer(name) => self.print(name, printer, arguments, site),
+            _ if let Some(printer) = library::printer(name) => {
+                self.print(name, printer, arguments, site);
+                self.end_library_call(site);
+            }
             _ => {
                 self.procedure(name, &arguments, self.literal_text(last), site);
                 self.forget_result(site, &Choice::Uninitialised);
             }
         }
+    }
+
+    fn end_library_call(&mut self, site: &CallSite) {
+        let result = match &site.result {
+            Some((Lvalue::Variables(own), _)) => own.first().map(|&result| self.variable(result)),
+            _ => None,
+        };
+        self.emit(Op::Mark(Mark::LibraryReturn(result)), site.at);
     }
 
     /// Lowers a primitive that has no result. `text` is the last argument, if that is a literal.

@@ -8,7 +8,7 @@ use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::Duration;
 use crate::kernel::frontend::types::{Type, TypeKind};
 use crate::kernel::program::build::{self, cast, literal};
-use crate::kernel::program::{BinaryOp, Choice, Expr, FloatKind, Op, Ty};
+use crate::kernel::program::{BinaryOp, Choice, Expr, FloatKind, Mark, Op, Ty};
 use crate::task::Label;
 
 const INT: Ty = Ty::Int { bits: 32, signed: true };
@@ -43,7 +43,7 @@ impl<'t> Lowering<'t> {
             }
         }
         self.discard_arguments(&rest, at);
-        self.emit(Op::Skip, at);
+        self.emit(Op::Mark(Mark::LibraryCall { function: name.into(), arguments: fixed.clone() }), at);
         match sink {
             Sink::Stdout if self.links("fclose") => self.helper("__mc_use_standard", [int(2)], at),
             Sink::Stream(index) => self.helper("__mc_use", [fixed[index].clone()], at),

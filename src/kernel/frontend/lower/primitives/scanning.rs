@@ -5,7 +5,7 @@ use crate::kernel::frontend::lower::Lowering;
 use crate::kernel::frontend::lower::calls::{CallSite, Value};
 use crate::kernel::frontend::types::Type;
 use crate::kernel::program::build::{self, literal};
-use crate::kernel::program::{Choice, Op, Ty};
+use crate::kernel::program::{Choice, Mark, Op, Ty};
 use crate::task::Label;
 
 impl<'t> Lowering<'t> {
@@ -23,6 +23,7 @@ impl<'t> Lowering<'t> {
             return None;
         }
         let pointers: Vec<_> = pointers.into_iter().map(|pointer| self.save(pointer, at)).collect();
+        self.emit(Op::Mark(Mark::LibraryCall { function: name.into(), arguments: pointers.clone() }), at);
         let stream = if first == 1 {
             pointers[0].clone()
         } else {
@@ -62,6 +63,7 @@ impl<'t> Lowering<'t> {
         self.graph.enter(end);
         let result = self.helper_value("__mc_end_scan", [stream, self.variable(stored)], &Type::int(), at);
         self.deliver(site, result);
+        self.end_library_call(site);
         Some(())
     }
 }
