@@ -16,6 +16,7 @@ import shlex
 import subprocess
 import tempfile
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 SECONDS = 60
@@ -35,9 +36,14 @@ SYMPTOMS = {
 }
 
 
-def replay(harness: Path, label: str, folder: Path) -> str:
-    """Gives `shown`, `unchecked` if the harness says that no sanitizer can show the fault, or else what went wrong."""
+def replay(harness: Path, label: str, folder: Path, moved: Sequence[str] = ()) -> str:
+    """Gives `shown`, `unchecked` if the harness says that no sanitizer can show the fault, or else what went wrong.
+
+    `moved` are files of the program that have been copied into the folder since.
+    """
     text = harness.read_text(errors="replace")
+    for file in moved:
+        text = text.replace(file, Path(file).name)
     build, _, start = text.splitlines()[2].removeprefix(" *").rpartition(" && ")
     if start.startswith("valgrind"):
         # Valgrind starts a 32-bit program only with the debugging symbols of the 32-bit loader.

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use crate::kernel::frontend::UndefinedFunctions;
 use crate::kernel::passes::SignedOverflow;
-use crate::task::{DataModel, Diagnostic, Label, Limits, Property};
+use crate::task::{DataModel, Diagnostic, Label, Limits, Machine, Property};
 use crate::verify::Task;
 
 /// What one name of `--skip` stands for.
@@ -27,15 +27,18 @@ pub(super) struct ProgramArguments {
     /// Labels to take out of the property, such as initialised,alignment
     #[arg(long, value_name = "LABEL", value_delimiter = ',', value_parser = Property::labels_of)]
     skip: Vec<Labels>,
+    /// The target that the program is read for [default: the compile command's, else x86_64-linux-gnu]
+    #[arg(long, value_name = "TRIPLE", value_parser = target, conflicts_with = "data_model")]
+    target: Option<Machine>,
     /// The widths of long and of pointers [default: the task's, else LP64]
     #[arg(long, value_name = "MODEL", ignore_case = true)]
     pub data_model: Option<DataModel>,
     /// What a signed overflow means; it takes no-overflow out of default and all [default: wrap, where it is not checked]
     #[arg(long, value_name = "MEANING")]
     signed_overflow: Option<SignedOverflow>,
-    /// The function that runs begin in; its scalar parameters are arbitrary [default: the property's, else main]
+    /// The function that runs begin in; its parameters are arbitrary, as `mc harness` shows [default: the property's, else main]
     #[arg(long, value_name = "FUNCTION")]
-    entry: Option<String>,
+    pub entry: Option<String>,
     #[command(flatten)]
     preprocessor_arguments: PreprocessorArguments,
     /// The preprocessor's command [default: cc -E]
@@ -66,7 +69,7 @@ pub(super) struct ProgramArguments {
 pub(super) struct LimitArguments {
     /// The most wall time [default: 900, or twice the CPU limit if that is more]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    timeout: Option<Duration>,
+    pub timeout: Option<Duration>,
     /// The most CPU time
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     cpu_limit: Option<Duration>,
@@ -97,6 +100,10 @@ impl ProgramArguments {
         self.task_with(files, None)
     }
 
+    pub fn task_without_build(&self, files: &[PathBuf]) -> Result<Task, Diagnostic> {
+        Self { compile_commands: None, ..self.clone() }.task(files)
+    }
+
     /// The files that the command line names for reading.
     pub fn inputs(&self, files: &[PathBuf]) -> Vec<PathBuf> {
         files.iter().chain(&self.property).chain(&self.compile_commands).cloned().collect()
@@ -111,6 +118,7 @@ impl ProgramArguments {
             task.signed_overflow = meaning;
             task.property = task.property.without_implied(Label::NoOverflow);
         }
+        task.frontend.machine = self.target.unwrap_or(task.frontend.machine);
         if let Some(database) = &self.compile_commands {
             task = task.compile_commands(database)?;
         }
@@ -194,7 +202,11 @@ impl FromArgMatches for PreprocessorArguments {
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+fn target(triple: &str) -> Result<Machine, String> {
+    Machine::of_triple(triple).ok_or_else(|| format!("expected one of {}", Machine::TRIPLES.join(", ")))
+}
+
+pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
     let number = text.strip_suffix('s').unwrap_or(text).parse().ok();
     let duration = number.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number of seconds")

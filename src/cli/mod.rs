@@ -2,9 +2,11 @@
 
 mod arguments;
 mod cfa;
+mod check;
 mod compare;
 mod dump;
 mod folder;
+mod harness;
 mod manual;
 mod output;
 mod process;
@@ -45,6 +47,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Check every function of a project, with no harness
+    Check(Box<check::Arguments>),
     /// Verify C files, or one SV-COMP task
     Verify(verify::Arguments),
     /// Check a stored proof again, with a second solver
@@ -58,6 +62,8 @@ enum Command {
     /// Score, validate and show witnesses
     #[command(subcommand)]
     Witness(Box<witness::Command>),
+    /// Print the harness that --entry and `mc check` use for a function
+    Harness(harness::Arguments),
     /// Print mc.h, so that a compiler can find it
     Header,
     /// Print a completion script for a shell
@@ -97,6 +103,8 @@ impl Command {
     fn run(self, quiet: bool) -> Result<u8, Diagnostic> {
         match self {
             Self::Verify(arguments) => verify::run(arguments, quiet),
+            Self::Check(arguments) => check::run(*arguments, quiet),
+            Self::Harness(arguments) => harness::run(arguments),
             Self::Recheck(arguments) => recheck::run(arguments),
             Self::Structure(arguments) => structure::run(*arguments, quiet),
             Self::Witness(command) => witness::run(*command, quiet),

@@ -66,14 +66,21 @@ impl Output {
         task
     }
 
+    /// For a program that has been read already.
+    pub fn with_inputs(self, inputs: Vec<PathBuf>) -> Self {
+        self.all_inputs.set(inputs).ok();
+        self
+    }
+
+    /// Whether there is a folder, and the result was written to it.
+    pub fn write(&self, report: &impl Forms) -> bool {
+        self.folder.as_ref().is_some_and(|folder| self.write_folder(folder, &report.files(folder)))
+    }
+
     /// Writes the files, prints the outcome with `remark` just before the result line, and gives the exit code.
     pub fn conclude(&self, report: &impl Forms, remark: &str) -> u8 {
-        let mut written = String::new();
-        if let Some(folder) = &self.folder
-            && self.write_folder(folder, &report.files(folder))
-        {
-            written = format!("The details are in {}.\n", folder.display());
-        }
+        let folder = self.folder.as_ref().filter(|_| self.write(report));
+        let written = folder.map(|folder| format!("The details are in {}.\n", folder.display())).unwrap_or_default();
         if let Some(path) = &self.sarif {
             succeeded(path, self.write_log(path, &report.sarif()));
         }
@@ -96,7 +103,9 @@ impl Output {
 
     fn clear_folder(&self, folder: &Path) -> io::Result<()> {
         let present = fs::read_dir(folder)?.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
-        let present = present.map(|name| name.strip_prefix('.').and_then(|rest| rest.strip_suffix(".partial")).unwrap_or(&name).to_owned());
+        let present = present.map(|name| {
+            name.strip_prefix('.').and_then(|rest| rest.strip_suffix(".partial")).unwrap_or(&name).to_owned()
+        });
         // Until the program is read, any of these may be one of its files.
         let includable = present.filter(|name| report::is_for_programs(name) && self.all_inputs.get().is_some());
         for name in report::output_files().rev().map(String::from).chain(includable.collect::<Vec<_>>()) {

@@ -100,6 +100,10 @@ pub(super) fn lcov(measured: Option<(&Program, &Coverage)>) -> String {
     let visits = coverage.readings.iter().filter(|reading| reading.measure.domain == Domain::Lines).take(1);
     let lines = coverage.items.lines.iter().map(|&(line, _)| line).zip(visits.flat_map(|reading| &reading.weights));
     for (file, lines) in &lines.chunk_by(|(line, _)| line.file) {
+        // That text is in no file.
+        if program.entry_harness().is_some_and(|(harness, _)| harness == file) {
+            continue;
+        }
         let name = &program.files[file].name;
         let path = std::path::absolute(name).map_or_else(|_| name.clone(), |path| path.display().to_string());
         let lines = lines.collect_vec();

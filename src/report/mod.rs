@@ -5,6 +5,7 @@ pub(crate) mod compare;
 mod coverage;
 mod html;
 mod json;
+pub(crate) mod project;
 mod run;
 mod sarif;
 mod show;
@@ -26,7 +27,9 @@ use crate::kernel::check::{Certificate, CheckedProof};
 use crate::kernel::frontend::{HEADER, HEADER_NAME};
 use crate::kernel::program::Program;
 use crate::verify::{Outcome, Source, Verdict};
-use crate::witness::{Build, Score, Subject, Trace, Validation, Witnesses, harness, input_files};
+use crate::witness::{
+    Build, ENTRY_NAME, Score, Subject, Trace, Validation, Witnesses, entry_file, harness, includes_header, input_files,
+};
 use run::Run;
 
 /// The names of the files that any command may leave in its output folder, other than those that
@@ -39,12 +42,13 @@ pub(crate) fn output_files() -> impl DoubleEndedIterator<Item = &'static str> {
 /// Whether the name is that of a harness or of `mc.h`, which a program may include.
 pub(crate) fn is_for_programs(name: &str) -> bool {
     let number = name.strip_prefix("harness-").and_then(|rest| rest.strip_suffix(".c"));
-    name == "harness.c" || name == HEADER_NAME || number.is_some_and(|number| number.parse::<usize>().is_ok())
+    ["harness.c", ENTRY_NAME, HEADER_NAME].contains(&name)
+        || number.is_some_and(|number| number.parse::<usize>().is_ok())
 }
 
 /// A harness's command finds `mc.h` beside it.
 fn header_for(program: &Program) -> Option<(String, String)> {
-    program.files.iter().any(|file| file.name == HEADER_NAME).then(|| (HEADER_NAME.into(), HEADER.into()))
+    includes_header(program).then(|| (HEADER_NAME.into(), HEADER.into()))
 }
 
 /// The forms that every command with a verdict gives it in.
@@ -159,7 +163,12 @@ impl<'a> Report<'a> {
                 (input_files(run.program(), &task.files), Build { options: &task.frontend, folder, name });
             (format!("{name}.c"), harness(run.failure, &run.choices, &files, build, &error_functions))
         });
-        harnesses.chain(self.runs.first().and_then(|run| header_for(run.program()))).collect()
+        let program = self.runs.first().map(Run::program);
+        let entry = program.and_then(|program| {
+            let (harness, continued) = program.entry_harness()?;
+            Some((ENTRY_NAME.into(), entry_file(continued, &String::from_utf8_lossy(&program.files[harness].bytes))))
+        });
+        harnesses.chain(entry).chain(program.and_then(header_for)).collect()
     }
 
     fn score(&self) -> Option<&Score> {

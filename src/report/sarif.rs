@@ -22,7 +22,7 @@ const MOST_STEPS: usize = 1_000;
 const FIRST_STEPS: usize = 200;
 
 impl Report<'_> {
-    pub(super) fn sarif_results(&self) -> Vec<Value> {
+    pub(crate) fn sarif_results(&self) -> Vec<Value> {
         let unreached = self.outcome.assertions.iter().filter(|(_, reached)| *reached == Ok(false));
         let warnings = unreached.map(|(place, _)| {
             json!({

@@ -1,4 +1,5 @@
 //! The commands that study a method on a program, beyond verifying it.
 
 pub(crate) mod compare;
+pub(crate) mod project;
 pub(crate) mod structure;

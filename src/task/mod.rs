@@ -15,6 +15,7 @@ pub use diagnostic::{Diagnostic, Excerpt};
 pub use label::Label;
 pub use limits::Limits;
 pub(crate) use limits::affordable_stack;
+pub(crate) use machine::Processor;
 pub use machine::{DataModel, Machine};
 pub use property::Property;
 pub(crate) use property::{Requirement, Rules};

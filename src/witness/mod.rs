@@ -20,4 +20,6 @@ pub(crate) use score::{ScoreSet, witness_files};
 pub(crate) use table::{Row, Table, join_rows, rate_table};
 pub(crate) use trace::{Action, Choices, Entry, Trace};
 pub(crate) use validate::{Judgement, Strength, Validation, validate};
-pub(crate) use write::{Build, Subject, Witnesses, harness, structure_harness};
+pub(crate) use write::{
+    Build, ENTRY_NAME, Subject, Witnesses, entry_file, harness, includes_header, structure_harness,
+};

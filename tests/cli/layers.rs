@@ -3,14 +3,15 @@
 use std::fs;
 
 #[rustfmt::skip]
-const ORDER: [&str; 27] = [
+const ORDER: [&str; 28] = [
     "tuning", "task",
     "kernel::program", "kernel::frontend", "kernel::facts", "kernel::passes", "kernel::exec", "kernel::logic",
     "kernel::encode", "kernel::system", "kernel::check",
     "coverage", "explain",
     "search::path", "search::invariants", "search::interpolate", "search::numbers", "search::cpa", "search::engines",
     "search::portfolio",
-    "verify", "studies::compare", "studies::structure", "witness", "report", "cli", "fuzzing",
+    "verify", "studies::compare", "studies::structure", "studies::project",
+    "witness", "report", "cli", "fuzzing",
 ];
 
 /// The position in [`ORDER`] of the module that a path starts with.

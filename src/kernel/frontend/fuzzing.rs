@@ -11,7 +11,7 @@ pub(crate) fn pre_pass(bytes: &[u8]) {
     let file = sources.add_file("input.c".into(), source.into(), false);
     with_large_stack(|| {
         // No file that the output names may be read.
-        if let Err(fault) = syntax::parse_output(output, file, |_, _| None, &mut sources)? {
+        if let Err(fault) = syntax::parse_output(output, (file, false), |_, _| None, &mut sources)? {
             sources.diagnostic(&fault.message, fault.at);
         }
         Ok(())

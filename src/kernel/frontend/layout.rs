@@ -19,6 +19,15 @@ pub(super) struct Record {
     pub unsupported: Option<String>,
     /// `None` while the type is incomplete.
     pub layout: Option<Layout>,
+    pub lanes: Option<Lanes>,
+}
+
+/// What makes a struct stand for a complex number or a vector.
+#[derive(Clone, Debug)]
+pub(super) struct Lanes {
+    pub element: Type,
+    pub count: u64,
+    pub is_complex: bool,
 }
 
 #[derive(Debug)]
@@ -114,9 +123,14 @@ impl Types {
         if let TypeKind::Record(record) = ty.kind { self.records[record].layout.as_ref() } else { None }
     }
 
+    pub fn lanes(&self, ty: &Type) -> Option<&Lanes> {
+        if let TypeKind::Record(record) = ty.kind { self.records[record].lanes.as_ref() } else { None }
+    }
+
     /// A new type that stands for one that is not modelled.
     pub fn unsupported(&mut self, what: String) -> Type {
-        let record = Record { is_union: false, is_transparent: false, unsupported: Some(what), layout: None };
+        let record =
+            Record { is_union: false, is_transparent: false, unsupported: Some(what), layout: None, lanes: None };
         TypeKind::Record(self.records.push(record)).into()
     }
 
@@ -167,7 +181,7 @@ impl Types {
             TypeKind::Array(element, _) => self.alignment(element),
             TypeKind::Record(_) => self.layout(ty).map_or(1, |layout| layout.alignment),
             TypeKind::Opaque { alignment, .. } => u64::from(*alignment),
-            _ => self.size(ty).unwrap_or(1).min(if self.is_lp64() { 16 } else { 4 }),
+            _ => self.size(ty).unwrap_or(1).min(self.machine.largest_alignment()),
         }
     }
 

@@ -25,6 +25,8 @@ use std::sync::Arc;
 pub(crate) use build::Build;
 use check::Checker;
 pub(crate) use check::catalog::{CType, Catalog, Prototype};
+pub(crate) use check::entry::Harness;
+pub(crate) use check::survey::{Definition, Reference};
 pub(crate) use library::{
     ERRNO, HEADER, HEADER_NAME, MAKE_ARGUMENT, is_assertion, is_assumption, is_failed_assertion, stands_for,
 };
@@ -33,6 +35,9 @@ use syntax::{Compiler, Extent, SourceMap};
 
 use crate::kernel::program::{Expr, FileId, Program, Ty, VarId};
 use crate::task::{Cancel, Diagnostic, Stop};
+
+/// The function that makes the arguments of an entry function that takes pointers.
+pub(crate) const ENTRY_FUNCTION: &str = "mc_entry";
 
 #[derive(Debug)]
 pub(crate) enum LoadError {
@@ -141,6 +146,21 @@ pub(crate) fn load_library(
     })
 }
 
+/// The harness of the entry function, and the position of the file that it continues.
+pub(crate) fn entry_harness(
+    files: &[PathBuf],
+    options: &FrontendOptions,
+    cancel: &Cancel,
+) -> Result<(Harness, usize), LoadError> {
+    let name = options.entry.as_deref().unwrap_or("main");
+    with_large_stack(|| check_files(files, options, cancel)?.harness_of(name, options.prefers_first_file))
+}
+
+/// What one file defines.
+pub(crate) fn survey(file: &Path, options: &FrontendOptions, cancel: &Cancel) -> Result<Vec<Definition>, LoadError> {
+    with_large_stack(|| Ok(check_files(&[file.to_owned()], options, cancel)?.survey()))
+}
+
 fn check_files(files: &[PathBuf], options: &FrontendOptions, cancel: &Cancel) -> Result<Checker, LoadError> {
     let mut checker = Checker::new(options);
     for path in files {
@@ -162,6 +182,7 @@ fn link_and_lower(
     let (mut program, truths) = lower::lower(checker.link(options, conditions)?, options, cancel)?;
     options.build.check_floats(&program)?;
     program.assumptions.extend(options.build.assumptions(options.preprocessor.is_some()));
+    program.assumptions.extend(syntax::assumptions_on_target(options));
     Ok((program, truths))
 }
 
@@ -175,6 +196,7 @@ fn with_large_stack<T: Send>(work: impl FnOnce() -> Result<T, LoadError> + Send)
 
 fn add_file(path: &Path, checker: &mut Checker, options: &FrontendOptions, cancel: &Cancel) -> Result<(), LoadError> {
     let compiler = Compiler::new(path, options, cancel)?;
+    checker.paths.push(path.to_string_lossy().into_owned());
     let fatal = syntax::parse_file(&compiler, &mut checker.sources)?.and_then(|unit| checker.add_unit(&unit)).err();
     let survived = checker.take_faults();
     let Some(first) = survived.first().or(fatal.as_ref()) else { return Ok(()) };

@@ -12,6 +12,8 @@ pub struct FrontendOptions {
     pub(crate) rules: Rules,
     /// The function that runs begin in; `main` if none.
     pub entry: Option<String>,
+    /// Whether a static function of the first file comes before an external one of its name.
+    pub(crate) prefers_first_file: bool,
     /// If there are any, these are lowered in place of an entry function, and the start function calls none of them.
     pub exported: Vec<String>,
     /// Calls of these leave a `Mark::Call`, whether or not they have a body.

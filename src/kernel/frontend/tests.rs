@@ -39,7 +39,7 @@ fn refusal(source: &str, options: &FrontendOptions) -> String {
 
 fn both_models() -> [FrontendOptions; 2] {
     [DataModel::Lp64, DataModel::Ilp32].map(|data_model| FrontendOptions {
-        machine: Machine { data_model, unsigned_char: false },
+        machine: Machine { data_model, ..Machine::default() },
         ..Default::default()
     })
 }

@@ -99,6 +99,8 @@ pub(super) struct Body {
     pub block: Block,
     pub uses: Vec<Use>,
     pub effects: Effects,
+    /// A static array, and the labels whose addresses are those of its bytes.
+    pub addressed_labels: Option<(ObjectId, Vec<LabelId>)>,
     pub at: Extent,
 }
 
@@ -278,6 +280,7 @@ pub(super) enum StatementKind {
     Label(LabelId, Option<String>),
     /// Also for `break` and `continue`.
     Goto(LabelId),
+    ComputedGoto(Expr),
     Return(Option<Expr>),
 }
 

@@ -30,7 +30,7 @@ pub(super) enum TypeKind {
     Array(Rc<Type>, Length),
     Record(RecordId),
     Function(Rc<Signature>),
-    /// A type that can be laid out but not computed with, such as a complex one.
+    /// A type that can be laid out but not computed with, such as a 128-bit float.
     Opaque {
         name: &'static str,
         size: u32,

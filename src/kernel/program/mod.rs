@@ -240,6 +240,12 @@ impl Program {
         starts.collect()
     }
 
+    /// The text that makes the entry function's arguments, if it has one, and the name of the file that it continues.
+    pub fn entry_harness(&self) -> Option<(FileId, &str)> {
+        let continued = self.files.last()?.name.strip_suffix(SourceFile::HARNESS_SUFFIX)?;
+        Some((self.files.last_idx(), continued))
+    }
+
     /// `FILE:LINE` of an edge, or its function when it has no source.
     pub fn place(&self, edge: EdgeId) -> String {
         let edge = &self.edges[edge];

@@ -120,6 +120,9 @@ pub(crate) struct Waiver {
 }
 
 impl SourceFile {
+    /// Ends the name of a generated harness, which begins with that of its function's file.
+    pub const HARNESS_SUFFIX: &str = " (harness)";
+
     pub fn text(&self, span: Span) -> std::borrow::Cow<'_, str> {
         String::from_utf8_lossy(self.bytes.get(span.start.offset as usize..=span.end.offset as usize).unwrap_or(&[]))
     }

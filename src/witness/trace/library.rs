@@ -13,7 +13,22 @@ use crate::kernel::program::build::BYTE;
 use crate::kernel::program::{EdgeId, Program, Storage, Ty};
 
 /// Their results follow from what earlier calls chose.
-const WITH_MEMORY: [&str; 4] = ["feof", "ferror", "getenv", "secure_getenv"];
+const WITH_MEMORY: [&str; 14] = [
+    "feof",
+    "ferror",
+    "fileno",
+    "getenv",
+    "secure_getenv",
+    "getpid",
+    "getuid",
+    "geteuid",
+    "getgid",
+    "getegid",
+    "localtime",
+    "localtime_r",
+    "mktime",
+    "ctime",
+];
 const STREAM_MAKERS: [&str; 4] = ["fopen", "fdopen", "tmpfile", "popen"];
 /// The model's object for the standard streams.
 const STANDARD_STREAMS: &str = "__mc_streams";

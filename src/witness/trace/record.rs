@@ -129,7 +129,7 @@ impl<'p> Recording<'p> {
             statements: statement_starts(program),
             remaining,
             is_cut: cut.is_some(),
- skims_from: None,
+            skims_from: None,
             slicer: (!is_long).then(|| Slicer::new(program, 0)),
             scopes: None,
             trace: Trace {

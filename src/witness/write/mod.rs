@@ -7,7 +7,7 @@ mod yaml;
 
 use sha2::{Digest, Sha256};
 
-pub(crate) use harness::{Build, harness};
+pub(crate) use harness::{Build, ENTRY_NAME, entry_file, harness, includes_header};
 pub(crate) use structure::structure_harness;
 
 use super::format::graphml::Graph;

@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use super::compiler::{self, Compiler};
+use super::compiler::Compiler;
 use super::flags::{self, Effect};
-use crate::task::{DataModel, Diagnostic, Machine, read_text};
+use crate::task::{DataModel, Diagnostic, Machine, Processor, read_text};
 
 /// Response files may name one another in a circle.
 const MOST_RESPONSE_FILES: usize = 100;
@@ -20,7 +20,11 @@ pub(in crate::kernel::frontend) struct Command {
     pub flags: Vec<String>,
     /// `None` if the command leaves it to the compiler.
     pub data_model: Option<DataModel>,
+    /// What the compiler's name or a flag says, if that is not x86.
+    foreign: Option<Machine>,
     unsigned_char: Option<bool>,
+    short_enums: Option<bool>,
+    pack: Option<u8>,
     pub(super) wraps: bool,
     pub(super) defines_ndebug: bool,
     /// The flag under which floats do not behave as `mc` models them.
@@ -38,14 +42,17 @@ impl Command {
     pub(super) fn read(words: Vec<String>, directory: &Path, file: &Path) -> Result<Self, Diagnostic> {
         let refused = |what: &str| {
             Diagnostic::new(format!("{} is compiled with {what}, which is not modelled", file.display())).with_help(
-                "mc reads C as gcc does for x86 Linux; to read it so, give -I and -D in place of the database",
+                "to read it as gcc does for one of the targets of --target, give -I and -D in place of the database",
             )
         };
         let mut words = words.into_iter();
         let compiler = Compiler::take(&mut words, directory).map_err(|name| refused(&name))?;
         let flags = split(with_response_files(words.collect(), directory)?, file).map_err(|flag| refused(&flag))?;
         let mut command = Self {
-            data_model: compiler.data_model,
+            data_model: compiler.target.map(|target| target.data_model),
+            foreign: compiler.target.filter(|target| target.processor != Processor::X86),
+            short_enums: None,
+            pack: None,
             compiler,
             directory: directory.to_owned(),
             flags: Vec::new(),
@@ -57,7 +64,8 @@ impl Command {
         for flag in &flags {
             command.apply(flag).ok_or_else(|| refused(&flag.to_string()))?;
         }
-        command.inexact_floats = cause_of_inexact_floats(&flags, command.data_model);
+        command.inexact_floats =
+            cause_of_inexact_floats(&flags, command.data_model.filter(|_| command.foreign.is_none()));
         Ok(command)
     }
 
@@ -76,7 +84,23 @@ impl Command {
             }
             Effect::Passed | Effect::InexactFloats | Effect::MayFuse => self.flags.push(name.clone()),
             // `-m32` holds wherever it stands.
-            Effect::Target => _ = self.data_model.get_or_insert(compiler::data_model_of(value)?),
+            Effect::Target => {
+                let target = Machine::of_triple(value)?;
+                self.data_model.get_or_insert(target.data_model);
+                // clang has enums of 32 bits on every target.
+                self.foreign =
+                    Some(Machine { short_enums: false, ..target }).filter(|_| target.processor != Processor::X86);
+                self.flags.extend(self.foreign.map(|_| format!("--target={value}")));
+            }
+            Effect::Foreign(data_model) => {
+                self.foreign?;
+                self.data_model = data_model.or(self.data_model);
+                self.flags.push(name.clone());
+            }
+            Effect::ShortEnums(are_short) => self.short_enums = Some(are_short),
+            Effect::Pack => {
+                self.pack = Some(name.split_once('=')?.1.parse().ok().filter(|pack: &u8| pack.is_power_of_two())?)
+            }
             Effect::Model(data_model) => self.data_model = Some(data_model),
             Effect::UnsignedChar(is_unsigned) => self.unsigned_char = Some(is_unsigned),
             Effect::Wraps(wraps) => self.wraps = wraps,
@@ -86,7 +110,11 @@ impl Command {
 
     /// The machine that the flags choose. What they leave open is as in `default`.
     pub fn machine(&self, default: Machine) -> Machine {
+        let default = self.foreign.unwrap_or(default);
         Machine {
+            processor: default.processor,
+            short_enums: self.short_enums.unwrap_or(default.short_enums),
+            pack: self.pack.or(default.pack),
             data_model: self.data_model.unwrap_or(default.data_model),
             unsigned_char: self.unsigned_char.unwrap_or(default.unsigned_char),
         }
@@ -104,10 +132,12 @@ impl Command {
         let applied = [
             (machine.data_model == DataModel::Ilp32, "-m32"),
             (machine.unsigned_char, "-funsigned-char"),
+            (machine.short_enums, "-fshort-enums"),
             (self.wraps, "-fwrapv"),
         ];
         let applied = applied.into_iter().filter(|&(holds, _)| holds).map(|(_, flag)| flag.to_owned());
         applied
+            .chain(self.pack.map(|pack| format!("-fpack-struct={pack}")))
             .chain(self.flags.clone())
             .chain([self.compiler.name.clone()])
             .chain(self.inexact_floats.clone())

@@ -2,20 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::task::DataModel;
+use crate::task::Machine;
 
 /// These run the rest of the command as it is.
 const LAUNCHERS: [&str; 6] = ["ccache", "sccache", "buildcache", "distcc", "icecc", "env"];
 const DRIVERS: [&str; 5] = ["cc", "gcc", "clang", "cpp", "musl-gcc"];
 
-/// gcc or clang, for x86 Linux.
+/// gcc or clang.
 #[derive(Clone, Debug)]
 pub(in crate::kernel::frontend) struct Compiler {
     pub name: String,
     /// `None` if it is not installed.
     pub program: Option<PathBuf>,
-    /// That of the target in its name.
-    pub data_model: Option<DataModel>,
+    /// The target in its name.
+    pub target: Option<Machine>,
 }
 
 impl Compiler {
@@ -25,10 +25,10 @@ impl Compiler {
         let word = words.find(|word| !LAUNCHERS.contains(&name_of(word).as_str())).unwrap_or_default();
         let name = name_of(&word);
         let unversioned = name.trim_end_matches(|letter: char| letter.is_ascii_digit() || ".-".contains(letter));
-        let data_model = match unversioned.rsplit_once('-') {
+        let target = match unversioned.rsplit_once('-') {
             _ if word.contains('=') => return Err(word),
             _ if DRIVERS.contains(&unversioned) => None,
-            Some((triple, driver)) if DRIVERS.contains(&driver) => Some(data_model_of(triple).ok_or(&name)?),
+            Some((triple, driver)) if DRIVERS.contains(&driver) => Some(Machine::of_triple(triple).ok_or(&name)?),
             _ => return Err(name),
         };
         let folders = std::env::var_os("PATH").unwrap_or_default();
@@ -37,7 +37,7 @@ impl Compiler {
         } else {
             std::env::split_paths(&folders).any(|folder| folder.join(&word).is_file()).then(|| word.into())
         };
-        Ok(Self { name, program, data_model })
+        Ok(Self { name, program, target })
     }
 
     /// A macro in the text that another compiler, or another version, would define differently.
@@ -47,18 +47,5 @@ impl Compiler {
         let of_clang = ["__clang_", "__llvm__", "__has_feature"].into_iter().filter(|_| self.name.contains("clang"));
         let mut names = of_clang.chain(["__GNUC_MINOR__", "__GNUC_PREREQ"]);
         names.find(|name| text.contains(name)).or(compares_version.then_some("__GNUC__"))
-    }
-}
-
-/// `None` for any target but x86 Linux.
-pub(super) fn data_model_of(triple: &str) -> Option<DataModel> {
-    let (processor, system) = triple.split_once('-')?;
-    if !["linux", "linux-gnu", "linux-musl"].iter().any(|ending| system.ends_with(ending)) {
-        return None;
-    }
-    match processor {
-        "x86_64" => Some(DataModel::Lp64),
-        "i386" | "i486" | "i586" | "i686" => Some(DataModel::Ilp32),
-        _ => None,
     }
 }

@@ -18,7 +18,11 @@ pub(super) enum Effect {
     Forwarded,
     Target,
     Model(DataModel),
+    /// It is passed, and is for a processor other than x86. It may choose the data model.
+    Foreign(Option<DataModel>),
     UnsignedChar(bool),
+    ShortEnums(bool),
+    Pack,
     Wraps(bool),
     /// It is passed, and floats no longer behave as IEEE 754 says.
     InexactFloats,
@@ -41,6 +45,17 @@ const TABLE: &[(Effect, &str)] = &[
     (Effect::Model(DataModel::Lp64), "-m64"),
     (Effect::UnsignedChar(true), "-funsigned-char -fno-signed-char"),
     (Effect::UnsignedChar(false), "-fsigned-char -fno-unsigned-char"),
+    (Effect::ShortEnums(true), "-fshort-enums"),
+    (Effect::ShortEnums(false), "-fno-short-enums"),
+    (Effect::Pack, "-fpack-struct=*"),
+    (Effect::Foreign(Some(DataModel::Ilp32)), "-mabi=ilp32 -mabi=ilp32f -mabi=ilp32d"),
+    (Effect::Foreign(Some(DataModel::Lp64)), "-mabi=lp64 -mabi=lp64f -mabi=lp64d"),
+    (
+        Effect::Foreign(None),
+        "-mcpu=* -march=arm* -march=rv* -mthumb -mthumb-interwork -marm -mfloat-abi=* -mfpu=* -mabi=aapcs -mlittle-endian
+         -m[no-]unaligned-access -m[no-]strict-align -m[no-]relax -m[no-]save-restore -mcmse -specs=nano.specs
+         --specs=nano.specs -specs=nosys.specs --specs=nosys.specs",
+    ),
     (Effect::Wraps(true), "-fwrapv -fno-strict-overflow"),
     (Effect::Wraps(false), "-fno-wrapv -fstrict-overflow -ftrapv"),
     (Effect::Passed, "-mfpmath=sse"),
@@ -104,7 +119,7 @@ const TABLE: &[(Effect, &str)] = &[
     // What is the default anyway.
     (
         Effect::Harmless,
-        "-fno-short-enums -fno-short-wchar -fno-pack-struct -fsigned-bitfields -fno-unsigned-bitfields -mno-ms-bitfields
+        "-fno-short-wchar -fno-pack-struct -fsigned-bitfields -fno-unsigned-bitfields -mno-ms-bitfields
          -fno-ms-extensions -fno-openmp -fasm -fdollars-in-identifiers -fsigned-zeros -mhard-float",
     ),
 ];

@@ -42,13 +42,28 @@ impl Build {
         for ((first, one), (second, other)) in commands.iter().tuple_windows() {
             let (one, other) = (one.machine(Machine::default()), other.machine(Machine::default()));
             if one != other {
-                let flag = if one.data_model == other.data_model { "-funsigned-char" } else { "-m32" };
+                let differences = [
+                    (one.processor != other.processor, "a compiler for its processor"),
+                    (one.data_model != other.data_model, "-m32"),
+                    (one.unsigned_char != other.unsigned_char, "-funsigned-char"),
+                    (one.short_enums != other.short_enums, "-fshort-enums"),
+                ];
+                let flag = differences
+                    .into_iter()
+                    .find(|difference| difference.0)
+                    .map_or("its -fpack-struct", |difference| difference.1);
                 let (first, second) = (first.display(), second.display());
                 return Err(Diagnostic::new(format!("only one of {first} and {second} is compiled with {flag}"))
                     .with_help("the files of a program must be compiled for one machine"));
             }
         }
         Ok(Self(commands))
+    }
+
+    /// The C files that a database compiles, each once.
+    pub fn files(database: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
+        let paths = read_entries(database)?.into_iter().map(|entry| entry.path());
+        Ok(paths.filter(|path| path.extension().is_some_and(|extension| extension == "c")).unique().collect())
     }
 
     /// The machine that the flags choose. What they leave open is as in `default`.
@@ -63,6 +78,10 @@ impl Build {
 
     pub(super) fn command(&self, file: &Path) -> Option<&Command> {
         self.0.iter().find(|(own, _)| own == file).map(|(_, command)| command)
+    }
+
+    pub(super) fn first_command(&self) -> Option<&Command> {
+        self.0.first().map(|(_, command)| command)
     }
 
     /// The ways in which the program that is read differs from the one that is built.

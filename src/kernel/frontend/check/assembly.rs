@@ -80,7 +80,10 @@ impl Checker {
         let is_symbol = |word: &&str| {
             matches!(self.unit.scopes[0].names.get(*word), Some(Symbol::Object(..) | Symbol::Routine(..)))
         };
-        match instructions(text).find_map(|words| words[1..].iter().copied().find(is_symbol)) {
+        // The operands of these name the processor's own registers.
+        let mut others = instructions(text)
+            .filter(|words| !["mrs", "msr", "csr"].iter().any(|stem| words[0].to_lowercase().starts_with(stem)));
+        match others.find_map(|words| words[1..].iter().copied().find(is_symbol)) {
             Some(name) => Err(Fault::gap(format!("assembly that names `{name}`"), at)),
             None => Ok(()),
         }

@@ -85,7 +85,7 @@ impl Checker {
             members: record.layout.iter().flat_map(|all| &all.fields).map(|field| translator.member(field)).collect(),
         };
         let declared = self.tree.routines.iter().filter(|routine| !routine.is_model);
-        let prototype = |name| Some(self.describe_routine(self.entry(name).ok()?, &translator));
+        let prototype = |name| Some(self.describe_routine(self.entry(name, false).ok()?, &translator));
         let is_defined = |(_, entity): &(&String, &Entity)| match **entity {
             Entity::Routine(id) => self.tree.routines[id].body.is_some() && !self.tree.routines[id].is_model,
             Entity::Object(id) => matches!(self.tree.objects[id].duration, Duration::Static { .. }),

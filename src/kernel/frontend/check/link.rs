@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::{Checker, TypedCondition};
+use super::{Checker, Scope, TypedCondition};
 use crate::kernel::frontend::syntax::{self, SourceMap};
 use crate::kernel::frontend::tree::{Duration, Entity, Object, ObjectId, RoutineId, Tree, Use};
 use crate::kernel::frontend::{Condition, FrontendOptions, LoadError, library};
@@ -16,6 +16,8 @@ pub(in crate::kernel::frontend) struct Linked {
     /// `None` for a library, which has the exported routines instead.
     pub entry: Option<RoutineId>,
     pub exported: Vec<RoutineId>,
+    /// What the entry function's harness takes for granted.
+    pub precondition: Vec<String>,
     /// What the entry function refers to, directly or not.
     pub uses: IndexSet<Use, FxBuildHasher>,
     pub undefined: Vec<Undefined>,
@@ -30,9 +32,15 @@ impl Checker {
             return Err(error.into());
         }
         self.finish_symbols();
-        let exported: Vec<_> = options.exported.iter().filter_map(|name| self.entry(name).ok()).collect();
-        let entry =
-            options.exported.is_empty().then(|| self.entry(options.entry.as_deref().unwrap_or("main"))).transpose()?;
+        let exported: Vec<_> = options.exported.iter().filter_map(|name| self.entry(name, false).ok()).collect();
+        let name = options.entry.as_deref().unwrap_or("main");
+        let mut entry =
+            options.exported.is_empty().then(|| self.entry(name, options.prefers_first_file)).transpose()?;
+        let mut precondition = Vec::new();
+        if entry.is_some_and(|entry| self.needs_harness(entry)) {
+            let (harness, unit) = self.harness_of(name, options.prefers_first_file)?;
+            (entry, precondition) = (Some(self.add_harness(&harness, unit)?), harness.precondition);
+        }
         // The attribute acts where the function is defined.
         for list in [&mut self.tree.constructors, &mut self.tree.destructors] {
             let defined_at = |routine: RoutineId| self.tree.routines[routine].body.as_ref().map(|body| body.at.start);
@@ -73,7 +81,17 @@ impl Checker {
         let (undefined, conditions) = (self.undefined(), self.conditions(conditions));
         let object = |entity: &Entity| if let Entity::Object(object) = entity { Some(*object) } else { None };
         let externals = self.externals.values().filter_map(object).collect();
-        Ok(Linked { tree: self.tree, sources: self.sources, entry, exported, uses, undefined, externals, conditions })
+        Ok(Linked {
+            tree: self.tree,
+            sources: self.sources,
+            entry,
+            exported,
+            precondition,
+            uses,
+            undefined,
+            externals,
+            conditions,
+        })
     }
 
     /// What the files use, even where no run goes, and neither they nor the C library define.
@@ -105,13 +123,17 @@ impl Checker {
     }
 
     /// A static function will do if no external one has the name.
-    pub(super) fn entry(&self, name: &str) -> Result<RoutineId, Diagnostic> {
+    pub(super) fn entry(&self, name: &str, prefers_first_file: bool) -> Result<RoutineId, Diagnostic> {
         let defined = self
             .tree
             .routines
             .iter_enumerated()
             .filter(|(_, routine)| routine.name == name && routine.body.is_some() && !routine.is_model);
-        let found = defined.map(|(id, _)| id).min_by_key(|&id| self.externals.get(name) != Some(&Entity::Routine(id)));
+        let rank = |&id: &RoutineId| match self.tree.routines[id].body.as_ref().filter(|_| prefers_first_file) {
+            Some(body) => self.unit_of(body),
+            None => usize::from(self.externals.get(name) != Some(&Entity::Routine(id))),
+        };
+        let found = defined.map(|(id, _)| id).min_by_key(rank);
         found.ok_or_else(|| {
             let diagnostic = Diagnostic::new(format!("the entry function `{name}` is not defined"));
             let diagnostic =
@@ -128,7 +150,7 @@ impl Checker {
         let name = library::canonical(name);
         if !self.tree.models.contains_key(name) {
             let unit = syntax::parse_model(&library::source(name)?, &mut self.sources);
-            let checked = unit.and_then(|unit| self.check_unit(&unit, true));
+            let checked = unit.and_then(|unit| self.check_unit(&unit, true, Scope::default()));
             checked.unwrap_or_else(|fault| panic!("the model of {name} has {}", fault.message));
         }
         self.tree.models.get(name).copied()
@@ -144,7 +166,7 @@ impl Checker {
             self.refuse(Entity::Object(id), format!("`{name}`, which the linker defines"));
         }
         if let Duration::External = self.tree.objects[id].duration
-            && self.tree.objects[id].ty.pointee().is_some()
+            && (self.tree.objects[id].ty.pointee().is_some() || library::is_shared(&self.tree.objects[id].name))
             && let Some(Entity::Object(model)) = self.model(&self.tree.objects[id].name.clone())
             && let Duration::Static { initializer, uses, .. } = &self.tree.objects[model].duration
         {

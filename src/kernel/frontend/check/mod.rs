@@ -7,10 +7,12 @@ mod assembly;
 pub(super) mod catalog;
 mod conditions;
 mod declarations;
+pub(super) mod entry;
 mod expressions;
 mod link;
 mod purity;
 mod statements;
+pub(super) mod survey;
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -49,6 +51,12 @@ pub(super) struct Checker {
     texts: FxHashMap<(Vec<u8>, u64), ObjectId>,
     /// The file scopes of the units so far.
     file_scopes: Vec<Scope>,
+    pub paths: Vec<String>,
+    /// Where the text of each starts, and that text.
+    units: Vec<(u32, Rc<str>)>,
+    /// For the parameters that are declared as arrays.
+    declared_lengths: FxHashMap<ObjectId, u64>,
+    lanes_types: Vec<Type>,
     va_list: Option<Type>,
     faults: Vec<Fault>,
     link_error: Option<Diagnostic>,
@@ -125,6 +133,10 @@ impl Checker {
             assembly_symbols: Vec::new(),
             texts: FxHashMap::default(),
             file_scopes: Vec::new(),
+            paths: Vec::new(),
+            units: Vec::new(),
+            declared_lengths: FxHashMap::default(),
+            lanes_types: Vec::new(),
             va_list: None,
             faults: Vec::new(),
             link_error: None,
@@ -134,7 +146,8 @@ impl Checker {
     }
 
     pub fn add_unit(&mut self, unit: &Unit) -> Checked<()> {
-        self.check_unit(unit, false)
+        self.units.push((unit.base, unit.text.clone()));
+        self.check_unit(unit, false, Scope::default())
     }
 
     /// The faults that checking has recovered from, in the order in which they were found.
@@ -142,11 +155,11 @@ impl Checker {
         std::mem::take(&mut self.faults)
     }
 
-    fn check_unit(&mut self, unit: &Unit, is_model: bool) -> Checked<()> {
+    fn check_unit(&mut self, unit: &Unit, is_model: bool, scope: Scope) -> Checked<()> {
         let state = UnitState {
             base: unit.base,
             is_model,
-            scopes: vec![Scope::default()],
+            scopes: vec![scope],
             symbols: Symbols::of(unit),
             text: unit.text.clone(),
             pragmas: unit.pragmas.clone(),

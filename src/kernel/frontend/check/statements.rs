@@ -12,9 +12,9 @@ use crate::kernel::frontend::syntax::{Extent, literal, marker};
 use crate::kernel::frontend::tree::{
     Block, Body, Case, Duration, Effects, Expr, ExprKind, LabelId, Loop, ObjectId, RoutineId, Statement, StatementKind,
 };
-use crate::kernel::frontend::types::{Integer, Signature, Type};
+use crate::kernel::frontend::types::{Integer, Length, Signature, Type};
 use crate::kernel::frontend::{Fault, constant};
-use crate::kernel::program::scalar;
+use crate::kernel::program::{BinaryOp, scalar};
 
 pub(super) struct FunctionState {
     pub routine: RoutineId,
@@ -31,6 +31,7 @@ pub(super) struct FunctionState {
     /// Each label, with the innermost sealed part around it.
     placed: FxHashMap<LabelId, Option<u32>>,
     gotos: Vec<(LabelId, Vec<u32>, Extent)>,
+    addressed_labels: Option<(ObjectId, Vec<LabelId>)>,
     breaks: Vec<LabelId>,
     continues: Vec<LabelId>,
     switches: Vec<Switch>,
@@ -76,6 +77,7 @@ impl Checker {
             sealed: Vec::new(),
             placed: FxHashMap::default(),
             gotos: Vec::new(),
+            addressed_labels: None,
             breaks: Vec::new(),
             continues: Vec::new(),
             switches: Vec::new(),
@@ -99,10 +101,11 @@ impl Checker {
             let statement = Statement { at: fault.at, kind: StatementKind::Expr(self.survive(fault)) };
             Block { statements: vec![statement], hoisted: Vec::new(), at }
         });
-        let effects = self.unit.function.take().map(|function| function.effects).unwrap_or_default();
+        let (effects, addressed_labels) =
+            self.unit.function.take().map(|function| (function.effects, function.addressed_labels)).unwrap_or_default();
         self.unit.lengths.clear();
         let uses = std::mem::take(&mut self.unit.uses);
-        Body { parameters: parameters.objects, variadic, block, uses, effects, at }
+        Body { parameters: parameters.objects, variadic, block, uses, effects, addressed_labels, at }
     }
 
     fn function(&mut self, at: Extent) -> Checked<&mut FunctionState> {
@@ -178,6 +181,24 @@ impl Checker {
         }
     }
 
+    /// Labels lie in one object, so that they can be subtracted. A jump to any of them is taken to come from nowhere sealed.
+    pub(super) fn label_address(&mut self, name: &str, at: Extent) -> Checked<Expr> {
+        let (label, byte) = (self.named_label(name, at)?, Type { is_const: true, ..self.types().char().into() });
+        let (object, mut labels) = match self.function(at)?.addressed_labels.take() {
+            Some(known) => known,
+            None => (self.add_object("(labels)".into(), Type::void(), Duration::Text(Vec::new())), Vec::new()),
+        };
+        labels.extend((!labels.contains(&label)).then_some(label));
+        let index = Expr::constant(labels.iter().position(|&own| own == label).unwrap_or(0) as u128, Type::int(), at);
+        self.tree.objects[object].ty = byte.array(Length::Fixed(labels.len() as u64));
+        let function = self.function(at)?;
+        function.gotos.push((label, Vec::new(), at));
+        function.addressed_labels = Some((object, labels));
+        let start = self.rvalue(self.object_place(object, at))?;
+        let start = self.convert(start, &Type::void().pointer())?;
+        self.operation(BinaryOp::Add, start, index, at)
+    }
+
     /// A selection or a loop is a block of its own, for the types and the literals in its condition.
     fn statement(&mut self, statement: &Node<ast::Statement>, out: &mut Statements) -> Checked<()> {
         use ast::Statement::{DoWhile, If, Switch, While};
@@ -206,6 +227,14 @@ impl Checker {
             ast::Statement::Compound(_) => StatementKind::Block(self.block(statement)?),
             ast::Statement::Expression(None) => return Ok(()),
             ast::Statement::Expression(Some(expression)) if self.local_labels(&expression.node) => return Ok(()),
+            ast::Statement::Expression(Some(expression))
+                if let Expression::Comma(parts) = &expression.node
+                    && let [Node { node: Expression::Identifier(first), .. }, target] = &parts[..]
+                    && first.node.name == marker::COMPUTED_GOTO =>
+            {
+                let target = self.scalar_value(target)?;
+                StatementKind::ComputedGoto(self.convert(target, &Type::void().pointer())?)
+            }
             ast::Statement::Expression(Some(expression)) => {
                 let value = self.full(|this| this.value(expression));
                 self.spare_formats(&value);

@@ -125,6 +125,29 @@ void __mc_put_any(int width, int precision, char kind, _Bool is_long) {
     __mc_length += size;
 }
 
+// `%f` is exact below 2^32 and for up to nine places, unless the scaled fraction is inexact and close to a tie.
+void __mc_put_double(unsigned flags, int width, int precision, char kind, double value) {
+    unsigned places = precision < 0 ? 6 : precision, scale = 1;
+    if ((kind | 32) != 'f' || places > 9 || flags & 16 || !__mc_room || !(fabs(value) < 0x1p32))
+        return __mc_put_any(width, precision, kind, 0);
+    for (unsigned i = 0; i < 9; i++)
+        scale *= i < places ? 10 : 1;
+    double size = places ? fabs(value) : __mc_rint(fabs(value)), fraction = size - __mc_trunc(size), scaled = fraction * scale;
+    if ((float)fraction != fraction && fabs(scaled - __mc_trunc(scaled) - 0.5) < 1e-6)
+        return __mc_put_any(width, precision, kind, 0);
+    unsigned rest = __mc_rint(scaled);
+    unsigned long long whole = (unsigned long long)size + (rest == scale);
+    char sign = __mc_is_negative(value) ? '-' : flags & 4 ? '+' : flags & 8 ? ' ' : 0;
+    size_t used = (sign != 0) + (whole ? __mc_count_digits(whole, 10) : 1) + (places ? places + 1 : 0);
+    _Bool has_zeros = (flags & 3) == 2 && width > 0 && width > used;
+    __mc_pad(flags, has_zeros ? 0 : width, used, 0);
+    __mc_put_copies(sign, sign != 0), __mc_put_copies('0', has_zeros ? width - used : 0);
+    __mc_put_integer(0, 0, -1, 'u', 8, whole);
+    if (places)
+        __mc_put_copies('.', 1), __mc_put_integer(0, 0, places, 'u', 4, rest == scale ? 0 : rest);
+    __mc_pad(flags, width, used, 1);
+}
+
 // The rest of the format under way. It is null between calls, so that it keeps no block reachable.
 const char *__mc_cursor;
 
@@ -245,4 +268,22 @@ void __mc_format_these(const char *format, _Bool makes_text, ...) {
     __builtin_va_list arguments;
     __builtin_va_start(arguments, makes_text);
     __mc_format(format, arguments, makes_text);
+}
+
+int vasprintf(char **result, const char *format, __builtin_va_list arguments) {
+    __builtin_va_list again;
+    __builtin_va_copy(again, arguments);
+    __mc_begin_text(0, 0), __mc_format(format, arguments, 1);
+    int length = __mc_end_text();
+    char *text = length < 0 ? 0 : malloc(length + 1UL);
+    if (!text)
+        return -1;
+    __mc_begin_text(text, length + 1UL), __mc_format(format, again, 1);
+    return *result = text, __mc_end_text(), length;
+}
+
+int asprintf(char **result, const char *format, ...) {
+    __builtin_va_list arguments;
+    __builtin_va_start(arguments, format);
+    return vasprintf(result, format, arguments);
 }

@@ -190,35 +190,117 @@ real nextafter$(real x, real y) {
     return next;
 }
 
-// The rest are not exact: a proof holds whatever they return, and a counterexample cannot rest on them.
-real sin$(real x) {
-    real y = __mc_isfinite$(x) ? __mc_approximate$() : (__mc_errno = x == x ? 33 : __mc_errno, x - x);
-    __VERIFIER_assume(!__mc_isfinite$(x) || (y >= -1 && y <= 1));
+// The rest are not exact. Each gives any value within bounds that leave room for an error of several units in the last
+// place, and the exact value where Annex F of the standard fixes it. A counterexample cannot rest on the former.
+real __mc_between$(real least, real most) {
+    real y = __mc_approximate$();
+    __VERIFIER_assume(y >= least & y <= most);
     return y;
 }
-real cos$(real x) { return sin$(x); }
-real tan$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real asin$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real acos$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real atan$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real sinh$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real cosh$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real tanh$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real asinh$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real acosh$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real atanh$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real exp$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real exp2$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real expm1$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real log$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real log2$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real log10$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real log1p$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real cbrt$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real erf$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real erfc$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+// The same where the result may overflow or underflow.
+real __mc_in_range$(real least, real most) {
+    real y = __mc_between$(least, most);
+    if (__mc_links("__errno_location") && !__mc_isnormal$(y) && __mc_approximate_int())
+        __mc_errno = 34;
+    return y;
+}
+// With the sign of `x`.
+real __mc_odd$(real x, real least, real most) {
+    return x == 0 || x != x ? x : x > 0 ? __mc_in_range$(least, most) : __mc_in_range$(-most, -least);
+}
+real __mc_domain_error$(void) { return __mc_errno = 33, __mc_choose() & 1 ? __builtin_nan$("") : -__builtin_nan$(""); }
+real __mc_pole$(real sign) { return __mc_errno = 34, sign < 0 ? -__builtin_inf$() : __builtin_inf$(); }
+
+real sin$(real x) {
+    if (__mc_isinf$(x))
+        return __mc_domain_error$();
+    return fabs$(x) > 3 ? __mc_between$(-1, 1) : __mc_odd$(x, 0, fabs$(x) < 1 ? fabs$(x) : 1);
+}
+real cos$(real x) {
+    if (!__mc_isfinite$(x) || x == 0)
+        return x == 0 ? 1 : x != x ? x : __mc_domain_error$();
+    real size = fabs$(x);
+    return __mc_between$(size <= 0.125 ? 0.992 : size <= 0.25 ? 0.968 : size <= 0.5 ? 0.877 : size <= 1 ? 0.54 : size <= 1.57 ? 0 : -1, 1);
+}
+real tan$(real x) {
+    if (__mc_isinf$(x))
+        return __mc_domain_error$();
+    return fabs$(x) > 1.57 ? __mc_between$(-0x1p100, 0x1p100) : __mc_odd$(x, 0, fabs$(x) <= 0.78 ? 1 : 1300);
+}
+real asin$(real x) { return fabs$(x) > 1 ? __mc_domain_error$() : __mc_odd$(x, 0, 1.5708); }
+real acos$(real x) { return fabs$(x) > 1 ? __mc_domain_error$() : x != x ? x : x == 1 ? 0 : __mc_between$(0, x >= 0 ? 1.5708 : 3.1416); }
+real atan$(real x) { return __mc_odd$(x, 0, 1.5708); }
+real atan2$(real y, real x) {
+    return x != x || y != y ? x + y : __mc_odd$(__mc_is_negative$(y) ? -1 : 1, 0, x > 0 ? 1.5708 : 3.1416);
+}
+// The most that a power of e can be.
+real __mc_most_power$(real x) { return x <= 0 ? 1 : x <= 1 ? 2.7183 : x <= 10 ? 22027 : x <= 88 ? 1.7e38 : x <= 709 ? (real)8.3e307 : __builtin_inf$(); }
+real __mc_power$(real x, real least_above_zero) {
+    if (!__mc_isfinite$(x) || x == 0)
+        return x == 0 ? 1 : x < 0 ? 0 : x;
+    return __mc_in_range$(x > 0 ? 1 : x >= -10 ? 4.5e-5 : x >= -80 ? least_above_zero : 0, __mc_most_power$(x));
+}
+real exp$(real x) { return __mc_power$(x, 1.8e-35); }
+real exp2$(real x) { return __mc_power$(x, 8e-25); }
+real expm1$(real x) { return __mc_odd$(x, 0, __mc_most_power$(x)); }
+real sinh$(real x) { return __mc_odd$(x, 0, __mc_most_power$(fabs$(x))); }
+real cosh$(real x) { return __mc_power$(fabs$(x), 1); }
+real tanh$(real x) { return __mc_odd$(x, 0, 1); }
+real erf$(real x) { return __mc_odd$(x, 0, 1); }
+real erfc$(real x) { return x != x ? x : __mc_in_range$(0, x >= 0 ? 1 : 2); }
+// No logarithm of a finite number is larger, even to the base 2.
+real __mc_most_logarithm$(void) { return sizeof(real) == 4 ? 150 : sizeof(real) == 8 ? 1075 : 16446; }
+real log$(real x) {
+    if (!(x > 0) || x == 1 || __mc_isinf$(x))
+        return x < 0 ? __mc_domain_error$() : x == 0 ? __mc_pole$(-1) : x == 1 ? 0 : x;
+    return x > 1 ? __mc_between$(0x1p-70, x < __mc_most_logarithm$() ? x : __mc_most_logarithm$()) : __mc_between$(-__mc_most_logarithm$(), -0x1p-70);
+}
+real log2$(real x) { return log$(x); }
+real log10$(real x) { return log$(x); }
+real log1p$(real x) { return x <= -1 ? log$(x + 1) : x == __builtin_inf$() ? x : __mc_odd$(x, 0, __mc_most_logarithm$()); }
+real asinh$(real x) { return __mc_isinf$(x) ? x : __mc_odd$(x, 0, __mc_most_logarithm$()); }
+real acosh$(real x) { return x < 1 ? __mc_domain_error$() : log$(x); }
+real atanh$(real x) { return fabs$(x) > 1 ? __mc_domain_error$() : fabs$(x) == 1 ? __mc_pole$(x) : __mc_odd$(x, 0, 50); }
+real cbrt$(real x) { return __mc_isinf$(x) ? x : __mc_odd$(x, 0, fabs$(x) > 2 ? fabs$(x) : 2); }
+real hypot$(real x, real y) {
+    if (!__mc_isfinite$(x) || !__mc_isfinite$(y) || x == 0 || y == 0)
+        return __mc_isinf$(x) || __mc_isinf$(y) ? __builtin_inf$() : fabs$(x) + fabs$(y);
+    real larger = fabs$(x) > fabs$(y) ? fabs$(x) : fabs$(y);
+    return __mc_in_range$(larger, larger * 2);
+}
+
+// glibc errs by less than one unit, so a power that is a small whole number comes out exactly.
+real pow$(real x, real y) {
+    if (y == 0 || x == 1 || y == 1)
+        return y == 1 ? x : 1;
+    if (!__mc_isfinite$(x) || !__mc_isfinite$(y) || x == 0)
+        return __mc_errno = __mc_approximate_int(), __mc_approximate$();
+    if (x < 0 && y != __mc_trunc(y))
+        return __mc_domain_error$();
+    if (x == 2 && y == __mc_trunc(y) && y >= 0 && y < 64)
+        return 1ULL << (unsigned)y;
+    if (y == 2 && x == __mc_trunc(x) && fabs$(x) < 4096)
+        return (int)x * (int)x;
+    _Bool grows = (fabs$(x) > 1) == (y > 0) && x != -1;
+    real size = __mc_in_range$(grows, !grows ? 1 : fabs$(x) <= 1024 && y >= 0 && y <= 12 ? 0x1p121 : __builtin_inf$());
+    return x < 0 && y / 2 != __mc_trunc(y / 2) ? -size : size;
+}
 real tgamma$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real atan2$(real x, real y) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real pow$(real x, real y) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real hypot$(real x, real y) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
 real fma$(real x, real y, real z) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+real scalbln$(real x, long exponent) { return scalbn$(x, exponent < -99999 ? -99999 : exponent > 99999 ? 99999 : exponent); }
+int ilogb$(real x) {
+    if (x != 0 && __mc_isfinite$(x))
+        return logb$(x);
+    return __mc_errno = 33, __mc_isinf$(x) || __mc_choose() & 1 ? (x == 0 ? -0x7fffffff : 0x7fffffff) : -0x7fffffff - 1;
+}
+
+// The parts of a product or a quotient of complex numbers. gcc's own ways to scale them and to recover infinities
+// from NaNs are not followed.
+real __mc_product_part$(real a, real b, real c, real d, _Bool is_imaginary) {
+    real x = a * c - b * d, y = a * d + b * c;
+    return x != x && y != y ? __mc_approximate$() : is_imaginary ? y : x;
+}
+real __mc_quotient_part$(real a, real b, real c, real d, _Bool is_imaginary) {
+    real part = is_imaginary ? b : a;
+    return d == 0 && __mc_isnormal$(c) && __mc_isfinite$(a) && __mc_isnormal$(part / c) && __mc_isfinite$(b) ? part / c : __mc_approximate$();
+}

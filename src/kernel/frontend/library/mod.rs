@@ -27,6 +27,10 @@ pub(super) const ASSEMBLY: &str = "__mc_instructions";
 pub(super) const ASSEMBLY_OUTPUT: &str = "__mc_assembly_output";
 pub(crate) const ERRNO: &str = "__mc_errno";
 
+/// The variables of a `longjmp` under way: the mark of the call that it goes to, the `setjmp` there, and its result.
+pub(super) const JUMP: [&str; 3] = ["__mc_jump_frame", "__mc_jump_site", "__mc_jump_value"];
+pub(super) const LONGJMP: &str = "__mc_longjmp";
+
 /// The models that a program links if it reads `errno`, and if it reads a stream's indicators.
 pub(super) const ERRNO_LOCATION: &str = "__errno_location";
 pub(super) const INDICATORS: &str = "__mc_indicators";
@@ -34,7 +38,7 @@ pub(super) const INDICATORS: &str = "__mc_indicators";
 /// What `lower/printing.rs` calls for any output, and to make text. The first of the latter reads any format.
 const PRINTING: [&str; 6] =
     ["strlen", "strnlen", "__mc_use", "__mc_use_standard", "__mc_outcome", "__mc_print_outcome"];
-const FORMATTING: [&str; 8] = [
+const FORMATTING: [&str; 9] = [
     "__mc_format_these",
     "__mc_begin_text",
     "__mc_end_text",
@@ -43,9 +47,10 @@ const FORMATTING: [&str; 8] = [
     "__mc_put_character",
     "__mc_put_integer",
     "__mc_put_any",
+    "__mc_put_double",
 ];
 
-const FILES: [&str; 8] = [
+const FILES: [&str; 14] = [
     include_str!("primitives.c"),
     include_str!("builtins.c"),
     include_str!("string.c"),
@@ -54,12 +59,19 @@ const FILES: [&str; 8] = [
     include_str!("formats.c"),
     include_str!("ctype.c"),
     include_str!("math.c"),
+    include_str!("posix.c"),
+    include_str!("errors.c"),
+    include_str!("time.c"),
+    include_str!("scanning.c"),
+    include_str!("options.c"),
+    include_str!("wide.c"),
 ];
 const STREAM_FUNCTIONS: [&str; 14] = [
     "clearerr", "feof", "ferror", "fflush", "fgetc", "fgets", "fputc", "fputs", "fread", "fwrite", "getc", "getchar",
     "putc", "putchar",
 ];
-const PRELUDE: &str = "typedef unsigned long size_t; typedef struct { int quot, rem; } div_t; typedef struct { long quot, rem; } ldiv_t;\n";
+const PRELUDE: &str = "typedef unsigned long size_t; typedef struct { int quot, rem; } div_t; typedef struct { long quot, rem; } ldiv_t; \
+    typedef struct { long long quot, rem; } lldiv_t;\n";
 const FLOATS: [(&str, &str, FloatKind); 3] =
     [("", "double", FloatKind::Double), ("f", "float", FloatKind::Single), ("l", "long double", FloatKind::Extended)];
 
@@ -125,6 +137,20 @@ pub(super) fn float_of_suffix(suffix: &str) -> Option<FloatKind> {
 
 pub(super) fn suffix_of_float(kind: FloatKind) -> &'static str {
     FLOATS.into_iter().find(|float| float.2 == kind).map_or("", |float| float.0)
+}
+
+/// Whether the object is one that the program and the library both use.
+pub(super) fn is_shared(name: &str) -> bool {
+    matches!(name, "optarg" | "optind" | "opterr" | "optopt")
+}
+
+pub(super) fn is_setjmp(name: &str) -> bool {
+    name.trim_start_matches('_').trim_start_matches("sig") == "setjmp"
+}
+
+/// Whether a `longjmp` can come out of the model: it makes one, or calls the program back.
+pub(super) fn may_jump(model: &str) -> bool {
+    ["longjmp", "sort", "bsearch", "__mc_compare_pairs", "pthread_once"].iter().any(|part| model.contains(part))
 }
 
 /// Whether the function returns any value of its declared type.

@@ -1,4 +1,4 @@
-// <stdlib.h>, and the few functions of <time.h> and <unistd.h> that have no effect on memory.
+// <stdlib.h> and <inttypes.h>.
 
 // The result is a new object. It is made after the old one has ended, so that it may get the same address. As in glibc,
 // a size of 0 frees the block.
@@ -71,6 +71,9 @@ int atexit(void *handler) {
 
 div_t div(int x, int y) { return (div_t){ x / y, x % y }; }
 ldiv_t ldiv(long x, long y) { return (ldiv_t){ x / y, x % y }; }
+lldiv_t lldiv(long long x, long long y) { return (lldiv_t){ x / y, x % y }; }
+lldiv_t imaxdiv(long long x, long long y) { return lldiv(x, y); }
+long long imaxabs(long long x) { return llabs(x); }
 int abs(int x) { return x < 0 ? -x : x; }
 long labs(long x) { return x < 0 ? -x : x; }
 long long llabs(long long x) { return x < 0 ? -x : x; }
@@ -113,6 +116,8 @@ long strtol(const char *s, char **end, int base) { return __mc_parse(s, end, bas
 long long strtoll(const char *s, char **end, int base) { return __mc_parse(s, end, base, -1ULL >> 1, 0); }
 unsigned long strtoul(const char *s, char **end, int base) { return __mc_parse(s, end, base, -1UL, 0); }
 unsigned long long strtoull(const char *s, char **end, int base) { return __mc_parse(s, end, base, -1ULL, 0); }
+long long strtoimax(const char *s, char **end, int base) { return strtoll(s, end, base); }
+unsigned long long strtoumax(const char *s, char **end, int base) { return strtoull(s, end, base); }
 long atol(const char *s) { return __mc_parse(s, 0, 10, -1UL >> 1, 1); }
 long long atoll(const char *s) { return __mc_parse(s, 0, 10, -1ULL >> 1, 1); }
 int atoi(const char *s) {
@@ -265,26 +270,9 @@ char *getenv(const char *name) {
     return value;
 }
 
+char *secure_getenv(const char *name) { return getenv(name); }
+
 int rand(void) { return __mc_assuming("rand returns any value up to RAND_MAX"), __mc_choose() & 0x7fffffff; }
 long random(void) { return __mc_assuming("random returns any value up to RAND_MAX"), __mc_choose() & 0x7fffffff; }
 void srand(unsigned seed) {}
 void srandom(unsigned seed) {}
-
-// Linux counts time from 0, in 63 bits of nanoseconds. A failure is -1.
-long __mc_instant(long any) { return sizeof any == 4 ? any : (any & -1UL >> 2) - 1; }
-long clock(void) { return __mc_instant(__mc_choose()); }
-long time(long *result) {
-    long now = __mc_instant(__mc_choose());
-    if (result)
-        *result = now;
-    return now;
-}
-
-void __mc_unchecked_sleep(unsigned seconds) { __mc_output(seconds); }
-unsigned sleep(unsigned seconds) {
-    __mc_unchecked_sleep(seconds);
-    unsigned left = __mc_choose();
-    return __mc_outcome(0, 0), left <= seconds ? left : 0;
-}
-void __mc_unchecked_usleep(unsigned microseconds) { __mc_output(microseconds); }
-int usleep(unsigned microseconds) { return __mc_unchecked_usleep(microseconds), -__mc_outcome(__mc_choose() & 1, 0); }

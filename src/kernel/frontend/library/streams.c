@@ -1,7 +1,8 @@
 // The streams of <stdio.h>. Output is lost, input is any bytes, and each operation may fail.
 //
 // A stream is an object of the size of glibc's, whose first word has its indicators: 0x10 for the end of the file and
-// 0x20 for an error. `__mc_unchecked_F` stands for `F` where the program cannot tell that it failed.
+// 0x20 for an error. Its third has its descriptor, once that is asked for.
+// `__mc_unchecked_F` stands for `F` where the program cannot tell that it failed.
 
 int __mc_streams[3][54];
 void *stdin = __mc_streams[0];
@@ -54,7 +55,7 @@ void *fopen(const char *path, const char *mode) {
     if (__mc_outcome(__mc_choose() & 1, 0))
         return 0;
     int *stream = __mc_allocate(sizeof *__mc_streams);
-    *stream = 0;
+    stream[0] = stream[1] = 0, stream[2] = -1;
     return stream;
 }
 
@@ -120,6 +121,8 @@ size_t fwrite(const char *block, size_t size, size_t count, int *stream) {
 size_t fread(char *block, size_t size, size_t count, int *stream) {
     __mc_assuming("files and standard input hold any bytes");
     __mc_use(stream);
+    if (__mc_links("ungetc"))
+        __mc_refuse_pushed_byte(stream);
     size_t wanted = __mc_product(size, count), missing = __mc_choose();
     size_t bytes = missing < wanted ? wanted - missing : 0;
     __VERIFIER_nondet_memory(block, bytes);
@@ -131,6 +134,8 @@ size_t fread(char *block, size_t size, size_t count, int *stream) {
 int __mc_read_byte(int c, int *stream) {
     __mc_assuming("files and standard input hold any bytes");
     __VERIFIER_assume(c >= -1 && c <= 255);
+    if (__mc_links("ungetc") && stream[1])
+        c = stream[1] & 255, stream[1] = 0;
     if (c < 0)
         __mc_end_input(stream);
     return c;
@@ -155,7 +160,11 @@ char *fgets(char *line, int room, int *stream) {
 }
 
 int *__mc_stdin(void) { return __mc_streams[0]; }
-void __mc_begin_scan(int *stream) { __mc_assuming("files and standard input hold any bytes"), __mc_use(stream); }
+void __mc_begin_scan(int *stream) {
+    __mc_assuming("files and standard input hold any bytes"), __mc_use(stream);
+    if (__mc_links("ungetc"))
+        __mc_refuse_pushed_byte(stream);
+}
 
 // A number that is out of range sets `errno`, although its conversion counts.
 int __mc_end_scan(int *stream, unsigned stored) {
@@ -220,3 +229,84 @@ int scanf(const char *format, ...) {
     __builtin_va_start(arguments, format);
     return vfscanf(__mc_stdin(), format, arguments);
 }
+
+void *__mc_new_stream(void) { return fopen("", "r"); }
+void *tmpfile(void) { return __mc_new_stream(); }
+void *fdopen(int descriptor, const char *mode) { return __mc_output(descriptor), fopen("", mode); }
+void *freopen(const char *path, const char *mode, int *stream) {
+    __mc_use(stream), strlen(mode), path && strlen(path);
+    if (__mc_outcome(__mc_choose() & 1, 0))
+        return fclose(stream), (void *)0;
+    return stream[0] = stream[1] = 0, stream;
+}
+int fileno(int *stream) {
+    __mc_use(stream);
+    if (__mc_standard_bit(stream))
+        return __mc_standard_bit(stream) >> 1;
+    if (stream[2] < 0)
+        stream[2] = __mc_choose() & 0x7fffffff;
+    return stream[2];
+}
+
+// A buffer that a stream is given holds any bytes from then on.
+int setvbuf(int *stream, char *buffer, int mode, size_t size) {
+    __mc_use(stream);
+    if (buffer && mode != 2)
+        __mc_assuming("a buffer that is given to setvbuf or setbuf outlives its stream, and nothing else uses it");
+    return mode + 0U > 2 || __mc_choose() & 1 ? -1 : 0;
+}
+void setbuf(int *stream, char *buffer) { setvbuf(stream, buffer, 0, 0); }
+void setlinebuf(int *stream) { __mc_use(stream); }
+void flockfile(int *stream) { __mc_use(stream); }
+void funlockfile(int *stream) { __mc_use(stream); }
+
+int fseeko(int *stream, long long offset, int origin) {
+    __mc_use(stream), __mc_output(offset);
+    if (__mc_outcome(origin + 0U > 2 || __mc_choose() & 1, 0))
+        return -1;
+    return *stream &= ~0x10, stream[1] = 0;
+}
+int fseek(int *stream, long offset, int origin) { return fseeko(stream, offset, origin); }
+void rewind(int *stream) { fseeko(stream, 0, 0), *stream = 0; }
+long ftell(int *stream) { return __mc_use(stream), __mc_amount(-1UL); }
+long ftello(int *stream) { return ftell(stream); }
+int fgetpos(int *stream, long *position) { return ftell(stream) < 0 ? -1 : (__mc_fill(position, 0, sizeof(long) + 8), 0); }
+int fsetpos(int *stream, const long *position) { return fseeko(stream, *position, 0); }
+
+// The second word of a stream holds a byte that was pushed back, plus 256.
+int ungetc(int c, int *stream) {
+    __mc_use(stream);
+    if (c == -1)
+        return -1;
+    if (stream[1])
+        __mc_unsupported("a second byte that is pushed back to a stream");
+    return *stream &= ~0x10, stream[1] = 256 | (c & 255), c & 255;
+}
+void __mc_refuse_pushed_byte(int *stream) {
+    if (__mc_links("ungetc") && stream[1])
+        __mc_unsupported("a call of fread or scanf after ungetc");
+}
+
+// glibc allocates before it reads, and a block that it makes or grows may be larger than the line needs.
+long getdelim(char **line, size_t *room, int delimiter, int *stream) {
+    __mc_use(stream), __mc_refuse_pushed_byte(stream);
+    __mc_assuming("files and standard input hold any bytes");
+    size_t length = __mc_choose() & -1UL >> 2, size = length + 1 + (__mc_choose() & -1UL >> 2);
+    if (!*line || *room <= length) {
+        char *grown = realloc(*line, size);
+        if (!grown)
+            return __mc_outcome(1, stream), -1;
+        *line = grown, *room = size;
+    }
+    if (length == 0)
+        return __mc_end_input(stream), -1;
+    char *text = *line;
+    for (size_t i = 0; i < length; i++) {
+        text[i] = __mc_choose();
+        __VERIFIER_assume(i + 1 == length | text[i] != (char)delimiter);
+    }
+    if (text[length - 1] != (char)delimiter)
+        __mc_end_input(stream);
+    return text[length] = 0, length;
+}
+long getline(char **line, size_t *room, int *stream) { return getdelim(line, room, '\n', stream); }

@@ -176,9 +176,53 @@ void bcopy(const void *from, void *to, size_t n) { memmove(to, from, n); }
 void bzero(void *s, size_t n) { memset(s, 0, n); }
 void explicit_bzero(void *s, size_t n) { memset(s, 0, n); }
 
-size_t wcslen(const int *s) {
-    size_t n = 0;
-    while (s[n])
-        n++;
-    return n;
+char *stpncpy(char *to, const char *from, size_t n) { return strncpy(to, from, n) + strnlen(from, n); }
+char *strchrnul(const char *s, int c) {
+    while (*s && *s != (char)c)
+        s++;
+    return s;
+}
+void *rawmemchr(const void *s, int c) { return memchr(s, c, -1UL); }
+void *memccpy(char *to, const char *from, int c, size_t n) {
+    const char *end = memchr(from, c, n);
+    size_t size = end ? end - from + 1UL : n;
+    return memcpy(to, from, size), end ? to + size : 0;
+}
+void *memmem(const char *s, size_t n, const void *part, size_t size) {
+    for (size_t i = 0; size <= n && i <= n - size; i++)
+        if (!memcmp(s + i, part, size))
+            return s + i;
+    return 0;
+}
+char *strcasestr(const char *s, const char *part) {
+    for (size_t n = (*s, strlen(part)); strncasecmp(s, part, n); s++)
+        if (!*s)
+            return 0;
+    return s;
+}
+size_t strlcpy(char *to, const char *from, size_t room) {
+    size_t length = strlen(from), kept = length < room ? length : room - 1;
+    if (room)
+        memcpy(to, from, kept), to[kept] = 0;
+    return length;
+}
+size_t strlcat(char *to, const char *from, size_t room) {
+    size_t end = strnlen(to, room);
+    return end + strlcpy(to + end, from, room - end);
+}
+
+// What `_FORTIFY_SOURCE` leaves in a preprocessed file. Each aborts if the size is beyond the room.
+void __mc_fortify(size_t size, size_t room) {
+    if (size > room)
+        abort();
+}
+void *__memcpy_chk(void *to, const void *from, size_t n, size_t room) { return __mc_fortify(n, room), memcpy(to, from, n); }
+void *__memmove_chk(void *to, const void *from, size_t n, size_t room) { return __mc_fortify(n, room), memmove(to, from, n); }
+void *__mempcpy_chk(void *to, const void *from, size_t n, size_t room) { return __mc_fortify(n, room), mempcpy(to, from, n); }
+void *__memset_chk(void *to, int c, size_t n, size_t room) { return __mc_fortify(n, room), memset(to, c, n); }
+char *__strcpy_chk(char *to, const char *from, size_t room) { return __mc_fortify(strlen(from) + 1, room), strcpy(to, from); }
+char *__stpcpy_chk(char *to, const char *from, size_t room) { return __mc_fortify(strlen(from) + 1, room), stpcpy(to, from); }
+char *__strncpy_chk(char *to, const char *from, size_t n, size_t room) { return __mc_fortify(n, room), strncpy(to, from, n); }
+char *__strcat_chk(char *to, const char *from, size_t room) {
+    return __mc_fortify(strlen(to) + strlen(from) + 1, room), strcat(to, from);
 }

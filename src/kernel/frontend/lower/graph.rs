@@ -1,8 +1,12 @@
 //! One function's automaton while it is built. Jumps merge locations, so that they cost no edge.
 
 use index_vec::{IndexVec, index_vec};
+use itertools::Itertools;
+use petgraph::graphmap::DiGraphMap;
+use petgraph::visit::{Dfs, Reversed, Walker};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::kernel::program::{Edge, FunctionId, LocId, Op, Origin, Program, Span};
+use crate::kernel::program::{Edge, FunctionId, LocId, Op, Origin, Program, Span, VarId};
 
 /// The ids of its locations are local, and are renumbered when it is committed to the program.
 pub(super) struct Graph {
@@ -73,6 +77,20 @@ impl Graph {
 
     pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
         self.edges.iter().filter_map(|edge| if let Op::Call(call) = &edge.op { Some(call.callee) } else { None })
+    }
+
+    /// The variables that are assigned on some way from `start` to one of the `ends` that does not pass `barrier`.
+    pub fn assigned_between(&mut self, start: LocId, barrier: LocId, ends: &[LocId]) -> Vec<VarId> {
+        let (start, barrier) = (self.find(start), self.find(barrier));
+        let targets: Vec<_> = (0..self.edges.len()).map(|index| self.find(self.edges[index].to)).collect();
+        let steps = || self.edges.iter().zip(&targets).filter(|(edge, _)| edge.from != barrier);
+        let mut graph: DiGraphMap<_, (), FxBuildHasher> = steps().map(|(edge, &to)| (edge.from, to)).collect();
+        let goal = self.merged.next_idx();
+        graph.extend(ends.iter().map(|&end| (end, goal)).chain([(start, start), (goal, goal)]));
+        let after: FxHashSet<_> = Dfs::new(&graph, start).iter(&graph).collect();
+        let before: FxHashSet<_> = Dfs::new(Reversed(&graph), goal).iter(Reversed(&graph)).collect();
+        let between = steps().filter(|(edge, to)| after.contains(&edge.from) && before.contains(to));
+        between.flat_map(|(edge, _)| edge.op.targets()).copied().unique().collect()
     }
 
     fn find(&mut self, mut location: LocId) -> LocId {

@@ -15,6 +15,7 @@ use index_vec::{IndexVec, index_vec};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use self::calls::Jumps;
 use self::expressions::places::Lvalue;
 use self::expressions::volatile::Volatiles;
 use self::finish::formats::LiteralFormats;
@@ -71,6 +72,8 @@ struct Lowering<'t> {
 struct Frame<'t> {
     function: FunctionId,
     scopes: Scopes<'t>,
+    jumps: Jumps,
+    addressed_labels: Option<&'t (ObjectId, Vec<tree::LabelId>)>,
     /// Where a `return` puts its value.
     result: Option<Lvalue>,
     /// The closing brace.
@@ -104,6 +107,7 @@ pub(super) fn lower(
     if volatiles.is_some() || !formats.is_empty() {
         lowering = lower_with(volatiles.unwrap_or_default(), formats)?;
     }
+    lowering.assumptions.extend(linked.precondition.iter().cloned());
     lowering.make_arguments_on_demand();
     lowering.open_unspecified_results();
     lowering.refuse_comparators_that_write();
@@ -117,6 +121,8 @@ impl Frame<'_> {
         Self {
             function,
             scopes: Scopes::default(),
+            jumps: Jumps::default(),
+            addressed_labels: None,
             result: None,
             end: Extent::default(),
             statement: None,

@@ -162,18 +162,7 @@ impl<'t> Lowering<'t> {
             "the entry function `{function}` takes `{}`, and it is not known what that may point to or hold",
             object.name
         );
-        let argument = |&other: &ObjectId| {
-            let other = &self.tree.objects[other];
-            if other.ty.is_arithmetic() { "__VERIFIER_nondet_int()" } else { other.name.as_str() }
-        };
-        let arguments = itertools::join(self.body(entry).parameters.iter().map(argument), ", ");
-        let name = &object.name;
-        let help = format!(
-            "write a harness that says so, and verify it together with this file:\n\
-             #include <mc.h>\n\
-             int main(void) {{\n    char {name}[16]; /* or whatever {function} needs */\n    \
-             __VERIFIER_nondet_memory({name}, sizeof {name});\n    {function}({arguments});\n}}"
-        );
+        let help = "give the parameter up, or call the function from a harness of your own";
         self.sources
             .diagnostic(&message, object.naming.map_or(self.body(entry).at, |naming| naming.name))
             .with_help(help)

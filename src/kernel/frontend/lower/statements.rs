@@ -7,6 +7,7 @@ use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{self, Block, Case, LabelId, Loop, ObjectId, RoutineId, Statement, StatementKind};
 use crate::kernel::program::build;
 use crate::kernel::program::{BinaryOp, Choice, Expr, Mark, Op, Role, Ty, VarId, scalar};
+use crate::task::Label;
 
 impl<'t> Lowering<'t> {
     /// The parameters are: where a struct result goes if that is memory, the declared ones, and the variable ones.
@@ -31,7 +32,8 @@ impl<'t> Lowering<'t> {
         self.frame.result = Some(result);
 
         let end = body.at.last();
-        self.frame.end = end;
+        (self.frame.end, self.frame.addressed_labels) = (end, body.addressed_labels.as_ref());
+        self.prepare_landings(body);
         self.contents(&body.block);
         self.frame.statement = None;
         match self.frame.result.clone().zip(result_type.scalar()) {
@@ -39,6 +41,7 @@ impl<'t> Lowering<'t> {
             _ => self.return_nothing(end),
         }
         self.go_to_exit();
+        self.make_unwindings();
         self.make_jumps();
     }
 
@@ -120,11 +123,29 @@ impl<'t> Lowering<'t> {
                 }
             }
             StatementKind::Goto(label) => self.go_to(*label, *at),
+            StatementKind::ComputedGoto(target) => self.computed_goto(target, *at),
             StatementKind::Return(value) => {
                 self.return_value(value.as_ref(), *at);
                 self.go_to_exit();
             }
         }
+    }
+
+    fn computed_goto(&mut self, target: &'t tree::Expr, at: Extent) {
+        let target = self.scalar(target);
+        let target = self.save(target, at);
+        if let Some((object, labels)) = self.frame.addressed_labels {
+            let home = self.home(*object);
+            let start = self.address(home, at);
+            for (index, &label) in (0..).zip(labels) {
+                let is_there =
+                    build::binary(BinaryOp::Equal, target.clone(), self.target.advance(start.clone(), index));
+                self.when(is_there, at, None, |this| this.go_to(label, at));
+            }
+        }
+        const WILD: &str = "a computed goto to other than a label of its function";
+        self.emit(Op::Undefined(Label::UndefinedBehaviour, WILD.into()), at);
+        self.unsupported(WILD, at);
     }
 
     fn return_value(&mut self, value: Option<&'t tree::Expr>, at: Extent) {

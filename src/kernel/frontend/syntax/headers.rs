@@ -6,7 +6,7 @@ use std::path::Path;
 use tempfile::TempDir;
 
 use crate::kernel::frontend::{HEADER, HEADER_NAME};
-use crate::task::{DataModel, Machine};
+use crate::task::{DataModel, Machine, Processor};
 
 /// The one that comes before every file, and fails if the preprocessor is for another machine.
 pub(super) const MACHINE_CHECK: &str = "mc-machine.h";
@@ -60,7 +60,8 @@ fn machine_check(machine: Machine) -> String {
     let mut refuse = |condition: &str, finding: &str| {
         writeln!(text, "#if {condition}\n#error {MISMATCH}{finding}\n#endif").ok();
     };
-    for (name, bytes) in sizes {
+    for (name, bytes) in sizes.into_iter().filter(|size| size.0 != "LONG_DOUBLE" || machine.processor == Processor::X86)
+    {
         let name = format!("__SIZEOF_{name}__");
         refuse(&format!("defined {name} && {name} != {bytes}"), &format!("{name} is not {bytes}"));
     }

@@ -128,8 +128,9 @@ fn word(text: &[u8]) -> (Kind, usize) {
 }
 
 fn number(text: &[u8]) -> usize {
-    let continues =
-        |pair: &&[u8]| is_word_byte(pair[1]) || matches!(pair, [_, b'.'] | [b'e' | b'E' | b'p' | b'P', b'+' | b'-']);
+    let continues = |pair: &&[u8]| {
+        is_word_byte(pair[1]) || matches!(pair, [_, b'.' | b'\''] | [b'e' | b'E' | b'p' | b'P', b'+' | b'-'])
+    };
     1 + text.windows(2).take_while(continues).count()
 }
 

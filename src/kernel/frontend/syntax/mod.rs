@@ -1,6 +1,7 @@
 //! Files to syntax trees: preprocessing, rewriting for lang-c, and the way back to the source.
 
 mod align;
+mod c23;
 mod harmless;
 mod headers;
 mod lexer;
@@ -22,7 +23,7 @@ use lang_c::driver::{Config, Parse, parse_preprocessed};
 use lang_c::span::Node;
 
 pub(super) use pragma::Pragma;
-pub(super) use preprocess::Compiler;
+pub(super) use preprocess::{Compiler, assumptions_on_target};
 pub(super) use rewrite::marker;
 pub(super) use source_map::{Extent, SourceMap};
 
@@ -58,7 +59,7 @@ pub(super) fn parse_file(compiler: &Compiler, sources: &mut SourceMap) -> Parsed
     let (output, _header_folder) = compiler.preprocess()?;
     let parsed = parse_output(
         &output,
-        file,
+        (file, compiler.reads_c23()),
         |name, sources| included_file(&compiler.directory.join(name.path), name.is_system, sources),
         sources,
     );
@@ -76,12 +77,15 @@ pub(super) fn parse_as_written(file: FileId, sources: &mut SourceMap) -> Parsed 
 /// Parses what the preprocessor made of a file. `include` adds a file that the output names.
 pub(super) fn parse_output(
     output: &[u8],
-    file: FileId,
+    (file, is_c23): (FileId, bool),
     include: impl Fn(Header, &mut SourceMap) -> Option<FileId>,
     sources: &mut SourceMap,
 ) -> Parsed {
-    let tokens = lexer::tokens(output);
+    let mut tokens = lexer::tokens(output);
     let written = align::locate(output, &tokens, file, include, sources);
+    if is_c23 {
+        c23::respell(&mut tokens);
+    }
     parse_within_limits(rewrite::rewrite(&tokens, |at| written[at]), sources)
 }
 
@@ -101,6 +105,23 @@ fn included_file(path: &Path, is_system: bool, sources: &mut SourceMap) -> Optio
 /// Parses text of our own, which has no place in any file.
 pub(super) fn parse_model(text: &str, sources: &mut SourceMap) -> Result<Unit, Fault> {
     parse(rewrite::rewrite(&lexer::tokens(text.as_bytes()), |_| None), sources)
+}
+
+/// Parses a file of our own that goes on where another has ended. `types` are that one's names of types.
+pub(super) fn parse_continuation(file: FileId, types: &[String], sources: &mut SourceMap) -> Result<Unit, Fault> {
+    let prelude: String = types.iter().map(|name| format!("typedef int {name};")).collect();
+    let (text, skipped) = ([prelude.as_bytes(), &sources.files[file].bytes].concat(), prelude.len() as u32);
+    let tokens = lexer::tokens(&text);
+    let written = |at: usize| {
+        Some(source_map::Written {
+            file,
+            start: tokens[at].start.checked_sub(skipped)?,
+            end: tokens[at].end() - skipped,
+        })
+    };
+    let mut unit = parse(rewrite::rewrite(&tokens, written), sources)?;
+    unit.tree.0.drain(..types.len());
+    Ok(unit)
 }
 
 /// Parses one expression. `is_type` says which of its names are types.

@@ -10,7 +10,7 @@ use super::lexer::{self, Kind, Token};
 use super::{SourceMap, headers, process};
 use crate::kernel::frontend::build::{Command, KnownCompiler};
 use crate::kernel::frontend::{FrontendOptions, LoadError, limits};
-use crate::task::{Cancel, DataModel, Diagnostic, Excerpt};
+use crate::task::{Cancel, DataModel, Diagnostic, Excerpt, Processor};
 
 /// What we read. A compiler's own default may be later, and its headers then use what the parser does not know.
 const STANDARD: &str = "-std=gnu17";
@@ -27,17 +27,49 @@ pub(in crate::kernel::frontend) struct Compiler<'a> {
     cancel: &'a Cancel,
 }
 
+/// What tells the processors apart.
+const PROCESSOR_MACROS: [&str; 9] =
+    ["__arm__", "__ARM_", "__thumb", "__aarch64__", "__riscv", "__i386", "__x86_64", "__SSE", "LDBL_"];
+
+/// gcc for a target other than x86, if it is installed.
+fn cross_compiler(options: &FrontendOptions) -> Option<String> {
+    let name =
+        Some(format!("{}-gcc", options.machine.triple())).filter(|_| options.machine.processor != Processor::X86)?;
+    KnownCompiler::take(&mut [name.clone()].into_iter(), Path::new("")).ok()?.program.map(|_| name)
+}
+
+/// Whether `cc` must preprocess for a processor other than its own.
+fn lacks_cross_compiler(options: &FrontendOptions, built: Option<&Command>) -> bool {
+    let is_installed =
+        built.map_or_else(|| cross_compiler(options).is_some(), |built| built.compiler.program.is_some());
+    options.machine.processor != Processor::X86 && options.preprocessor.is_none() && !is_installed
+}
+
+pub(in crate::kernel::frontend) fn assumptions_on_target(options: &FrontendOptions) -> impl Iterator<Item = String> {
+    let (is_foreign, triple) = (options.machine.processor != Processor::X86, options.machine.triple());
+    let floats = is_foreign.then(|| "floats are computed as on x86-64, and no product is fused with a sum".to_owned());
+    let headers = lacks_cross_compiler(options, options.build.first_command())
+        .then(|| format!("this machine's headers stand in for those of {triple}"));
+    floats.into_iter().chain(headers)
+}
+
 impl<'a> Compiler<'a> {
     pub fn new(path: &'a Path, options: &'a FrontendOptions, cancel: &'a Cancel) -> Result<Self, LoadError> {
         let (built, mut flags) = (options.build.command(path), options.flags_of(path));
         let directory = match built {
             Some(built) if built.machine(options.machine) != options.machine => {
                 let message = format!("{} is compiled for another machine than the one asked for", path.display());
-                return Err(Diagnostic::new(message).with_help("leave out --data-model and --unsigned-char").into());
+                return Err(Diagnostic::new(message)
+                    .with_help("leave out --target, --data-model and --unsigned-char")
+                    .into());
             }
             Some(built) => built.directory.clone(),
             None => PathBuf::new(),
         };
+        if lacks_cross_compiler(options, built) {
+            flags
+                .retain(|flag| !["-m", "--target=", "-specs=", "--specs="].iter().any(|start| flag.starts_with(start)));
+        }
         if options.machine.unsigned_char {
             flags.push("-funsigned-char".into());
         }
@@ -47,11 +79,31 @@ impl<'a> Compiler<'a> {
     /// The build's own compiler if it is installed, as a word for the shell.
     fn program(&self) -> Cow<'a, str> {
         let program = self.built.and_then(|built| built.compiler.program.as_ref()?.to_str());
-        program.and_then(|program| shlex::try_quote(program).ok()).unwrap_or("cc".into())
+        program
+            .and_then(|program| shlex::try_quote(program).ok())
+            .or_else(|| Some(cross_compiler(self.options).filter(|_| self.built.is_none())?.into()))
+            .unwrap_or("cc".into())
+    }
+
+    pub(super) fn reads_c23(&self) -> bool {
+        self.flags.iter().rfind(|flag| flag.contains("-std=")).is_some_and(|flag| super::c23::is_standard(flag))
     }
 
     /// `cc` may stand in for a compiler that is not installed, unless the user's files could tell them apart.
     pub(super) fn check_stand_in(&self, sources: &SourceMap) -> Result<(), Diagnostic> {
+        for file in
+            sources.files.iter().filter(|file| !file.is_system && lacks_cross_compiler(self.options, self.built))
+        {
+            let text = String::from_utf8_lossy(&file.bytes);
+            if let Some(name) = PROCESSOR_MACROS.into_iter().find(|name| text.contains(name)) {
+                let message = format!(
+                    "{} uses {name}, and no compiler for {} is installed",
+                    file.name,
+                    self.options.machine.triple()
+                );
+                return Err(Diagnostic::new(message).with_help("install one, or name its preprocessor with --cpp"));
+            }
+        }
         let Some(Command { compiler, .. }) = self.built else { return Ok(()) };
         if compiler.program.is_some() || self.options.preprocessor.is_some() {
             return Ok(());
@@ -92,7 +144,12 @@ impl<'a> Compiler<'a> {
                 .into()),
             _ if let Some(finding) = headers::mismatch(&output.stderr) => {
                 let model = format!("{:?}", self.options.machine.data_model).to_uppercase();
-                Err(Diagnostic::new(format!("`{command}` is for another machine than x86 with {model}: {finding}"))
+                let machine = if self.options.machine.processor == Processor::X86 {
+                    format!("x86 with {model}")
+                } else {
+                    self.options.machine.triple().into()
+                };
+                Err(Diagnostic::new(format!("`{command}` is for another machine than {machine}: {finding}"))
                     .with_help("make --cpp, --data-model and --unsigned-char agree")
                     .into())
             }
@@ -133,9 +190,14 @@ impl<'a> Compiler<'a> {
         // Another target's preprocessor would not know these flags.
         if let Ok(compiler) = KnownCompiler::take(&mut words.into_iter(), &self.directory) {
             let flags: &[&str] = match self.options.machine.data_model {
+                _ if self.options.machine.processor != Processor::X86
+                    && !lacks_cross_compiler(self.options, self.built) =>
+                {
+                    &[]
+                }
                 DataModel::Ilp32 if self.built.is_some_and(|built| built.data_model.is_some()) => &["-m32"],
                 DataModel::Ilp32 => &["-m32", "-msse2", "-mfpmath=sse"],
-                DataModel::Lp64 if compiler.data_model.is_some() => &["-m64"],
+                DataModel::Lp64 if compiler.target.is_some() => &["-m64"],
                 DataModel::Lp64 => &[],
             };
             arguments.extend(flags.iter().map(OsString::from));

@@ -26,7 +26,9 @@ pub(in crate::kernel::frontend) mod marker {
     pub const OMITTED: &str = "__mc_omitted";
     /// Starts a comma expression that stands for a `__label__` declaration.
     pub const LOCAL_LABELS: &str = "__mc_local_labels";
-    /// An expression for `&&label` and for `goto *`.
+    /// A call for `&&label`, with the label as its argument.
+    pub const LABEL_ADDRESS: &str = "__mc_label_address";
+    /// Starts a comma expression that stands for `goto *`.
     pub const COMPUTED_GOTO: &str = "__mc_computed_goto";
     /// An expression for the body of a function that the parser cannot read.
     pub const UNREADABLE: &str = "__mc_unreadable";
@@ -95,6 +97,7 @@ fn pieces<'a>(tokens: &[Token<'a>], written: impl Fn(usize) -> Option<Written>) 
             },
             Kind::Quoted => ("", literal::encode(token.bytes).into()),
             Kind::Word if word.as_bytes() == token.bytes => (word, literal::encode_name(token.bytes)),
+            Kind::Number if word.contains('\'') => (word, word.replace('\'', "").into()),
             _ => (word, word.into()),
         };
         if token.bytes != b"__extension__" {
@@ -126,7 +129,14 @@ fn usual_spelling(word: &str) -> &str {
         "__int128" | "__int128_t" => "_Decimal128x",
         "__uint128_t" => "unsigned _Decimal128x",
         "__auto_type" => "_Decimal32x",
-        "__real" | "__real__" | "__imag" | "__imag__" => "* (_Complex double)",
+        // No program has these two types, so the checker takes the casts for the operators.
+        "__real" | "__real__" => "* (_Complex _Bool)",
+        "__imag" | "__imag__" => "* (_Complex signed _Bool)",
+        "__complex" | "__complex__" => "_Complex",
+        "__mc_true" => "((_Bool) 1)",
+        "__mc_false" => "((_Bool) 0)",
+        "__mc_nullptr" => "((void *) 0)",
+        "__mc_constexpr" => "const",
         _ => word,
     }
 }
@@ -224,8 +234,7 @@ impl<'p, 'a> Rewriter<'p, 'a> {
                     self.set(at + 1, ",");
                 }
                 ("&&", _) if self.is_name(at + 1) && self.starts_operand(at) => {
-                    self.take(at, at + 1);
-                    self.set(at, marker::COMPUTED_GOTO);
+                    self.wrap(at, format!("{} (", marker::LABEL_ADDRESS), at + 1, ")");
                 }
                 ("[", _) if self.word(at + 1) == "[" => self.standard_attribute(at),
                 ("__asm__", _) => self.assembly(at),
@@ -243,7 +252,8 @@ impl<'p, 'a> Rewriter<'p, 'a> {
         // The parenthesis that ends a `sizeof` has had another appended.
         let follows_cast =
             self.before(at) == ")" && self.pieces[at - 1].text == ")" && matches!(self.before(at - 1), "*" | "long");
-        follows_cast || matches!(self.before(at), "=" | "(" | "," | "{" | "?" | ":" | "-" | "*" | "return")
+        follows_cast
+            || matches!(self.before(at), "=" | "(" | "," | "{" | "?" | ":" | "-" | "+" | "==" | "!=" | "*" | "return")
     }
 
     /// Whether the parentheses hold the type of `(T){}`, and not the parameters or the condition before an empty block.

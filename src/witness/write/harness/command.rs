@@ -129,11 +129,14 @@ impl Build<'_> {
         let options = [
             ("-m32 -msse2 -mfpmath=sse".to_owned(), program.machine.data_model == DataModel::Ilp32),
             ("-funsigned-char".into(), program.machine.unsigned_char),
-            ("-iquote .".into(), !included.is_empty()),
+            ("-fshort-enums".into(), program.machine.short_enums),
             (
-                format!("-I {}", word(&self.folder.to_string_lossy())),
-                program.files.iter().any(|file| file.name == HEADER_NAME),
+                "-malign-double".into(),
+                program.machine.data_model == DataModel::Ilp32 && program.machine.largest_alignment() > 4,
             ),
+            (format!("-fpack-struct={}", program.machine.pack.unwrap_or(0)), program.machine.pack.is_some()),
+            ("-iquote .".into(), !included.is_empty() || program.entry_harness().is_some()),
+            (format!("-I {}", word(&self.folder.to_string_lossy())), includes_header(program)),
         ];
         let options: String = options.into_iter().filter(|option| option.1).map(|(option, _)| option + " ").collect();
         let gcc = format!("gcc -g -w -std=gnu17 -fno-builtin {options}{}", detector.flags);
@@ -144,8 +147,13 @@ impl Build<'_> {
         // A file with flags is compiled apart, since its macros and its standard are not for the harness.
         let (mut steps, mut sources) = (Vec::new(), Vec::new());
         for (number, file) in (1..).zip(files) {
-            let (source, flags, object) =
-                (word(&program.files[*file].name), flags(file) + detector.hooks, path(&format!(".{number}.o")));
+            let (name, entry) = (&*program.files[*file].name, self.folder.join(super::ENTRY_NAME));
+            let name = if program.entry_harness().is_some_and(|(_, continued)| continued == name) {
+                entry.to_string_lossy()
+            } else {
+                name.into()
+            };
+            let (source, flags, object) = (word(&name), flags(file) + detector.hooks, path(&format!(".{number}.o")));
             steps.extend((!flags.is_empty()).then(|| format!("{gcc}{flags} -c {source} -o {object}")));
             sources.push(if flags.is_empty() { source } else { object });
         }
@@ -157,6 +165,10 @@ impl Build<'_> {
         steps.push(format!("{}{} </dev/null", detector.runner, path("")));
         steps.join(" && ")
     }
+}
+
+pub(crate) fn includes_header(program: &Program) -> bool {
+    program.entry_harness().is_some() || program.files.iter().any(|file| file.name == HEADER_NAME)
 }
 
 /// A path as one word of a shell's command, which no program takes for an option or a file of options.

@@ -6,8 +6,8 @@ mod volatile;
 
 use itertools::Itertools;
 
-pub(crate) use command::Build;
 pub(super) use command::Detector;
+pub(crate) use command::{Build, includes_header};
 
 use crate::explain::Failure;
 use crate::explain::literal::{literal, type_name};
@@ -33,6 +33,18 @@ pub(super) const SANITIZER_OPTIONS: &str =
 
 /// The largest object that a program may declare and leave undefined.
 const EXTERNAL_BYTES: u32 = 1 << 16;
+
+/// The file that takes the place of the entry function's, if that function has a generated harness.
+pub(crate) const ENTRY_NAME: &str = "entry.c";
+
+/// That harness after the file that it continues, so that it sees the types and the static functions.
+pub(crate) fn entry_file(continued: &str, harness: &str) -> String {
+    let name = continued.replace(char::is_control, " ");
+    let name = if name.contains('"') { format!("<{}>", name.replace('>', " ")) } else { format!("\"{name}\"") };
+    format!(
+        "/* Compile or verify this in place of the file that it includes. */\n#define main mc_own_main\n#include {name}\n#undef main\n#include <mc.h>\n\n{harness}"
+    )
+}
 
 /// `files` are those that the user named, and `error_functions` those whose call violates the property.
 pub(crate) fn harness(

@@ -10,7 +10,7 @@ use crate::kernel::frontend::check::{Checked, Checker};
 use crate::kernel::frontend::syntax::{Extent, literal, marker};
 use crate::kernel::frontend::types::{Promises, Type, TypeKind};
 use crate::kernel::program::FloatKind;
-use crate::task::Rules;
+use crate::task::{Processor, Rules};
 
 const DEFAULT_PRIORITY: i128 = 65_535;
 const LARGEST_ALIGNMENT: u64 = 1 << 28;
@@ -156,10 +156,15 @@ impl Checker {
     pub(super) fn with_attributes(&mut self, ty: Type, attributes: &Attributes) -> Type {
         let ty = with_promises(ty, &attributes.promises);
         match attributes.vector_size.map(|size| size as u32) {
-            Some(size @ ..=16) if ty.is_arithmetic() => {
-                return TypeKind::Opaque { name: "a vector type", size, alignment: size.next_power_of_two() }.into();
+            Some(size @ ..=16)
+                if ty.is_arithmetic()
+                    && self.types().machine.processor == Processor::X86
+                    && (self.types().is_lp64() || size != 8) =>
+            {
+                let count = u64::from(size) / self.types().size(&ty).unwrap_or(1);
+                return self.vector_type(&ty, count.max(1)).qualified(ty.is_const, ty.is_volatile);
             }
-            // The alignment of a larger one depends on the processor.
+            // The alignment of any other depends on the processor.
             Some(_) => return self.tree.types.unsupported("a vector type".into()),
             None => {}
         }

@@ -16,6 +16,7 @@ use crate::kernel::frontend::syntax::{Extent, literal, marker};
 use crate::kernel::frontend::tree::{Duration, Entity, Expr, ExprKind, Naming, ObjectId};
 use crate::kernel::frontend::types::{Length, Promises, Rank, Signature, Type, TypeKind};
 use crate::kernel::program::FloatKind;
+use crate::task::Processor;
 
 pub(super) struct Specifiers {
     pub ty: Type,
@@ -123,9 +124,8 @@ impl Checker {
             Some(Word::Char) if has(Word::Signed) || has(Word::Unsigned) => integer(Rank::Char),
             Some(Word::Char) => self.types().char().into(),
             Some(Word::Float) => TypeKind::Float(FloatKind::Single).into(),
-            Some(Word::Double) => {
-                TypeKind::Float(if longs > 0 { FloatKind::Extended } else { FloatKind::Double }).into()
-            }
+            Some(Word::Double) if longs > 0 => self.long_double(),
+            Some(Word::Double) => TypeKind::Float(FloatKind::Double).into(),
             Some(Word::TS18661Float(float)) if float.format == marker::TYPE_FORMAT => integer(Rank::Int128),
             Some(Word::TS18661Float(float)) => {
                 let ty = interchange_float(float);
@@ -146,6 +146,8 @@ impl Checker {
         };
         if !has(Word::Complex) {
             return Ok(ty);
+        } else if ty.is_arithmetic() {
+            return Ok(self.complex_type(&ty));
         }
         let (size, alignment) = (2 * self.types().size(&ty).unwrap_or(0) as u32, self.types().alignment(&ty) as u32);
         Ok(TypeKind::Opaque { name: "a complex number", size, alignment }.into())
@@ -260,6 +262,16 @@ impl Checker {
         Ok(())
     }
 
+    /// The models compute with x86's on every target.
+    pub fn long_double(&self) -> Type {
+        match (self.types().machine.processor, self.types().is_lp64()) {
+            (processor, _) if processor == Processor::X86 || self.unit.is_model => TypeKind::Float(FloatKind::Extended),
+            (Processor::Arm, false) => TypeKind::Float(FloatKind::Double),
+            _ => TypeKind::Opaque { name: "a 128-bit float", size: 16, alignment: 16 },
+        }
+        .into()
+    }
+
     fn array_type(&mut self, element: Type, size: &ArraySize, at: Extent) -> Checked<Type> {
         let element_size = self.types().size(&element);
         if self.types().why_unsupported(&element).is_some() {
@@ -325,12 +337,15 @@ impl Checker {
         {
             *last = converted(call.arguments[0].clone(), &Type::void());
         }
+        let length = if let TypeKind::Array(_, Length::Fixed(length)) = declared.ty.kind { Some(length) } else { None };
         declared.ty = match &declared.ty.kind {
             TypeKind::Array(element, _) => TypeKind::Pointer(element.clone()).into(),
             TypeKind::Function(_) => declared.ty.pointer(),
             _ => declared.ty,
         };
-        self.declare_unlinked(&declared, Duration::Automatic, declaration)
+        let object = self.declare_unlinked(&declared, Duration::Automatic, declaration);
+        self.declared_lengths.extend(length.map(|length| (object, length)));
+        object
     }
 
     /// Declares an object that is known in its scope alone.

@@ -81,6 +81,12 @@ impl Checker {
     }
 
     fn place_list(&mut self, whole: &Slot, items: Items, is_outermost: bool, parts: &mut Parts) -> Checked<()> {
+        if let ([only], true) = (items, self.is_complex(&whole.ty))
+            && let ast::Initializer::Expression(value) = &only.node.initializer.node
+        {
+            let value = self.value(value)?;
+            return self.place_value(whole, value, parts);
+        }
         parts.clear(whole, self.types());
         if let [first, ..] = items
             && let ast::Initializer::Expression(value) = &first.node.initializer.node
@@ -248,6 +254,7 @@ impl Checker {
                 element.integer().is_some() && self.types().size(element) == self.types().size(unit)
             }
             (TypeKind::Array(..), None) => false,
+            (TypeKind::Record(_), _) if self.is_complex(&slot.ty) => true,
             (TypeKind::Record(_), _) => slot.ty.matches(&value.ty),
             _ => true,
         }
@@ -267,7 +274,16 @@ impl Checker {
                 value = self.convert(value, &slot.ty)?;
             }
         }
-        if self.unit.is_static && !self.is_static_value(&value) {
+        if self.unit.is_static
+            && self.has_lanes(&value)
+            && let Some(lanes) = self.constant_lanes(&value)
+        {
+            for (index, value) in (0..).zip(lanes) {
+                let offset = slot.offset + index * self.types().size(&value.ty).unwrap_or(1);
+                parts.insert(Part { offset, bits: None, value }, self.types());
+            }
+            return Ok(());
+        } else if self.unit.is_static && !self.is_static_value(&value) {
             return self.place_constant_object(slot, &value, parts);
         }
         parts.insert(Part { offset: slot.offset, bits: slot.bits, value }, self.types());

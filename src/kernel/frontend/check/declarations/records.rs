@@ -11,7 +11,7 @@ use crate::kernel::frontend::layout::{BitField, Field, Layout, Record, Types};
 use crate::kernel::frontend::syntax::{literal, marker};
 use crate::kernel::frontend::types::{Integer, Length, Rank, RecordId, Type, TypeKind};
 use crate::kernel::frontend::{Fault, constant};
-use crate::task::Rules;
+use crate::task::{Processor, Rules};
 
 /// A member as declared.
 struct Member {
@@ -54,8 +54,13 @@ impl Checker {
     }
 
     fn new_record(&mut self, tag: Option<&str>, is_union: bool) -> RecordId {
-        let id =
-            self.tree.types.records.push(Record { is_union, is_transparent: false, unsupported: None, layout: None });
+        let id = self.tree.types.records.push(Record {
+            is_union,
+            is_transparent: false,
+            unsupported: None,
+            layout: None,
+            lanes: None,
+        });
         self.scope().tags.extend(tag.map(|tag| (tag.to_owned(), TypeKind::Record(id).into())));
         id
     }
@@ -71,7 +76,10 @@ impl Checker {
 
     fn find_tag(&self, tag: &str, innermost_only: bool) -> Option<Type> {
         let scopes = self.unit.scopes.iter().rev().take(if innermost_only { 1 } else { usize::MAX });
-        scopes.into_iter().find_map(|scope| scope.tags.get(tag)).cloned()
+        let own = scopes.into_iter().find_map(|scope| scope.tags.get(tag));
+        // A model may name a struct of the system's headers.
+        let programs = self.file_scopes.iter().filter(|_| self.unit.is_model).filter_map(|scope| scope.tags.get(tag));
+        own.or_else(|| programs.into_iter().find(|ty| self.types().layout(ty).is_some())).cloned()
     }
 
     /// The members, and the attributes of the type itself.
@@ -147,7 +155,9 @@ impl Checker {
             }
         }
         let signed = values.iter().any(|&(_, value)| value < 0);
-        let widths = [8, 16, 32, 64].into_iter().filter(|&bits| attributes.is_packed || bits >= 32);
+        let widths = [8, 16, 32, 64]
+            .into_iter()
+            .filter(|&bits| attributes.is_packed || self.types().machine.short_enums || bits >= 32);
         let mut candidates = widths.map(|bits| self.types().integer_of_width(bits, signed));
         let at = self.at(enumeration.span);
         let integer = candidates.find(|integer| values.iter().all(|&(_, value)| integer.holds(value)));
@@ -201,14 +211,15 @@ fn is_anonymous_record(specifier: &Node<ast::SpecifierQualifier>) -> bool {
 /// `None` if a member has no size, or the whole is too large.
 fn lay_out(types: &Types, is_union: bool, members: Vec<Member>, own: &Attributes) -> Option<Layout> {
     let (mut end, mut alignment, mut fields) = (0u64, own.last_aligned.unwrap_or(1), Vec::new());
-    let capped = |alignment: u64| alignment.min(own.pack.unwrap_or(u64::MAX));
+    let pack = own.pack.or(types.machine.pack.map(u64::from));
+    let capped = |alignment: u64| alignment.min(pack.unwrap_or(u64::MAX));
     for Member { name, ty, width, attributes } in members {
         let is_flexible = matches!(ty.kind, TypeKind::Array(_, Length::Unknown));
         let size = if is_flexible { 0 } else { types.size(&ty).filter(|&size| size <= types.largest_size())? };
         let natural = types.alignment(&ty);
         let is_packed = own.is_packed || attributes.is_packed;
         let asked = attributes.aligned.unwrap_or(1);
-        let is_loose = is_packed && !(width.is_some() && own.pack.is_some());
+        let is_loose = is_packed && !(width.is_some() && pack.is_some());
         // `start` and `end` count bits.
         let mut start = if is_union { 0 } else { end };
         // gcc makes a whole, aligned word of such a bit-field, and then forgets that ILP32 aligns those to 4 bytes.
@@ -226,7 +237,7 @@ fn lay_out(types: &Types, is_union: bool, members: Vec<Member>, own: &Attributes
             Some(width) => {
                 start = start.next_multiple_of(attributes.aligned.map_or(1, |asked| 8 * capped(asked)));
                 let straddles = (start % (8 * natural) + width).div_ceil(8 * natural) > size / natural;
-                if straddles && !is_packed && own.pack.is_none() {
+                if straddles && !is_packed && pack.is_none() {
                     start = start.next_multiple_of(8 * natural);
                 }
             }
@@ -234,6 +245,10 @@ fn lay_out(types: &Types, is_union: bool, members: Vec<Member>, own: &Attributes
         end = end.max(start + width.map_or(8 * size, u64::from));
         if end / 8 > types.largest_size() {
             return None;
+        }
+        if types.machine.processor == Processor::Arm {
+            // Even a bit-field without a name aligns its struct.
+            alignment = alignment.max(if width == Some(0) { natural } else { field_alignment });
         }
         if name.is_some() || width.is_none() {
             alignment = alignment.max(field_alignment);

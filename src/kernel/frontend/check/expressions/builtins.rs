@@ -19,6 +19,10 @@ impl Checker {
     pub(super) fn builtin(&mut self, name: &str, arguments: Arguments, at: Extent) -> Checked<Option<Expr>> {
         if let (marker::ALIGNOF, [is_gnu, operand]) = (name, arguments) {
             self.alignment_of(is_gnu, operand, at).map(Some)
+        } else if let (marker::LABEL_ADDRESS, [Node { node: Expression::Identifier(label), .. }]) = (name, arguments) {
+            self.label_address(&label.node.name, at).map(Some)
+        } else if let Some(value) = self.complex_builtin(name, arguments, at)? {
+            Ok(Some(value))
         } else if let Some(name) = name.strip_prefix("__builtin_") {
             let value = self.gnu_builtin(name, arguments, at)?;
             Ok(if checked_operator(name).is_some() { value.map(expansion) } else { value })
@@ -88,8 +92,52 @@ impl Checker {
             (_, [left, right, result]) if let Some(op) = checked_operator(name) => {
                 self.checked_arithmetic(op, [left, right, result], name, at)?
             }
+            (_, [operand])
+                if (self.unit.needs_constant || self.unit.is_static)
+                    && let Some(value) = self.count_bits(name, operand, at)? =>
+            {
+                value
+            }
             _ => return self.special_float(name, arguments, at),
         }))
+    }
+
+    /// The functions on the bits of an integer, where a constant is needed.
+    fn count_bits(&mut self, name: &str, operand: &Node<Expression>, at: Extent) -> Checked<Option<Expr>> {
+        let stem = name.trim_end_matches(|letter: char| letter == 'l' || letter.is_ascii_digit());
+        if !["clz", "ctz", "ffs", "popcount", "parity", "bswap"].contains(&stem) {
+            return Ok(None);
+        }
+        let suffix = &name[stem.len()..];
+        let width = suffix.parse().unwrap_or_else(|_| {
+            self.types().integer([Rank::Int, Rank::Long, Rank::LongLong][suffix.len().min(2)], false).bits
+        });
+        let value = self.value(operand)?;
+        let Some(bits) = self.number(&value).map(|number| number as u128 & constant::mask(width)) else {
+            return Ok(None);
+        };
+        let count = match stem {
+            "bswap" => {
+                return Ok(Some(Expr::constant(
+                    bits.swap_bytes() >> (128 - width),
+                    self.types().integer_of_width(width, false),
+                    at,
+                )));
+            }
+            "clz" | "ctz" if bits == 0 => return Ok(None),
+            "clz" => bits.leading_zeros() - (128 - u32::from(width)),
+            "ctz" => bits.trailing_zeros(),
+            "ffs" => {
+                if bits == 0 {
+                    0
+                } else {
+                    bits.trailing_zeros() + 1
+                }
+            }
+            "popcount" => bits.count_ones(),
+            _ => bits.count_ones() % 2,
+        };
+        Ok(Some(Expr::constant(count.into(), Type::int(), at)))
     }
 
     fn alignment_of(&mut self, is_gnu: &Node<Expression>, operand: &Node<Expression>, at: Extent) -> Checked<Expr> {

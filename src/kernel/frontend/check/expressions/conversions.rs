@@ -21,7 +21,7 @@ impl Checker {
             TypeKind::Function(_) => self.address(expr),
             TypeKind::Opaque { name, .. } => Err(Fault::gap(*name, at)),
             _ if !expr.is_place() => Ok(expr),
-            _ if self.unit.is_static
+            _ if (self.unit.is_static || self.unit.needs_constant)
                 && let Some(value) = self.constant_object(&expr) =>
             {
                 Ok(Expr { at, ..value.clone() })
@@ -38,7 +38,7 @@ impl Checker {
         }
     }
 
-    /// gcc lets a static's initialiser read a `const` scalar.
+    /// gcc lets a static's initialiser read a `const` scalar, and C23 lets a constant read a `constexpr` one.
     fn constant_object(&self, place: &Expr) -> Option<&Expr> {
         let ExprKind::Object(object) = place.kind else { return None };
         let Duration::Static { initializer: Some(initializer), .. } = &self.tree.objects[object].duration else {
@@ -86,6 +86,7 @@ impl Checker {
             (TypeKind::Integer(_), TypeKind::Pointer(_)) => {}
             (TypeKind::Record(from), TypeKind::Record(to)) if from == to => {}
             _ if value.ty.is_arithmetic() && ty.is_arithmetic() => {}
+            _ if self.has_lanes(&value) || self.types().lanes(ty).is_some() => return self.convert_lanes(value, ty),
             _ => return Err(Fault::new("a conversion between incompatible types", value.at)),
         }
         Ok(converted(value, ty))

@@ -11,18 +11,19 @@ use crate::kernel::frontend::types::{Integer, Length, Rank, Type, TypeKind};
 use crate::kernel::frontend::{Fault, constant};
 use crate::kernel::program::FloatKind;
 use crate::kernel::program::scalar;
+use crate::task::Processor;
 
 impl Checker {
     pub fn constant(&mut self, constant: &ast::Constant, at: Extent) -> Checked<Expr> {
         match constant {
-            ast::Constant::Integer(ast::Integer { suffix: ast::IntegerSuffix { imaginary: true, .. }, .. })
-            | ast::Constant::Float(ast::Float { suffix: ast::FloatSuffix { imaginary: true, .. }, .. }) => {
-                Err(Fault::gap("a complex number", at))
+            ast::Constant::Integer(integer) if integer.suffix.imaginary => {
+                self.imaginary(self.integer_literal(integer, at))
             }
             ast::Constant::Integer(integer) => Ok(self.integer_literal(integer, at)),
             ast::Constant::Float(float) => {
                 self.unit.has_interchange_floats |= matches!(float.suffix.format, FloatFormat::TS18661Format(_));
-                float_literal(float, at)
+                let value = float_literal(float, &self.long_double(), at)?;
+                if float.suffix.imaginary { self.imaginary(value) } else { Ok(value) }
             }
             ast::Constant::Character(text) => self.character(text, at),
         }
@@ -57,6 +58,9 @@ impl Checker {
             Encoding::Narrow => self.types().char(),
             Encoding::Utf16 => self.types().integer(Rank::Short, false),
             Encoding::Utf32 => self.types().integer(Rank::Int, false),
+            Encoding::Wide if self.types().machine.processor != Processor::X86 => {
+                self.types().integer(Rank::Int, self.types().machine.processor == Processor::RiscV)
+            }
             Encoding::Wide => self.types().integer(if self.types().is_lp64() { Rank::Int } else { Rank::Long }, true),
         }
     }
@@ -96,11 +100,12 @@ impl Checker {
     }
 }
 
-fn float_literal(float: &ast::Float, at: Extent) -> Checked<Expr> {
+fn float_literal(float: &ast::Float, long_double: &Type, at: Extent) -> Checked<Expr> {
     let kind = match &float.suffix.format {
         FloatFormat::Float => FloatKind::Single,
         FloatFormat::Double => FloatKind::Double,
-        FloatFormat::LongDouble => FloatKind::Extended,
+        FloatFormat::LongDouble if let TypeKind::Float(kind) = long_double.kind => kind,
+        FloatFormat::LongDouble => return Err(Fault::gap("a 128-bit float", at)),
         FloatFormat::TS18661Format(format) => match interchange_float(format).kind {
             TypeKind::Float(kind) => kind,
             _ => return Err(Fault::gap("a constant of an unusual floating type", at)),

@@ -4,6 +4,7 @@ mod builtins;
 mod calls;
 mod characters;
 pub(super) mod conversions;
+mod lanes;
 mod literals;
 mod operators;
 mod optimiser;
@@ -16,10 +17,10 @@ use lang_c::span::Node;
 use self::conversions::converted;
 use self::operators::{binary_operation, dereference};
 use super::{Checked, Checker, Symbol, sequence};
-use crate::kernel::frontend::Fault;
 use crate::kernel::frontend::syntax::{Extent, literal, marker};
 use crate::kernel::frontend::tree::{Duration, Entity, Expr, ExprKind, Use};
 use crate::kernel::frontend::types::{Integer, Length, Type, TypeKind};
+use crate::kernel::frontend::{Fault, library};
 use crate::kernel::program::BinaryOp;
 
 impl Checker {
@@ -73,7 +74,10 @@ impl Checker {
     }
 
     pub(super) fn scalar_value(&mut self, expression: &Node<Expression>) -> Checked<Expr> {
-        let value = self.value(expression)?;
+        let mut value = self.value(expression)?;
+        if self.is_complex(&value.ty) {
+            value = self.convert(value, &Integer::BOOL.into())?;
+        }
         if value.ty.scalar().is_some() { Ok(value) } else { Err(Fault::new("a value that is not a scalar", value.at)) }
     }
 
@@ -144,7 +148,6 @@ impl Checker {
     pub(super) fn identifier(&mut self, name: &str, at: Extent) -> Checked<Expr> {
         let symbol = match (self.lookup(name), name, &self.unit.function) {
             (Some(symbol), ..) => symbol.clone(),
-            (None, marker::COMPUTED_GOTO, _) => return Err(Fault::gap("a computed goto", at)),
             (None, marker::UNREADABLE, _) => return Err(Fault::unreadable(at)),
             (None, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__", function) => {
                 let name = function.as_ref().map(|function| function.name.clone());
@@ -159,7 +162,8 @@ impl Checker {
     }
 
     pub(super) fn model_symbol(&mut self, name: &str) -> Option<Symbol> {
-        Some(match self.model(name)? {
+        let shared = self.externals.get(name).copied().filter(|_| library::is_shared(name));
+        Some(match shared.or_else(|| self.model(name))? {
             Entity::Object(object) => Symbol::Object(object, self.tree.objects[object].ty.clone()),
             Entity::Routine(routine) => Symbol::Routine(routine, self.tree.routines[routine].signature.clone()),
         })

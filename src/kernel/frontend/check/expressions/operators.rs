@@ -4,7 +4,7 @@ use lang_c::ast::{self, BinaryOperator, UnaryOperator};
 
 use super::conversions::{bit_field_value, common_type, converted, promoted};
 use super::is_omitted;
-use crate::kernel::frontend::check::{Checked, Checker};
+use crate::kernel::frontend::check::{Checked, Checker, sequence};
 use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{Expr, ExprKind, Use};
 use crate::kernel::frontend::types::{Integer, Type};
@@ -24,15 +24,23 @@ impl Checker {
             UnaryOperator::PreIncrement => step(BinaryOp::Add, false),
             UnaryOperator::PreDecrement => step(BinaryOp::Subtract, false),
             UnaryOperator::Address => self.expr(operand).and_then(|place| self.address(place)),
+            UnaryOperator::Indirection if let Some(part) = self.complex_part(operand)? => Ok(part),
             UnaryOperator::Indirection => dereference(self.value(operand)?, at),
             UnaryOperator::Negate => {
                 Ok(Expr::new(ExprKind::Not(Box::new(self.scalar_value(operand)?)), Type::int(), at))
             }
-            UnaryOperator::Complement => {
-                Ok(unary_operation(UnaryOp::Complement, promoted(self.integer_value(operand)?), at))
-            }
+            UnaryOperator::Complement => match self.value(operand)? {
+                value if self.has_lanes(&value) => self.lanes_unary(UnaryOp::Complement, value, at),
+                value if value.ty.integer().is_none() => Err(Fault::new("a value that is not an integer", value.at)),
+                value => Ok(unary_operation(UnaryOp::Complement, promoted(value), at)),
+            },
             UnaryOperator::Plus | UnaryOperator::Minus => match promoted(self.value(operand)?) {
-                value if !value.ty.is_arithmetic() => Err(Fault::new("an operand that is not a number", at)),
+                value if self.has_lanes(&value) && unary.operator.node == UnaryOperator::Minus => {
+                    self.lanes_unary(UnaryOp::Negate, value, at)
+                }
+                value if !value.ty.is_arithmetic() && !self.has_lanes(&value) => {
+                    Err(Fault::new("an operand that is not a number", at))
+                }
                 value if unary.operator.node == UnaryOperator::Plus => Ok(value),
                 value => Ok(unary_operation(UnaryOp::Negate, value, at)),
             },
@@ -83,12 +91,19 @@ impl Checker {
         match binary.operator.node {
             _ if assigns => self.update(left, op, right, false, at),
             Syntax::Index if let Some(table) = self.character_table(&left) => self.look_up(table, left, right, at),
+            Syntax::Index if self.has_lanes(&left) => {
+                let array = self.vector_array(left)?;
+                dereference(self.operation(op, array, right, at)?, at)
+            }
             Syntax::Index => dereference(self.operation(op, left, right, at)?, at),
             _ => self.operation(op, left, right, at),
         }
     }
 
-    pub(super) fn operation(&mut self, op: BinaryOp, left: Expr, right: Expr, at: Extent) -> Checked<Expr> {
+    pub fn operation(&mut self, op: BinaryOp, left: Expr, right: Expr, at: Extent) -> Checked<Expr> {
+        if self.has_lanes(&left) || self.has_lanes(&right) {
+            return self.lanes_operation(op, left, right, at);
+        }
         let is_comparison = op.is_comparison();
         let are_integers = left.ty.integer().is_some() && right.ty.integer().is_some();
         let ty = match (op, left.ty.pointee(), right.ty.pointee()) {
@@ -176,6 +191,9 @@ impl Checker {
         yields_old: bool,
         at: Extent,
     ) -> Checked<Expr> {
+        if self.has_lanes(&target) || self.has_lanes(&operand) {
+            return self.update_lanes(target, op, operand, yields_old, at);
+        }
         self.require_modifiable(&target)?;
         let mut saving = None;
         if operand.has_effects {
@@ -193,6 +211,30 @@ impl Checker {
             yields_old,
         };
         Ok(bit_field_value(Expr::new(update, ty, at), bits))
+    }
+
+    fn update_lanes(
+        &mut self,
+        mut target: Expr,
+        op: BinaryOp,
+        operand: Expr,
+        yields_old: bool,
+        at: Extent,
+    ) -> Checked<Expr> {
+        let (saving, operand) = self.save(operand);
+        let mut steps = vec![saving];
+        if target.has_effects {
+            let address = self.address(target)?;
+            let (saving, address) = self.save(address);
+            steps.push(saving);
+            target = dereference(address, at)?;
+        }
+        let current = self.rvalue(target.clone())?;
+        let (reading, old) = self.save(current);
+        let value = self.operation(op, old.clone(), operand, at)?;
+        let assignment = self.assign(target, value, at)?;
+        steps.push(reading);
+        Ok(if yields_old { sequence([steps, vec![assignment]].concat(), old) } else { sequence(steps, assignment) })
     }
 
     pub(super) fn conditional(&mut self, syntax: &ast::ConditionalExpression, at: Extent) -> Checked<Expr> {
@@ -218,6 +260,9 @@ impl Checker {
             }
             (None, Some(_)) => otherwise.ty.clone(),
             (Some(_), None) => then.ty.clone(),
+            _ if self.has_lanes(&then) || self.has_lanes(&otherwise) => {
+                self.common_lanes(&then.ty, &otherwise.ty, at)?
+            }
             _ if then.ty.is_record() => then.ty.clone(),
             _ => common_type(&then.ty, &otherwise.ty, at)?,
         };

@@ -4,9 +4,12 @@
 
 mod external;
 mod indirect;
+mod jumps;
 mod mismatch;
 mod promises;
 mod variadic;
+
+pub(super) use jumps::Jumps;
 
 use super::Lowering;
 use super::expressions::order::Group;
@@ -152,7 +155,7 @@ impl<'t> Lowering<'t> {
 
     pub(super) fn call_body(&mut self, id: RoutineId, site: &CallSite<'t>) {
         let (body, routine) = (self.body(id), &self.tree.routines[id]);
-        let Some((mut arguments, results)) = self.fit(id, site) else {
+        let Some((mut arguments, mut results)) = self.fit(id, site) else {
             return self.unsupported(format!("a call of `{}` that does not fit its definition", routine.name), site.at);
         };
         let rest = &site.arguments[body.parameters.len()..];
@@ -163,12 +166,28 @@ impl<'t> Lowering<'t> {
         }
         arguments
             .extend(body.variadic.map(|_| area.map_or(build::literal(Ty::Pointer, 0), |area| self.variable(area))));
+        // A call that a `longjmp` leaves assigns no result.
+        let targets = self.may_jump(routine).then(|| results.clone());
+        for result in results.iter_mut().filter(|_| targets.is_some()) {
+            *result = self.temporary(self.program.variables[*result].ty);
+        }
         let is_direct = matches!(&site.result, Some((Lvalue::Variables(own), _)) if own[..] == results[..]);
         let role = if is_direct && matches!(site.role, Role::Declaration(_)) { site.role.clone() } else { Role::Plain };
         let call = program::Call { callee: FunctionId::from_raw(id.raw()), arguments, results: results.clone() };
         self.emit_as(Op::Call(Box::new(call)), site.at, role);
         if let Some(pointer) = area {
             self.emit(Op::Release { pointer }, site.at);
+        }
+        if let Some(targets) = targets {
+            self.unwind_if_jumping();
+            for (&target, &result) in targets
+                .iter()
+                .zip(&results)
+                .filter(|_| results.len() > 1 || site.result.as_ref().is_some_and(|(_, ty)| ty.is_record()))
+            {
+                self.emit(Op::Assign { target, value: self.variable(result) }, site.at);
+            }
+            results.retain(|_| site.result.as_ref().is_some_and(|(_, ty)| !ty.is_record()));
         }
         match results[..] {
             [result] if !is_direct => self.deliver(site, self.variable(result)),

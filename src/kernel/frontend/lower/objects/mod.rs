@@ -16,6 +16,7 @@ use crate::kernel::program::build;
 use crate::kernel::program::{
     Choice, Declaration, DeclarationId, Expr, ExprKind, Mark, Op, Role, Site, SiteId, Storage, Ty, VarId, Variable,
 };
+use crate::task::Processor;
 
 impl<'t> Lowering<'t> {
     pub(super) fn home(&mut self, id: ObjectId) -> Lvalue {
@@ -57,7 +58,11 @@ impl<'t> Lowering<'t> {
     fn alignment_of(&self, id: ObjectId) -> u64 {
         let (object, types) = (&self.tree.objects[id], &self.tree.types);
         let is_large_array = object.ty.element().is_some() && types.size(&object.ty).is_none_or(|size| size >= 16);
-        let is_widened = is_large_array && object.naming.is_some() && types.is_lp64() && self.is_strict();
+        let is_widened = is_large_array
+            && object.naming.is_some()
+            && types.is_lp64()
+            && types.machine.processor == Processor::X86
+            && self.is_strict();
         object.alignment.max(types.alignment(&object.ty)).max(if is_widened { 16 } else { 1 })
     }
 

@@ -9,7 +9,7 @@ use crate::kernel::frontend::tree::{self, LabelId, ObjectId};
 use crate::kernel::program::{LocId, Op, Role, Span};
 
 /// A stack of live locals, as the index of its top in `Scopes::locals`. A later local has a greater index.
-pub(super) type Live = Option<usize>;
+pub(in crate::kernel::frontend::lower) type Live = Option<usize>;
 
 #[derive(Clone, Copy)]
 enum Local<'t> {
@@ -46,6 +46,10 @@ impl<'t> Scopes<'t> {
 
     pub fn add_cleanup(&mut self, call: &'t tree::Expr) {
         self.add(Local::Cleanup(call));
+    }
+
+    pub fn has_cleanup(&self) -> bool {
+        self.locals.iter().any(|(local, _)| matches!(local, Local::Cleanup(_)))
     }
 
     fn add(&mut self, local: Local<'t>) {

@@ -220,6 +220,9 @@ impl<'t> Lowering<'t> {
             (b's', _) => self.helper("strnlen", [value, precision], at),
             _ if !printing.makes_text => {}
             (b'c', _) => self.helper("__mc_put_character", [flags, width, value], at),
+            (b'f' | b'F', Ty::Float(FloatKind::Double)) => {
+                self.helper("__mc_put_double", [flags, width, precision, kind, value], at)
+            }
             (b'm', _) | (_, Ty::Pointer | Ty::Float(_)) => {
                 let is_long = int((value.ty == Ty::Float(FloatKind::Extended)).into());
                 self.helper("__mc_put_any", [width, precision, kind, is_long], at)

@@ -1,0 +1,106 @@
+//! What a pointer is taken to point to, by its type, its name and its neighbours among parameters or members.
+
+use crate::kernel::frontend::layout::Types;
+use crate::kernel::frontend::types::{Rank, Type};
+
+const LENGTH_WORDS: [&str; 10] = ["length", "len", "size", "capacity", "count", "num", "bytes", "avail", "cnt", "sz"];
+const BUFFER_WORDS: [&str; 6] = ["buf", "dst", "dest", "out", "data", "mem"];
+const STRING_WORDS: [&str; 4] = ["str", "name", "text", "path"];
+
+/// A parameter or a member.
+pub(super) struct Slot {
+    pub name: String,
+    pub ty: Type,
+    pub may_be_null: bool,
+    /// The length that its declaration gives, or 1 if it is only ever dereferenced.
+    pub known_length: Option<u64>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Extent {
+    Fixed(u64),
+    /// The slot at this position holds the number of elements, or points to it.
+    Counted(usize),
+    /// The slot at this position points to the end.
+    Until(usize),
+    String,
+    /// Nothing tells.
+    Ample,
+}
+
+pub(super) fn extent(types: &Types, slots: &[Slot], position: usize) -> Extent {
+    let Slot { name, ty, known_length, .. } = &slots[position];
+    let (name, pointee) = (name.to_lowercase(), ty.pointee().unwrap_or(ty));
+    let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    let is_byte = pointee.is_void() || (pointee.integer().is_some() && types.size(pointee) == Some(1));
+    let is_text = pointee.integer().is_some_and(|own| own.rank == Rank::PlainChar);
+    let end = slots
+        .get(position + 1)
+        .filter(|next| next.ty.pointee().is_some_and(|own| own.matches(pointee)) && is_end(&next.name));
+    match known_length {
+        Some(length @ 2..) => Extent::Fixed(*length),
+        _ if has_pointers(types, pointee) || (is_length(&name) && !is_byte) => Extent::Fixed(1),
+        _ if end.is_some() => Extent::Until(position + 1),
+        Some(1) if !is_byte => Extent::Fixed(1),
+        _ if let Some(length) = length_of(slots, position, pointee.is_record()) => Extent::Counted(length),
+        _ if pointee.is_record() => Extent::Fixed(1),
+        _ if is_text && (pointee.is_const || !has(&BUFFER_WORDS))
+            || (is_byte && !pointee.is_void() && has(&STRING_WORDS)) =>
+        {
+            Extent::String
+        }
+        _ => Extent::Ample,
+    }
+}
+
+/// A length whose name says whose it is, or else the first after the pointer, or else the one just before it.
+fn length_of(slots: &[Slot], position: usize, is_record: bool) -> Option<usize> {
+    let name = slots[position].name.to_lowercase();
+    let holds_length = |other: &usize| {
+        let Slot { name, ty, .. } = &slots[*other];
+        let number = ty.pointee().unwrap_or(ty).integer().filter(|own| own.bits >= 16 && own.enumeration.is_none());
+        *other != position && number.is_some() && is_length(&name.to_lowercase())
+    };
+    let stem = |other: usize| {
+        let words = LENGTH_WORDS.iter().chain(&["max"]);
+        words.fold(slots[other].name.to_lowercase(), |rest, word| rest.replace(word, "")).trim_matches('_').to_owned()
+    };
+    let named =
+        (0..slots.len()).filter(holds_length).find(|&other| stem(other).len() > 1 && name.contains(&stem(other)));
+    // The lengths of `(from, to, from_length, to_length)` come in the order of their pointers.
+    let is_pointer = |other: &usize| slots[*other].ty.pointee().is_some() && !holds_length(other);
+    let earlier = (0..position)
+        .rev()
+        .take_while(is_pointer)
+        .filter(|&other| !slots[other].ty.pointee().is_some_and(Type::is_record))
+        .count();
+    let following =
+        (position + 1..slots.len()).skip_while(is_pointer).take_while(holds_length).take(earlier + 1).last();
+    let preceding =
+        position.checked_sub(1).filter(holds_length).filter(|&other| other == 0 || !is_pointer(&(other - 1)));
+    let counts_records =
+        |other: &usize| *other == position + 1 && ["n", "count", "num"].contains(&&*slots[*other].name);
+    named.or(following.or(preceding).filter(|other| !is_record || counts_records(other)))
+}
+
+fn is_length(name: &str) -> bool {
+    matches!(name, "n" | "nb" | "cap" | "nmemb") || LENGTH_WORDS.iter().any(|word| name.contains(word))
+}
+
+fn is_end(name: &str) -> bool {
+    ["end", "limit"].iter().any(|word| name.to_lowercase().ends_with(word))
+}
+
+pub(super) fn is_position(name: &str) -> bool {
+    matches!(name, "offset" | "pos" | "position" | "used" | "cursor")
+}
+
+pub(super) fn is_back_link(name: &str) -> bool {
+    matches!(name, "prev" | "previous" | "parent")
+}
+
+pub(super) fn has_pointers(types: &Types, ty: &Type) -> bool {
+    ty.pointee().is_some()
+        || ty.element().is_some_and(|element| has_pointers(types, element))
+        || types.layout(ty).is_some_and(|layout| layout.fields.iter().any(|field| has_pointers(types, &field.ty)))
+}
