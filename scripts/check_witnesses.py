@@ -94,7 +94,10 @@ def faults(run: Path, result: dict[str, Any], arguments: argparse.Namespace) -> 
         yield name, validate(run, name, program, arguments)
     if result["verdict"] == "FALSE":
         label = result["violation"]["label"]
-        yield f"harness for {label}", replay(run / "mc-output/harness.c", label, run, result["files"]).removeprefix("shown")
+        yield (
+            f"harness for {label}",
+            replay(run / "mc-output/harness.c", label, run, result["files"]).removeprefix("shown"),
+        )
 
 
 def main() -> None:

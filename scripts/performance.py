@@ -122,7 +122,7 @@ def main() -> None:
     runs = {name: measure(arguments.results / f"{name}.tsv", tasks, verify) for name, verify in verifiers.items()}
     chosen = {(task["yml"], task["property"]) for task in tasks}
     for row in read_table(arguments.recorded) if arguments.recorded else []:
-        if (row["yml"], row["property"]) in chosen:
+        if (row["yml"], row["property"]) in chosen and row["peer"] not in map(str.lower, verifiers):
             runs.setdefault(f"{row['peer']} (recorded)", []).append(row)
     times = {
         name: {row["yml"]: float(row["seconds"]) for row in rows if row["outcome"] == "correct"}

@@ -88,7 +88,7 @@ fn other_flags_and_compilers_are_refused_by_name() {
     }
     verify(&project, "gcc -Wp,-fshort-enums", crate::SAFE).is_refused("-fshort-enums");
     for compiler in
-        ["arm-none-eabi-gcc", "x86_64-w64-mingw32-gcc", "x86_64-linux-gnux32-gcc", "avr-gcc", "g++", "cl.exe"]
+        ["armeb-none-eabi-gcc", "x86_64-w64-mingw32-gcc", "x86_64-linux-gnux32-gcc", "avr-gcc", "g++", "cl.exe"]
     {
         verify(&project, &format!("ccache /opt/bin/{compiler}"), crate::SAFE).is_refused(compiler);
     }

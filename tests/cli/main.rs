@@ -11,6 +11,7 @@ mod harnesses;
 mod layers;
 mod manual;
 mod output;
+mod projects;
 mod runs;
 mod scoring;
 mod structure;

@@ -44,6 +44,11 @@ fn readme() {
 }
 
 #[test]
+fn projects() {
+    run_page("docs/projects.md");
+}
+
+#[test]
 fn tutorial() {
     run_page("docs/tutorial.md");
 }

@@ -73,6 +73,7 @@ pub(super) fn run(arguments: Arguments, quiet: bool) -> Result<u8, Diagnostic> {
         survey(file, &sources, &arguments.program, &stop)
     });
     let (files, unread): (Vec<_>, Vec<_>) = surveys.into_iter().partition_result();
+    let unread = unread.into_iter().map(|fault| *fault).collect_vec();
     if let (Some((_, fault)), true, Ok(())) = (unread.first(), files.is_empty(), stop.check()) {
         return Err(fault.clone());
     }
@@ -102,7 +103,7 @@ pub(super) fn run(arguments: Arguments, quiet: bool) -> Result<u8, Diagnostic> {
     Ok(output.conclude(&Report::new(&plain.property, functions, unread, cached, elapsed), ""))
 }
 
-type Survey = Result<(PathBuf, String, Vec<frontend::Definition>), (PathBuf, Diagnostic)>;
+type Survey = Result<(PathBuf, String, Vec<frontend::Definition>), Box<(PathBuf, Diagnostic)>>;
 
 fn survey(file: &Path, sources: &Sources, program: &ProgramArguments, stop: &Cancel) -> Survey {
     let read = || {
@@ -113,8 +114,8 @@ fn survey(file: &Path, sources: &Sources, program: &ProgramArguments, stop: &Can
     let outcome =
         panic::catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|cause| Err(Stop::from_panic(&*cause).into()));
     outcome.map_err(|error| match error {
-        LoadError::Invalid(diagnostic) => (file.to_owned(), *diagnostic),
-        LoadError::Stopped(stop) => (file.to_owned(), Diagnostic::new(stop.to_string())),
+        LoadError::Invalid(diagnostic) => Box::new((file.to_owned(), *diagnostic)),
+        LoadError::Stopped(stop) => Box::new((file.to_owned(), Diagnostic::new(stop.to_string()))),
     })
 }
 

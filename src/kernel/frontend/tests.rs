@@ -117,6 +117,10 @@ fn dot_keeps_text_as_text() {
 fn every_model_is_valid_and_lowers() {
     for options in both_models() {
         let mut checker = Checker::new(&options);
+        // Two models read these from the program's headers.
+        let structs = "struct stat { long st_size, st_blocks, st_blksize; }; struct dirent { char d_name[256]; };";
+        let unit = syntax::parse_model(structs, &mut checker.sources).unwrap();
+        checker.add_unit(&unit).unwrap();
         let calls = library::names().unique().filter_map(|name| {
             let tree::Entity::Routine(model) = checker.model(&name)? else { return None };
             let count = checker.tree.routines[model].signature.parameters.as_ref().map_or(0, Vec::len);
@@ -124,7 +128,7 @@ fn every_model_is_valid_and_lowers() {
             let name = name.trim_start_matches("__builtin_");
             Some(format!("if (any()) __builtin_{name}({});", vec!["0"; count].join(", ")))
         });
-        let source = format!("int main(void) {{ {} }}", calls.collect::<String>());
+        let source = format!("{structs} int main(void) {{ {} }}", calls.collect::<String>());
         assert_eq!(checker.take_faults().first().map(|fault| &fault.message), None);
         let (program, _) = load_file("test.i", source.as_bytes(), &options, &[]).unwrap();
         audit(&program);

@@ -17,11 +17,13 @@ pub(crate) fn is_at_fault(failure: &Failure, options: &Options) -> bool {
     failure.counterexample.replay(program, &mut taint, &Cancel::default());
     match (failure.violation.label, &failure.fault) {
         // To end the run is what some functions are for.
-        (Label::Abort, _) => taint.last_test == Some(false),
+        (Label::Abort, _) => taint.last_test.is_some() && !taint.has_tainted_test,
         (Label::Assertion | Label::UnreachCall | Label::UnreachLabel, _) => taint.last_test != Some(true),
         // Which way a run takes decides these, and so the caller may.
         (_, Fault::Uninitialised { .. }) if taint.last_test == Some(true) => always_fails(failure, options),
         _ if !taint.is_check_tainted => true,
+        // The harness may have paired the pointers wrongly.
+        (Label::ValidPointer, _) => false,
         _ => concerns_known_object(failure, harness) && always_fails(failure, options),
     }
 }

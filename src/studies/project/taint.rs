@@ -17,17 +17,19 @@ pub(super) struct Taint<'p> {
     /// Whether the edge under way has read tainted memory, and what it has written.
     has_loaded: bool,
     stored: Vec<(ObjectId, Range<u64>)>,
-    /// Whether the edge before was a tainted test.
+    /// Whether the edge before was a tainted test, or only edges of the library have come since one.
     follows_tainted_test: bool,
     /// Whether the source's last test was tainted, if there was one.
     pub last_test: Option<bool>,
+    /// Whether any of its tests in the program's own files was.
+    pub has_tainted_test: bool,
     /// Whether the check that failed was.
     pub is_check_tainted: bool,
 }
 
 impl<'p> Taint<'p> {
     pub fn new(program: &'p Program, harness: Option<FileId>) -> Self {
-        let (variables, bytes, has_loaded, stored, follows_tainted_test, last_test, is_check_tainted) =
+        let (variables, bytes, has_loaded, stored, follows_tainted_test, last_test, has_tainted_test, is_check_tainted) =
             Default::default();
         Self {
             program,
@@ -38,6 +40,7 @@ impl<'p> Taint<'p> {
             stored,
             follows_tainted_test,
             last_test,
+            has_tainted_test,
             is_check_tainted,
         }
     }
@@ -94,8 +97,14 @@ impl Observer for Taint<'_> {
         }
         if edge.origin.as_ref().is_some_and(|origin| matches!(origin.role, Role::Test { .. } | Role::Case { .. })) {
             self.last_test = Some(is_tainted);
+            self.has_tainted_test |= is_tainted && !is_callers;
         }
-        (self.has_loaded, self.follows_tainted_test) = (false, is_tainted && matches!(edge.op, Op::Assume { .. }));
+        self.has_loaded = false;
+        self.follows_tainted_test = if let Op::Assume { .. } = edge.op {
+            is_tainted
+        } else {
+            self.follows_tainted_test && edge.origin.is_none()
+        };
     }
 
     fn returned(&mut self, id: EdgeId, _: &State) {

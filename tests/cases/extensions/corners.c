@@ -5,7 +5,7 @@
 // mc --entry override => UNKNOWN (unsupported: an initialiser that overrides a part of a struct value
 // mc --entry evaluated_typeof => UNKNOWN (unsupported: side effects in an operand whose type has a variable length
 // mc --entry interchange => UNKNOWN (unsupported: a test of a floating type
-// mc --entry complex => UNKNOWN (unsupported: a complex number
+// mc --entry complex => TRUE
 // mc -DCASE=1 => UNKNOWN (unsupported: `enum late`, which is used before its size and sign are known
 // mc -DCASE=2 => UNKNOWN (unsupported: the attribute `ifunc`
 #include <assert.h>

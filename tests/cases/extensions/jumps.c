@@ -1,4 +1,4 @@
-// mc --entry unwinds --algo each => TRUE
+// mc --entry unwinds --algo impact => TRUE
 // mc --entry unwinds --property all => TRUE
 // mc --entry stale => FALSE(valid-call)
 // mc --entry indeterminate => UNKNOWN (unsupported

@@ -6,8 +6,8 @@
 // mc --entry allocation --malloc-never-fails => TRUE
 //   malloc never fails
 // mc --entry allocation --malloc-may-fail => FALSE(assertion)
-// mc --entry needs_harness => error
-//   #include <mc.h>
+// mc --entry needs_harness => TRUE
+//   `text` is any string
 // mc --entry harness => FALSE(unreach-call)
 // mc => FALSE(assertion)
 #include <assert.h>

@@ -12,6 +12,7 @@
 // mc --entry third_node => FALSE(assertion)
 // mc --entry peek => TRUE
 // mc --entry apply => FALSE(division-by-zero)
+// mc --entry through_void => TRUE
 // mc --entry copy_of --property all => TRUE
 #include <assert.h>
 #include <stdlib.h>
@@ -38,6 +39,7 @@ int asserted(int *cell) { return assert(cell), *cell; }
 
 void third_node(struct node *list) { assert(!list->next || !list->next->next || !list->next->next->is_marked); }
 int peek(reader *input) { return input->offset < input->length ? input->content[input->offset] : -1; }
+int through_void(void *context) { return peek((reader *)context); }
 int apply(int (*callback)(int)) { return 1 / callback(2); }
 int *copy_of(const int *cell) {
   int *copy = malloc(sizeof *copy);

@@ -52,3 +52,6 @@ int __builtin_ctzl(unsigned long x) { return __builtin_ctzll(x); }
 int ffs(int x) { return x ? __builtin_popcount(x ^ (x - 1U)) : 0; }
 int ffsll(long long x) { return x ? __builtin_popcountll(x ^ (x - 1ULL)) : 0; }
 int ffsl(long x) { return ffsll(x); }
+int __builtin_clrsb(int x) { return x == 0 || x == -1 ? 31 : __builtin_clz(x < 0 ? ~x : x) - 1; }
+int __builtin_clrsbll(long long x) { return x == 0 || x == -1 ? 63 : __builtin_clzll(x < 0 ? ~x : x) - 1; }
+int __builtin_clrsbl(long x) { return sizeof x == 4 ? __builtin_clrsb(x) : __builtin_clrsbll(x); }

@@ -21,6 +21,9 @@ double __VERIFIER_nondet_double(void);
 /* Fills the block with any bytes. */
 void __VERIFIER_nondet_memory(void *block, __SIZE_TYPE__ size);
 
+/* A heap block of zeros. It is never null. */
+void *__VERIFIER_allocate(__SIZE_TYPE__ size);
+
 /* Runs in which the condition is zero end here, and do not count. */
 void __VERIFIER_assume(int condition);
 

@@ -31,6 +31,8 @@ pub(crate) const ERRNO: &str = "__mc_errno";
 pub(super) const JUMP: [&str; 3] = ["__mc_jump_frame", "__mc_jump_site", "__mc_jump_value"];
 pub(super) const LONGJMP: &str = "__mc_longjmp";
 
+pub(crate) const ALLOCATE: &str = "__VERIFIER_allocate";
+
 /// The models that a program links if it reads `errno`, and if it reads a stream's indicators.
 pub(super) const ERRNO_LOCATION: &str = "__errno_location";
 pub(super) const INDICATORS: &str = "__mc_indicators";
@@ -145,7 +147,7 @@ pub(super) fn is_shared(name: &str) -> bool {
 }
 
 pub(super) fn is_setjmp(name: &str) -> bool {
-    name.trim_start_matches('_').trim_start_matches("sig") == "setjmp"
+    canonical(name).trim_start_matches('_').trim_start_matches("sig") == "setjmp"
 }
 
 /// Whether a `longjmp` can come out of the model: it makes one, or calls the program back.

@@ -92,7 +92,7 @@ int stat(const char *path, void *status) { return strlen(path), fstat(0, status)
 int lstat(const char *path, void *status) { return stat(path, status); }
 
 int __mc_identity(int *known) {
-    while (*known <= 0)
+    if (*known <= 0)
         __VERIFIER_assume((*known = __mc_choose() & 0x3fffff) > 0);
     return *known;
 }
@@ -237,3 +237,32 @@ void siglongjmp(void *saved, int value) {
         __mc_unsupported("a call of siglongjmp in a program that masks signals");
     __mc_longjmp(saved, value);
 }
+
+// Only the commands that take a number, or none, are modelled.
+int fcntl(int descriptor, int command, ...) {
+    if (command + 0U > 4 && command != 1030)
+        __mc_unsupported("a command of fcntl other than one for duplicates or flags");
+    return command == 2 || command == 4 ? fsync(descriptor) : dup(descriptor);
+}
+
+// A folder holds its descriptor, and then its latest entry.
+void *fdopendir(int descriptor) {
+    if (__mc_outcome(__mc_choose() & 1, 0))
+        return 0;
+    int *folder = __mc_allocate(8 + 280);
+    return *folder = descriptor, folder;
+}
+void *opendir(const char *path) { return strlen(path), fdopendir(__mc_choose() & 0x7fffffff); }
+int dirfd(int *folder) { return *folder; }
+int closedir(int *folder) { return *folder, __mc_release(folder), __mc_status(); }
+void *readdir(int *folder) {
+    if (*folder, __mc_choose() & 1)
+        return __mc_outcome(0, 0), (void *)0;
+    struct dirent *entry = (void *)(folder + 2);
+    __VERIFIER_nondet_memory(entry, sizeof *entry);
+    __VERIFIER_assume(entry->d_name[0]);
+    return entry->d_name[255] = 0, entry;
+}
+
+long __read_chk(int descriptor, void *block, size_t size, size_t room) { return __mc_fortify(size, room), read(descriptor, block, size); }
+long __readlink_chk(const char *path, char *target, size_t size, size_t room) { return __mc_fortify(size, room), readlink(path, target, size); }

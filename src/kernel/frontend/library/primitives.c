@@ -52,6 +52,7 @@ void __VERIFIER_error();
 void __VERIFIER_assert(_Bool);
 void __VERIFIER_assume(_Bool);
 void __VERIFIER_nondet_memory(void *, size_t);
+void *__VERIFIER_allocate(size_t);
 // With one thread, all code is atomic.
 void __VERIFIER_atomic_begin(void) {}
 void __VERIFIER_atomic_end(void) {}

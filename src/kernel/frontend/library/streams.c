@@ -1,7 +1,7 @@
 // The streams of <stdio.h>. Output is lost, input is any bytes, and each operation may fail.
 //
 // A stream is an object of the size of glibc's, whose first word has its indicators: 0x10 for the end of the file and
-// 0x20 for an error. Its third has its descriptor, once that is asked for.
+// 0x20 for an error. Word 28 has its descriptor, once that is asked for.
 // `__mc_unchecked_F` stands for `F` where the program cannot tell that it failed.
 
 int __mc_streams[3][54];
@@ -55,7 +55,7 @@ void *fopen(const char *path, const char *mode) {
     if (__mc_outcome(__mc_choose() & 1, 0))
         return 0;
     int *stream = __mc_allocate(sizeof *__mc_streams);
-    stream[0] = stream[1] = 0, stream[2] = -1;
+    __mc_fill(stream, 0, sizeof *__mc_streams), stream[28] = -1;
     return stream;
 }
 
@@ -134,8 +134,8 @@ size_t fread(char *block, size_t size, size_t count, int *stream) {
 int __mc_read_byte(int c, int *stream) {
     __mc_assuming("files and standard input hold any bytes");
     __VERIFIER_assume(c >= -1 && c <= 255);
-    if (__mc_links("ungetc") && stream[1])
-        c = stream[1] & 255, stream[1] = 0;
+    if (__mc_links("ungetc") && stream[29])
+        c = stream[29] & 255, stream[29] = 0;
     if (c < 0)
         __mc_end_input(stream);
     return c;
@@ -237,15 +237,15 @@ void *freopen(const char *path, const char *mode, int *stream) {
     __mc_use(stream), strlen(mode), path && strlen(path);
     if (__mc_outcome(__mc_choose() & 1, 0))
         return fclose(stream), (void *)0;
-    return stream[0] = stream[1] = 0, stream;
+    return stream[0] = stream[29] = 0, stream;
 }
 int fileno(int *stream) {
     __mc_use(stream);
     if (__mc_standard_bit(stream))
         return __mc_standard_bit(stream) >> 1;
-    if (stream[2] < 0)
-        stream[2] = __mc_choose() & 0x7fffffff;
-    return stream[2];
+    if (stream[28] < 0)
+        stream[28] = __mc_choose() & 0x7fffffff;
+    return stream[28];
 }
 
 // A buffer that a stream is given holds any bytes from then on.
@@ -264,7 +264,7 @@ int fseeko(int *stream, long long offset, int origin) {
     __mc_use(stream), __mc_output(offset);
     if (__mc_outcome(origin + 0U > 2 || __mc_choose() & 1, 0))
         return -1;
-    return *stream &= ~0x10, stream[1] = 0;
+    return *stream &= ~0x10, stream[29] = 0;
 }
 int fseek(int *stream, long offset, int origin) { return fseeko(stream, offset, origin); }
 void rewind(int *stream) { fseeko(stream, 0, 0), *stream = 0; }
@@ -273,17 +273,17 @@ long ftello(int *stream) { return ftell(stream); }
 int fgetpos(int *stream, long *position) { return ftell(stream) < 0 ? -1 : (__mc_fill(position, 0, sizeof(long) + 8), 0); }
 int fsetpos(int *stream, const long *position) { return fseeko(stream, *position, 0); }
 
-// The second word of a stream holds a byte that was pushed back, plus 256.
+// Word 29 of a stream holds a byte that was pushed back, plus 256.
 int ungetc(int c, int *stream) {
     __mc_use(stream);
     if (c == -1)
         return -1;
-    if (stream[1])
+    if (stream[29])
         __mc_unsupported("a second byte that is pushed back to a stream");
-    return *stream &= ~0x10, stream[1] = 256 | (c & 255), c & 255;
+    return *stream &= ~0x10, stream[29] = 256 | (c & 255), c & 255;
 }
 void __mc_refuse_pushed_byte(int *stream) {
-    if (__mc_links("ungetc") && stream[1])
+    if (__mc_links("ungetc") && stream[29])
         __mc_unsupported("a call of fread or scanf after ungetc");
 }
 
@@ -310,3 +310,8 @@ long getdelim(char **line, size_t *room, int delimiter, int *stream) {
     return text[length] = 0, length;
 }
 long getline(char **line, size_t *room, int *stream) { return getdelim(line, room, '\n', stream); }
+
+// What glibc's inline functions call. They find every buffer empty, since a stream's pointers are null.
+long __getdelim(char **line, size_t *room, int delimiter, int *stream) { return getdelim(line, room, delimiter, stream); }
+int __overflow(int *stream, int c) { return fputc(c, stream); }
+int __uflow(int *stream) { return fgetc(stream); }

@@ -130,8 +130,8 @@ fn usual_spelling(word: &str) -> &str {
         "__uint128_t" => "unsigned _Decimal128x",
         "__auto_type" => "_Decimal32x",
         // No program has these two types, so the checker takes the casts for the operators.
-        "__real" | "__real__" => "* (_Complex _Bool)",
-        "__imag" | "__imag__" => "* (_Complex signed _Bool)",
+        "__real" | "__real__" => "* (_Complex signed unsigned)",
+        "__imag" | "__imag__" => "* (_Complex signed unsigned short)",
         "__complex" | "__complex__" => "_Complex",
         "__mc_true" => "((_Bool) 1)",
         "__mc_false" => "((_Bool) 0)",

@@ -4,7 +4,7 @@
 //!
 //! A formula cannot say that a block is unreachable, so `valid-memtrack` is proved through a stronger property. A state
 //! is *suspect* if some block has strayed from the variable that first received it, and a block other than the entry
-//! function's result is live.
+//! function's result and arguments is live.
 //!
 //! **Claim.** If no run reaches a `Violation` edge of this pass, no run loses a block.
 //!
@@ -34,7 +34,7 @@ pub(super) mod loops;
 use super::edit::{self, ghost};
 use super::{Fault, Faults, Guard, add_check};
 use crate::kernel::program::build::{self, and, binary, cast, differs, equals, literal, read, unary};
-use crate::kernel::program::{BinaryOp, Expr, LocId, Op, Program, SiteId, Storage, Ty, UnaryOp};
+use crate::kernel::program::{BinaryOp, Expr, LocId, Op, Program, SiteId, Storage, Ty, UnaryOp, Variable};
 use crate::task::{Label, Property};
 
 const COUNT: Ty = Ty::Int { bits: 64, signed: false };
@@ -99,14 +99,36 @@ fn is_live_block(program: &Program, pointer: &Expr) -> Expr {
     if_counted(program, unary(Ty::BOOL, UnaryOp::IsHeapBlock, pointer), pointer)
 }
 
-/// Whether the one live block is what the entry function has returned.
+/// Whether the only live blocks are what the entry function has returned, and those that its harness holds. Each static
+/// of a harness is given a block of its own, once.
 fn only_result_lives(program: &Program, live_blocks: &Expr) -> Expr {
     let calls = program.edges.iter().filter(|edge| program.locations[edge.from].function == program.start);
     let results = calls.filter(|edge| matches!(edge.op, Op::Call(_))).flat_map(|edge| edge.op.targets());
     let held = results
         .filter(|&&result| program.variables[result].ty == Ty::Pointer && program.variables[result].function.is_none());
-    let is_block = held.map(|&result| is_live_block(program, &read(program, result)));
-    and(is_block.fold(literal(Ty::BOOL, 0), build::or), equals(live_blocks, 1))
+    let harness = program.entry_harness().map(|(file, _)| file);
+    let is_harnesses = |own: &Variable| {
+        own.function.is_none() && own.declaration.is_some_and(|id| Some(program.declarations[id].span.file) == harness)
+    };
+    let statics = program.variables.iter_enumerated().filter(|(_, own)| own.ty == Ty::Pointer && is_harnesses(own));
+    let statics: Vec<_> = statics.map(|(id, _)| read(program, id)).collect();
+    let is_new_block = held.map(|&result| {
+        let result = read(program, result);
+        statics
+            .iter()
+            .map(|other| build::not(build::same_object(&result, other)))
+            .fold(is_live_block(program, &result), and)
+    });
+    let returned = is_new_block.fold(literal(Ty::BOOL, 0), build::or);
+    if statics.is_empty() {
+        return and(returned, equals(live_blocks, 1));
+    }
+    let counts = statics.iter().map(|pointer| cast(COUNT, is_live_block(program, pointer)));
+    binary(
+        BinaryOp::Equal,
+        live_blocks,
+        counts.fold(cast(COUNT, returned), |sum, count| binary(BinaryOp::Add, sum, count)),
+    )
 }
 
 /// With `are_frees_valid`, an earlier check has shown that each freed pointer is null or a live block.

@@ -12,7 +12,7 @@ pub(crate) use command::{Build, includes_header};
 use crate::explain::Failure;
 use crate::explain::literal::{literal, type_name};
 use crate::kernel::exec::Value;
-use crate::kernel::frontend::{is_assertion, is_assumption, is_failed_assertion};
+use crate::kernel::frontend::{ALLOCATE, is_assertion, is_assumption, is_failed_assertion};
 use crate::kernel::program::{FileId, Program, Ty, Undefined};
 use crate::task::Label;
 use crate::witness::landmarks::is_call_of;
@@ -130,6 +130,11 @@ pub(super) fn definition(undefined: &Undefined, choices: &Choices, error_functio
         }
         (true, _, _) if is_assumption(name) => {
             format!("void {name}(int holds) {{ if (!holds) mc_leave(\"an assumption fails\\n\", 0); }}")
+        }
+        (true, ALLOCATE, _) => {
+            format!(
+                "void *{name}(__SIZE_TYPE__ size) {{\n  extern void *memalign(__SIZE_TYPE__, __SIZE_TYPE__);\n  return __builtin_memset(memalign(16, size), 0, size);\n}}"
+            )
         }
         (true, FILL_FUNCTION, _) => return fill_function(choices),
         (true, _, _) => format!("long long {name}() {{ return 0; }}"),

@@ -15,6 +15,7 @@ use crate::kernel::frontend::{ENTRY_FUNCTION, LoadError, syntax};
 use crate::kernel::program::SourceFile;
 use crate::task::Stop;
 use roles::Slot;
+use uses::Converted;
 use writer::{DEPTH, Writer};
 
 pub(crate) struct Harness {
@@ -50,7 +51,7 @@ impl Checker {
             let known_length = self.declared_lengths.get(id).copied().or((!uses.spreading.contains(id)).then_some(1));
             Slot {
                 name: object.name.clone(),
-                ty: object.ty.clone(),
+                ty: uses.real_type(&object.ty, Converted::Variable(*id)),
                 may_be_null: uses.tested.contains(id),
                 known_length,
             }

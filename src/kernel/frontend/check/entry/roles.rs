@@ -39,7 +39,7 @@ pub(super) fn extent(types: &Types, slots: &[Slot], position: usize) -> Extent {
         .filter(|next| next.ty.pointee().is_some_and(|own| own.matches(pointee)) && is_end(&next.name));
     match known_length {
         Some(length @ 2..) => Extent::Fixed(*length),
-        _ if has_pointers(types, pointee) || (is_length(&name) && !is_byte) => Extent::Fixed(1),
+        _ if has_pointers(types, pointee) || (is_length(&name) && !is_byte && !pointee.is_const) => Extent::Fixed(1),
         _ if end.is_some() => Extent::Until(position + 1),
         Some(1) if !is_byte => Extent::Fixed(1),
         _ if let Some(length) = length_of(slots, position, pointee.is_record()) => Extent::Counted(length),
@@ -59,7 +59,10 @@ fn length_of(slots: &[Slot], position: usize, is_record: bool) -> Option<usize> 
     let holds_length = |other: &usize| {
         let Slot { name, ty, .. } = &slots[*other];
         let number = ty.pointee().unwrap_or(ty).integer().filter(|own| own.bits >= 16 && own.enumeration.is_none());
-        *other != position && number.is_some() && is_length(&name.to_lowercase())
+        *other != position
+            && number.is_some()
+            && is_length(&name.to_lowercase())
+            && !ty.pointee().is_some_and(|own| own.is_const)
     };
     let stem = |other: usize| {
         let words = LENGTH_WORDS.iter().chain(&["max"]);
@@ -80,7 +83,17 @@ fn length_of(slots: &[Slot], position: usize, is_record: bool) -> Option<usize> 
         position.checked_sub(1).filter(holds_length).filter(|&other| other == 0 || !is_pointer(&(other - 1)));
     let counts_records =
         |other: &usize| *other == position + 1 && ["n", "count", "num"].contains(&&*slots[*other].name);
-    named.or(following.or(preceding).filter(|other| !is_record || counts_records(other)))
+    // A string's neighbour may well be the size of something else.
+    let is_text = slots[position]
+        .ty
+        .pointee()
+        .is_some_and(|own| own.is_const && own.integer().is_some_and(|own| own.rank == Rank::PlainChar));
+    let is_foreign = |other: &usize| {
+        is_text
+            && stem(*other).len() > 1
+            && !BUFFER_WORDS.iter().chain(&["in", "src", "compressed"]).any(|word| stem(*other).contains(word))
+    };
+    named.or(following.or(preceding).filter(|other| (!is_record || counts_records(other)) && !is_foreign(other)))
 }
 
 fn is_length(name: &str) -> bool {

@@ -1,9 +1,10 @@
 //! What the text of a file shows of the pointers that its functions take.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::kernel::frontend::library;
 use crate::kernel::frontend::tree::{Block, Body, Callee, Expr, ExprKind, ObjectId, StatementKind, Tree};
+use crate::kernel::frontend::types::{RecordId, Type, TypeKind};
 use crate::kernel::program::BinaryOp;
 
 #[derive(Default)]
@@ -13,9 +14,38 @@ pub(in crate::kernel::frontend::check) struct PointerUses {
     pub tested_members: FxHashSet<String>,
     /// The variables that are indexed, moved or handed on, and so may point to more than one element.
     pub spreading: FxHashSet<ObjectId>,
+    /// The larger struct that a pointer is converted to a pointer to, or `None` if there are several.
+    casts: FxHashMap<Converted, Option<Type>>,
+}
+
+/// A `void *` is known by what holds it, and a pointer to a struct by that struct.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Converted {
+    Variable(ObjectId),
+    Member(String),
+    Record(RecordId),
 }
 
 impl PointerUses {
+    /// The type of a pointer with what the file takes it to point to.
+    pub(super) fn real_type(&self, ty: &Type, holder: Converted) -> Type {
+        let real = key(ty, Some(holder)).and_then(|key| self.casts.get(&key)?.clone());
+        real.map_or_else(|| ty.clone(), |real| Type { is_const: ty.is_const, ..real.pointer() })
+    }
+
+    fn note_cast(&mut self, tree: &Tree, from: &Expr, to: &Type) -> Option<()> {
+        let (source, target) = (from.ty.pointee()?, to.pointee().filter(|target| tree.types.layout(target).is_some())?);
+        let holder = match &from.kind {
+            ExprKind::Read(place) if let ExprKind::Object(object) = place.kind => Some(Converted::Variable(object)),
+            ExprKind::Read(place) if let ExprKind::Member(_, field) = &place.kind => {
+                field.name.clone().map(Converted::Member)
+            }
+            _ => None,
+        };
+        let key = key(&from.ty, holder).filter(|_| tree.types.size(source) < tree.types.size(target))?;
+        self.casts.entry(key).or_insert(Some(target.unqualified())).take_if(|known| !known.matches(target)).map(drop)
+    }
+
     pub fn of<'t>(tree: &Tree, bodies: impl Iterator<Item = &'t Body>) -> Self {
         let mut uses = Self::default();
         bodies.for_each(|body| uses.block(tree, &body.block));
@@ -55,10 +85,11 @@ impl PointerUses {
     fn expr(&mut self, tree: &Tree, expr: &Expr, is_tested: bool) {
         match &expr.kind {
             ExprKind::Read(place) if is_tested && expr.ty.pointee().is_some() => match &place.kind {
-                ExprKind::Object(object) => drop(self.tested.insert(*object)),
+                ExprKind::Object(object) => self.tested.extend([*object]),
                 ExprKind::Member(_, field) => self.tested_members.extend(field.name.clone()),
                 _ => {}
             },
+            ExprKind::Convert(from) => _ = self.note_cast(tree, from, &expr.ty),
             ExprKind::Block(block) => self.block(tree, block),
             ExprKind::Conditional { then, otherwise, .. }
                 if never_returns(tree, then) || never_returns(tree, otherwise) =>
@@ -81,12 +112,20 @@ impl PointerUses {
             match (&expr.kind, &operand.kind) {
                 (_, ExprKind::Read(place)) if !stays => self.spreading.extend(place.root()),
                 (ExprKind::Update { .. } | ExprKind::Address(_), ExprKind::Object(object)) => {
-                    drop(self.spreading.insert(*object))
+                    self.spreading.extend([*object])
                 }
                 _ => {}
             }
             self.expr(tree, operand, is_tested);
         }
+    }
+}
+
+fn key(pointer: &Type, holder: Option<Converted>) -> Option<Converted> {
+    match pointer.pointee()?.kind {
+        TypeKind::Void => holder,
+        TypeKind::Record(record) => Some(Converted::Record(record)),
+        _ => None,
     }
 }
 

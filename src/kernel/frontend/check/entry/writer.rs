@@ -4,15 +4,15 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::roles::{self, Extent, Slot};
-use super::uses::PointerUses;
+use super::uses::{Converted, PointerUses};
 use crate::kernel::frontend::layout::Types;
 use crate::kernel::frontend::types::{Length, Rank, RecordId, Signature, Type, TypeKind};
 use crate::kernel::program::FloatKind;
 
 /// How many structs deep pointers lead.
 pub(super) const DEPTH: usize = 3;
-/// How many objects the arguments lead to, roughly.
-const MOST_OBJECTS: usize = 48;
+/// How many structs the arguments lead to, roughly. Those that are linked to their like are not counted.
+const MOST_OBJECTS: usize = 64;
 /// Where nothing tells a buffer's size.
 const AMPLE_BYTES: u64 = 4096;
 /// Offsets within a buffer of this size fit an `int`.
@@ -45,12 +45,10 @@ impl Writer<'_> {
         let mut names = Vec::new();
         for (position, Slot { name, ty, .. }) in slots.iter().enumerate() {
             let (name, spelling) = (self.fresh(name), self.spell(ty).ok_or(position)?);
-            match self.any(ty) {
-                Some(value) => self.line(format!("{spelling}{name} = {value};")),
-                // What a static leads to is no leak.
-                None => self.line(format!("static {spelling}{name};")),
-            }
-            if ty.is_record() {
+            self.line(
+                self.any(ty).map_or(format!("{spelling}{name};"), |value| format!("{spelling}{name} = {value};")),
+            );
+            if ty.pointee().is_none() && self.any(ty).is_none() {
                 self.line(format!("__VERIFIER_nondet_memory(&{name}, sizeof {name});"));
             }
             names.push(name);
@@ -114,7 +112,8 @@ impl Writer<'_> {
         let words = wanted
             .split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
             .filter(|word| !word.is_empty())
-            .join("_");
+            .join("_")
+            .replace("_object_", "_");
         let stem = if words.is_empty() { "argument".into() } else { words };
         let mut names = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}_{number}")));
         names.find(|name| self.taken.insert(name.clone())).unwrap_or_default()
@@ -199,7 +198,12 @@ impl Writer<'_> {
             match &field.name {
                 Some(name) => {
                     let may_be_null = is_recursive || self.uses.tested_members.contains(name);
-                    slots.push(Slot { name: name.clone(), ty: field.ty.clone(), may_be_null, known_length: None });
+                    slots.push(Slot {
+                        name: name.clone(),
+                        ty: self.uses.real_type(&field.ty, Converted::Member(name.clone())),
+                        may_be_null,
+                        known_length: None,
+                    });
                 }
                 None => self.members(&field.ty, prefix, room),
             }
@@ -214,14 +218,11 @@ impl Writer<'_> {
         let target =
             if slot.ty.is_const && room.holder.is_some() { format!("*(void **) &{place}") } else { place.to_owned() };
         let record = if let TypeKind::Record(record) = pointee.kind { Some(record) } else { None };
-        if let Some((holder, _)) =
-            room.holder.as_ref().filter(|holder| roles::is_back_link(&slot.name) && Some(holder.1) == record)
-        {
+        let is_link = room.holder.as_ref().is_some_and(|holder| Some(holder.1) == record);
+        if let Some((holder, _)) = room.holder.as_ref().filter(|_| roles::is_back_link(&slot.name) && is_link) {
             self.line(format!("{target} = {};", if holder.is_empty() { "0" } else { holder }));
             return String::new();
-        } else if (record.is_some() && room.depth <= 1)
-            || (room.objects == 0 && room.depth < DEPTH && pointee.signature().is_none())
-        {
+        } else if record.is_some() && (room.depth <= 1 || (room.objects == 0 && room.depth < DEPTH && !is_link)) {
             self.line(format!("{target} = 0;"));
             return "is null".into();
         }
@@ -259,7 +260,7 @@ impl Writer<'_> {
         let step = self.types.size(pointee).filter(|&step| step > 0);
         let spelling = self.spell(pointee).filter(|_| step.is_some() && !pointee.is_void());
         let (name, unit) = (
-            self.fresh(&format!("{place}_target")),
+            self.fresh(&if place.contains("->") { place.to_owned() } else { format!("{place}_object") }),
             spelling.as_deref().map_or("bytes".into(), |own| format!("`{}`", own.trim())),
         );
         let (bytes, most) = (step.unwrap_or(1), MOST_BYTES / step.unwrap_or(1));
@@ -291,7 +292,11 @@ impl Writer<'_> {
             }
             _ => (
                 AMPLE_BYTES.div_ceil(bytes).to_string(),
-                format!("points to {} bytes", AMPLE_BYTES.next_multiple_of(bytes)),
+                format!(
+                    "points to {} bytes{}",
+                    AMPLE_BYTES.next_multiple_of(bytes),
+                    if bytes == 1 && pointee.is_const { ", of which the last is zero" } else { "" }
+                ),
             ),
         };
         let size = match (&spelling, &*count) {
@@ -299,10 +304,12 @@ impl Writer<'_> {
             _ if bytes == 1 => count.clone(),
             _ => format!("{count} * {bytes}UL"),
         };
-        self.line(format!("{}*{name} = __builtin_malloc({size});", spelling.as_deref().unwrap_or("char ")));
-        self.line(format!("__VERIFIER_assume({name} != 0);"));
+        // What a static holds is no leak.
+        self.line(format!("static {}*{name};", spelling.as_deref().unwrap_or("char ")));
+        self.line(format!("{name} = __VERIFIER_allocate({size});"));
         self.line(format!("__VERIFIER_nondet_memory({name}, {size});"));
         match (extent, &pointee.kind) {
+            (Extent::Ample, _) if bytes == 1 && pointee.is_const => self.line(format!("{name}[{count} - 1] = 0;")),
             (Extent::String, _) => self.line(format!("{name}[{count} - 1] = 0;")),
             (Extent::Until(_), _) => self.line(format!("{other} = (void *) ((char *) {name} + {size});")),
             (Extent::Fixed(1), &TypeKind::Record(record)) if spelling.is_some() => {
@@ -352,10 +359,22 @@ impl Writer<'_> {
             (Some(block), _) if signature.result.is_void() && (lower.contains("free") || lower.contains("dealloc")) => {
                 (format!("__builtin_free({block});"), "is free")
             }
-            (_, Some(value)) => (format!("return {value};"), "returns any value and does nothing else"),
-            _ if signature.result.is_void() => (String::new(), "does nothing"),
-            _ => ("return 0;".into(), "returns zero and does nothing else"),
+            (_, Some(value)) => {
+                (format!("return {value};"), "returns any value, and writes only to the numbers that it is given")
+            }
+            _ if signature.result.is_void() => (String::new(), "writes only to the numbers that it is given"),
+            _ => ("return 0;".into(), "returns zero, and writes only to the numbers that it is given"),
         };
+        let fills = types.iter().enumerate().filter_map(|(index, ty)| {
+            let pointee = ty
+                .pointee()
+                .filter(|pointee| !pointee.is_const && pointee.is_arithmetic() && !does.starts_with("is "))?;
+            let count =
+                types.get(index + 1).filter(|next| next.integer().is_some() && self.types.size(pointee) == Some(1));
+            let size = count.map_or(format!("sizeof *a{index}"), |_| format!("a{}", index + 1));
+            Some(format!("if (a{index}) __VERIFIER_nondet_memory(a{index}, {size}); "))
+        });
+        let body = fills.collect::<String>() + &body;
         let (name, rest) = (
             self.fresh(&format!("any_{wanted}")),
             if signature.is_variadic && !types.is_empty() { ", ..." } else { "" },

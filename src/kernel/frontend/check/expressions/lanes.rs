@@ -252,11 +252,11 @@ impl Checker {
                 .iter()
                 .any(|own| matches!(&own.node, SpecifierQualifier::TypeSpecifier(own) if own.node == word))
         };
-        if !has(TypeSpecifier::Complex) || !has(TypeSpecifier::Bool) {
+        if !has(TypeSpecifier::Complex) || !has(TypeSpecifier::Signed) || !has(TypeSpecifier::Unsigned) {
             return Ok(None);
         }
         let whole = self.expr(expression)?;
-        self.part(whole, has(TypeSpecifier::Signed).into()).map(Some)
+        self.part(whole, has(TypeSpecifier::Short).into()).map(Some)
     }
 
     fn part(&mut self, whole: Expr, index: u64) -> Checked<Expr> {

@@ -14,7 +14,8 @@ impl<'t> Lowering<'t> {
     /// Ends the runs in which the call passes or gets a value that is not modelled.
     pub(super) fn refuse_mismatch(&mut self, routine: &Routine, site: &CallSite<'t>) {
         // The verifiers' functions have no fixed types, and the lowering's own calls have no source.
-        if (routine.is_model && library::is_for_verification(&routine.name))
+        if (routine.is_model
+            && (library::is_for_verification(&routine.name) || routine.name == library::ASSEMBLY_OUTPUT))
             || site.arguments.iter().any(|argument| argument.source.is_none())
         {
             return;

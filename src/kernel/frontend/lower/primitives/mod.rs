@@ -85,6 +85,7 @@ impl<'t> Lowering<'t> {
         match (name, &arguments[..]) {
             ("malloc", [size]) => self.allocate_on_heap(name, size.clone(), site),
             ("calloc", [count, size]) => self.allocate_array(count.clone(), size.clone(), site),
+            (library::ALLOCATE, [size]) => self.allocate("calloc", Storage::Heap, size.clone(), site),
             ("alloca", [size]) => self.allocate(name, Storage::Alloca, size.clone(), site),
             ("__mc_allocate", [size]) => self.allocate("block", Storage::Local, size.clone(), site),
             ("__mc_allocate_on_heap", [size]) => self.allocate("malloc", Storage::Heap, size.clone(), site),

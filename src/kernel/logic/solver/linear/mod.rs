@@ -102,6 +102,9 @@ pub(super) fn solve(terms: &[Term], value: &mut dyn FnMut(Term) -> u128) -> Find
     }
 }
 
+/// A variable, the side and the value of the bound for each of its two cases, and the reason for the split.
+type BrokenSplit = (Variable, [(usize, i128); 2], Reason);
+
 impl Problem<'_> {
     /// `branch` is the reason for the next branch.
     fn search(&mut self, branch: Reason) -> Result<(), Failure> {
@@ -128,7 +131,7 @@ impl Problem<'_> {
     }
 
     /// A variable whose value a split rules out, and two bounds of which one must hold. The outer `None` is an overflow.
-    fn broken_split(&self) -> Option<Option<(Variable, [(usize, i128); 2], Reason)>> {
+    fn broken_split(&self) -> Option<Option<BrokenSplit>> {
         count_work(self.splits.len() as u64 / 2);
         for &(variable, split, reason) in &self.splits {
             let (numerator, denominator) = self.simplex.value(variable)?;

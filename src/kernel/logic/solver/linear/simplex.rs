@@ -54,6 +54,9 @@ pub(super) fn combine(a: i128, first: &Sum, b: i128, second: &Sum) -> Option<Sum
     sum.iter().all(|term| term.1.unsigned_abs() < 1 << 100).then_some(sum)
 }
 
+/// A variable, the side of its bound, and that bound.
+type BrokenBound = (Variable, usize, (i128, Reason));
+
 impl Simplex {
     pub fn add_variable(&mut self, value: i128) -> Variable {
         self.bounds.push([None; 2]);
@@ -123,7 +126,7 @@ impl Simplex {
     }
 
     /// The outer `None` is an overflow.
-    fn broken_bound(&self) -> Option<Option<(Variable, usize, (i128, Reason))>> {
+    fn broken_bound(&self) -> Option<Option<BrokenBound>> {
         count_work(self.rows.len() as u64 / 4);
         for variable in self.rows.iter().positions(Option::is_some) {
             let (value, scale) = self.value(variable)?;
