@@ -19,7 +19,9 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-SECONDS = 60
+SECONDS = 30
+# The exit code of `timeout`, which ends the whole process group.
+TIMED_OUT = 124
 SANITIZER = r"runtime error: |ERROR: AddressSanitizer"
 # What the program or its checker says when it shows each fault.
 SYMPTOMS = {
@@ -51,21 +53,19 @@ def replay(harness: Path, label: str, folder: Path, moved: Sequence[str] = ()) -
 
     def run(command: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
-            ["bash", "-c", f"{command}; exit $?"],
+            ["timeout", str(SECONDS), "bash", "-c", f"{command}; exit $?"],
             cwd=folder,
             check=False,
             capture_output=True,
             text=True,
             errors="replace",
-            timeout=SECONDS,
         )
 
-    try:
-        built = run(build)
-        if built.returncode != 0:
-            return f"gcc fails: {built.stderr[-300:]}"
-        done = run(start)
-    except subprocess.TimeoutExpired:
+    built = run(build)
+    if built.returncode != 0:
+        return f"gcc fails: {built.stderr[-300:]}"
+    done = run(start)
+    if done.returncode == TIMED_OUT:
         return "it does not end"
     if done.returncode != 0 and re.search(SYMPTOMS.get(label, SANITIZER), done.stderr):
         return "shown"

@@ -1,8 +1,8 @@
 - entry_type: invariant_set
   metadata:
     format_version: "2.0"
-    uuid: 55bbfba8-bc8b-4862-bc2f-5a511c9647e9
-    creation_time: "2026-12-31T01:00:42+00:00"
+    uuid: b5089b2d-c842-4eb9-bd01-7211620519c6
+    creation_time: "2026-12-31T02:08:13+00:00"
     producer:
       name: mc
       version: "0.2.0"
@@ -26,4 +26,4 @@
         function: main
       value: sent == received
       format: c_expression
-# mc checksum 56a34b9c3b158dfd060978d777efad6c5cc4b176951b7a03fb4aaed9c650c897
+# mc checksum 27492490db9611eb3d13e67bab2d7182adca52b6e138d4885c2a37d22c62a323

@@ -1,8 +1,8 @@
 - entry_type: violation_sequence
   metadata:
     format_version: "2.0"
-    uuid: 66c28267-0e95-4983-9958-47bccca25923
-    creation_time: "2026-12-31T01:00:42+00:00"
+    uuid: 6438ba85-ca9c-4f4a-ae0d-ec982f0f60fe
+    creation_time: "2026-12-31T02:08:13+00:00"
     producer:
       name: mc
       version: "0.2.0"
@@ -269,4 +269,4 @@
           line: 20
           column: 7
           function: main
-# mc checksum d8b851028070e3560a95fb79db7584371b417f89ade95f6bcabfa9bd7c48e6b1
+# mc checksum c1ad28c4da9993cccee7cf93c768fc9b379b6eecb8702ce0b283445939284bb0

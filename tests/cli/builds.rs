@@ -64,8 +64,8 @@ fn flags_are_applied() {
 fn other_flags_and_compilers_are_refused_by_name() {
     let project = Project::new();
     for flag in [
-        "-fshort-enums",
-        "-fpack-struct=2",
+        "-fshort-wchar",
+        "-fpack-struct",
         "-fshort-wchar",
         "-funsigned-bitfields",
         "-mx32",
@@ -76,7 +76,7 @@ fn other_flags_and_compilers_are_refused_by_name() {
         "-fexec-charset=IBM1047",
         "-std=c++17",
         "-xc++",
-        "--target=aarch64-linux-gnu",
+        "--target=mips-linux-gnu",
         "-Wl,--wrap=malloc",
         "-Xlinker --defsym=f=g",
         "-specs=nano.specs",
@@ -86,7 +86,7 @@ fn other_flags_and_compilers_are_refused_by_name() {
     ] {
         verify(&project, &format!("gcc {flag}"), crate::SAFE).is_refused(&format!("a.c is compiled with {flag},"));
     }
-    verify(&project, "gcc -Wp,-fshort-enums", crate::SAFE).is_refused("-fshort-enums");
+    verify(&project, "gcc -Wp,-fshort-wchar", crate::SAFE).is_refused("-fshort-wchar");
     for compiler in
         ["armeb-none-eabi-gcc", "x86_64-w64-mingw32-gcc", "x86_64-linux-gnux32-gcc", "avr-gcc", "g++", "cl.exe"]
     {

@@ -153,7 +153,7 @@ fn only_a_proper_end_or_a_failed_assumption_is_safe() {
     assert_eq!(["return 0;", "exit(1); reach_error();"].map(ending), [Ending::Finished, Ending::Finished]);
     let assumed = ending("int no = 0; __VERIFIER_assume(no); reach_error();");
     assert!(matches!(assumed, Ending::AssumptionFailed(_)) && assumed.is_safe());
-    let others = ["for (;;);", "__VERIFIER_nondet_int();", "__asm__(\"hlt\");", "reach_error();"].map(ending);
+    let others = ["for (;;);", "__VERIFIER_nondet_int();", "__builtin_frame_address(0);", "reach_error();"].map(ending);
     assert!(
         matches!(others, [Ending::OutOfSteps, Ending::Abandoned, Ending::Unsupported { .. }, Ending::Violation { .. }]),
         "{others:?}"

@@ -72,7 +72,7 @@ int atexit(void *handler) {
 div_t div(int x, int y) { return (div_t){ x / y, x % y }; }
 ldiv_t ldiv(long x, long y) { return (ldiv_t){ x / y, x % y }; }
 lldiv_t lldiv(long long x, long long y) { return (lldiv_t){ x / y, x % y }; }
-lldiv_t imaxdiv(long long x, long long y) { return lldiv(x, y); }
+lldiv_t imaxdiv(long long x, long long y) { return (lldiv_t){ x / y, x % y }; }
 long long imaxabs(long long x) { return llabs(x); }
 int abs(int x) { return x < 0 ? -x : x; }
 long labs(long x) { return x < 0 ? -x : x; }

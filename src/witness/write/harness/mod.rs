@@ -31,6 +31,16 @@ __attribute__((noreturn, unused)) static void mc_leave(const char *message, int 
 pub(super) const SANITIZER_OPTIONS: &str =
     "const char *__asan_default_options(void) { return \"detect_stack_use_after_return=1:detect_leaks=0\"; }\n";
 
+/// AddressSanitizer gives an empty block one byte, which must be marked for an access to show.
+const ALLOCATOR: &str = "extern void *memalign(__SIZE_TYPE__, __SIZE_TYPE__);
+extern void __asan_poison_memory_region(void *, __SIZE_TYPE__) __attribute__((weak));
+void *__VERIFIER_allocate(__SIZE_TYPE__ size) {
+  void *block = __builtin_memset(memalign(16, size), 0, size);
+  if (!size && __asan_poison_memory_region) __asan_poison_memory_region(block, 1);
+  return block;
+}
+";
+
 /// The largest object that a program may declare and leave undefined.
 const EXTERNAL_BYTES: u32 = 1 << 16;
 
@@ -131,11 +141,7 @@ pub(super) fn definition(undefined: &Undefined, choices: &Choices, error_functio
         (true, _, _) if is_assumption(name) => {
             format!("void {name}(int holds) {{ if (!holds) mc_leave(\"an assumption fails\\n\", 0); }}")
         }
-        (true, ALLOCATE, _) => {
-            format!(
-                "void *{name}(__SIZE_TYPE__ size) {{\n  extern void *memalign(__SIZE_TYPE__, __SIZE_TYPE__);\n  return __builtin_memset(memalign(16, size), 0, size);\n}}"
-            )
-        }
+        (true, ALLOCATE, _) => return ALLOCATOR.into(),
         (true, FILL_FUNCTION, _) => return fill_function(choices),
         (true, _, _) => format!("long long {name}() {{ return 0; }}"),
         (false, _, Some(&value)) => format!("{} {name} = {};", type_name(value.ty), literal(value)),
