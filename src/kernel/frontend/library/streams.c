@@ -315,3 +315,5 @@ long getline(char **line, size_t *room, int *stream) { return getdelim(line, roo
 long __getdelim(char **line, size_t *room, int delimiter, int *stream) { return getdelim(line, room, delimiter, stream); }
 int __overflow(int *stream, int c) { return fputc(c, stream); }
 int __uflow(int *stream) { return fgetc(stream); }
+int _IO_getc(int *stream) { return fgetc(stream); }
+int _IO_putc(int c, int *stream) { return fputc(c, stream); }
