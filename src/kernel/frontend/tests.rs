@@ -124,9 +124,10 @@ fn every_model_is_valid_and_lowers() {
         let calls = library::names().unique().filter_map(|name| {
             let tree::Entity::Routine(model) = checker.model(&name)? else { return None };
             let count = checker.tree.routines[model].signature.parameters.as_ref().map_or(0, Vec::len);
-            // With the prefix, an undeclared function has its real type.
+            // With the prefix, an undeclared function has its real type, but its model is read before the structs.
             let name = name.trim_start_matches("__builtin_");
-            Some(format!("if (any()) __builtin_{name}({});", vec!["0"; count].join(", ")))
+            let prefix = if ["stat", "fstat", "lstat", "readdir"].contains(&name) { "" } else { "__builtin_" };
+            Some(format!("if (any()) {prefix}{name}({});", vec!["0"; count].join(", ")))
         });
         let source = format!("{structs} int main(void) {{ {} }}", calls.collect::<String>());
         assert_eq!(checker.take_faults().first().map(|fault| &fault.message), None);
