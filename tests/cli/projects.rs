@@ -46,7 +46,8 @@ fn each_function_gets_its_own_verdict() {
     let levels: Vec<_> = log["runs"][0]["results"].as_array().unwrap().iter().map(|result| &result["level"]).collect();
     assert_eq!(levels, ["error", "error", "note"]);
     let harness = format!("mc-output/{}/harness.c", result["functions"][1]["details"].as_str().unwrap());
-    assert!(project.run_harness(&harness).contains("heap-buffer-overflow"));
+    let report = project.run_harness(&harness);
+    assert!(report.contains("WRITE of size 1") && report.contains(" in terminate "), "{report}");
     let run = project.run("mc check lib --function-timeout 60");
     assert!(run.ends("FALSE(valid-deref)", 10).stdout.contains("division by zero"), "{run:#?}");
 }
