@@ -52,7 +52,7 @@ const FORMATTING: [&str; 9] = [
     "__mc_put_double",
 ];
 
-const FILES: [&str; 14] = [
+const FILES: [&str; 15] = [
     include_str!("primitives.c"),
     include_str!("builtins.c"),
     include_str!("string.c"),
@@ -67,6 +67,7 @@ const FILES: [&str; 14] = [
     include_str!("scanning.c"),
     include_str!("options.c"),
     include_str!("wide.c"),
+    include_str!("threads.c"),
 ];
 const STREAM_FUNCTIONS: [&str; 14] = [
     "clearerr", "feof", "ferror", "fflush", "fgetc", "fgets", "fputc", "fputs", "fread", "fwrite", "getc", "getchar",
