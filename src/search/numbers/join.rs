@@ -71,6 +71,8 @@ pub(crate) struct Join<'a> {
     basis: Echelon,
     /// Each value's pack, its form without its constant, and how the sides differ in it.
     members: Vec<(usize, Linear, Change)>,
+    /// The forms of the members whose values differ between the sides.
+    moved: Vec<Linear>,
     /// Forms that are zero on both sides, although none of their unknowns was a combination of earlier ones.
     equations: Vec<Linear>,
     templates: IndexMap<Linear, Template<'a>, FxBuildHasher>,
@@ -81,8 +83,21 @@ pub(crate) struct Join<'a> {
 impl<'a> Join<'a> {
     pub fn new(sides: [Numbers; 2], mode: Mode, has_slopes: bool) -> Self {
         let result = Numbers { next: sides[0].next.max(sides[1].next), ..Numbers::default() };
-        let (shared, images, basis, members, equations, templates) = Default::default();
-        Self { sides, mode, has_slopes, result, shared, images, basis, members, equations, templates, has_grown: false }
+        let (shared, images, basis, members, moved, equations, templates) = Default::default();
+        Self {
+            sides,
+            mode,
+            has_slopes,
+            result,
+            shared,
+            images,
+            basis,
+            members,
+            moved,
+            equations,
+            templates,
+            has_grown: false,
+        }
     }
 
     /// Keeps a form that both sides have, if it can stay as it is. All of these must come before any other value.
@@ -155,6 +170,7 @@ impl<'a> Join<'a> {
         };
         if !form.terms.is_empty() {
             self.members.push((pack, form.without_constant(), Change::Form));
+            self.moved.extend((sets[0] != sets[1]).then(|| form.without_constant()));
         }
         form
     }
@@ -355,7 +371,11 @@ impl<'a> Join<'a> {
             [form.clone(), form.over(form.stride())].map(|form| (*pack, (form, *differs)))
         });
         let members = members.into_group_map();
-        for (_, pack) in members.into_iter().sorted_by_key(|(pack, _)| *pack) {
+        for (_, mut pack) in members.into_iter().sorted_by_key(|(pack, _)| *pack) {
+            // Each member comes twice. Where some must be left out, a loop's counter and its bound should not be.
+            if pack.len() > 2 * MOST_PAIRED {
+                pack.sort_by_key(|member| !self.moved.contains(&member.0));
+            }
             let pack = pack
                 .into_iter()
                 .sorted_by_key(|member| member.1)

@@ -136,6 +136,14 @@ impl Writer<'_> {
         }
         let (maps, step) =
             (self.analysis.encoding.maps(cell.region), self.analysis.regions.all[cell.region].cell_size());
+        // A pointer among bytes makes large formulas, and its plane has the other members of its struct too.
+        let is_loaded = |at| self.analysis.consulted.borrow().pointers.contains(&(site_of(code), at));
+        if maps.objects.is_none()
+            && cell.value.object.is_some()
+            && offset.value().is_some_and(|at| !is_loaded(Some(at)) && !is_loaded(None))
+        {
+            return None;
+        }
         let index =
             |distance: i128| Some(self.object(code).concat(self.value(&(offset + distance), self.pointer_bits())?));
         let parts: Vec<Term> = (0..cell.size)

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::Analysis;
+use super::first_checks::first_checks;
 use super::liveness::Liveness;
 use super::object::Cell;
 use super::state::{State, Value, site_of};
@@ -198,11 +199,34 @@ impl Analysis<'_> {
     }
 
     fn arrive(&self, flow: &mut Flow, stack: StackId, head: LocId, states: Vec<State>) -> Vec<State> {
-        for mut state in states {
+        for mut state in self.pass_first_checks(head, states) {
             self.drop_dead_variables(&mut state, head);
             flow.arrivals.push((Point::At(stack, head), self.without_clutter(state)));
         }
         Vec::new()
+    }
+
+    /// In a safe program, the checks with which a loop begins hold at its head. A proof may take that as a guess, since
+    /// the kernel follows the way there exactly.
+    fn pass_first_checks(&self, head: LocId, mut states: Vec<State>) -> Vec<State> {
+        for check in first_checks(self.program, head).into_iter().filter(|_| self.guesses) {
+            let mut passing = Vec::new();
+            for state in states {
+                let mut parts = self.focus(state.clone(), &self.program.edges[check.test].op);
+                let Some(part) = parts.pop().filter(|_| parts.is_empty()) else {
+                    passing.push(state);
+                    continue;
+                };
+                let mut outcomes = self.split(part, check.condition);
+                outcomes.swap(0, usize::from(!check.holds));
+                match outcomes {
+                    [failing, mut rest] if !failing.is_empty() && rest.len() == 1 => passing.append(&mut rest),
+                    _ => passing.push(state),
+                }
+            }
+            states = passing;
+        }
+        states
     }
 
     /// A variable that gives the place of a terminator stays, although it is dead: a formula can name the place only by it.

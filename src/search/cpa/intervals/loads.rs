@@ -135,6 +135,9 @@ impl Analysis<'_> {
         if self.table(site_of(code), region).is_none() || plane(region).is_shadow {
             self.consulted.borrow_mut().planes.insert((site_of(code), plane(region)));
         }
+        if size == Ty::Pointer.bytes(self.program.machine) {
+            self.consulted.borrow_mut().pointers.insert((site_of(code), offset.value()));
+        }
         let is_inside = state.numbers.is_at_most(&0.into(), &offset)
             && state.numbers.is_at_most(&(&offset + i128::from(size)), &object.size);
         is_inside.then_some(Access { code, object, region, offset })

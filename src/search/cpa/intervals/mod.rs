@@ -5,6 +5,7 @@
 mod cases;
 mod conditions;
 mod evaluate;
+mod first_checks;
 mod flow;
 mod join;
 mod liveness;
@@ -83,6 +84,9 @@ struct Analysis<'a> {
     regions: &'a Regions,
     precision: &'a Precision,
     recorder: Option<&'a Recorder>,
+    /// Whether it may take for granted that the first checks of a loop pass. Its states are then of use only for a
+    /// proof of the whole program, and its alarms may be too few, so the last precision does without.
+    guesses: bool,
     partitions: RefCell<partition::Partitions>,
     initial_objects: RefCell<FxHashMap<SiteId, Rc<object::Object>>>,
     consulted: RefCell<Consulted>,
@@ -95,6 +99,8 @@ struct Analysis<'a> {
 struct Consulted {
     sites: BTreeSet<SiteId>,
     planes: BTreeSet<(SiteId, object::Plane)>,
+    /// The offsets of the pointers that were loaded. `None` stands for any.
+    pointers: BTreeSet<(SiteId, Option<i128>)>,
 }
 
 /// A state at a point.
@@ -141,7 +147,8 @@ impl<'a> Intervals<'a> {
         Ok(Self { encoding, packs, fixed, is_fixed: fixed_regions, liveness, footprints })
     }
 
-    /// Adds the functions that recurse to those that the precision summarises.
+    /// Adds the functions that recurse to those that the precision summarises. Only the search for a proof of the whole
+    /// program has a recorder.
     pub fn analyse(&'a self, precision: &mut Precision, recorder: Option<&Recorder>) -> Result<Fixpoint, Stop> {
         loop {
             let (program, regions, own) = (self.encoding.program, &self.encoding.facts.regions, precision.clone());
@@ -152,6 +159,7 @@ impl<'a> Intervals<'a> {
                 regions,
                 precision: &own,
                 recorder,
+                guesses: recorder.is_some() && own.finest != Kind::Constant,
                 partitions,
                 initial_objects,
                 consulted,

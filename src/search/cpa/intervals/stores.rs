@@ -105,6 +105,7 @@ impl Analysis<'_> {
                 .borrow_mut()
                 .planes
                 .extend([Plane::cells(id), Plane::shadow(id)].map(|plane| (site_of(*code), plane)));
+            self.consulted.borrow_mut().pointers.insert((site_of(*code), None));
             let (shift, fixed) = (
                 numbers.resolve(&(to - &start)),
                 original.cells_over(numbers.bounds(&start).0, numbers.bounds(&end).1),
