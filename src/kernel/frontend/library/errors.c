@@ -1,4 +1,4 @@
-// The texts of errors, and the functions that print them and exit. The locale is "C".
+// The texts of errors, their translations, and the functions that print them and exit. The locale is "C".
 
 // By their numbers on Linux. Two numbers are not used.
 const char __mc_messages[134][50] = {
@@ -99,3 +99,15 @@ void error(int status, int number, const char *format, ...) {
     if (status)
         exit(status);
 }
+
+// <libintl.h>. The "C" locale has no translations.
+char *gettext(const char *message) { return strlen(message), message; }
+char *dgettext(const char *domain, const char *message) { return gettext(message); }
+char *dcgettext(const char *domain, const char *message, int category) { return gettext(message); }
+char *ngettext(const char *one, const char *many, unsigned long count) { return gettext(count == 1 ? one : many); }
+char *dcngettext(const char *domain, const char *one, const char *many, unsigned long count, int category) {
+    return ngettext(one, many, count);
+}
+// Each gives a string of the library's, which nothing here relies on.
+char *textdomain(const char *domain) { return __mc_assuming("the names that textdomain and bindtextdomain return are not used"), "messages"; }
+char *bindtextdomain(const char *domain, const char *folder) { return textdomain(domain); }

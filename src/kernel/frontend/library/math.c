@@ -137,8 +137,36 @@ real logb$(real x) {
     return x == 0 ? -__builtin_inf$() : !__mc_isfinite$(x) ? x * x : (frexp$(x, &exponent), exponent - 1);
 }
 
-// Seven digits and their power of ten are exact in each type, so the quotient is rounded once. Any other number is
-// approximated.
+// A decimal number of up to 19 digits is computed as a long double, with a bound on the error. Where all that lies within
+// the bound rounds to one normal value, that is the result. Any other number is approximated.
+real __mc_long_decimal$(const unsigned char *s, const unsigned char *stop) {
+    unsigned long long digits = 0;
+    unsigned exponent = 0, written = 0, has_point = 0;
+    // The bytes end these loops, and not `stop`, so that a proof sees that they stay within the string.
+    for (; digits < 1000000000000000000 && exponent + 512 > 1 && (*s - 48U < 10 || (*s == '.' && !has_point)); s++)
+        if (*s == '.')
+            has_point = 1;
+        else
+            digits = 10 * digits + (*s - 48U), exponent -= has_point;
+    if (s != stop && (*s == 'e' || *s == 'E')) {
+        _Bool is_small = s[1] == '-';
+        for (s += s[1] == '-' || s[1] == '+' ? 2 : 1; written < 512 && *s - 48U < 10; s++)
+            written = 10 * written + (*s - 48U);
+        exponent += is_small ? -written : written;
+    }
+    unsigned size = exponent >> 31 ? -exponent : exponent;
+    // Each of these 19 constants and operations is off by at most 2^-64 of its value. Up to 10^27 only the last is.
+    long double power = (size & 1 ? 1e1L : 1) * (size & 2 ? 1e2L : 1) * (size & 4 ? 1e4L : 1) * (size & 8 ? 1e8L : 1)
+        * (size & 16 ? 1e16L : 1) * (size & 32 ? 1e32L : 1) * (size & 64 ? 1e64L : 1) * (size & 128 ? 1e128L : 1)
+        * (size & 256 ? 1e256L : 1);
+    long double near = exponent >> 31 ? digits / power : digits * power, error = size <= 27 ? 0x1p-62L : 0x1p-59L;
+    _Bool is_normal = sizeof(real) == 4 ? near > 0x1p-125L & near < 0x1p127L : near > 0x1p-1021L & near < 0x1p1023L;
+    if (s == stop && size < 512 && sizeof(real) <= 8 && is_normal && (real)(near * (1 - error)) == (real)(near * (1 + error)))
+        return near;
+    return __mc_errno = __mc_approximate_int(), __mc_approximate$();
+}
+
+// Seven digits and their power of ten are exact in each type, so the quotient is rounded once.
 real __mc_parse_float$(const char *text, char **end) {
     const unsigned char *s = text;
     while (isspace(*s))
@@ -154,15 +182,14 @@ real __mc_parse_float$(const char *text, char **end) {
             __mc_errno = 22;
         return 0;
     }
+    const unsigned char *start = s;
     unsigned digits = 0, scale = 0;
     for (unsigned count = 0; s < stop && count < 7 && (isdigit(*s) || *s == '.'); s++)
         if (*s == '.')
             scale = 1;
         else
             digits = 10 * digits + (*s - 48U), scale *= 10, count++;
-    if (s < stop)
-        return __mc_errno = __mc_approximate_int(), __mc_approximate$();
-    real value = (real)digits / (scale ? scale : 1);
+    real value = s < stop ? __mc_long_decimal$(start, stop) : (real)digits / (scale ? scale : 1);
     return is_negative ? -value : value;
 }
 

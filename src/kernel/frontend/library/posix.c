@@ -203,6 +203,34 @@ void siglongjmp(void *saved, int value) {
     __mc_longjmp(saved, value);
 }
 
+// A nested function has one trampoline, which serves the first call of the outer function that takes its address.
+void __mc_bind_trampoline(_Bool *is_own, _Bool *is_taken) {
+    if (*is_taken && !*is_own)
+        __mc_unsupported("the address of a nested function in a second call of the function around it");
+    *is_own = *is_taken = 1;
+}
+
+// Only Linux's requests that mean the same for all descriptors, and those for a terminal's size. A driver's own request
+// may follow pointers in its argument.
+int ioctl(int descriptor, unsigned long request, ...) {
+    enum { TIOCGWINSZ = 0x5413, TIOCSWINSZ, FIONREAD = 0x541b, FIONBIO = 0x5421, FIONCLEX = 0x5450, FIOCLEX };
+    if (request == FIONCLEX || request == FIOCLEX)
+        return fsync(descriptor);
+    if (request != TIOCGWINSZ && request != TIOCSWINSZ && request != FIONREAD && request != FIONBIO)
+        __mc_unsupported("this request of ioctl");
+    __builtin_va_list rest;
+    __builtin_va_start(rest, request);
+    char *block = __builtin_va_arg(rest, char *);
+    __builtin_va_end(rest);
+    size_t size = request == TIOCGWINSZ || request == TIOCSWINSZ ? 8 : 4;
+    block[0], block[size - 1];
+    if (request == TIOCSWINSZ || request == FIONBIO)
+        return __mc_output_bytes(block, size), fsync(descriptor);
+    if (fsync(descriptor))
+        return -1;
+    return __VERIFIER_nondet_memory(block, size), 0;
+}
+
 // Only the commands that take a number, or none, are modelled.
 int fcntl(int descriptor, int command, ...) {
     if (command + 0U > 4 && command != 1030)

@@ -126,27 +126,25 @@ int atoi(const char *s) {
     return value;
 }
 
-// Whether the text begins with the word, which is in lower case.
-_Bool __mc_begins_with(const unsigned char *s, const char *word) {
-    for (; *word; s++, word++)
-        if ((*s | 32) != *word)
-            return 0;
-    return 1;
+// Whether the byte is this letter in either case. Unlike a mask, equalities show a proof that it is no terminator.
+_Bool __mc_is_letter(unsigned char c, unsigned char lower) { return c == lower || c == lower - 32; }
+_Bool __mc_begins_with(const unsigned char *s, char first, char second, char third) {
+    return __mc_is_letter(s[0], first) && __mc_is_letter(s[1], second) && __mc_is_letter(s[2], third);
 }
 
 // The end of a floating number without its sign, in the "C" locale. It is the start if there is none.
 char *__mc_end_of_float(const unsigned char *start) {
     const unsigned char *s = start;
-    if (__mc_begins_with(s, "inf"))
-        return s + (__mc_begins_with(s, "infinity") ? 8 : 3);
-    if (__mc_begins_with(s, "nan")) {
+    if (__mc_begins_with(s, 'i', 'n', 'f'))
+        return s + (__mc_begins_with(s + 3, 'i', 'n', 'i') && __mc_is_letter(s[6], 't') && __mc_is_letter(s[7], 'y') ? 8 : 3);
+    if (__mc_begins_with(s, 'n', 'a', 'n')) {
         if (s[3] != '(')
             return s + 3;
         for (s += 4; isalnum(*s) || *s == '_';)
             s++;
         return *s == ')' ? s + 1 : start + 3;
     }
-    _Bool is_hex = s[0] == '0' && (s[1] | 32) == 'x' && (isxdigit(s[2]) || (s[2] == '.' && isxdigit(s[3])));
+    _Bool is_hex = s[0] == '0' && __mc_is_letter(s[1], 'x') && (isxdigit(s[2]) || (s[2] == '.' && isxdigit(s[3])));
     _Bool has_digit = 0, has_point = 0;
     for (s += 2 * is_hex;; s++)
         if (is_hex ? isxdigit(*s) : isdigit(*s))
@@ -157,7 +155,7 @@ char *__mc_end_of_float(const unsigned char *start) {
             break;
     if (!has_digit)
         return start;
-    if ((*s | 32) != (is_hex ? 'p' : 'e'))
+    if (is_hex ? !__mc_is_letter(*s, 'p') : !__mc_is_letter(*s, 'e'))
         return s;
     const unsigned char *digit = s[1] == '+' || s[1] == '-' ? s + 2 : s + 1;
     while (isdigit(*digit))

@@ -143,15 +143,3 @@ int *wcsstr(const int *s, const int *part) {
             return 0;
     return s;
 }
-
-// <libintl.h>. The "C" locale has no translations.
-char *gettext(const char *message) { return strlen(message), message; }
-char *dgettext(const char *domain, const char *message) { return gettext(message); }
-char *dcgettext(const char *domain, const char *message, int category) { return gettext(message); }
-char *ngettext(const char *one, const char *many, unsigned long count) { return gettext(count == 1 ? one : many); }
-char *dcngettext(const char *domain, const char *one, const char *many, unsigned long count, int category) {
-    return ngettext(one, many, count);
-}
-// Each gives a string of the library's, which nothing here relies on.
-char *textdomain(const char *domain) { return __mc_assuming("the names that textdomain and bindtextdomain return are not used"), "messages"; }
-char *bindtextdomain(const char *domain, const char *folder) { return textdomain(domain); }
