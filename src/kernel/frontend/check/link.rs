@@ -128,7 +128,8 @@ impl Checker {
             .tree
             .routines
             .iter_enumerated()
-            .filter(|(_, routine)| routine.name == name && routine.body.is_some() && !routine.is_model);
+            .filter(|(_, routine)| routine.name == name && routine.body.is_some() && !routine.is_model)
+            .filter(|(id, _)| !self.nested_routines.contains(id));
         let rank = |&id: &RoutineId| match self.tree.routines[id].body.as_ref().filter(|_| prefers_first_file) {
             Some(body) => self.unit_of(body),
             None => usize::from(self.externals.get(name) != Some(&Entity::Routine(id))),

@@ -20,11 +20,12 @@ use std::rc::Rc;
 use index_vec::IndexVec;
 use lang_c::ast;
 use lang_c::span::Span;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use conditions::TypedCondition;
 pub(super) use link::Linked;
 
+use self::declarations::nested::{Closure, Nested};
 use self::declarations::symbols::Symbols;
 use super::layout::Types;
 use super::syntax::{Extent, Pragma, SourceMap, Unit};
@@ -56,6 +57,10 @@ pub(super) struct Checker {
     units: Vec<(u32, Rc<str>)>,
     /// For the parameters that are declared as arrays.
     declared_lengths: FxHashMap<ObjectId, u64>,
+    /// The nested functions and their trampolines, which only the functions around them can call.
+    nested_routines: FxHashSet<RoutineId>,
+    /// For each nested function whose address is taken, its trampoline with that one's statics.
+    trampolines: FxHashMap<RoutineId, (RoutineId, Vec<ObjectId>)>,
     lanes_types: Vec<Type>,
     va_list: Option<Type>,
     faults: Vec<Fault>,
@@ -77,6 +82,9 @@ struct UnitState {
     /// The pragmas that have not been attributed to a function yet.
     pragmas: Vec<(Pragma, Extent)>,
     function: Option<statements::FunctionState>,
+    /// Those that it is nested in, the outermost first.
+    outer_functions: Vec<statements::FunctionState>,
+    closure: Closure,
     /// What the body or initialiser under way refers to.
     uses: Vec<Use>,
     /// Assignments to the lengths of variable arrays, which the construct under way has yet to run.
@@ -95,7 +103,8 @@ struct UnitState {
 struct Scope {
     names: FxHashMap<String, Symbol>,
     tags: FxHashMap<String, Type>,
-    local_labels: FxHashMap<String, LabelId>,
+    /// Each with the function that declares it.
+    local_labels: FxHashMap<String, (LabelId, RoutineId)>,
     hoisted: Vec<ObjectId>,
     /// How many named labels the function had when the scope opened.
     earlier_labels: usize,
@@ -108,6 +117,8 @@ struct Scope {
 enum Symbol {
     Object(ObjectId, Type),
     Routine(RoutineId, Rc<Signature>),
+    /// A nested function that uses locals of the functions around it.
+    Nested(Rc<Nested>),
     Enumerator(u128, Type),
     Typedef(Type),
 }
@@ -136,6 +147,8 @@ impl Checker {
             paths: Vec::new(),
             units: Vec::new(),
             declared_lengths: FxHashMap::default(),
+            nested_routines: FxHashSet::default(),
+            trampolines: FxHashMap::default(),
             lanes_types: Vec::new(),
             va_list: None,
             faults: Vec::new(),

@@ -23,6 +23,8 @@ pub(super) struct FunctionState {
     pub variadic: Option<ObjectId>,
     pub named_labels: usize,
     pub effects: Effects,
+    /// What comes before the body.
+    pub prologue: Vec<Statement>,
     result: Type,
     labels: FxHashMap<String, LabelId>,
     /// The parts around the current point that no jump may enter: statement expressions, and the scopes of variable
@@ -72,6 +74,7 @@ impl Checker {
             variadic,
             named_labels: 0,
             effects: Effects::default(),
+            prologue: Vec::new(),
             result: signature.result.clone(),
             labels: FxHashMap::default(),
             sealed: Vec::new(),
@@ -91,6 +94,7 @@ impl Checker {
             );
             this.contents(body, out)?;
             let function = this.function(at)?;
+            out.splice(..0, function.prologue.drain(..));
             function.gotos.iter().try_for_each(|(label, sealed, at)| match function.placed.get(label) {
                 None => Err(Fault::new("a jump to a label that is not defined", *at)),
                 Some(Some(part)) if !sealed.contains(part) => Err(jump_into_sealed(*at)),
@@ -108,8 +112,15 @@ impl Checker {
         Body { parameters: parameters.objects, variadic, block, uses, effects, addressed_labels, at }
     }
 
-    fn function(&mut self, at: Extent) -> Checked<&mut FunctionState> {
+    pub(super) fn function(&mut self, at: Extent) -> Checked<&mut FunctionState> {
         self.unit.function.as_mut().ok_or_else(|| Fault::new("a statement outside a function", at))
+    }
+
+    fn function_or_outer(&mut self, outer: Option<usize>, at: Extent) -> Checked<&mut FunctionState> {
+        match outer {
+            Some(position) => Ok(&mut self.unit.outer_functions[position]),
+            None => self.function(at),
+        }
     }
 
     fn block_in(
@@ -173,10 +184,26 @@ impl Checker {
         LabelId::new(self.label_count)
     }
 
+    pub(super) fn local_label(&self, name: &str) -> Option<(LabelId, RoutineId)> {
+        self.unit.scopes.iter().rev().find_map(|scope| scope.local_labels.get(name)).copied()
+    }
+
+    /// The position among the outer functions of the one that has declared the label.
+    fn outer_owner(&self, name: &str) -> Option<usize> {
+        let (_, owner) = self.local_label(name)?;
+        self.unit.outer_functions.iter().position(|outer| outer.routine == owner)
+    }
+
+    pub(super) fn goto(&mut self, label: LabelId, at: Extent) -> Checked<StatementKind> {
+        let function = self.function(at)?;
+        function.gotos.push((label, function.sealed.clone(), at));
+        Ok(StatementKind::Goto(label))
+    }
+
     fn named_label(&mut self, name: &str, at: Extent) -> Checked<LabelId> {
         let fresh = self.new_label();
-        match self.unit.scopes.iter().rev().find_map(|scope| scope.local_labels.get(name)) {
-            Some(&local) => Ok(local),
+        match self.local_label(name) {
+            Some((local, _)) => Ok(local),
             None => Ok(*self.function(at)?.labels.entry(name.to_owned()).or_insert(fresh)),
         }
     }
@@ -184,14 +211,15 @@ impl Checker {
     /// Labels lie in one object, so that they can be subtracted. A jump to any of them is taken to come from nowhere sealed.
     pub(super) fn label_address(&mut self, name: &str, at: Extent) -> Checked<Expr> {
         let (label, byte) = (self.named_label(name, at)?, Type { is_const: true, ..self.types().char().into() });
-        let (object, mut labels) = match self.function(at)?.addressed_labels.take() {
+        let owner = self.outer_owner(name);
+        let (object, mut labels) = match self.function_or_outer(owner, at)?.addressed_labels.take() {
             Some(known) => known,
             None => (self.add_object("(labels)".into(), Type::void(), Duration::Text(Vec::new())), Vec::new()),
         };
         labels.extend((!labels.contains(&label)).then_some(label));
         let index = Expr::constant(labels.iter().position(|&own| own == label).unwrap_or(0) as u128, Type::int(), at);
         self.tree.objects[object].ty = byte.array(Length::Fixed(labels.len() as u64));
-        let function = self.function(at)?;
+        let function = self.function_or_outer(owner, at)?;
         function.gotos.push((label, Vec::new(), at));
         function.addressed_labels = Some((object, labels));
         let start = self.rvalue(self.object_place(object, at))?;
@@ -255,9 +283,10 @@ impl Checker {
             ast::Statement::For(repetition) => StatementKind::Block(self.for_loop(&repetition.node, at)?),
             ast::Statement::Goto(name) => {
                 let label = self.named_label(&name.node.name, at)?;
-                let function = self.function(at)?;
-                function.gotos.push((label, function.sealed.clone(), at));
-                StatementKind::Goto(label)
+                match self.jump_outwards(label, at)? {
+                    Some(jump) => StatementKind::Expr(jump),
+                    None => self.goto(label, at)?,
+                }
             }
             ast::Statement::Continue => {
                 StatementKind::Goto(*self.function(at)?.continues.last().ok_or_else(misplaced)?)
@@ -286,13 +315,17 @@ impl Checker {
         }
         for name in names {
             let label = self.new_label();
-            self.scope().local_labels.insert(name.clone(), label);
+            let owner = self.unit.function.as_ref().map(|function| function.routine);
+            self.scope().local_labels.extend(owner.map(|owner| (name.clone(), (label, owner))));
         }
         true
     }
 
     fn label(&mut self, label: &ast::Label, at: Extent) -> Checked<StatementKind> {
         let range = match label {
+            ast::Label::Identifier(name) if self.outer_owner(&name.node.name).is_some() => {
+                return Err(Fault::gap("a label of a nested function that an outer one declares", at));
+            }
             ast::Label::Identifier(name) => {
                 let label = self.named_label(&name.node.name, at)?;
                 let function = self.function(at)?;

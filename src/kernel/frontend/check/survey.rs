@@ -73,7 +73,7 @@ impl Checker {
             all_uses.iter().filter(|used| matches!(used, Use::RoutineAddress(_))).filter_map(reference).collect();
         let unasked =
             tree.constructors.iter().chain(&tree.destructors).map(|&(_, routine)| Use::Call(routine)).collect_vec();
-        let (shared, pointer_uses) = (self.digest_outside_bodies(&all_uses), self.pointer_uses(0));
+        let shared = self.digest_outside_bodies(&all_uses).chain_update(self.pointer_uses(0).describe_casts());
         let definition = |(position, &entity): (usize, &Entity)| {
             let (mut digest, mut layout, mut place) = (shared.clone(), Sha256::new(), None);
             let name = match entity {
@@ -84,8 +84,8 @@ impl Checker {
                 && let Some(body) = &tree.routines[id].body
             {
                 digest.update(&text[(body.at.start - base) as usize..(body.at.end - base) as usize]);
-                digest.update(self.harness(id, body, &pointer_uses).map(|harness| harness.text).unwrap_or_default());
-                let span = self.sources.span(body.at).filter(|span| !self.sources.files[span.file].is_system);
+                let is_own = !self.nested_routines.contains(&id);
+                let span = self.sources.span(body.at).filter(|span| is_own && !self.sources.files[span.file].is_system);
                 span.into_iter().for_each(|span| {
                     layout.update(format!("{} {}", span.start.line, self.sources.files[span.file].text(span)))
                 });
@@ -108,7 +108,9 @@ impl Checker {
     /// Waivers, pragmas and writes to volatile objects act beyond the function that they stand in.
     fn digest_outside_bodies(&self, uses: &[Use]) -> Sha256 {
         let ((base, text), mut digest, mut end) = (&self.units[0], Sha256::new(), 0);
-        let bodies = self.tree.routines.iter().filter(|routine| !routine.is_model).flat_map(|routine| &routine.body);
+        let routines = self.tree.routines.iter_enumerated();
+        let outermost = routines.filter(|(id, routine)| !routine.is_model && !self.nested_routines.contains(id));
+        let bodies = outermost.flat_map(|(_, routine)| &routine.body);
         for at in bodies.map(|body| body.at).sorted_by_key(|at| at.start) {
             digest.update(&text[end..(at.start - base) as usize]);
             end = (at.end - base) as usize;

@@ -32,6 +32,8 @@ pub(in crate::kernel::frontend) mod marker {
     pub const COMPUTED_GOTO: &str = "__mc_computed_goto";
     /// An expression for the body of a function that the parser cannot read.
     pub const UNREADABLE: &str = "__mc_unreadable";
+    /// A call that initialises a nested function, with its body as a statement expression.
+    pub const NESTED: &str = "__mc_nested";
     /// The whole text of an `asm goto`.
     pub const JUMP: &str = "__mc_jump";
     /// A declaration for assembly outside functions, which has the text as its label.
@@ -383,8 +385,9 @@ impl<'p, 'a> Rewriter<'p, 'a> {
             self.set(at, format!("int {} __asm__", marker::ASSEMBLY));
             return;
         }
-        let is_specifier =
-            |word| matches!(word, "static" | "extern" | "register" | "auto" | "const" | "volatile" | "inline");
+        if let Some(open) = self.nested_body(at, type_names).filter(|_| nest == Nest::Block) {
+            self.wrap(open, format!("= {} ( ( {{", marker::NESTED), self.closers[open], ") ) ;");
+        }
         let name = at + (at..).take_while(|&at| is_specifier(self.word(at))).count();
         let starts_declaration =
             name > at || (nest == Nest::File && self.before(at) != "}") || self.defines_function(name);
@@ -397,6 +400,21 @@ impl<'p, 'a> Rewriter<'p, 'a> {
         {
             self.set(name, format!("int {}", self.pieces[name].text));
         }
+    }
+
+    /// The brace that opens the body, if a function is defined here with a type or a specifier in front.
+    fn nested_body(&self, at: usize, type_names: &FxHashSet<&str>) -> Option<usize> {
+        let first = self.word(at);
+        let is_type =
+            is_type_keyword(first) || matches!(first, "struct" | "union" | "enum") || type_names.contains(first);
+        let is_declarator = |at: usize| self.is_name(at) || matches!(self.word(at), "*" | "(" | "[");
+        let mut parts = self.outermost(at, usize::MAX);
+        let open = (self.is_name(at) && (is_type || is_specifier(first)))
+            .then(|| parts.find(|&end| !is_declarator(end)))??;
+        let parameters = self.outermost(at, open).last()?;
+        let follows_name = parameters > at + 1 && (self.is_name(parameters - 1) || self.before(parameters) == ")");
+        let is_statement = self.outermost(at, open).any(|word| is_statement_keyword(self.word(word)));
+        (self.word(open) == "{" && self.word(parameters) == "(" && follows_name && !is_statement).then_some(open)
     }
 
     fn defines_function(&self, name: usize) -> bool {
@@ -457,6 +475,14 @@ pub(super) fn give_up_body(pieces: &mut [Piece], at: usize) -> bool {
         rewriter.set(at, format!("{} ;", marker::UNREADABLE));
     }
     is_body
+}
+
+fn is_specifier(word: &str) -> bool {
+    matches!(word, "static" | "extern" | "register" | "auto" | "const" | "volatile" | "inline")
+}
+
+fn is_statement_keyword(word: &str) -> bool {
+    matches!(word, "if" | "else" | "while" | "for" | "do" | "switch" | "return" | "sizeof")
 }
 
 /// Whether a declaration can start with this word and go on with a bracket.

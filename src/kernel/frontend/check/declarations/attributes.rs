@@ -76,6 +76,7 @@ impl Checker {
             (marker::ALIGNAS, Some(Expression::SizeOfVal(operand))) => align(self.integer_constant(&operand.node.0)?)?,
             (marker::ALIGNAS, Some(Expression::SizeOfTy(name))) => {
                 let ty = self.type_name(&name.node.0)?;
+                self.require_fixed_alignment(self.types().alignment(&ty).into(), at)?;
                 align(self.types().alignment(&ty).into())?;
             }
             (name, given) => match (name.trim_matches('_'), given) {
@@ -156,7 +157,7 @@ impl Checker {
     pub(super) fn with_attributes(&mut self, ty: Type, attributes: &Attributes) -> Type {
         let ty = with_promises(ty, &attributes.promises);
         match attributes.vector_size.map(|size| size as u32) {
-            Some(size @ ..=16)
+            Some(size @ ..=64)
                 if ty.is_arithmetic()
                     && self.types().machine.processor == Processor::X86
                     && (self.types().is_lp64() || size != 8) =>

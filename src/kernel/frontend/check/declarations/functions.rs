@@ -14,6 +14,22 @@ use crate::kernel::frontend::types::{Promises, Signature, Type, TypeKind};
 use crate::kernel::frontend::{Fault, library};
 
 impl Checker {
+    pub(super) fn new_routine(&self, name: String, signature: Rc<Signature>) -> Routine {
+        Routine {
+            name,
+            signature,
+            body: None,
+            substitute: None,
+            binding: None,
+            promises: Promises::default(),
+            is_model: self.unit.is_model,
+            is_in_system_header: false,
+            never_returns: false,
+            is_weak: false,
+            unsupported: None,
+        }
+    }
+
     pub fn routine_named(
         &mut self,
         name: &str,
@@ -22,19 +38,7 @@ impl Checker {
         at: Extent,
     ) -> Checked<RoutineId> {
         let entity = self.entity(name, is_internal, |this, symbol| {
-            Entity::Routine(this.tree.routines.push(Routine {
-                name: symbol,
-                signature: signature.clone(),
-                body: None,
-                substitute: None,
-                binding: None,
-                promises: Promises::default(),
-                is_model: this.unit.is_model,
-                is_in_system_header: false,
-                never_returns: false,
-                is_weak: false,
-                unsupported: None,
-            }))
+            Entity::Routine(this.tree.routines.push(this.new_routine(symbol, signature.clone())))
         });
         let Entity::Routine(routine) = entity else { return Err(two_kinds(name, at)) };
         self.tree.routines[routine].is_weak |= self.binding(name) == Binding::Weak;
@@ -130,7 +134,7 @@ impl Checker {
         }
     }
 
-    fn old_style_parameters(
+    pub(super) fn old_style_parameters(
         &mut self,
         parameters: &mut Parameters,
         declarations: &[Node<ast::Declaration>],

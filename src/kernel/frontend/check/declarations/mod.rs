@@ -4,6 +4,7 @@ mod attributes;
 pub(super) mod declarators;
 mod functions;
 mod initializers;
+pub(super) mod nested;
 mod records;
 pub(super) mod symbols;
 
@@ -41,6 +42,10 @@ impl Checker {
             return Err(Fault::gap(what, at));
         }
         for item in &node.declarators {
+            if let Some(body) = nested::body_of(&item.node) {
+                self.nested_function(&specifiers, item, body)?;
+                continue;
+            }
             let mut declared = self.declarator(&specifiers, Some(&item.node.declarator), at)?;
             if declared.name == marker::ASSEMBLY {
                 self.note_assembly(&literal::decode_name(&declared.attributes.label.unwrap_or_default()), at);
@@ -64,6 +69,9 @@ impl Checker {
             );
             match &specifiers.storage {
                 Some(Class::Typedef) => self.define_type(declared)?,
+                Some(Class::Auto) if declared.ty.signature().is_some() => {
+                    return Err(Fault::gap("a declaration of a nested function", at));
+                }
                 _ if declared.ty.signature().is_some() => drop(self.declare_routine(&declared, &specifiers)?),
                 Some(Class::Extern) => self.linked_object(&declared, &specifiers, initializer, at)?,
                 _ if self.is_file_scope() => self.linked_object(&declared, &specifiers, initializer, at)?,
@@ -137,7 +145,9 @@ impl Checker {
         at: Extent,
     ) -> Checked<()> {
         let Declared { name, attributes, .. } = declared;
-        self.declare_symbol(declared)?;
+        if !self.alias_object(declared) {
+            self.declare_symbol(declared)?;
+        }
         let is_internal = specifiers.storage == Some(Class::Static) && !attributes.is_weak_reference;
         let entity = self.entity(name, is_internal, |this, symbol| {
             Entity::Object(this.add_object(symbol, declared.ty.clone(), Duration::External))

@@ -7,6 +7,7 @@ use lang_c::span::{Node, Span};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::attributes::runs_unasked;
+use super::declarators::Declared;
 use crate::kernel::frontend::check::{Checked, Checker};
 use crate::kernel::frontend::syntax::{Extent, Pragma, Unit, literal};
 use crate::kernel::frontend::tree::{Binding, Duration, Entity, RoutineId};
@@ -126,6 +127,30 @@ impl Checker {
         Ok(())
     }
 
+    /// Makes the name stand for an earlier object in this file, if it is a new alias that no other file can replace.
+    /// Other files cannot use the alias, because their compiler takes the two for different objects.
+    pub(super) fn alias_object(&mut self, Declared { name, attributes, .. }: &Declared) -> bool {
+        let Some(target) = attributes.alias.as_ref().filter(|_| !attributes.is_weak_reference) else { return false };
+        let is_strong = |name| self.binding(name) == Binding::Strong;
+        let is_new = !self.unit.linked.contains_key(name) && !self.unit.symbols.labels.contains_key(name);
+        let is_defined =
+            self.unit.linked.get(target).is_some_and(|entity| {
+                matches!(entity, Entity::Object(_)) && self.unit.symbols.defined.contains(entity)
+            });
+        if !(is_new && is_defined && is_strong(name) && is_strong(target)) {
+            return false;
+        }
+        self.refuse_alias(name);
+        self.unit.symbols.labels.insert(name.clone(), target.clone());
+        true
+    }
+
+    fn refuse_alias(&mut self, name: &str) {
+        let create = |this: &mut Self, symbol| Entity::Object(this.add_object(symbol, Type::int(), Duration::External));
+        let entity = self.entity(name, false, create);
+        self.refuse(entity, format!("`{name}`, which is another name of an object"));
+    }
+
     pub fn binding(&self, name: &str) -> Binding {
         if self.unit.symbols.weak.contains(name) { Binding::Weak } else { Binding::Strong }
     }
@@ -178,13 +203,7 @@ impl Checker {
                         self.aliases.push((id, self.unit.base..self.unit.base + self.unit.text.len() as u32));
                     }
                 }
-                Some(Entity::Object(_)) => {
-                    let create = |this: &mut Self, symbol| {
-                        Entity::Object(this.add_object(symbol, Type::int(), Duration::External))
-                    };
-                    let entity = self.entity(name, false, create);
-                    self.refuse(entity, format!("`{name}`, which is another name of an object"));
-                }
+                Some(Entity::Object(_)) => self.refuse_alias(name),
                 None => return Err(Fault::new(format!("an alias of `{target}`, which the file does not define"), *at)),
             }
         }

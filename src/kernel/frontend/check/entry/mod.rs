@@ -1,21 +1,24 @@
 //! The harness for an entry function that takes pointers. It is C, and is read as the end of the function's file.
 
+mod callbacks;
 mod roles;
 mod uses;
 mod writer;
 
+use indexmap::IndexSet;
 use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 
 pub(super) use uses::PointerUses;
 
 use super::{Checker, Symbol};
-use crate::kernel::frontend::tree::{Body, RoutineId};
+use crate::kernel::frontend::tree::{Body, Duration, RoutineId, Use};
 use crate::kernel::frontend::types::TypeKind;
 use crate::kernel::frontend::{ENTRY_FUNCTION, LoadError, syntax};
 use crate::kernel::program::SourceFile;
 use crate::task::Stop;
 use roles::Slot;
-use uses::Converted;
+use uses::{Holder, Usage};
 use writer::{DEPTH, Writer};
 
 pub(crate) struct Harness {
@@ -36,6 +39,31 @@ impl Checker {
         PointerUses::of(&self.tree, bodies.filter(|body| self.unit_of(body) == unit))
     }
 
+    /// The bodies of the function and of all that it may call, other than the library's.
+    fn reachable_bodies(&self, entry: RoutineId) -> Vec<&Body> {
+        let (mut uses, mut bodies) = (IndexSet::<_, FxBuildHasher>::from_iter([Use::Call(entry)]), Vec::new());
+        let mut next = 0;
+        while let Some(&used) = uses.get_index(next) {
+            match used {
+                Use::RoutineAddress(routine) => uses.extend([Use::Call(routine)]),
+                Use::Call(routine) => {
+                    let routine = &self.tree.routines[self.tree.resolve(routine)];
+                    let body = routine.body.as_ref().filter(|_| !routine.is_model);
+                    uses.extend(body.iter().flat_map(|body| &body.uses));
+                    bodies.extend(body);
+                }
+                Use::Object(object) | Use::ObjectAddress(object)
+                    if let Duration::Static { uses: more, .. } = &self.tree.objects[object].duration =>
+                {
+                    uses.extend(more)
+                }
+                _ => {}
+            }
+            next += 1;
+        }
+        bodies
+    }
+
     pub(super) fn needs_harness(&self, entry: RoutineId) -> bool {
         let routine = &self.tree.routines[entry];
         let mut types =
@@ -44,19 +72,18 @@ impl Checker {
             && types.any(|ty| self.types().leaves(ty).is_none() || roles::has_pointers(self.types(), ty))
     }
 
-    pub(super) fn harness(&self, entry: RoutineId, body: &Body, uses: &PointerUses) -> Result<Harness, Stop> {
-        let (routine, scope) = (&self.tree.routines[entry], &self.file_scopes[self.unit_of(body)]);
-        let slots = body.parameters.iter().map(|id| {
-            let object = &self.tree.objects[*id];
-            let known_length = self.declared_lengths.get(id).copied().or((!uses.spreading.contains(id)).then_some(1));
-            Slot {
-                name: object.name.clone(),
-                ty: uses.real_type(&object.ty, Converted::Variable(*id)),
-                may_be_null: uses.tested.contains(id),
-                known_length,
-            }
+    fn harness(&self, entry: RoutineId, body: &Body) -> Result<Harness, Stop> {
+        let (routine, unit) = (&self.tree.routines[entry], self.unit_of(body));
+        let uses = PointerUses::of(&self.tree, self.reachable_bodies(entry).into_iter());
+        let (uses, scope) = (&uses.with_casts_of(self.pointer_uses(unit)), &self.file_scopes[unit]);
+        let slots = body.parameters.iter().map(|id| Slot {
+            name: self.tree.objects[*id].name.clone(),
+            ty: self.tree.objects[*id].ty.clone(),
+            usage: Usage { is_read: true, ..uses.usage(&Holder::Variable(*id)) },
+            declared_length: self.declared_lengths.get(id).copied(),
         });
-        let slots = slots.collect_vec();
+        let holders = body.parameters.iter().copied().map(Holder::Variable).collect_vec();
+        let slots = roles::with_real_types(self.types(), uses, slots.collect(), &holders);
         let typedefs = scope.names.iter().filter_map(|(name, symbol)| {
             if let Symbol::Typedef(ty) = symbol { Some((name.clone(), ty)) } else { None }
         });
@@ -70,7 +97,7 @@ impl Checker {
         // The shortest name comes last, and so stays.
         let records = records.sorted_by_key(|(_, name)| std::cmp::Reverse((name.len(), name.clone()))).collect();
         let (taken, callbacks, lines) = (scope.names.keys().cloned().collect(), Vec::new(), Vec::new());
-        let mut writer = Writer { types: self.types(), uses, records, taken, callbacks, lines, indent: 1 };
+        let mut writer = Writer { types: self.types(), uses, records, taken, callbacks, lines, indent: 1, objects: 0 };
         let refusal = |position: usize| {
             Stop::Unsupported(format!("`{}` as a parameter of the entry function", slots[position].name))
         };
@@ -118,7 +145,7 @@ impl Checker {
     pub fn harness_of(&self, name: &str, prefers_first_file: bool) -> Result<(Harness, usize), LoadError> {
         let entry = self.entry(name, prefers_first_file)?;
         let body = self.tree.routines[entry].body.as_ref().expect("an entry function has a body");
-        Ok((self.harness(entry, body, &self.pointer_uses(self.unit_of(body)))?, self.unit_of(body)))
+        Ok((self.harness(entry, body)?, self.unit_of(body)))
     }
 
     /// Reads the harness in the scope of its function's file. Gives the function that it defines.

@@ -4,15 +4,17 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::roles::{self, Extent, Slot};
-use super::uses::{Converted, PointerUses};
+use super::uses::{Holder, PointerUses, Usage};
 use crate::kernel::frontend::layout::Types;
-use crate::kernel::frontend::types::{Length, Rank, RecordId, Signature, Type, TypeKind};
+use crate::kernel::frontend::types::{Length, Rank, RecordId, Type, TypeKind};
 use crate::kernel::program::FloatKind;
 
 /// How many structs deep pointers lead.
 pub(super) const DEPTH: usize = 3;
 /// How many structs the arguments lead to, roughly. Those that are linked to their like are not counted.
 const MOST_OBJECTS: usize = 64;
+/// Beyond this many, even a pointer that the code never tests is null.
+const MOST_NEEDED_OBJECTS: usize = 256;
 /// Where nothing tells a buffer's size.
 const AMPLE_BYTES: u64 = 4096;
 /// Offsets within a buffer of this size fit an `int`.
@@ -29,14 +31,31 @@ pub(super) struct Writer<'a> {
     pub callbacks: Vec<String>,
     pub lines: Vec<String>,
     pub indent: usize,
+    /// How many structs it has made.
+    pub objects: usize,
 }
 
-/// What is left for the objects behind a pointer, and the struct that holds it.
+/// What is left for the objects behind a pointer, and where it lies.
 #[derive(Clone)]
 struct Room {
     depth: usize,
     objects: usize,
-    holder: Option<(String, RecordId)>,
+    is_member: bool,
+    /// The variables for the structs that lead to it, the outermost first.
+    path: Vec<(String, RecordId)>,
+}
+
+impl Room {
+    /// For each of so many new structs.
+    fn deeper(&self, structs: usize) -> Self {
+        Self { depth: self.depth.saturating_sub(1), objects: self.objects.saturating_sub(1) / structs, ..self.clone() }
+    }
+}
+
+/// How many elements a pointer leads to. `other` is the expression for the length or the end, with its type.
+struct Size<'t> {
+    extent: Extent,
+    other: Option<(String, &'t Type)>,
 }
 
 impl Writer<'_> {
@@ -53,7 +72,8 @@ impl Writer<'_> {
             }
             names.push(name);
         }
-        let sentences = self.fill(slots, &names, &Room { depth: DEPTH + 1, objects: MOST_OBJECTS, holder: None });
+        let room = Room { depth: DEPTH, objects: MOST_OBJECTS, is_member: false, path: Vec::new() };
+        let sentences = self.fill(slots, &names, &room);
         Ok((names, sentences))
     }
 
@@ -86,7 +106,7 @@ impl Writer<'_> {
     }
 
     /// A call that gives any value of the type, if there is one.
-    fn any(&self, ty: &Type) -> Option<String> {
+    pub fn any(&self, ty: &Type) -> Option<String> {
         let name = match &ty.kind {
             TypeKind::Integer(own) => match own.rank {
                 Rank::Bool => "bool".into(),
@@ -108,7 +128,7 @@ impl Writer<'_> {
         self.lines.push("  ".repeat(self.indent) + &text);
     }
 
-    fn fresh(&mut self, wanted: &str) -> String {
+    pub fn fresh(&mut self, wanted: &str) -> String {
         let words = wanted
             .split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
             .filter(|word| !word.is_empty())
@@ -122,12 +142,15 @@ impl Writer<'_> {
     /// Gives the pointers among the slots, which are at these places, their targets. The numbers hold any value already.
     fn fill(&mut self, slots: &[Slot], places: &[String], room: &Room) -> Vec<String> {
         let types = self.types;
-        let pointers = slots.iter().filter(|slot| roles::has_pointers(types, &slot.ty)).count();
+        let leads_on = |slot: &&Slot| slot.usage.is_read && slot.ty.pointee().is_some_and(Type::is_record);
+        let pointers = slots.iter().filter(leads_on).count();
         let room = Room { objects: room.objects / pointers.max(1), ..room.clone() };
         let extents = (0..slots.len())
             .map(|position| slots[position].ty.pointee().map(|_| roles::extent(types, slots, position)))
             .collect_vec();
-        let is_length = |position| extents.contains(&Some(Extent::Counted(position)));
+        let is_length = |position| {
+            [Extent::Counted(position), Extent::Few(position)].iter().any(|own| extents.contains(&Some(*own)))
+        };
         let mut sentences = Vec::new();
         for position in (0..slots.len()).sorted_by_key(|&position| !is_length(position)) {
             let (slot, place) = (&slots[position], &places[position]);
@@ -137,21 +160,23 @@ impl Writer<'_> {
             match extents[position] {
                 _ if extents.contains(&Some(Extent::Until(position))) => {}
                 Some(extent) => {
-                    let may_be_null = slot.may_be_null && !is_length(position);
+                    let may_be_null = slot.usage.is_tested && !is_length(position);
                     let other = match extent {
-                        Extent::Counted(other) => length(other),
-                        Extent::Until(other) => places[other].clone(),
-                        _ => String::new(),
+                        Extent::Counted(other) | Extent::Few(other) => {
+                            let ty = &slots[other].ty;
+                            Some((length(other), ty.pointee().unwrap_or(ty)))
+                        }
+                        Extent::Until(other) => Some((places[other].clone(), &slots[other].ty)),
+                        _ => None,
                     };
-                    let target = self.point(slot, place, (extent, &other), may_be_null, &room);
+                    let slot = Slot { usage: Usage { is_tested: may_be_null, ..slot.usage }, ..slot.clone() };
+                    let target = self.point(&slot, place, Size { extent, other }, &room);
                     sentences.push(format!("`{}` {}{target}", slot.name, if may_be_null { "is null or " } else { "" }));
                 }
-                None if roles::is_position(&slot.name) && slot.ty.integer().is_some() && room.holder.is_some() => {
-                    let lengths =
+                None if roles::is_position(&slot.name) && slot.ty.integer().is_some() && room.is_member => {
+                    let length =
                         (0..slots.len()).find(|&other| is_length(other) && slots[other].ty.integer().is_some());
-                    lengths.into_iter().for_each(|other| {
-                        self.line(format!("__VERIFIER_assume({place} >= 0 && {place} <= {});", places[other]))
-                    });
+                    length.into_iter().for_each(|other| self.assume_at_most(place, &slot.ty, &places[other]));
                 }
                 None => self.complete(slot, place, &room),
             }
@@ -159,26 +184,29 @@ impl Writer<'_> {
         sentences
     }
 
+    fn assume_at_most(&mut self, number: &str, ty: &Type, most: &str) {
+        let Some(integer) = ty.integer() else { return };
+        let low = integer.signed.then(|| format!("{number} >= 0"));
+        let is_needed = most.parse::<i128>().ok().is_none_or(|most| integer.holds(most + 1));
+        let condition = low.into_iter().chain(is_needed.then(|| format!("{number} <= {most}"))).join(" && ");
+        if !condition.is_empty() {
+            self.line(format!("__VERIFIER_assume({condition});"));
+        }
+    }
+
     /// Makes a valid value of the arbitrary bytes at a place.
     fn complete(&mut self, slot: &Slot, place: &str, room: &Room) {
         match &slot.ty.kind {
-            TypeKind::Integer(own) if own.rank == Rank::Bool && room.holder.is_some() && !slot.ty.is_const => {
+            TypeKind::Integer(own) if own.rank == Rank::Bool && room.is_member && !slot.ty.is_const => {
                 self.line(format!("{place} = __VERIFIER_nondet_bool();"));
             }
-            TypeKind::Record(record) => {
-                let holder = room.holder.clone().or(Some((String::new(), *record)));
-                self.members(&slot.ty, &format!("{place}."), &Room { holder, ..room.clone() });
-            }
+            TypeKind::Record(_) => self.members(&slot.ty, &format!("{place}."), room),
             TypeKind::Array(element, Length::Fixed(length)) if roles::has_pointers(self.types, element) => {
                 self.line(format!("__builtin_memset((void *) {place}, 0, sizeof {place});"));
                 let room = Room { objects: room.objects / (*length as usize).max(1), ..room.clone() };
-                let slot = [Slot {
-                    name: slot.name.clone(),
-                    ty: (**element).clone(),
-                    may_be_null: slot.may_be_null,
-                    known_length: None,
-                }];
-                for index in (0..*length).filter(|_| *length <= MOST_ELEMENTS_WITH_POINTERS) {
+                let is_made = *length <= MOST_ELEMENTS_WITH_POINTERS && slot.usage.is_read;
+                let slot = [slot.within(element)];
+                for index in (0..*length).filter(|_| is_made) {
                     self.fill(&slot, &[format!("{place}[{index}]")], &room);
                 }
             }
@@ -192,41 +220,48 @@ impl Writer<'_> {
         else {
             return;
         };
-        let mut slots = Vec::new();
+        let (room, mut slots, mut holders) = (Room { is_member: true, ..room.clone() }, Vec::new(), Vec::new());
         for field in &layout.fields {
-            let is_recursive = field.ty.pointee().is_some_and(|pointee| pointee.matches(ty));
-            match &field.name {
-                Some(name) => {
-                    let may_be_null = is_recursive || self.uses.tested_members.contains(name);
-                    slots.push(Slot {
-                        name: name.clone(),
-                        ty: self.uses.real_type(&field.ty, Converted::Member(name.clone())),
-                        may_be_null,
-                        known_length: None,
-                    });
-                }
-                None => self.members(&field.ty, prefix, room),
-            }
+            let Some(name) = &field.name else {
+                self.members(&field.ty, prefix, &room);
+                continue;
+            };
+            let holder = Holder::Member(name.clone());
+            let mut usage = self.uses.usage(&holder);
+            usage.is_tested |= field.ty.pointee().is_some_and(|own| own.matches(ty)) && !roles::is_back_link(name);
+            slots.push(Slot { name: name.clone(), ty: field.ty.clone(), usage, declared_length: None });
+            holders.push(holder);
         }
+        let slots = roles::with_real_types(self.types, self.uses, slots, &holders);
         let places = slots.iter().map(|slot| format!("{prefix}{}", slot.name)).collect_vec();
-        self.fill(&slots, &places, room);
+        self.fill(&slots, &places, &room);
     }
 
     /// Makes the pointer's target, and says what that is.
-    fn point(&mut self, slot: &Slot, place: &str, extent: (Extent, &str), may_be_null: bool, room: &Room) -> String {
+    fn point(&mut self, slot: &Slot, place: &str, size: Size, room: &Room) -> String {
         let Some(pointee) = slot.ty.pointee() else { return String::new() };
-        let target =
-            if slot.ty.is_const && room.holder.is_some() { format!("*(void **) &{place}") } else { place.to_owned() };
+        let target = if slot.ty.is_const && room.is_member { format!("*(void **) &{place}") } else { place.to_owned() };
         let record = if let TypeKind::Record(record) = pointee.kind { Some(record) } else { None };
-        let is_link = room.holder.as_ref().is_some_and(|holder| Some(holder.1) == record);
-        if let Some((holder, _)) = room.holder.as_ref().filter(|_| roles::is_back_link(&slot.name) && is_link) {
-            self.line(format!("{target} = {};", if holder.is_empty() { "0" } else { holder }));
+        let is_link = room.path.last().is_some_and(|own| Some(own.1) == record);
+        let outer = room.path.iter().rev().skip(1).find(|outer| Some(outer.1) == record);
+        let leads_back = room.is_member && (roles::is_back_link(&slot.name) || (slot.usage.is_compared && !is_link));
+        let is_optional = slot.usage.is_tested || is_link || outer.is_some() || self.objects > MOST_NEEDED_OBJECTS;
+        let is_full = room.depth == 0 || (room.objects == 0 && room.depth < DEPTH - 1 && !is_link);
+        let mut room = room.clone();
+        if let Some((outer, _)) = outer.filter(|_| leads_back) {
+            self.line(format!("{target} = {outer};"));
             return String::new();
-        } else if record.is_some() && (room.depth <= 1 || (room.objects == 0 && room.depth < DEPTH && !is_link)) {
+        } else if !slot.usage.is_read || (record.is_some() && is_optional && is_full) {
+            self.limit_length(pointee, &size);
             self.line(format!("{target} = 0;"));
             return "is null".into();
+        } else if leads_back && is_link {
+            room.depth = 1;
         }
-        if may_be_null {
+        // Proofs are easier if all runs have the same objects, so one is made even for a pointer that stays null. The
+        // exception is an argument with a length, which may be any number if there is no buffer.
+        let branches = slot.usage.is_tested && !room.is_member && size.other.is_some();
+        if branches {
             self.line(format!("{target} = 0;"));
             self.line("if (__VERIFIER_nondet_bool()) {".into());
             self.indent += 1;
@@ -240,23 +275,33 @@ impl Writer<'_> {
                 self.line(format!("__VERIFIER_assume({stream} != 0);"));
                 (stream, "is an open stream".into())
             }
-            None => self.object(place, pointee, extent, room),
+            None => self.object(slot, place, &size, &room),
         };
-        self.line(format!("{target} = (void *) {value};"));
-        if may_be_null {
+        self.line(match slot.usage.is_tested && !branches {
+            true => format!("{target} = __VERIFIER_nondet_bool() ? (void *) {value} : 0;"),
+            false => format!("{target} = (void *) {value};"),
+        });
+        if branches {
             self.indent -= 1;
             self.line("}".into());
         }
         sentence
     }
 
-    fn object(
-        &mut self,
-        place: &str,
-        pointee: &Type,
-        (extent, other): (Extent, &str),
-        room: &Room,
-    ) -> (String, String) {
+    fn limit_length(&mut self, pointee: &Type, size: &Size) {
+        let most = match size.extent {
+            Extent::Counted(_) => MOST_BYTES / self.types.size(pointee).unwrap_or(1).max(1),
+            Extent::Few(_) => DEPTH as u64,
+            _ => return,
+        };
+        size.other.iter().for_each(|(length, ty)| self.assume_at_most(length, ty, &most.to_string()));
+    }
+
+    /// Gives the variable that points to the new object, and says what that is.
+    fn object(&mut self, slot: &Slot, place: &str, size: &Size, room: &Room) -> (String, String) {
+        let (pointee, extent) = (slot.ty.pointee().unwrap_or(&slot.ty), size.extent);
+        let other = size.other.as_ref().map_or("", |own| &own.0);
+        self.limit_length(pointee, size);
         let step = self.types.size(pointee).filter(|&step| step > 0);
         let spelling = self.spell(pointee).filter(|_| step.is_some() && !pointee.is_void());
         let (name, unit) = (
@@ -270,25 +315,18 @@ impl Writer<'_> {
             }
             Extent::Fixed(count) if step.is_some() => (count.to_string(), format!("points to {count} × {bytes} bytes")),
             Extent::Counted(_) => {
-                self.line(format!("__VERIFIER_assume({other} >= 0 && {other} <= {most});"));
-                (
-                    other.to_owned(),
-                    format!("points to `{other}` {}, up to 1 GiB", if bytes == 1 { "bytes" } else { "elements" }),
-                )
+                let unit = if bytes == 1 { "bytes" } else { "elements" };
+                (other.to_owned(), format!("points to `{other}` {unit}, up to 1 GiB"))
             }
+            Extent::Few(_) => (other.to_owned(), format!("points to `{other}` elements, up to {DEPTH}")),
             Extent::Until(_) | Extent::String => {
-                let length = self.fresh(&format!("{place}_size"));
+                let length = self.fresh(&format!("{place}_length"));
                 self.line(format!("unsigned {length} = __VERIFIER_nondet_uint();"));
-                self.line(format!(
-                    "__VERIFIER_assume({length} >= {} && {length} <= {most});",
-                    u8::from(extent == Extent::String)
-                ));
-                let sentence = if extent == Extent::String {
-                    "is any string".into()
-                } else {
-                    format!("points to the start of what ends at `{other}`")
-                };
-                (length, sentence + ", up to 1 GiB")
+                self.line(format!("__VERIFIER_assume({length} < {most});"));
+                match extent {
+                    Extent::String => (length, "is any string, up to 1 GiB".into()),
+                    _ => (length, format!("points to the start of what ends at `{other}`, up to 1 GiB")),
+                }
             }
             _ => (
                 AMPLE_BYTES.div_ceil(bytes).to_string(),
@@ -301,6 +339,7 @@ impl Writer<'_> {
         };
         let size = match (&spelling, &*count) {
             (Some(_), "1") => format!("sizeof *{name}"),
+            _ if extent == Extent::String => format!("{count} + 1UL"),
             _ if bytes == 1 => count.clone(),
             _ => format!("{count} * {bytes}UL"),
         };
@@ -310,81 +349,31 @@ impl Writer<'_> {
         self.line(format!("__VERIFIER_nondet_memory({name}, {size});"));
         match (extent, &pointee.kind) {
             (Extent::Ample, _) if bytes == 1 && pointee.is_const => self.line(format!("{name}[{count} - 1] = 0;")),
-            (Extent::String, _) => self.line(format!("{name}[{count} - 1] = 0;")),
+            (Extent::String, _) => self.line(format!("{name}[{count}] = 0;")),
             (Extent::Until(_), _) => self.line(format!("{other} = (void *) ((char *) {name} + {size});")),
             (Extent::Fixed(1), &TypeKind::Record(record)) if spelling.is_some() => {
-                let holder =
-                    room.holder.clone().filter(|holder| holder.1 == record).map_or(String::new(), |_| holder_of(place));
-                let room = Room {
-                    depth: room.depth - 1,
-                    objects: room.objects.saturating_sub(1),
-                    holder: Some((holder, record)),
-                };
-                self.members(pointee, &format!("{name}->"), &room);
+                let path = room.path.iter().cloned().chain([(name.clone(), record)]).collect();
+                self.objects += 1;
+                self.members(pointee, &format!("{name}->"), &Room { path, ..room.deeper(1) });
             }
             (Extent::Fixed(1), TypeKind::Pointer(_) | TypeKind::Integer(_)) if spelling.is_some() => {
-                let inner =
-                    Slot { name: place.into(), ty: pointee.unqualified(), may_be_null: false, known_length: None };
-                self.fill(&[inner], &[format!("(*{name})")], room);
+                self.fill(&[slot.within(&pointee.unqualified())], &[format!("(*{name})")], room);
+            }
+            (Extent::Few(_), _) if spelling.is_some() => {
+                for index in 0..DEPTH {
+                    self.line(format!("if ({other} > {index}) {{"));
+                    (self.indent, self.objects) = (self.indent + 1, self.objects + 1);
+                    self.fill(
+                        &[slot.within(&pointee.unqualified())],
+                        &[format!("{name}[{index}]")],
+                        &room.deeper(DEPTH),
+                    );
+                    self.indent -= 1;
+                    self.line("}".into());
+                }
             }
             _ => {}
         }
         (name, sentence)
     }
-
-    /// One whose name says that it allocates or frees does so.
-    fn callback(&mut self, wanted: &str, signature: &Signature) -> (String, String) {
-        let types = signature.parameters.clone().unwrap_or_default();
-        let parameters: Option<Vec<_>> =
-            types.iter().enumerate().map(|(index, ty)| Some(format!("{}a{index}", self.spell(ty)?))).collect();
-        let (Some(parameters), Some(result), false) =
-            (parameters, self.spell(&signature.result), signature.result.is_record())
-        else {
-            return ("0".into(), "is null".into());
-        };
-        let among = |is_pointer| {
-            types.iter().positions(move |ty| ty.pointee().is_some() == is_pointer).map(|index| format!("a{index}"))
-        };
-        let (size, block, lower) = (
-            among(false).map(|name| format!("(unsigned long) {name}")).join(" * "),
-            among(true).next_back(),
-            wanted.to_lowercase(),
-        );
-        let allocates = signature.result.pointee().is_some() && !size.is_empty() && lower.contains("alloc");
-        let (body, does) = match (block, self.any(&signature.result)) {
-            (Some(block), _) if allocates && lower.contains("realloc") => {
-                (format!("return __builtin_realloc({block}, {size});"), "is realloc")
-            }
-            _ if allocates => (format!("return __builtin_malloc({size});"), "is malloc"),
-            (Some(block), _) if signature.result.is_void() && (lower.contains("free") || lower.contains("dealloc")) => {
-                (format!("__builtin_free({block});"), "is free")
-            }
-            (_, Some(value)) => {
-                (format!("return {value};"), "returns any value, and writes only to the numbers that it is given")
-            }
-            _ if signature.result.is_void() => (String::new(), "writes only to the numbers that it is given"),
-            _ => ("return 0;".into(), "returns zero, and writes only to the numbers that it is given"),
-        };
-        let fills = types.iter().enumerate().filter_map(|(index, ty)| {
-            let pointee = ty
-                .pointee()
-                .filter(|pointee| !pointee.is_const && pointee.is_arithmetic() && !does.starts_with("is "))?;
-            let count =
-                types.get(index + 1).filter(|next| next.integer().is_some() && self.types.size(pointee) == Some(1));
-            let size = count.map_or(format!("sizeof *a{index}"), |_| format!("a{}", index + 1));
-            Some(format!("if (a{index}) __VERIFIER_nondet_memory(a{index}, {size}); "))
-        });
-        let body = fills.collect::<String>() + &body;
-        let (name, rest) = (
-            self.fresh(&format!("any_{wanted}")),
-            if signature.is_variadic && !types.is_empty() { ", ..." } else { "" },
-        );
-        self.callbacks.push(format!("static {result}{name}({}{rest}) {{ {body} }}\n", parameters.join(", ")));
-        (name, does.into())
-    }
-}
-
-/// The pointer through which a member is reached.
-fn holder_of(place: &str) -> String {
-    place.rsplit_once("->").map_or(String::new(), |(holder, _)| holder.to_owned())
 }

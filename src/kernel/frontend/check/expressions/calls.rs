@@ -5,7 +5,7 @@ use std::rc::Rc;
 use lang_c::ast::{self, Expression};
 
 use crate::kernel::frontend::check::{Checked, Checker, Symbol};
-use crate::kernel::frontend::syntax::Extent;
+use crate::kernel::frontend::syntax::{Extent, marker};
 use crate::kernel::frontend::tree::{Call, Callee, Entity, Expr, ExprKind, Use};
 use crate::kernel::frontend::types::{Promises, Signature, Type, TypeKind};
 use crate::kernel::frontend::{Fault, library};
@@ -13,7 +13,19 @@ use crate::kernel::frontend::{Fault, library};
 impl Checker {
     pub fn call(&mut self, call: &ast::CallExpression, at: Extent) -> Checked<Expr> {
         let callee = match &call.callee.node {
+            Expression::Identifier(name) if let Some(Symbol::Nested(nested)) = self.lookup(&name.node.name) => {
+                return self.call_nested(&nested.clone(), &call.arguments, at);
+            }
+            Expression::Identifier(name) if name.node.name == "__builtin_shuffle" => {
+                return self.shuffle(&call.arguments, at);
+            }
+            Expression::Identifier(name) if name.node.name == "__builtin_classify_type" => {
+                return self.type_class(&call.arguments, at);
+            }
             Expression::Identifier(name) if let Some(value) = self.builtin(&name.node.name, &call.arguments, at)? => {
+                if name.node.name == marker::ALIGNOF && self.integer_constant(&call.arguments[0])? == 0 {
+                    self.require_fixed_alignment(self.number(&value).unwrap_or(0), at)?;
+                }
                 return Ok(value);
             }
             Expression::Identifier(name) if self.lookup(&name.node.name).is_none() && !self.unit.is_model => {

@@ -231,6 +231,45 @@ impl Checker {
         self.join(steps, values, &ty, at)
     }
 
+    /// `__builtin_shuffle`. Each lane of the mask picks one of the lanes of one or two vectors, modulo their number.
+    pub(super) fn shuffle(&mut self, arguments: &[Node<Expression>], at: Extent) -> Checked<Expr> {
+        let (mut vectors, mut steps, mut lanes) = (self.values(arguments)?, Vec::new(), Vec::new());
+        let shape = |vector: &Expr| self.types().lanes(&vector.ty).filter(|own| !own.is_complex).cloned();
+        let (Some(shape), 2 | 3) = (vectors.first().and_then(shape), vectors.len()) else {
+            return Err(Fault::new("a shuffle of something other than one or two vectors", at));
+        };
+        let (ty, mask) = (vectors[0].ty.clone(), vectors.remove(vectors.len() - 1));
+        for vector in vectors {
+            lanes.extend(self.split(vector, &mut steps)?);
+        }
+        let last = Expr::constant(lanes.len() as u128 - 1, Type::int(), at);
+        let mut values = Vec::new();
+        for index in self.split(mask, &mut steps)? {
+            let (index, mut value) = (self.operation(BinaryOp::And, index, last.clone(), at)?, lanes[0].clone());
+            for (number, lane) in (0..).zip(&lanes).skip(1) {
+                let is_picked =
+                    self.operation(BinaryOp::Equal, index.clone(), Expr::constant(number, Type::int(), at), at)?;
+                let (condition, then, otherwise) = (Box::new(is_picked), Box::new(lane.clone()), Box::new(value));
+                value = Expr::new(
+                    ExprKind::Conditional { condition, mark: at, then, otherwise },
+                    shape.element.clone(),
+                    at,
+                );
+            }
+            values.push(value);
+        }
+        self.join(steps, values, &ty, at)
+    }
+
+    /// gcc lays out a vector at a multiple of its size, but what `_Alignof` says of a wide one depends on `-mavx`.
+    pub fn require_fixed_alignment(&self, alignment: i128, at: Extent) -> Checked<()> {
+        let is_wide = |ty: &Type| self.types().alignment(ty) > 16;
+        match alignment > 16 && self.lanes_types.iter().any(is_wide) {
+            true => Err(Fault::gap("a vector type of more than 16 bytes in `_Alignof` or `_Alignas`", at)),
+            false => Ok(()),
+        }
+    }
+
     /// The array of a vector's lanes, for a subscript.
     pub(super) fn vector_array(&mut self, vector: Expr) -> Checked<Expr> {
         let Some(field) = self.types().layout(&vector.ty).and_then(|layout| layout.fields.first()).cloned() else {

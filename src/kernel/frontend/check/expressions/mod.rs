@@ -3,6 +3,7 @@
 mod builtins;
 mod calls;
 mod characters;
+mod classes;
 pub(super) mod conversions;
 mod lanes;
 mod literals;
@@ -18,7 +19,7 @@ use self::conversions::converted;
 use self::operators::{binary_operation, dereference};
 use super::{Checked, Checker, Symbol, sequence};
 use crate::kernel::frontend::syntax::{Extent, literal, marker};
-use crate::kernel::frontend::tree::{Duration, Entity, Expr, ExprKind, Use};
+use crate::kernel::frontend::tree::{Duration, Entity, Expr, ExprKind};
 use crate::kernel::frontend::types::{Integer, Length, Type, TypeKind};
 use crate::kernel::frontend::{Fault, library};
 use crate::kernel::program::BinaryOp;
@@ -171,10 +172,8 @@ impl Checker {
 
     pub(super) fn designator(&mut self, symbol: Symbol, at: Extent) -> Checked<Expr> {
         match symbol {
-            Symbol::Object(object, ty) => {
-                self.unit.uses.push(Use::Object(object));
-                Ok(Expr::new(ExprKind::Object(object), ty, at))
-            }
+            Symbol::Object(object, ty) => self.named_place(object, ty, at),
+            Symbol::Nested(nested) => self.nested_designator(&nested, at),
             Symbol::Routine(routine, signature) => {
                 Ok(Expr::new(ExprKind::Routine(routine), TypeKind::Function(signature).into(), at))
             }
