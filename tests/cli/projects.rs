@@ -59,6 +59,64 @@ fn a_function_is_false_as_the_project_calls_it() {
     assert!(verdicts(&check(&project, "")).contains(&"ratio FALSE".into()));
 }
 
+fn verdicts_of(source: &str) -> Vec<String> {
+    let project = Project::new();
+    project.write("lib/a.c", source);
+    verdicts(&check(&project, ""))
+}
+
+#[test]
+fn what_a_caller_may_avoid_hides_no_bug() {
+    let source =
+        "int *counter(int a, int b) { int share = a / b, *cell = __builtin_malloc(4); *cell = share; return cell; }";
+    assert_eq!(verdicts_of(source), ["counter FALSE"]);
+}
+
+#[test]
+fn a_loop_is_to_blame_only_for_its_own_bound() {
+    let source =
+        "int own(int skip) { int cells[4]; for (int i = 0; i <= 4; i++) if (i != skip) cells[i] = i; return 0; }
+        int callers(int count) { int cells[4]; for (int i = 0; i < count; i++) cells[i] = i; return 0; }";
+    assert_eq!(verdicts_of(source), ["own FALSE", "callers CONDITIONAL"]);
+}
+
+#[test]
+fn a_pointer_that_is_known_to_be_null_or_freed_is_the_functions_fault() {
+    let source = "struct node { int value; };
+        int reversed(struct node *node) { if (node != 0) return 0; return node->value; }
+        int late(struct node *node) { __builtin_free(node); return node->value; }
+        int sometimes(struct node *node, int reads) { int value = node ? 1 : 0; return reads ? node->value : value; }
+        static struct node *first;
+        void set_up(struct node *node) { first = node; }
+        int too_early(struct node *node) { return node ? 0 : first->value; }";
+    let expected = ["reversed FALSE", "late FALSE", "sometimes CONDITIONAL", "too_early CONDITIONAL", "set_up TRUE"];
+    assert_eq!(verdicts_of(source), expected);
+}
+
+#[test]
+fn an_entry_is_checked_with_the_callers_that_its_verdict_depends_on() {
+    let project = library();
+    assert_eq!(verdicts(&check(&project, "--entry ratio")), ["ratio CONDITIONAL"]);
+    assert_eq!(verdicts(&check(&project, "--entry at")), ["at TRUE", "corner TRUE", "at TRUE"]);
+    project.run("mc check lib --entry absent").is_refused("defines `absent`");
+}
+
+#[test]
+fn a_nested_function_is_checked_with_the_one_around_it() {
+    let source = "int outer(void) { int zero = 0; int inner(int x) { return x / zero; } return inner(1); }";
+    assert_eq!(verdicts_of(source), ["outer FALSE"]);
+}
+
+#[test]
+fn another_build_of_the_same_size_does_not_use_the_cache() {
+    let project = library();
+    let cached = |ending: char| {
+        let script = format!("cp $(command -v mc) own; printf {ending} >> own; ./own check lib --entry twice --json");
+        serde_json::from_str::<Value>(&project.run(&script).stdout).unwrap()["statistics"]["cached"].clone()
+    };
+    assert_eq!([cached('a'), cached('a'), cached('b')], [0, 1, 0]);
+}
+
 #[test]
 fn a_second_run_checks_only_what_an_edit_affects() {
     let project = library();
@@ -115,6 +173,6 @@ fn a_stopped_run_keeps_what_it_has_decided() {
 fn the_printed_harness_compiles_and_gives_the_same_verdict() {
     let project = library();
     project.run("mc harness lib/src/a.c -Ilib/include --entry terminate > own.c; mc header > mc.h");
-    assert_eq!(project.run("gcc -Wall -Werror -Wno-type-limits -I. -Ilib/include -c own.c").stderr, "");
+    assert_eq!(project.run("gcc -Wall -Wtype-limits -Werror -I. -Ilib/include -c own.c").stderr, "");
     project.run("mc verify own.c -Ilib/include").ends("FALSE(valid-deref)", 10);
 }

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use crate::cli::process;
 use crate::cli::seal::Seal;
@@ -21,13 +22,9 @@ struct Entry {
     result: Checked,
 }
 
-/// Tells builds apart that have one version number.
-pub(super) fn version() -> String {
-    format!(
-        "{} {:?}",
-        env!("CARGO_PKG_VERSION"),
-        std::env::current_exe().and_then(fs::metadata).map(|own| own.len()).ok()
-    )
+/// A hash of this executable, which tells apart builds that have one version number.
+pub(super) fn build() -> std::io::Result<String> {
+    Ok(format!("{:02x?}", Sha256::digest(fs::read(std::env::current_exe()?)?)))
 }
 
 impl Cache {

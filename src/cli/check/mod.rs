@@ -51,12 +51,12 @@ pub(super) struct Arguments {
     output: OutputArguments,
 }
 
-pub(super) fn run(arguments: Arguments, quiet: bool) -> Result<u8, Diagnostic> {
+pub(super) fn run(mut arguments: Arguments, quiet: bool) -> Result<u8, Diagnostic> {
     if arguments.worker {
         return worker::serve(arguments);
-    } else if arguments.program.entry.is_some() {
-        return Err(Diagnostic::new("mc check takes no --entry").with_help("mc verify --entry checks one function"));
     }
+    // It only chooses among the jobs, and so is no part of their keys.
+    let entry = arguments.program.entry.take();
     let (start, stop) = (Instant::now(), process::catch_interrupts());
     if let Some((limit, stop)) = arguments.limits.timeout.zip(Some(stop.clone())) {
         std::thread::spawn(move || {
@@ -77,18 +77,23 @@ pub(super) fn run(arguments: Arguments, quiet: bool) -> Result<u8, Diagnostic> {
     if let (Some((_, fault)), true, Ok(())) = (unread.first(), files.is_empty(), stop.check()) {
         return Err(fault.clone());
     }
+    let build = cache::build().map_err(|error| Diagnostic::new(format!("cannot read mc's own executable: {error}")))?;
     let settings = format!(
-        "{} {:?} {:?} {:?}",
-        cache::version(),
+        "{build} {:?} {:?} {:?}",
         plain.signed_overflow,
         arguments.function_timeout,
         arguments.limits.limits().memory_bytes
     );
     let jobs = project::plan(&files, &settings);
+    let wanted = project::needed_for(&jobs, entry.as_deref());
+    if let Some(name) = entry.filter(|_| !wanted.contains(&true) && stop.check().is_ok()) {
+        return Err(Diagnostic::new(format!("no file that was read defines `{name}`")));
+    }
     let cache = Cache(arguments.cache_dir.clone().or(arguments.output.folder().map(|folder| folder.join("cache"))));
     let cached = AtomicUsize::new(0);
     let check = |&(position, job): &(usize, &Job)| {
-        arguments.shard.is_none_or(|(index, count)| position % count == index % count).then(|| {
+        let is_own = arguments.shard.is_none_or(|(index, count)| position % count == index % count);
+        (is_own && wanted[position]).then(|| {
             let known = cache.get(job).inspect(|_| _ = cached.fetch_add(1, Ordering::Relaxed));
             known.unwrap_or_else(|| match worker::check(job, &sources, &stop) {
                 Ok(checked) => cache.put(job, checked),

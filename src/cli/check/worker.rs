@@ -12,9 +12,9 @@ use super::sources::Sources;
 use crate::cli::output::Output;
 use crate::cli::process;
 use crate::report::{self, Report};
-use crate::studies::project::{self, Checked, Job, Standing};
+use crate::studies::project::{self, Checked, Job};
 use crate::task::{Cancel, Diagnostic, Limits, Stop};
-use crate::verify::{self, Options, Verdict};
+use crate::verify::{Options, Verdict};
 
 const PATIENCE: Duration = Duration::from_millis(2);
 const ON_GLOBALS: &str = "globals have their initial values, and no other code runs meanwhile";
@@ -86,17 +86,15 @@ fn check_here(
 ) -> Result<Checked, Diagnostic> {
     let (start, limits) =
         (Instant::now(), Limits { wall_time: arguments.function_timeout, ..arguments.limits.limits() });
-    let mut options = Options { threads: Some(1), limits, interrupt, ..Options::default() };
+    let options = Options { threads: Some(1), limits, interrupt, ..Options::default() };
     let mut task = sources.task(&arguments.program, &sources.files)?.entry(&name);
     task.frontend.prefers_first_file = true;
-    let outcome = verify::verify(&task, &options)?;
+    let (verdict, outcome) = project::decide(&task, &options)?;
     let assumptions = outcome.assumptions().iter().cloned().chain([ON_GLOBALS.into()]).collect();
-    let mut checked = Checked { verdict: Standing::True, reason: None, assumptions, ..Checked::unknown(String::new()) };
+    let mut checked = Checked { verdict, reason: None, assumptions, ..Checked::unknown(String::new()) };
     if let Verdict::Unknown(stop) = outcome.verdict() {
         checked = Checked::unknown(stop.to_string());
     } else if let Some(failure) = outcome.failure() {
-        options.limits.wall_time = limits.wall_time.saturating_sub(start.elapsed());
-        checked.verdict = if project::is_at_fault(failure, &options) { Standing::False } else { Standing::Conditional };
         checked.reason = options.interrupt.check().err().map(|_| Stop::Interrupted.to_string());
         let report = Report::new(&outcome);
         (checked.violation, checked.sarif) = (serde_json::to_value(&failure.violation).ok(), report.sarif_results());

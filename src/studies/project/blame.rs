@@ -3,6 +3,7 @@
 use super::taint::Taint;
 use crate::coverage::Recorder;
 use crate::kernel::check::Verdict;
+use crate::kernel::exec::{ObjectId, Observer, State, Value};
 use crate::kernel::passes::Fault;
 use crate::kernel::program::{Edge, EdgeId, FileId, Halt, LocId, Op, Program, Storage, Ty, build};
 use crate::search::portfolio;
@@ -13,8 +14,12 @@ use crate::verify::{self, Failure, Options};
 pub(crate) fn is_at_fault(failure: &Failure, options: &Options) -> bool {
     let program = &*failure.program;
     let harness = program.entry_harness().map(|(file, _)| file);
-    let mut taint = Taint::new(program, harness);
-    failure.counterexample.replay(program, &mut taint, &Cancel::default());
+    let taint_from = |harness| {
+        let mut taint = Taint::new(program, harness);
+        failure.counterexample.replay(program, &mut taint, &Cancel::default());
+        taint
+    };
+    let taint = taint_from(harness);
     match (failure.violation.label, &failure.fault) {
         // To end the run is what some functions are for.
         (Label::Abort, _) => taint.last_test.is_some() && !taint.has_tainted_test,
@@ -24,12 +29,17 @@ pub(crate) fn is_at_fault(failure: &Failure, options: &Options) -> bool {
         _ if !taint.is_check_tainted => true,
         // The harness may have paired the pointers wrongly.
         (Label::ValidPointer, _) => false,
+        // A null that comes from a global may only mean that the project has not been initialised.
+        (_, Fault::Access { .. }) if failure.object.is_none() => {
+            taint.has_found_null && !taint_from(None).is_check_tainted && always_fails(failure, options)
+        }
         _ => concerns_known_object(failure, harness) && always_fails(failure, options),
     }
 }
 
 /// Otherwise the harness may be wrong of what a pointer leads to.
-fn concerns_known_object(Failure { program, object, fault, .. }: &Failure, harness: Option<FileId>) -> bool {
+fn concerns_known_object(failure: &Failure, harness: Option<FileId>) -> bool {
+    let Failure { program, object, fault, .. } = failure;
     let Some(object) = object else { return matches!(fault, Fault::Index { .. } | Fault::Operation(_)) };
     let is_guessed = |edge: &Edge| {
         let is_made_there = edge.origin.as_ref().is_some_and(|origin| Some(origin.span.file) == harness);
@@ -37,7 +47,19 @@ fn concerns_known_object(Failure { program, object, fault, .. }: &Failure, harne
             && matches!(&edge.op, Op::Allocate { site, size, .. } if *site == object.site && build::bits_of(size).is_some())
     };
     let is_freed_twice = matches!(fault, Fault::Free(_)) && program.sites[object.site].storage == Storage::Heap;
-    is_freed_twice || !program.edges.iter().any(is_guessed)
+    is_freed_twice || !program.edges.iter().any(is_guessed) || is_dead_at_end(failure, *object)
+}
+
+fn is_dead_at_end(failure: &Failure, object: ObjectId) -> bool {
+    struct Life(ObjectId, bool);
+    impl Observer for Life {
+        fn edge(&mut self, _: EdgeId, _: Option<Value>, state: &State) {
+            self.1 = state.size_of(self.0).is_some();
+        }
+    }
+    let mut life = Life(object, true);
+    failure.counterexample.replay(&failure.program, &mut life, &Cancel::default());
+    !life.1
 }
 
 /// Asks whether a run can come to the place of the failure, and then end in any other way.

@@ -1,13 +1,14 @@
 //! `mc check`: each function of a project on its own, under the precondition of its harness.
 
 mod blame;
+mod decide;
 mod plan;
 mod taint;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use blame::is_at_fault;
-pub(crate) use plan::{Job, plan};
+pub(crate) use decide::decide;
+pub(crate) use plan::{Job, needed_for, plan};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "UPPERCASE")]

@@ -103,6 +103,18 @@ pub(crate) fn plan(files: &[Surveyed], settings: &str) -> Vec<Job> {
     jobs.into_iter().map(with_callers).collect()
 }
 
+/// Which jobs decide the verdict of the functions with this name: their own, and those of the callers of a private one.
+pub(crate) fn needed_for(jobs: &[Job], name: Option<&str>) -> Vec<bool> {
+    let mut is_needed = vec![false; jobs.len()];
+    let mut pending = jobs.iter().positions(|job| name.is_none_or(|name| job.name == name)).collect_vec();
+    while let Some(position) = pending.pop() {
+        if !std::mem::replace(&mut is_needed[position], true) && jobs[position].is_private {
+            pending.extend(&jobs[position].callers);
+        }
+    }
+    is_needed
+}
+
 fn shared_folders(one: &Path, other: &Path) -> usize {
     one.components().zip(other.components()).take_while(|(one, other)| one == other).count()
 }

@@ -2,16 +2,25 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use rangemap::RangeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::kernel::exec::{Access, ObjectId, Observer, State, Value};
-use crate::kernel::program::{EdgeId, Expr, ExprKind, FileId, Op, Program, Role, Storage, VarId};
+use crate::kernel::facts::{Element, Order};
+use crate::kernel::program::{
+    BinaryOp, Edge, EdgeId, Expr, ExprKind, FileId, LocId, Op, Program, Role, Storage, Ty, VarId,
+};
 
-/// It follows data alone. The activations of a recursive function share their variables.
+/// It follows data, and the counters of loops that only the caller's values end. The activations of a recursive function share their variables.
 pub(super) struct Taint<'p> {
     program: &'p Program,
     harness: Option<FileId>,
+    order: Order,
+    /// For each location in a loop, the heads of the loops that hold it, the innermost first.
+    around: FxHashMap<LocId, Vec<LocId>>,
+    /// For the head of each loop that the run has tested, whether all the tests that may end it were tainted.
+    loops: FxHashMap<LocId, bool>,
     variables: FxHashSet<VarId>,
     bytes: FxHashMap<ObjectId, RangeSet<u64>>,
     /// Whether the edge under way has read tainted memory, and what it has written.
@@ -25,15 +34,31 @@ pub(super) struct Taint<'p> {
     pub has_tainted_test: bool,
     /// Whether the check that failed was.
     pub is_check_tainted: bool,
+    /// Whether the source has tested a tainted pointer and found it null.
+    pub has_found_null: bool,
 }
 
 impl<'p> Taint<'p> {
     pub fn new(program: &'p Program, harness: Option<FileId>) -> Self {
         let (variables, bytes, has_loaded, stored, follows_tainted_test, last_test, has_tainted_test, is_check_tainted) =
             Default::default();
+        let (order, mut around) = (Order::of(program), FxHashMap::<_, Vec<_>>::default());
+        let heads =
+            program.locations.indices().filter_map(|head| Some((order.position(head), order.latch(head)?, head)));
+        for (start, latch, head) in heads.sorted().rev() {
+            for position in start..latch {
+                if let Element::At(location) = order.element(position) {
+                    around.entry(location).or_default().push(head);
+                }
+            }
+        }
         Self {
             program,
             harness,
+            order,
+            around,
+            loops: FxHashMap::default(),
+            has_found_null: false,
             variables,
             bytes,
             has_loaded,
@@ -59,6 +84,33 @@ impl<'p> Taint<'p> {
         }
     }
 
+    fn note_test(&mut self, edge: &Edge, is_tainted: bool) {
+        for &head in self.around.get(&edge.from).into_iter().flatten() {
+            let leaves = |(_, other): (EdgeId, &Edge)| Some(self.order.position(other.to)) > self.order.latch(head);
+            if self.program.outgoing(edge.from).any(leaves) {
+                *self.loops.entry(head).or_insert(true) &= is_tainted;
+            }
+        }
+        if let Op::Assume { condition, holds } = &edge.op
+            && let ExprKind::Binary(op @ (BinaryOp::Equal | BinaryOp::NotEqual), left, right) = &condition.kind
+        {
+            let is_about_null =
+                left.ty == Ty::Pointer && [left, right].iter().any(|own| own.kind == ExprKind::Const(0));
+            self.has_found_null |= is_tainted && is_about_null && *holds == (*op == BinaryOp::Equal);
+        }
+    }
+
+    /// Whether the edge steps a value in a loop whose number of turns the caller decides.
+    fn counts_turns(&self, edge: &Edge) -> bool {
+        let (Op::Assign { value, .. } | Op::Store { value, .. }) = &edge.op else { return false };
+        let mut value = value;
+        while let ExprKind::Cast(inner) = &value.kind {
+            value = inner;
+        }
+        matches!(value.kind, ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, ..) | ExprKind::Offset { .. })
+            && self.around.get(&edge.from).is_some_and(|heads| self.loops.get(&heads[0]) == Some(&true))
+    }
+
     fn assign(&mut self, variable: VarId, is_tainted: bool) {
         _ = if is_tainted { self.variables.insert(variable) } else { self.variables.remove(&variable) };
     }
@@ -77,8 +129,10 @@ impl Observer for Taint<'_> {
         let (program, edge) = (self.program, &self.program.edges[id]);
         let is_callers = program.locations[edge.from].function == program.start
             || edge.origin.as_ref().is_some_and(|origin| Some(origin.span.file) == self.harness);
-        let is_tainted =
-            is_callers || self.has_loaded || edge.op.expressions().into_iter().any(|expr| self.is_tainted(expr));
+        let is_tainted = is_callers
+            || self.has_loaded
+            || self.counts_turns(edge)
+            || edge.op.expressions().into_iter().any(|expr| self.is_tainted(expr));
         match &edge.op {
             Op::Call(call) => {
                 let taints: Vec<_> =
@@ -98,6 +152,7 @@ impl Observer for Taint<'_> {
         if edge.origin.as_ref().is_some_and(|origin| matches!(origin.role, Role::Test { .. } | Role::Case { .. })) {
             self.last_test = Some(is_tainted);
             self.has_tainted_test |= is_tainted && !is_callers;
+            self.note_test(edge, is_tainted && !is_callers);
         }
         self.has_loaded = false;
         self.follows_tainted_test = if let Op::Assume { .. } = edge.op {
