@@ -27,6 +27,7 @@ from pathlib import Path
 
 from sanitizers.tools import FAILING_ALLOCATIONS, SANITIZER, SANITIZER_OPTIONS, VALGRIND
 from sanitizers.verifier import Answer, verify
+from source_packages import upstream_archive
 
 PACKAGE = "gcc-12"
 # Most additional options only steer the optimiser.
@@ -36,22 +37,13 @@ RUN_SECONDS = 60
 
 
 def unpacked(cache: Path) -> Path:
-    """The folder of the tests. apt gets a list of sources of its own, so the system's stays as it is."""
-    suite, partial, lists, sources = (cache / name for name in ("testsuite", "partial", "apt/lists", "apt/sources"))
+    """The folder of the tests."""
+    suite, partial = cache / "testsuite", cache / "partial"
     tests = suite / "gcc.c-torture/execute"
     if suite.exists():
         return tests
-    for folder in (partial, lists / "partial", sources):
-        folder.mkdir(parents=True, exist_ok=True)
-    stanza = Path("/etc/apt/sources.list.d/debian.sources").read_text().split("\n\n")[0]
-    (sources / "debian.sources").write_text(re.sub(r"(?m)^Types:.*", "Types: deb-src", stanza))
-    apt = ["apt-get", "-qq", f"-oDir::State::Lists={lists}", f"-oDir::Etc::SourceParts={sources}"]
-    apt += ["-oDir::Etc::SourceList=/dev/null", "-oDir::Cache::PkgCache=", "-oDir::Cache::SrcPkgCache="]
-    apt += ["-oAPT::Sandbox::User=root"]
-    subprocess.run([*apt, "update"], check=True)
-    subprocess.run([*apt, "source", "--download-only", "--tar-only", PACKAGE], cwd=partial, check=True)
     untar = ["tar", "--extract", "--wildcards", "--file"]
-    outer = next(partial.glob("*.orig.tar.*"))
+    outer = upstream_archive(PACKAGE, partial, cache)
     subprocess.run([*untar, outer, "--strip-components=1", "*/gcc-*-dfsg.tar.xz"], cwd=partial, check=True)
     inner = next(partial.glob("gcc-*-dfsg.tar.xz"))
     # Some tests include files of gcc.dg, by a relative path.

@@ -2,8 +2,10 @@
 
     PYTHONPATH=scripts python3 -m differential --count 100
     PYTHONPATH=scripts python3 -m differential --generator corners --algo bmc --symbolic
+    PYTHONPATH=scripts python3 -m differential --target arm --target riscv64
 
 gcc runs each program to get its checksum. mc must prove that checksum, and refute a changed one.
+A target other than x86 needs its gcc and qemu-user.
 """
 
 import argparse
@@ -16,63 +18,50 @@ from pathlib import Path
 
 from . import corners
 from .tally import summarise
+from .targets import TARGETS, Target
 
 HERE = Path(__file__).resolve().parent
-MODELS = {"LP64": [], "ILP32": ["-m32", "-msse2", "-mfpmath=sse"]}
 CSMITH = "--no-argc --max-funcs 3 --max-block-depth 3 --max-array-dim 2 --max-array-len-per-dim 4 --concise"
 RUN_SECONDS = 0.2
 # These say that the method gave up. Any other UNKNOWN is a gap or a fault in mc.
 GIVING_UP = ("timeout", "memory limit")
 
 
-def generate(generator: str, seed: int, folder: Path) -> str:
+def generate(generator: str, seed: int, folder: Path, target: Target) -> str:
     if generator == "corners":
-        return corners.program(seed)
+        return target.adapt(corners.program(seed, target.left_out()))
     command = ["csmith", "--seed", str(seed), *CSMITH.split()]
     return "#define CSMITH\n" + subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
 
 
-def checksum(source: Path, model: str) -> int | None:
+def checksum(source: Path, target: Target) -> int | None:
     """None if the program runs too long, as some of csmith's do."""
     binary = source.with_suffix("")
-    subprocess.run(
-        [
-            "gcc",
-            "-w",
-            "-Wno-packed-bitfield-compat",
-            "-Wno-psabi",
-            "-fwrapv",
-            "-I",
-            HERE,
-            *MODELS[model],
-            source,
-            "-o",
-            binary,
-            "-lm",
-        ],
-        check=True,
-    )
+    flags = ["-w", "-Wno-packed-bitfield-compat", "-Wno-psabi", "-fwrapv", "-I", str(HERE)]
+    libraries = ["-lm"] if target.has_library else [str(HERE / "start.c"), "-lgcc"]
+    subprocess.run([*target.compiler, *flags, source, "-o", binary, *libraries], check=True)
+    seconds = RUN_SECONDS * (5 if target.emulator else 1)
     try:
-        return int(subprocess.run([binary], check=True, capture_output=True, timeout=RUN_SECONDS).stdout)
+        return int(subprocess.run([*target.emulator, binary], check=True, capture_output=True, timeout=seconds).stdout)
     except subprocess.TimeoutExpired:
         return None
 
 
-def verdict(source: Path, model: str, expected: int, args: argparse.Namespace) -> str:
-    command = [args.mc, "verify", source, "--data-model", model, "-I", HERE, f"-DEXPECTED={expected}ULL", "--no-output"]
+def verdict(source: Path, target: Target, expected: int, args: argparse.Namespace) -> str:
+    command = [args.mc, "verify", source, *target.options, "-I", HERE, f"-DEXPECTED={expected}ULL", "--no-output"]
     # The checksum rests on gcc's order of evaluation, which only the competition's rules take for granted.
     command += ["--property", "unreach-call", "--algo", args.algo, "--timeout", str(args.timeout), "--threads", "1"]
     run = subprocess.run(command + ["-DSYMBOLIC"] * args.symbolic, check=False, capture_output=True, text=True)
     return (run.stdout.splitlines() or [run.stderr])[-1].removeprefix("Verification result: ")
 
 
-def compare(source: Path, model: str, args: argparse.Namespace) -> tuple[str, str]:
+def compare(source: Path, target: Target, args: argparse.Namespace) -> tuple[str, str]:
     """The outcome, and what went wrong if anything did."""
-    right = checksum(source, model)
+    right = checksum(source, target)
     if right is None:
         return "ran too long under gcc", ""
     for expected, wanted in ((right, "TRUE"), (right ^ 1, "FALSE(unreach-call)")):
-        answer = verdict(source, model, expected, args)
+        answer = verdict(source, target, expected, args)
         if answer in (f"UNKNOWN ({reason})" for reason in GIVING_UP):
             return "undecided", ""
         if answer != wanted:
@@ -84,6 +73,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--mc", default="target/debug/mc")
     parser.add_argument("--generator", choices=["csmith", "corners"], help="both in turn by default")
+    parser.add_argument("--target", action="append", choices=TARGETS, help="LP64 and ILP32 by default")
     parser.add_argument("--seed", type=int, default=0, help="of the first program")
     parser.add_argument("--count", type=int, default=20)
     parser.add_argument("--algo", default="auto", help="auto runs the interpreter first; bmc uses the formulas")
@@ -96,14 +86,14 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         for seed in range(args.seed, args.seed + args.count):
             generator = args.generator or ("corners", "csmith")[seed % 2]
-            source = Path(scratch) / f"{generator}-{seed}.c"
-            source.write_text(generate(generator, seed, Path(scratch)))
-            for model in MODELS:
-                outcome, fault = compare(source, model, args)
-                outcomes[f"{generator}, {model}: {outcome}"] += 1
+            for name in args.target or ("LP64", "ILP32"):
+                source = Path(scratch) / f"{generator}-{seed}-{name}.c"
+                source.write_text(generate(generator, seed, Path(scratch), TARGETS[name]))
+                outcome, fault = compare(source, TARGETS[name], args)
+                outcomes[f"{generator}, {name}: {outcome}"] += 1
                 if fault:
                     args.keep.mkdir(parents=True, exist_ok=True)
-                    print(f"{shutil.copy(source, args.keep)} ({model}): {fault}", flush=True)
+                    print(f"{shutil.copy(source, args.keep)}: {fault}", flush=True)
     return summarise(outcomes)
 
 

@@ -1,6 +1,6 @@
 """Programs on the corners of C that csmith leaves out. Each case gives declarations, and statements for a function."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from random import Random
 
 from .records import Shape, initializer, record
@@ -196,10 +196,11 @@ CASES: list[Callable[[Random, str], Case]] = [
 ]
 
 
-def program(seed: int) -> str:
+def program(seed: int, left_out: Collection[str] = ()) -> str:
     random = Random(seed)
     lines, calls = ['#include "csmith.h"'], []
-    for index, case in enumerate(random.choices(CASES, k=3)):
+    cases = [case for case in CASES if case.__name__ not in left_out]
+    for index, case in enumerate(random.choices(cases, k=3)):
         name = f"{case.__name__}_{index}"
         top, body = case(random, "abc"[index] + "_")
         lines += [*top, f"static void {name}(void) {{", *(f"    {line}" for line in body), "}"]

@@ -44,7 +44,7 @@ static void finish(void) {
 #define LOG_INDEX
 #define LOG_EXEC
 #define FUNC_NAME(name) (safe_##name)
-#include <csmith/safe_math.h>
+#include "csmith/safe_math.h"
 #define platform_main_begin()
 #define crc32_gentab()
 #define transparent_crc(value, name, verbose) mix(value)
