@@ -94,6 +94,16 @@ fn a_pointer_that_is_known_to_be_null_or_freed_is_the_functions_fault() {
 }
 
 #[test]
+fn a_static_function_is_not_proved_by_callers_that_never_come_to_it() {
+    let source = "static int is_open; void open_it(void) { is_open = 1; }
+        static int never(int x) { return 8 / x; }
+        static int inner(int x) { return 8 / x; }
+        static int outer(int x) { return inner(x); }
+        int run(void) { return is_open ? never(0) : outer(2); }";
+    assert_eq!(verdicts_of(source), ["never CONDITIONAL", "open_it TRUE", "inner TRUE", "outer TRUE", "run TRUE"]);
+}
+
+#[test]
 fn an_entry_is_checked_with_the_callers_that_its_verdict_depends_on() {
     let project = library();
     assert_eq!(verdicts(&check(&project, "--entry ratio")), ["ratio CONDITIONAL"]);

@@ -23,14 +23,18 @@ const ON_GLOBALS: &str = "globals have their initial values, and no other code r
 #[derive(Deserialize, Serialize)]
 struct Request {
     name: String,
+    statics: Vec<String>,
     sources: Sources,
 }
 
 /// The error says why the function was not checked to the end, and is not worth keeping.
 pub(super) fn check(job: &Job, sources: &Sources, stop: &Cancel) -> Result<Checked, String> {
     let run = || -> io::Result<std::process::Output> {
-        let request =
-            serde_json::to_string(&Request { name: job.name.clone(), sources: sources.with_files(&job.files) })?;
+        let request = serde_json::to_string(&Request {
+            name: job.name.clone(),
+            statics: job.statics.clone(),
+            sources: sources.with_files(&job.files),
+        })?;
         let mut arguments: Vec<_> = std::env::args_os().skip(1).collect();
         arguments.insert(
             arguments.iter().position(|word| word == "check").map_or(0, |position| position + 1),
@@ -80,13 +84,13 @@ pub(super) fn serve(arguments: Arguments) -> Result<u8, Diagnostic> {
 }
 
 fn check_here(
-    Request { name, sources }: Request,
+    Request { name, statics, sources }: Request,
     mut arguments: Arguments,
     interrupt: Cancel,
 ) -> Result<Checked, Diagnostic> {
     let (start, limits) =
         (Instant::now(), Limits { wall_time: arguments.function_timeout, ..arguments.limits.limits() });
-    let options = Options { threads: Some(1), limits, interrupt, ..Options::default() };
+    let mut options = Options { threads: Some(1), limits, interrupt, ..Options::default() };
     let mut task = sources.task(&arguments.program, &sources.files)?.entry(&name);
     task.frontend.prefers_first_file = true;
     let (verdict, outcome) = project::decide(&task, &options)?;
@@ -110,6 +114,10 @@ fn check_here(
         let is_written = Output::begin(&arguments.output, Vec::new())
             .is_ok_and(|output| output.with_inputs(sources.files).write(&report));
         checked.details = is_written.then_some(details);
+    } else {
+        options.limits.wall_time = limits.wall_time.saturating_sub(start.elapsed());
+        checked.entered = project::entered(&outcome, &name, &statics, &options);
+        checked.reason = options.interrupt.check().err().map(|_| Stop::Interrupted.to_string());
     }
     Ok(Checked { seconds: start.elapsed().as_millis() as f64 / 1e3, ..checked })
 }

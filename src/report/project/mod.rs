@@ -50,7 +50,7 @@ impl<'a> Report<'a> {
 
     fn document(&self) -> Value {
         let function = |(job, checked): &(&Job, Checked)| {
-            let mut entry = json!(Checked { sarif: Vec::new(), ..checked.clone() });
+            let mut entry = json!(Checked { sarif: Vec::new(), entered: Vec::new(), ..checked.clone() });
             (entry["name"], entry["file"], entry["line"], entry["summary"]) =
                 (json!(job.name), json!(job.file), json!(job.line), json!(summary(checked)));
             entry

@@ -2,12 +2,14 @@
 
 mod blame;
 mod decide;
+mod entered;
 mod plan;
 mod taint;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use decide::decide;
+pub(crate) use entered::entered;
 pub(crate) use plan::{Job, needed_for, plan};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
@@ -35,14 +37,26 @@ pub(crate) struct Checked {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub details: Option<String>,
     pub seconds: f64,
+    /// For TRUE, the static functions that some run is known to enter.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub entered: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sarif: Vec<serde_json::Value>,
 }
 
 impl Checked {
     pub fn unknown(reason: String) -> Self {
-        let (violation, assumptions, details, seconds, sarif) = Default::default();
-        Self { verdict: Standing::Unknown, reason: Some(reason), violation, assumptions, details, seconds, sarif }
+        let (violation, assumptions, details, seconds, entered, sarif) = Default::default();
+        Self {
+            verdict: Standing::Unknown,
+            reason: Some(reason),
+            violation,
+            assumptions,
+            details,
+            seconds,
+            entered,
+            sarif,
+        }
     }
 
     /// The file, line and column of the failure.
@@ -74,11 +88,19 @@ pub(crate) fn consult_callers(jobs: &[Job], results: &mut [Option<Checked>]) {
         } else if job.is_private
             && (is(&results[position], Standing::Conditional) || is(&results[position], Standing::Unknown))
             && callers().all(|caller| is(caller, Standing::True))
+            && let entered = callers().flatten().flat_map(|caller| caller.entered.clone()).collect::<Vec<_>>()
+            // The callers' proofs say nothing of a function that none of their runs comes to.
+            && entered.contains(&job.name)
         {
             let names = itertools::join(job.callers.iter().map(|&caller| format!("`{}`", jobs[caller].name)), ", ");
             let assumptions = vec![format!("it is called only by {names}, under what is assumed there")];
-            results[position] =
-                Some(Checked { verdict: Standing::True, reason: None, assumptions, ..Checked::unknown(String::new()) });
+            results[position] = Some(Checked {
+                verdict: Standing::True,
+                reason: None,
+                assumptions,
+                entered,
+                ..Checked::unknown(String::new())
+            });
         }
     }
 }

@@ -22,6 +22,8 @@ pub(crate) struct Job {
     pub placed_key: String,
     /// The positions of the other jobs whose functions name it.
     pub callers: Vec<usize>,
+    /// The static functions of its file that it may call, directly or not.
+    pub statics: Vec<String>,
     /// Whether it has callers, and no others can call it.
     pub is_private: bool,
 }
@@ -72,6 +74,9 @@ pub(crate) fn plan(files: &[Surveyed], settings: &str) -> Vec<Job> {
         let placed = reached.iter().fold(key.clone(), |key, &id| key.chain_update(definition(id).layout));
         let [key, placed_key] =
             [key, placed].map(|key| key.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect());
+        let statics = reached.iter().skip(1).filter(|other| other.0 == id.0).map(|&other| definition(other));
+        let statics = statics.filter(|own| own.place.is_some() && !own.is_external);
+        let statics = statics.map(|own| own.name.clone()).collect();
         let files = needed.into_iter().map(|file| files[file].0.clone()).collect();
         (
             reached.len(),
@@ -84,6 +89,7 @@ pub(crate) fn plan(files: &[Surveyed], settings: &str) -> Vec<Job> {
                 key,
                 placed_key,
                 callers: Vec::new(),
+                statics,
                 is_private: false,
             },
         )

@@ -67,3 +67,14 @@ size_t rename_node(struct node *node, char *first, char *second, char *name) {
     node->key = first, node->key = second, node->key = name;
     return strlen(name);
 }
+
+// The length of a `void *` counts bytes, and is not that of a context before it.
+// mc --entry terminate => FALSE(valid-deref)
+// mc --entry absorb => TRUE
+struct field { unsigned short data_size; void *data; };
+int kind_in(struct field *field) { return field->data_size < 8 ? 0 : ((struct header *)field->data)->kind; }
+void terminate(struct field *field) {
+    if (field->data_size)
+        ((char *)field->data)[field->data_size] = 0;
+}
+void absorb(void *sum, const unsigned char *input, size_t size) { ((struct header *)sum)->flags = size ? *input : 0; }

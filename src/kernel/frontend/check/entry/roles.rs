@@ -6,6 +6,7 @@ use crate::kernel::frontend::types::{Rank, Type};
 
 const LENGTH_WORDS: [&str; 10] = ["length", "len", "size", "capacity", "count", "num", "bytes", "avail", "cnt", "sz"];
 const BUFFER_WORDS: [&str; 6] = ["buf", "dst", "dest", "out", "data", "mem"];
+const CONTEXT_WORDS: [&str; 6] = ["ctx", "context", "state", "handle", "user", "priv"];
 const STRING_WORDS: [&str; 4] = ["str", "name", "text", "path"];
 
 /// A parameter or a member.
@@ -35,9 +36,15 @@ pub(super) fn with_real_types(
 ) -> Vec<Slot> {
     for (position, holder) in holders.iter().enumerate() {
         let real = uses.real_type(&slots[position].ty, holder);
+        let name = slots[position].name.to_lowercase();
+        let is_its_own = |length: usize| match stem(&slots[length]) {
+            stem if stem.len() > 1 => name.contains(&stem),
+            _ => length > position && slots[position + 1..length].iter().all(|other| other.ty.pointee().is_none()),
+        };
         let is_buffer = real.pointee().is_some_and(|own| !has_pointers(types, own))
             && slots[position].ty.pointee().is_some_and(Type::is_void)
-            && length_of(&slots, position, false).is_some_and(|length| stem(&slots[length]).is_empty());
+            && !CONTEXT_WORDS.iter().any(|word| name.contains(word))
+            && length_of(&slots, position, false).is_some_and(is_its_own);
         if !is_buffer {
             slots[position].ty = real;
         }
