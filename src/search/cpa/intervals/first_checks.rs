@@ -36,7 +36,7 @@ pub(super) fn first_checks(program: &Program, head: LocId) -> Vec<Check<'_>> {
             });
             checks.extend((is_as_at_head && has_pointer).then_some(Check { test, condition, holds: *holds }));
         }
-        assigned.extend_from_slice(&edge.op.targets());
+        assigned.extend_from_slice(edge.op.targets());
         location = edge.to;
     }
     checks
