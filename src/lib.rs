@@ -1,7 +1,7 @@
 //! A software model checker for C. Search is untrusted; every verdict rests on checked evidence.
 //!
 //! ```
-//! use mc::{Label, Options, Property, Task, Verdict};
+//! use mc::{Label, Options, Property, Task, Turn, Verdict};
 //!
 //! let folder = tempfile::tempdir()?;
 //! let file = folder.path().join("average.c");
@@ -35,5 +35,5 @@ mod witness;
 pub use cli::main;
 pub use search::portfolio::Algorithm;
 pub use task::{Cancel, DataModel, Diagnostic, Excerpt, Label, Limits, Property, Stop};
-pub use verify::{Input, Note, Options, Outcome, Place, Task, Verdict, Violation, verify};
+pub use verify::{Input, Note, Options, Outcome, Place, Task, Turn, Verdict, Violation, verify};
 pub use witness::{Category, Counts, ElementType, Kind, Relevance, Score, score_file};

@@ -96,6 +96,11 @@ pub(crate) const LONGEST_ENUMERATED_RUN: u64 = 1 << 22;
 pub(crate) const ENUMERATION_EFFORT: u64 = 2000 * MILLISECOND;
 /// The steps of the interpreter that count as one unit of effort.
 pub(crate) const STEPS_PER_EFFORT: u64 = 25;
+/// The search through all states of threads gives up at so many, or when those that wait take so many bytes.
+pub(crate) const MOST_STATES_OF_THREADS: usize = 8_000_000;
+pub(crate) const LARGEST_FRONTIER: usize = 1 << 29;
+/// The most threads from one spawn that an interleaving is tried with.
+pub(crate) const MOST_INSTANCES_OF_THREADS: usize = 5;
 
 // Abstract interpretation. Unless it says otherwise, each larger limit is more precise and slower.
 

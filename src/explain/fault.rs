@@ -17,6 +17,7 @@ impl Scene<'_> {
             Fault::Call(function) => (format!("{function}() is called"), None),
             Fault::Label(label) => (format!("the label {label} is reached"), None),
             Fault::Assertion => ("the assertion fails".into(), None),
+            Fault::Threads => return None,
             Fault::Described(what) => (what.clone(), None),
             Fault::Operation(operation) => (self.describe_operation(operation, state)?, None),
             Fault::Access { pointer: address, size, is_write } => {

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::fault::bytes;
 use super::inputs::Describer;
 use super::loss::Loss;
+use super::threads::{Account, Turn};
 use crate::kernel::check::CheckedCounterexample;
 use crate::kernel::exec::{Ending, ObjectId, Observer, State, Value};
 use crate::kernel::passes::{Fault, Faults};
@@ -47,6 +48,9 @@ pub struct Violation {
     pub notes: Vec<Note>,
     /// The run's arbitrary choices, in order; at most 10,000. Adjacent bytes of a buffer are one.
     pub inputs: Vec<Input>,
+    /// Which thread runs when; at most 10,000 turns. Empty for a program without threads.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub schedule: Vec<Turn>,
 }
 
 /// A place in the source. Lines and columns count from 1; both are 0 in the model of a library function.
@@ -165,8 +169,13 @@ impl Failure {
                 _ => Place::of_edge(program, input.edge),
             },
         });
-        let (notes, inputs) = (callers.chain(notes).collect(), inputs.collect());
-        let violation = Violation { label: run.label(), place, message, help, notes, inputs };
+        let mut threads = Account::new(program, run.edge());
+        if program.has_threads || *fault == Fault::Threads {
+            replay(program, run, &mut threads, cancel)?;
+        }
+        let (message, schedule) = (threads.message.unwrap_or(message), if program.has_threads { threads.schedule } else { Vec::new() });
+        let (notes, inputs) = (callers.chain(notes).chain(threads.notes).collect(), inputs.collect());
+        let violation = Violation { label: run.label(), place, message, help, notes, inputs, schedule };
         Ok(Self { program: shared, counterexample, violation, fault: fault.clone(), object, loss })
     }
 }

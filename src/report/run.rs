@@ -28,6 +28,8 @@ pub(super) struct Row {
     pub edge: EdgeId,
     pub place: Place,
     pub depth: usize,
+    /// `None` in a program without threads.
+    pub thread: Option<u64>,
     pub text: String,
     pub kind: RowKind,
     pub values: Option<usize>,
@@ -80,7 +82,8 @@ impl<'a> Run<'a> {
             };
             let (place, depth) = (Place::new(program, step.span, step.function), step.depth.saturating_sub(1));
             let values = step.values.filter(|_| kind != RowKind::Gap);
-            Row { step: index, span: step.span, edge: step.edge, place, depth, text, kind, values }
+            let thread = program.has_threads.then_some(step.thread);
+            Row { step: index, span: step.span, edge: step.edge, place, depth, thread, text, kind, values }
         };
         trace.entries(is_whole).into_iter().map(row).collect()
     }
@@ -118,6 +121,6 @@ impl<'a> Run<'a> {
 
 impl Row {
     pub fn indent(&self) -> String {
-        "| ".repeat(self.depth.min(DEEPEST_INDENT))
+        self.thread.map(|thread| format!("thread {thread}: ")).unwrap_or_default() + &"| ".repeat(self.depth.min(DEEPEST_INDENT))
     }
 }

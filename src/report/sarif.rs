@@ -104,7 +104,9 @@ fn meaning(label: Label) -> &'static str {
         Label::UndefinedBehaviour => "The program has no other undefined behaviour",
         Label::Abort => "The program does not end abnormally",
         Label::Invariant => "Each operation leaves the data structure valid",
-        Label::Termination => "Each operation returns",
+        Label::NoDataRace => "No two threads access one location at once, unless both only read or both are atomic",
+        Label::NoDeadlock => "The threads never all wait",
+        Label::Termination => "Each run, and each operation on a data structure, ends",
     }
 }
 

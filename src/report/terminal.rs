@@ -80,7 +80,8 @@ impl Report<'_> {
         let values =
             run.last_values().iter().map(|value| format!("  {}\n", one_line(value, 2 * EXCERPT_REACH))).join("");
         let harness = (!self.outcome.checks.is_empty()).then(|| format!("Its harness is {}.c.\n", run.harness));
-        [text, section("Values there", values), inputs, list(&title, steps.collect()), harness.unwrap_or_default()]
+        let turns = violation.schedule.iter().map(|turn| (turn.place.clone(), format!("thread {} goes on", turn.thread)));
+        [text, section("Values there", values), inputs, list("Schedule", turns.collect()), list(&title, steps.collect()), harness.unwrap_or_default()]
             .iter()
             .filter(|part| !part.is_empty())
             .join("\n")

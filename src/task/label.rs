@@ -40,6 +40,10 @@ pub enum Label {
     UndefinedBehaviour,
     /// The run ends abnormally.
     Abort,
+    /// Two threads access one location at once, one of them writes, and not both do so atomically.
+    NoDataRace,
+    /// Every thread that has not ended waits.
+    NoDeadlock,
     /// An operation leaves a data structure invalid.
     Invariant,
     /// An operation on a data structure never returns.
@@ -48,7 +52,7 @@ pub enum Label {
 
 impl Label {
     /// Those that `--property` and `--skip` take.
-    pub(crate) const CHECKABLE: [Self; 17] = [
+    pub(crate) const CHECKABLE: [Self; 19] = [
         Self::UnreachCall,
         Self::UnreachLabel,
         Self::Assertion,
@@ -64,6 +68,8 @@ impl Label {
         Self::ValidConversion,
         Self::ValidCall,
         Self::UndefinedBehaviour,
+        Self::NoDataRace,
+        Self::NoDeadlock,
         Self::ValidMemtrack,
         Self::ValidMemcleanup,
     ];
@@ -93,6 +99,8 @@ impl fmt::Display for Label {
             Self::ValidCall => "valid-call",
             Self::UndefinedBehaviour => "undefined-behaviour",
             Self::Abort => "abort",
+            Self::NoDataRace => "no-data-race",
+            Self::NoDeadlock => "no-deadlock",
             Self::Invariant => "invariant",
             Self::Termination => "termination",
         })

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::{Diagnostic, Label, read_text, specification};
 
 /// The names that stand for more than a label, or that SV-COMP uses.
-const NAMES: [&str; 8] = [
+const NAMES: [&str; 9] = [
     "default",
     "all",
     "assertions",
@@ -16,9 +16,10 @@ const NAMES: [&str; 8] = [
     "no-overflow",
     "valid-memsafety",
     "valid-memcleanup",
+    "no-data-race",
 ];
 /// The names of what `mc` does not check.
-const UNCHECKED_NAMES: [&str; 3] = ["termination", "no-data-race", "no-deadlock"];
+const UNCHECKED_NAMES: [&str; 1] = ["termination"];
 
 /// What must hold of every run. By default: no failing assertion, no abnormal end, and no undefined behaviour.
 ///
@@ -67,8 +68,8 @@ impl Default for Property {
 }
 
 impl Property {
-    /// One of `default`, `all`, `assertions`, `unreach-call`, `unreach-label`, `no-overflow`, `valid-memsafety` and
-    /// `valid-memcleanup`, the name of a [`Label`], or several of these with commas between them.
+    /// One of `default`, `all`, `assertions`, `unreach-call`, `unreach-label`, `no-overflow`, `valid-memsafety`,
+    /// `valid-memcleanup` and `no-data-race`, the name of a [`Label`], or several of these with commas between them.
     pub fn named(names: &str) -> Option<Self> {
         let names = names.split(',').map(|name| name.trim().to_owned()).collect_vec();
         let lists = names.iter().map(|name| requirements_of(name)).collect::<Option<Vec<_>>>()?;
@@ -130,11 +131,17 @@ impl Property {
         // Only the notation of `default` and `all` has these two.
         let is_standard =
             [Label::Abort, Label::UndefinedBehaviour].map(Requirement::No).iter().any(|own| requirements.contains(own));
-        let is_foreign =
-            [Label::Initialised, Label::ValidPointer, Label::Alignment, Label::ValidConversion, Label::ValidCall]
-                .map(Requirement::No)
-                .iter()
-                .any(|own| requirements.contains(own));
+        let is_foreign = [
+            Label::Initialised,
+            Label::ValidPointer,
+            Label::Alignment,
+            Label::ValidConversion,
+            Label::ValidCall,
+            Label::NoDeadlock,
+        ]
+        .map(Requirement::No)
+        .iter()
+        .any(|own| requirements.contains(own));
         let rules = if is_standard {
             Rules::Standard
         } else if is_foreign {
@@ -268,7 +275,6 @@ mod tests {
     fn a_property_that_is_not_checked_says_so() {
         for (text, name) in [
             ("CHECK( init(main()), LTL(F end) )", "termination"),
-            ("CHECK( init(main()), LTL(G ! data-race) )", "no-data-race"),
             ("CHECK( init(main()), LTL(G ! overflow) )\nCHECK( init(main()), LTL(G  (x > 0)) )", "G (x > 0)"),
             ("COVER( init(main()), FQL(COVER EDGES(@CALL(reach_error))) )", "COVER EDGES(@CALL(reach_error))"),
         ] {

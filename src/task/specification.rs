@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::{Diagnostic, Label, Requirement};
 
-/// The formulas without a parameter. Only those for overflow and memory safety are SV-COMP's.
-const FORMULAS: [(&str, Label); 15] = [
+/// The formulas without a parameter. Only those for overflow, memory safety and races are SV-COMP's.
+const FORMULAS: [(&str, Label); 17] = [
     ("G assert", Label::Assertion),
     ("G ! overflow", Label::NoOverflow),
     ("G ! division-by-zero", Label::DivisionByZero),
@@ -21,9 +21,10 @@ const FORMULAS: [(&str, Label); 15] = [
     ("G valid-call", Label::ValidCall),
     ("G ! undefined-behaviour", Label::UndefinedBehaviour),
     ("G ! abort", Label::Abort),
+    ("G ! data-race", Label::NoDataRace),
+    ("G ! deadlock", Label::NoDeadlock),
 ];
-const UNCHECKED_FORMULAS: [(&str, &str); 3] =
-    [("F end", "termination"), ("G ! data-race", "no-data-race"), ("G def-behavior", "def-behavior")];
+const UNCHECKED_FORMULAS: [(&str, &str); 2] = [("F end", "termination"), ("G def-behavior", "def-behavior")];
 
 /// The entry function, and one requirement for each line.
 pub(super) fn parse(file: &str, text: &str) -> Result<(String, Vec<Requirement>), Diagnostic> {

@@ -13,7 +13,9 @@ use crate::task::Cancel;
 pub(super) fn add_cheap_ones(subject: &Subject, cancel: &Cancel) {
     let Some((Finding::Proof(_, own), _)) = subject.findings().decisive.clone() else { return };
     let (program, tests) = (&subject.program, subject.program.tests_of_do_loops());
-    if own.iter().all(|invariant| !invariant.is_trivial() && !tests.contains_key(&invariant.head)) {
+    if program.has_threads
+        || own.iter().all(|invariant| !invariant.is_trivial() && !tests.contains_key(&invariant.head))
+    {
         return;
     }
     let heads =

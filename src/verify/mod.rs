@@ -15,7 +15,7 @@ use std::time::Instant;
 use rustc_hash::FxHashMap;
 
 pub(crate) use crate::explain::Failure;
-pub use crate::explain::{Input, Note, Place, Violation};
+pub use crate::explain::{Input, Note, Place, Turn, Violation};
 pub(crate) use outcome::{Check, Finding};
 pub use outcome::{Outcome, Verdict};
 pub(crate) use recheck::{Source, recheck};

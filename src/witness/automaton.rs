@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -38,6 +38,8 @@ pub(super) struct Transition {
     pub place: Option<SourceRange>,
     pub enters_loop: bool,
     pub assumption: Option<Claim>,
+    /// The thread that must take it, counted from 0 in the order of creation.
+    pub thread: Option<u64>,
 }
 
 /// C text, and the function whose variables it names if the witness says so.
@@ -135,6 +137,7 @@ impl Automaton {
         let mut state = |automaton: &mut Self, id: &str| {
             *ids.entry(id.to_owned()).or_insert_with(|| automaton.add_state(State::default()))
         };
+        let mut threads = IndexSet::<String>::new();
         let header = graphml::read(path, |element| {
             match element {
                 Element::Node { id, data } => {
@@ -148,7 +151,8 @@ impl Automaton {
                 }
                 Element::Edge { source, target, data } => {
                     let (from, to) = (state(&mut automaton, source), state(&mut automaton, target));
-                    automaton.transitions.push(Transition::of_edge(from, to, data)?);
+                    let [thread, _] = [Key::ThreadId, Key::CreateThread].map(|key| data.get(key).map(|id| threads.insert_full(id.into()).0 as u64));
+                    automaton.transitions.push(Transition { thread, ..Transition::of_edge(from, to, data)? });
                 }
             }
             Ok(())
@@ -210,6 +214,7 @@ impl Automaton {
                 place: Some(place),
                 enters_loop,
                 assumption: None,
+                thread: None,
             });
         }
         automaton
@@ -219,7 +224,7 @@ impl Automaton {
         let mut add = |guard, to, text: Option<String>| {
             let (place, assumption) =
                 (SourceRange::of_location(&waypoint.location), text.map(|text| Claim { text, scope: None }));
-            self.transitions.push(Transition { from, to, guard, place: Some(place), enters_loop: false, assumption });
+            self.transitions.push(Transition { from, to, guard, place: Some(place), enters_loop: false, assumption, thread: waypoint.thread_id });
         };
         let to = if waypoint.action == Action::Avoid { sink } else { next };
         let constraint = waypoint.constraint.as_ref().map(|constraint| constraint.value.clone());
@@ -258,6 +263,7 @@ impl Transition {
             place: SourceRange::of_edge(data)?,
             enters_loop: data.is_true(Key::EnterLoopHead),
             assumption,
+            thread: None,
         })
     }
 }

@@ -120,7 +120,7 @@ impl Category {
     /// Reads a category's name, a property's name, or the text of a specification.
     pub fn of(property: &str) -> Option<Self> {
         // Calls and labels come first, since their names can hold any of the other words.
-        const WORDS: [(&str, Category); 11] = [
+        const WORDS: [(&str, Category); 12] = [
             ("call", Category::Unreach),
             ("label", Category::Unreach),
             ("assert", Category::Unreach),
@@ -130,6 +130,7 @@ impl Category {
             ("division-by-zero", Category::Overflow),
             ("F end", Category::Termination),
             ("data-race", Category::Concurrency),
+            ("deadlock", Category::Concurrency),
             ("memsafety", Category::Memory),
             ("memcleanup", Category::Memory),
         ];
@@ -240,6 +241,7 @@ fn count_yaml(path: &Path) -> Result<(Header, Counts, bool), Diagnostic> {
     let mut counts = Counts::default();
     for item in &items {
         let Item::Segment(segment) = item else { continue };
+        counts[ElementType::ThreadSpecific] += segment.waypoints().filter_map(|waypoint| waypoint.thread_id.map(|_| 1)).sum::<u64>();
         for &element in segment.waypoints().flat_map(ElementType::of_waypoint) {
             counts[element] += 1;
         }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Case;
 use crate::kernel::encode::{PortablePoint, View};
 use crate::kernel::logic::PortableTerm;
+use crate::kernel::passes::threads::Reduction;
 
 /// A point that is left out has the invariant `true`.
 pub(crate) type Annotation = Vec<(PortablePoint, PortableTerm)>;
@@ -28,6 +29,10 @@ pub(crate) enum Certificate {
     Paths { forks: String },
     /// No run reads more than so many bits of input, and each ends safely.
     Runs { bits: u32 },
+    /// The threads can come to finitely many states, and none fails.
+    Schedules,
+    /// The program without threads that the reduction makes has this proof.
+    Reduced { reduction: Reduction, proof: Box<Certificate> },
 }
 
 /// Its numbers are positions in the lists of [`Certificate::States`].
@@ -52,6 +57,11 @@ impl Certificate {
             Self::Paths { forks } => format!("all {} paths", 1 + forks.matches('3').count()),
             Self::Runs { bits: 0 } => "a finished run that read no input".into(),
             Self::Runs { .. } => "a finished run on each input".into(),
+            Self::Schedules => "a visit to every state of the threads".into(),
+            Self::Reduced { reduction: Reduction::Isolated, proof } => {
+                format!("{}, for each thread alone", proof.method())
+            }
+            Self::Reduced { proof, .. } => format!("{}, over all interleavings", proof.method()),
         }
     }
 }

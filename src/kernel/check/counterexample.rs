@@ -1,13 +1,13 @@
 //! Counterexamples, checked by running them.
 
-use crate::kernel::exec::{Ending, Interpreter, Observer, Oracle, Outcome, Request};
+use crate::kernel::exec::{Ending, Interpreter, Observer, Oracle, Outcome, Request, Threads};
 use crate::kernel::program::{EdgeId, Program};
 use crate::task::{Cancel, Label, Stop};
 
 /// Each takes a run twice as far as the one before.
 const MOST_FALSE_ALARMS: usize = 10;
 
-/// The inputs of a failing run, in the order in which the interpreter asks for them.
+/// The inputs of a failing run and its choices of threads, in the order in which the interpreter asks for them.
 #[derive(Clone, Debug)]
 pub(crate) struct Counterexample {
     pub inputs: Vec<u128>,
@@ -92,6 +92,10 @@ impl Oracle for InOrder<'_> {
     fn answer(&mut self, _: Request) -> Option<u128> {
         self.0.next().copied()
     }
+
+    fn next_thread(&mut self, _: &Threads) -> Option<usize> {
+        self.0.next().map(|&position| position as usize)
+    }
 }
 
 struct Recording<'a, O> {
@@ -102,6 +106,10 @@ struct Recording<'a, O> {
 impl<O: Oracle> Oracle for Recording<'_, O> {
     fn answer(&mut self, request: Request) -> Option<u128> {
         self.oracle.answer(request).inspect(|&answer| self.answers.push(answer))
+    }
+
+    fn next_thread(&mut self, threads: &Threads) -> Option<usize> {
+        self.oracle.next_thread(threads).inspect(|&position| self.answers.push(position as u128))
     }
 
     fn interferes(&mut self, edge: EdgeId, occurrence: u64) -> Option<bool> {

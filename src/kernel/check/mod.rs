@@ -7,6 +7,7 @@ mod counterexample;
 mod obligations;
 mod proof;
 mod runs;
+mod schedules;
 mod states;
 #[cfg(test)]
 mod tests;

@@ -4,7 +4,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::{Certificate, annotation, cases, runs, states};
+use super::{Certificate, annotation, cases, runs, schedules, states};
 use crate::kernel::encode::{Encoding, Fork, Point, Runs, Unrolling, View, Walk};
 use crate::kernel::facts::Facts;
 use crate::kernel::logic::{Meter, Term};
@@ -22,8 +22,18 @@ pub(crate) fn obligations(
     meter: &Meter,
     discharge: Discharge,
 ) -> Result<(), Stop> {
-    if let Certificate::Runs { bits } = certificate {
-        return discharge("each run ends safely", Term::boolean(!runs::are_all_safe(program, *bits, meter)?));
+    match certificate {
+        Certificate::Runs { bits } => {
+            return discharge("each run ends safely", Term::boolean(!runs::are_all_safe(program, *bits, meter)?));
+        }
+        Certificate::Schedules => {
+            return discharge("no state fails", Term::boolean(schedules::explore(program, &mut (), meter)?.is_some()));
+        }
+        Certificate::Reduced { reduction, proof } if program.has_threads => {
+            return obligations(&reduction.apply(program)?.0, proof, meter, discharge);
+        }
+        _ if program.has_threads => return Err(misfit()),
+        _ => {}
     }
     let facts = Facts::of(program);
     let encoding = Encoding::new(program, &facts, meter, Runs::All);
@@ -49,7 +59,10 @@ pub(crate) fn obligations(
         Certificate::Cases { view, cases } => cases::are_closed(&encoding, view, cases, discharge),
         Certificate::Bound { bound, pruned } => of_bound(&encoding, *bound, pruned, discharge),
         Certificate::Paths { forks } => of_paths(&encoding, forks, discharge),
-        Certificate::KInduction { steps: 0, .. } | Certificate::Runs { .. } => Err(misfit()),
+        Certificate::KInduction { steps: 0, .. }
+        | Certificate::Runs { .. }
+        | Certificate::Schedules
+        | Certificate::Reduced { .. } => Err(misfit()),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Certificates whose obligations a solver has refuted.
 
-use super::{Certificate, obligations};
+use super::{Certificate, Counterexample, obligations, schedules};
+use crate::kernel::exec::Observer;
 use crate::kernel::logic::{Meter, Model, z3_refutes};
 use crate::kernel::program::Program;
 use crate::task::Stop;
@@ -37,6 +38,16 @@ impl CheckedProof {
             false => Err(Stop::Incomplete(format!("the certificate does not show that {claim}"))),
         })?;
         Ok(Self { certificate, is_confirmed_by_z3: true })
+    }
+
+    /// Checks [`Certificate::Schedules`], which is a search in itself, and so may come to a failing run instead.
+    pub fn by_schedules(
+        program: &Program,
+        observer: &mut impl Observer,
+        meter: &Meter,
+    ) -> Result<Result<Self, Counterexample>, Stop> {
+        let proof = Self { certificate: Certificate::Schedules, is_confirmed_by_z3: false };
+        Ok(schedules::explore(program, observer, meter)?.map_or(Ok(proof), Err))
     }
 
     pub fn is_confirmed_by_z3(&self) -> bool {

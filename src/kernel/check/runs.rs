@@ -1,7 +1,7 @@
 //! Proof by running the program on every input. The interpreter asks for an input only when the run needs it, and the
 //! answers so far decide what it asks for next, so counting through the answers gives every run.
 
-use crate::kernel::exec::{Interpreter, Oracle, Request};
+use crate::kernel::exec::{Interpreter, Oracle, Request, Threads};
 use crate::kernel::logic::Meter;
 use crate::kernel::program::{EdgeId, Program};
 use crate::task::Stop;
@@ -47,19 +47,16 @@ impl Answers<'_> {
 impl Oracle for Answers<'_> {
     fn answer(&mut self, request: Request) -> Option<u128> {
         if self.given == self.digits.len() {
-            let program = self.program;
-            let width = match request {
-                Request::Value { edge, .. } => {
-                    program.variables[program.edges[edge].op.targets()[0]].ty.bits(program.machine)
-                }
-                Request::InitialByte { .. } | Request::FilledByte { .. } => 8,
-                Request::Address(_) => return None,
-            };
+            let width = request.width(self.program)?;
             let read: u32 = self.digits.iter().map(|&(_, width)| u32::from(width)).sum();
             self.digits.push((read + u32::from(width) <= self.most_bits.min(64)).then_some((0, width))?);
         }
         self.given += 1;
         Some(self.digits[self.given - 1].0)
+    }
+
+    fn next_thread(&mut self, threads: &Threads) -> Option<usize> {
+        (threads.count() == 1).then_some(0)
     }
 
     fn interferes(&mut self, _: EdgeId, _: u64) -> Option<bool> {

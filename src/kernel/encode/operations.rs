@@ -47,6 +47,8 @@ impl Executor<'_> {
             }
             Op::Release { pointer } => self.release(state, *pointer),
             Op::Free { pointer } => self.free(state, pointer),
+            Op::Thread(_) => return Err(Stop::Unsupported("threads".into())),
+            Op::Call(call) if call.is_spawn => return Err(Stop::Unsupported("threads".into())),
             Op::Call(call) => return self.call(stack, edge, call, flow),
             Op::Undefined(..) => drop(self.require(Term::boolean(false))),
             Op::Halt(_) => return Ok(None),

@@ -12,6 +12,7 @@ use crate::task::Machine;
 /// Small integers that are cast to pointers should not lead to an object by accident.
 const FIRST_CHOSEN_ADDRESS: u64 = 0x1000_0000;
 
+#[derive(Clone)]
 pub(super) struct Addresses {
     largest: u64,
     bases: FxHashMap<ObjectId, u64>,

@@ -1,5 +1,7 @@
 //! Objects and their bytes. A page of an object comes to be when it is first touched.
 
+mod describe;
+
 use std::ops::Range;
 
 use index_vec::{IndexVec, define_index_type, index_vec};
@@ -19,7 +21,7 @@ define_index_type! {
     pub(super) struct Slot = u32;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Cell {
     Byte(u8),
     /// An input that nothing has read. The object's origins say which.
@@ -29,6 +31,7 @@ pub(super) enum Cell {
     PointerRest(u8),
 }
 
+#[derive(Clone)]
 pub(super) struct Memory<'p> {
     program: &'p Program,
     /// For each site, by serial: the object's slot, or [`Memory::DEAD`].
@@ -50,6 +53,7 @@ pub(super) struct Life {
     death: u32,
 }
 
+#[derive(Clone)]
 pub(super) struct Object<'p> {
     pub id: ObjectId,
     pub size: u64,
@@ -71,7 +75,7 @@ pub(super) struct Object<'p> {
 }
 
 /// The input at an offset is the one that `object` had at that offset plus `shift`, from the start or from a fill.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Origin {
     object: ObjectId,
     fill: Option<(EdgeId, u64)>,
@@ -79,7 +83,7 @@ struct Origin {
 }
 
 /// Empty until it is touched.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Page {
     cells: Vec<Cell>,
     /// For each grain in which a pointer starts, the upper half of the packed pointer. Its cells hold the lower half.

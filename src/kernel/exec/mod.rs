@@ -4,6 +4,7 @@
 
 mod access;
 mod addresses;
+mod checkpoint;
 mod evaluate;
 mod memory;
 mod observer;
@@ -16,12 +17,15 @@ mod snapshot;
 mod state;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod value;
 
+pub(crate) use checkpoint::{Checkpoint, Checkpoints};
 pub(crate) use observer::{Access, Input, Observer};
 pub(crate) use oracle::{ObjectId, Oracle, Request};
 pub(crate) use outcome::{Ending, Outcome};
 pub(crate) use run::Interpreter;
 pub(crate) use snapshot::Snapshot;
 pub(crate) use state::State;
+pub(crate) use threads::{OpenAccess, Thread, Threads};
 pub(crate) use value::{Pointer, Value};

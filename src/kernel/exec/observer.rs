@@ -43,6 +43,9 @@ pub(crate) trait Observer {
     /// The call has returned: the state is the caller's again, with the results assigned.
     fn returned(&mut self, _call: EdgeId, _state: &State) {}
 
+    /// The next thread has been chosen, and may be the same. A spawn is an edge, after which the parent goes on.
+    fn scheduled(&mut self, _state: &State) {}
+
     /// Asked after each edge. Yes ends the run as [`Ending::Abandoned`](super::Ending::Abandoned).
     fn has_seen_enough(&self) -> bool {
         false

@@ -1,6 +1,7 @@
 //! Where a run's inputs come from.
 
-use crate::kernel::program::{EdgeId, SiteId, Ty};
+use super::Threads;
+use crate::kernel::program::{EdgeId, Program, SiteId, Ty};
 
 /// The object that the `serial`-th allocation at a site made, counting from 0. A static object has serial 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,6 +25,19 @@ pub(crate) enum Request {
     Address(ObjectId),
 }
 
+impl Request {
+    /// How many bits the answer has. `None` for an address, which the interpreter may refuse.
+    pub fn width(self, program: &Program) -> Option<u8> {
+        match self {
+            Self::Value { edge, .. } => {
+                Some(program.variables[program.edges[edge].op.targets()[0]].ty.bits(program.machine))
+            }
+            Self::InitialByte { .. } | Self::FilledByte { .. } => Some(8),
+            Self::Address(_) => None,
+        }
+    }
+}
+
 pub(crate) trait Oracle {
     /// The bits of the choice; the interpreter drops those that do not fit. `None` ends the run.
     fn answer(&mut self, request: Request) -> Option<u128>;
@@ -31,6 +45,11 @@ pub(crate) trait Oracle {
     /// Whether the interference at the edge takes place. No run is followed through one. `None` ends the run.
     fn interferes(&mut self, _edge: EdgeId, _occurrence: u64) -> Option<bool> {
         Some(false)
+    }
+
+    /// The position among [`Threads::numbers`] of the thread to run next. It wraps around. `None` ends the run.
+    fn next_thread(&mut self, _threads: &Threads) -> Option<usize> {
+        Some(0)
     }
 
     /// The bytes that are asked for next make up one value of this type, lowest first.

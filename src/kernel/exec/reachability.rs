@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::state::Register;
 use super::{ObjectId, Pointer, State};
-use crate::kernel::program::{Edge, ExprKind, LocId, Program, Role, Storage, Ty, VarId};
+use crate::kernel::program::{Edge, EdgeId, ExprKind, LocId, Program, Role, Storage, Ty, VarId};
 
 /// Whether a block is lost hangs on the scope of a variable at a place that has no source.
 pub(crate) struct Unsure;
@@ -16,14 +16,24 @@ impl State<'_> {
         let is_heap = |object: &ObjectId| self.program.sites[object.site].storage == Storage::Heap;
         let mut roots: Vec<_> = self.memory.live_objects().filter(|object| !is_heap(object)).collect();
         let mut doubtful = Vec::new();
-        self.visit_variables(|variable, register, call| {
+        let mut visit = |variable, register, location, call: Option<EdgeId>| {
             let Some(block) = self.pointee(variable, register).filter(is_heap) else { return };
             match holds_its_value(self.program, variable, location, call.map(|call| &self.program.edges[call])) {
                 Some(true) => roots.push(block),
                 Some(false) => {}
                 None => doubtful.push(block),
             }
-        });
+        };
+        self.visit_variables(|variable, register, call| visit(variable, register, location, call));
+        for thread in self.threads.others() {
+            let calls = [None, None].into_iter().chain(thread.calls().rev().map(Some));
+            for ((_, variables, registers), call) in self.activations_of(thread).zip(calls) {
+                variables
+                    .iter()
+                    .zip(registers)
+                    .for_each(|(&variable, &register)| visit(variable, register, thread.location, call));
+            }
+        }
         let mut reached = FxHashSet::default();
         self.mark(roots, &mut reached);
         let has_orphans = self.heap_blocks().any(|block| !reached.contains(&block));

@@ -8,9 +8,11 @@ use super::evaluate::Environment;
 use super::memory::Cell;
 use super::state::Register;
 use super::value::Pointer;
-use super::{Ending, Input, ObjectId, Observer, Oracle, Outcome, Request, State, Value};
+use super::{Checkpoint, Checkpoints, Ending, Input, ObjectId, Observer, Oracle, Outcome, Request, State, Value};
 use crate::kernel::program::scalar::truncate;
-use crate::kernel::program::{BinaryOp, Call, Choice, EdgeId, Expr, LocId, Op, Program, SiteId, Storage, Ty, VarId};
+use crate::kernel::program::{
+    BinaryOp, Call, Choice, EdgeId, Expr, LocId, Op, Program, SiteId, Storage, ThreadOp, Ty, VarId,
+};
 use crate::task::{Cancel, Label};
 
 const STEPS_BETWEEN_CHECKS: u64 = 1 << 14;
@@ -36,6 +38,7 @@ pub(crate) struct Interpreter<'p> {
 enum Exit<'p> {
     Do { edge: EdgeId, to: LocId, op: &'p Op },
     Branch { condition: &'p Expr, ways: [(EdgeId, LocId); 2] },
+    Thread { edge: EdgeId, op: &'p ThreadOp },
     Return,
     None,
 }
@@ -54,8 +57,8 @@ pub(super) struct Run<'r, 'p, O> {
     occurrences: &'r mut IndexVec<EdgeId, u64>,
     counted: &'r mut Vec<EdgeId>,
     arguments: &'r mut Vec<u128>,
-    cancel: &'r Cancel,
-    steps: u64,
+    pub cancel: &'r Cancel,
+    pub steps: u64,
     next_check: u64,
     max_steps: u64,
     inputs_read: u64,
@@ -108,6 +111,22 @@ impl<'p> Interpreter<'p> {
         (self.location, self.steps, self.inputs_read) = (location, 0, 0);
     }
 
+    /// For a run whose oracle did not choose the next thread: a checkpoint, unless `is_new` refuses its fingerprint.
+    pub fn checkpoint(
+        &mut self,
+        checkpoints: &mut Checkpoints<'p>,
+        is_new: impl FnOnce(u128) -> bool,
+    ) -> Option<Checkpoint<'p>> {
+        self.state.park();
+        is_new(checkpoints.fingerprint(&self.state)).then(|| checkpoints.take(&self.state))
+    }
+
+    /// Makes [`Interpreter::resume`] go on from the checkpoint, with its steps counted from there.
+    pub fn restore(&mut self, checkpoints: &Checkpoints<'p>, checkpoint: &Checkpoint<'p>) {
+        checkpoints.restore(&mut self.state, checkpoint);
+        self.steps = 0;
+    }
+
     /// Continues a run whose observer had seen enough, or that ran out of steps. The steps count from the run's start.
     pub fn resume(
         &mut self,
@@ -152,6 +171,7 @@ impl<'p> Exit<'p> {
         match program.locations[location].outgoing[..] {
             [] if function != program.start && program.functions[function].exit == location => Self::Return,
             [] => Self::None,
+            [edge] if let Op::Thread(op) = &program.edges[edge].op => Self::Thread { edge, op },
             [edge] => Self::Do { edge, to: program.edges[edge].to, op: &program.edges[edge].op },
             [first, second] if let Op::Assume { condition, holds } = &program.edges[first].op => {
                 Self::Branch { condition, ways: if *holds { [second, first] } else { [first, second] }.map(way) }
@@ -208,7 +228,7 @@ impl<O: Observer> Environment for Run<'_, '_, O> {
 
 impl<'p, O: Observer> Run<'_, 'p, O> {
     fn follow(&mut self, exits: &IndexVec<LocId, Exit<'p>>, bookmark: &mut LocId) -> Flow<Infallible> {
-        let mut location = *bookmark;
+        let mut location = if self.state.threads.is_due { self.schedule()? } else { *bookmark };
         while !self.observer.has_seen_enough() {
             location = match exits[location] {
                 Exit::Do { edge, to, op } => {
@@ -231,6 +251,11 @@ impl<'p, O: Observer> Run<'_, 'p, O> {
                     let (edge, to) = if self.evaluate(condition)? == 0 { ways[0] } else { ways[1] };
                     self.observer.edge(edge, None, self.state);
                     to
+                }
+                Exit::Thread { edge, op } => {
+                    self.count_step().inspect_err(|_| *bookmark = location)?;
+                    self.edge = edge;
+                    self.perform_for_threads(op)?
                 }
                 Exit::Return => self.return_to_caller()?,
                 Exit::None => return Err(Ending::Finished.into()),
@@ -298,7 +323,7 @@ impl<'p, O: Observer> Run<'_, 'p, O> {
             Op::Unsupported(what) => return Err(Ending::Unsupported { edge, what: what.clone() }.into()),
             Op::Halt(_) => return Err(self.end_here(Ending::Finished)),
             Op::Violation(label) => return Err(self.end_here(Ending::Violation { edge, label: *label })),
-            Op::Skip | Op::Mark(_) | Op::Assign { .. } | Op::Store { .. } | Op::Call(_) => {
+            Op::Skip | Op::Mark(_) | Op::Assign { .. } | Op::Store { .. } | Op::Call(_) | Op::Thread(_) => {
                 unreachable!("{op:?} is not rare")
             }
         }
@@ -371,6 +396,10 @@ impl<'p, O: Observer> Run<'_, 'p, O> {
             let bits = self.evaluate(argument)?;
             self.arguments.push(bits);
         }
+        if call.is_spawn {
+            self.spawn(call, &self.arguments.clone());
+            return Ok(self.program.edges[self.edge].to);
+        }
         self.state.enter(self.edge, call.callee);
         let callee = &self.program.functions[call.callee];
         self.assign_arguments(&callee.parameters);
@@ -387,6 +416,9 @@ impl<'p, O: Observer> Run<'_, 'p, O> {
             self.arguments.push(bits);
         }
         self.state.leave();
+        if call.is_spawn {
+            return self.end_thread();
+        }
         self.assign_arguments(&call.results);
         self.observer.returned(edge, self.state);
         Ok(self.program.edges[edge].to)

@@ -4,8 +4,9 @@ use index_vec::{IndexVec, index_vec};
 
 use super::addresses::Addresses;
 use super::memory::Memory;
+use super::threads::{Thread, Threads};
 use super::{ObjectId, Value};
-use crate::kernel::program::{EdgeId, FunctionId, Program, VarId};
+use crate::kernel::program::{EdgeId, FunctionId, LocId, Program, VarId};
 
 /// Everything that a run changes.
 ///
@@ -16,6 +17,7 @@ pub(crate) struct State<'p> {
     pub(super) registers: IndexVec<VarId, Register>,
     pub(super) memory: Memory<'p>,
     pub(super) addresses: Addresses,
+    pub(super) threads: Threads,
     locals: IndexVec<FunctionId, Vec<VarId>>,
     activations: IndexVec<FunctionId, u32>,
     frames: Vec<Frame>,
@@ -34,6 +36,30 @@ pub(super) enum Register {
     },
 }
 
+/// The calls and the variables of a thread that does not run.
+#[derive(Clone, Default)]
+pub(super) struct Stack {
+    frames: Vec<Frame>,
+    /// The thread-local globals, and then the variables of each call, the innermost first.
+    registers: Vec<Register>,
+    allocas: Vec<ObjectId>,
+}
+
+impl Stack {
+    pub fn calls(&self) -> impl DoubleEndedIterator<Item = EdgeId> {
+        self.frames.iter().map(|frame| frame.call)
+    }
+
+    pub fn allocas(&self) -> &[ObjectId] {
+        &self.allocas
+    }
+
+    pub fn footprint(&self) -> usize {
+        size_of_val(&*self.frames) + size_of_val(&*self.registers)
+    }
+}
+
+#[derive(Clone, Copy)]
 struct Frame {
     call: EdgeId,
     callee: FunctionId,
@@ -53,6 +79,7 @@ impl<'p> State<'p> {
             registers: index_vec![Register::Unassigned; program.variables.len()],
             memory: Memory::new(program),
             addresses: Addresses::new(program.machine),
+            threads: Threads::new(program.entry()),
             locals,
             activations: index_vec![0; program.functions.len()],
             frames: Vec::new(),
@@ -98,6 +125,7 @@ impl<'p> State<'p> {
         self.registers.raw.fill(Register::Unassigned);
         self.memory.reset();
         self.addresses = Addresses::new(self.program.machine);
+        self.threads = Threads::new(self.program.entry());
         self.activations.raw.fill(0);
         self.frames.clear();
         self.set_aside.clear();
@@ -118,9 +146,70 @@ impl<'p> State<'p> {
         for object in self.allocas.drain(frame.earlier_allocas..) {
             self.memory.release(object);
         }
-        self.activations[frame.callee] -= 1;
-        if self.activations[frame.callee] > 0 {
+        self.deactivate(frame.callee);
+    }
+
+    /// Takes the calls and the variables of the running thread out of the state.
+    pub(super) fn take_stack(&mut self) -> Stack {
+        let mut registers: Vec<_> =
+            self.program.thread_locals.iter().map(|&variable| self.registers[variable]).collect();
+        let frames = std::mem::take(&mut self.frames);
+        for frame in frames.iter().rev() {
+            registers.extend(self.locals[frame.callee].iter().map(|&local| self.registers[local]));
+            self.deactivate(frame.callee);
+        }
+        Stack { frames, registers, allocas: std::mem::take(&mut self.allocas) }
+    }
+
+    pub(super) fn put_stack(&mut self, Stack { frames, mut registers, allocas }: Stack) {
+        for frame in &frames {
+            self.enter(frame.call, frame.callee);
             let locals = &self.locals[frame.callee];
+            for (&local, register) in locals.iter().zip(registers.drain(registers.len() - locals.len()..)) {
+                self.registers[local] = register;
+            }
+        }
+        self.program
+            .thread_locals
+            .iter()
+            .zip(registers)
+            .for_each(|(&variable, register)| self.registers[variable] = register);
+        (self.frames, self.allocas) = (frames, allocas);
+    }
+
+    /// That of a thread which is about to begin the call.
+    pub(super) fn new_stack(&self, call: EdgeId, callee: FunctionId, arguments: &[u128]) -> Stack {
+        let parameters = &self.program.functions[callee].parameters;
+        let local = |local| {
+            parameters
+                .iter()
+                .position(|own| own == local)
+                .map_or(Register::Unassigned, |index| Register::Holds(arguments[index]))
+        };
+        let inherited = self.program.thread_locals.iter().map(|&variable| self.registers[variable]);
+        let registers = inherited.chain(self.locals[callee].iter().map(local)).collect();
+        Stack { frames: vec![Frame { call, callee, earlier_allocas: 0 }], registers, allocas: Vec::new() }
+    }
+
+    /// The variables of a thread that does not run: its globals, and then those of each call with where that goes on.
+    pub(super) fn activations_of<'s>(
+        &'s self,
+        thread: &'s Thread,
+    ) -> impl Iterator<Item = (Option<LocId>, &'s [VarId], &'s [Register])> {
+        let (globals, mut rest) = thread.stack.registers.split_at(self.program.thread_locals.len());
+        let mut location = thread.location;
+        let calls = thread.stack.frames.iter().rev().map(move |frame| {
+            let (variables, own) =
+                (&self.locals[frame.callee][..], std::mem::replace(&mut location, self.program.edges[frame.call].to));
+            (Some(own), variables, rest.split_off(..variables.len()).unwrap_or_default())
+        });
+        [(None, &self.program.thread_locals[..], globals)].into_iter().chain(calls)
+    }
+
+    fn deactivate(&mut self, function: FunctionId) {
+        self.activations[function] -= 1;
+        if self.activations[function] > 0 {
+            let locals = &self.locals[function];
             for (&local, register) in locals.iter().zip(self.set_aside.drain(self.set_aside.len() - locals.len()..)) {
                 self.registers[local] = register;
             }
@@ -133,6 +222,9 @@ impl<'p> State<'p> {
 
     /// Roughly how many bytes of the host's memory the run holds.
     pub(super) fn footprint(&self) -> usize {
-        self.memory.footprint() + size_of_val(&*self.frames) + size_of_val(&*self.set_aside)
+        self.memory.footprint()
+            + size_of_val(&*self.frames)
+            + size_of_val(&*self.set_aside)
+            + self.threads.others.len() * 1024
     }
 }

@@ -45,6 +45,7 @@ impl Footprint {
                 | Op::Assign { .. }
                 | Op::Havoc { .. }
                 | Op::Call(_)
+                | Op::Thread(_)
                 | Op::Mark(_)
                 | Op::Undefined(..)
                 | Op::Halt(_)

@@ -4,6 +4,7 @@ mod calls;
 mod escapes;
 mod footprints;
 mod jumps;
+mod liveness;
 mod offsets;
 mod order;
 mod points_to;
@@ -11,11 +12,13 @@ mod regions;
 mod reuse;
 #[cfg(test)]
 pub(crate) mod tests;
+pub(crate) mod threads;
 
 pub(crate) use calls::Calls;
 pub(crate) use escapes::Escapes;
 pub(crate) use footprints::Footprint;
 pub(crate) use jumps::mark_jump_loops;
+pub(crate) use liveness::Liveness;
 pub(crate) use order::{Element, Order};
 pub(crate) use points_to::ClassId;
 pub(crate) use regions::{Content, RegionId, Regions};

@@ -16,8 +16,8 @@ use crate::kernel::program::{BinaryOp, Expr, ExprKind, Op, Program, Ty, VarId, f
 const MOST_ZEROS: u32 = 4;
 
 /// `residue` plus any multiple of `stride`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Congruence {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Congruence {
     pub stride: i128,
     pub residue: i128,
 }
@@ -31,19 +31,19 @@ pub(super) struct Offsets {
 }
 
 impl Congruence {
-    const ANY: Self = Self { stride: 1, residue: 0 };
+    pub const ANY: Self = Self { stride: 1, residue: 0 };
     pub const ZERO: Self = Self { stride: 0, residue: 0 };
 
     pub fn plus(self, other: Self) -> Self {
         Self::new(gcd(self.stride, other.stride), self.residue.wrapping_add(other.residue))
     }
 
-    fn new(stride: i128, residue: i128) -> Self {
+    pub fn new(stride: i128, residue: i128) -> Self {
         Self { stride, residue: residue.checked_rem_euclid(stride).unwrap_or(residue) }
     }
 
     /// Joins `more` into `known`, and says whether that changed it.
-    fn widen(known: &mut Option<Self>, more: Option<Self>) -> bool {
+    pub fn widen(known: &mut Option<Self>, more: Option<Self>) -> bool {
         let joined = match (*known, more) {
             (Some(a), Some(b)) => Some(Self::new(gcd(gcd(a.stride, b.stride), a.residue - b.residue), a.residue)),
             (a, b) => a.or(b),

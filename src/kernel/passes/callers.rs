@@ -30,7 +30,7 @@ pub(crate) fn split_by_caller(program: &mut Program, faults: &mut Faults) -> FxH
             local.for_each(|(violation, _)| callers.entry(violation).or_default().push(call));
         }
     }
-    let current = ghost(program, "current_call", CALL_NUMBER, None);
+    let current = edit::thread_local_ghost(program, "current_call", CALL_NUMBER);
     for call in callers.values().flatten().copied().collect::<FxHashSet<_>>() {
         // A library function may call back into code that makes calls of its own.
         let outer =

@@ -22,7 +22,11 @@ impl Companions {
     pub fn new(program: &mut Program, variables: impl Iterator<Item = VarId>, ty: impl Fn(Ty) -> Ty) -> Self {
         let companion = |variable: VarId| {
             let (own, function) = (program.variables[variable].ty, program.variables[variable].function);
-            (variable, program.add_temporary(ty(own), function))
+            let companion = program.add_temporary(ty(own), function);
+            if program.thread_locals.contains(&variable) {
+                program.thread_locals.push(companion);
+            }
+            (variable, companion)
         };
         let of: FxHashMap<_, _> = variables.sorted().map(companion).collect();
         let mut positions = FxHashMap::default();

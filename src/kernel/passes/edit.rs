@@ -14,6 +14,13 @@ pub(super) fn ghost(program: &mut Program, name: &str, ty: Ty, function: Option<
     target
 }
 
+/// A ghost that is global, but of which each thread has its own.
+pub(super) fn thread_local_ghost(program: &mut Program, name: &str, ty: Ty) -> VarId {
+    let variable = ghost(program, name, ty, None);
+    program.thread_locals.push(variable);
+    variable
+}
+
 /// Runs `op` before the location's own edges, and gives the location that those now leave from.
 pub(super) fn insert(program: &mut Program, location: LocId, op: Op) -> LocId {
     program.insert(location, op, plain_origin(program, location))
@@ -30,6 +37,18 @@ pub(super) fn append(
         let between = program.add_location(program.locations[program.edges[edge].from].function);
         let next = std::mem::replace(&mut program.edges[edge].to, between);
         program.add_edge(between, next, op, origin.clone());
+    }
+}
+
+/// Changes the edge's operation. A test's other way gets the new condition too.
+pub(super) fn replace(program: &mut Program, edge: EdgeId, op: Op) {
+    for sibling in program.locations[program.edges[edge].from].outgoing.clone() {
+        program.edges[sibling].op = match (&program.edges[sibling].op, &op) {
+            (&Op::Assume { holds, .. }, Op::Assume { condition, .. }) => {
+                Op::Assume { condition: condition.clone(), holds }
+            }
+            _ => op.clone(),
+        };
     }
 }
 

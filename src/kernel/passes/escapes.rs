@@ -10,7 +10,7 @@ use super::edit::{self, ghost};
 use crate::kernel::facts::Escapes;
 use crate::kernel::program::build::{self, differs, literal, or, read, size_type, unary};
 use crate::kernel::program::{
-    Call, Choice, DeclarationId, Expr, FunctionId, LocId, Mark, Op, Program, SiteId, Storage, Ty, UnaryOp, VarId,
+    Choice, DeclarationId, Expr, FunctionId, LocId, Mark, Op, Program, SiteId, Storage, Ty, UnaryOp, VarId,
 };
 
 pub(super) fn instrument(program: &mut Program) {
@@ -63,12 +63,7 @@ pub(super) fn instrument(program: &mut Program) {
         let choice = Choice::Interference(format!("{kind} by `{function}`, which has no body,"));
         let chosen = edit::insert(program, location, Op::Havoc { target, choice });
         let (rest, taken) = edit::branch(program, chosen, read(program, target));
-        program.add_edge(
-            taken,
-            rest,
-            Op::Call(Box::new(Call { callee, arguments: Vec::new(), results: Vec::new() })),
-            origin,
-        );
+        program.add_edge(taken, rest, Op::call(callee, Vec::new(), Vec::new()), origin);
     }
 }
 

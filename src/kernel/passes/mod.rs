@@ -17,6 +17,7 @@ mod order;
 mod results;
 #[cfg(test)]
 mod tests;
+pub(crate) mod threads;
 mod uninitialised;
 mod unwind;
 mod variants;
@@ -90,6 +91,8 @@ pub(crate) enum Fault {
     Free(Expr),
     Leak,
     Loss,
+    /// A data race or a deadlock, which the state of the threads explains.
+    Threads,
 }
 
 /// An operation is at fault if `fails` holds just before it.
@@ -121,8 +124,14 @@ pub(crate) fn instrument_for(
     purpose: Purpose,
 ) -> Faults {
     let mut faults = Faults::default();
+    if program.has_threads {
+        threads::specialise(program);
+    }
     escapes::instrument(program);
     order::instrument(program);
+    if program.has_threads {
+        threads::instrument(program, property);
+    }
     if property.forbids(Label::UndefinedBehaviour) {
         results::instrument(program);
     }
@@ -191,6 +200,9 @@ fn forbidden(op: &Op, property: &Property) -> Option<(Label, Fault)> {
         }
         (Op::Halt(Halt::AssertionFailed), Requirement::No(Label::Assertion)) => {
             Some((Label::Assertion, Fault::Assertion))
+        }
+        (Op::Mark(Mark::Fault(label)), Requirement::No(forbidden)) if label == forbidden => {
+            Some((*label, Fault::Threads))
         }
         (Op::Undefined(label, what), Requirement::No(forbidden)) if label == forbidden => {
             Some((*label, Fault::Described(what.clone())))

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Guard;
-use super::edit::{self, ghost};
+use super::edit::{self, thread_local_ghost};
 use crate::kernel::program::build::{and, literal, not, read};
 use crate::kernel::program::{EdgeId, Op, Program, Ty, VarId};
 use crate::task::Label;
@@ -22,7 +22,8 @@ impl Waivers {
             if matches!(&program.edges[edge].op, Op::Call(call) if program.functions[call.callee].span.is_none())
                 && is_waived(program, edge, label)
             {
-                let target = *in_call.entry(label).or_insert_with(|| ghost(program, "is_waived", Ty::BOOL, None));
+                let target =
+                    *in_call.entry(label).or_insert_with(|| thread_local_ghost(program, "is_waived", Ty::BOOL));
                 edit::insert(program, program.edges[edge].from, Op::Assign { target, value: literal(Ty::BOOL, 1) });
                 edit::append(program, edge, [Op::Assign { target, value: literal(Ty::BOOL, 0) }]);
             }

@@ -5,12 +5,15 @@ use std::ops::Range;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Expr, VarId};
+use crate::task::Label;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Mark {
     /// One of the functions that the frontend was asked to watch is called; its arguments are evaluated.
     Call(String),
     Label(String),
+    /// A data race or a deadlock has come about.
+    Fault(Label),
     /// Begins a call of a library function that has become edges. A run's account shows it as one step.
     LibraryCall {
         function: String,
@@ -108,6 +111,7 @@ impl Mark {
             | Self::Padding { .. }
             | Self::Call(_)
             | Self::Label(_)
+            | Self::Fault(_)
             | Self::LibraryCall { .. }
             | Self::LibraryReturn(_)
             | Self::AllocationFailure

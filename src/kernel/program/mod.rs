@@ -17,8 +17,10 @@ mod mark;
 mod op;
 pub(crate) mod pointer;
 pub(crate) mod print;
+mod rename;
 pub(crate) mod scalar;
 mod source;
+mod threads;
 
 use std::sync::Arc;
 
@@ -32,6 +34,7 @@ pub(crate) use op::{Call, Choice, Halt, Op, Storage, flows};
 pub(crate) use source::{
     Declaration, FileId, Form, Member, Origin, Position, Role, SourceFile, SourceType, Span, TypeId, Waiver,
 };
+pub(crate) use threads::{Event, Section, ThreadOp};
 
 use crate::task::{Machine, Rules};
 
@@ -65,6 +68,10 @@ pub(crate) struct Program {
     pub leak_filter: Option<(VarId, SiteId)>,
     /// What a harness must define for the files to link.
     pub undefined: Vec<Undefined>,
+    /// Whether it may spawn threads. Only then has it an [`Op::Thread`].
+    pub has_threads: bool,
+    /// The globals of which each thread has its own. A new thread begins with copies of its parent's.
+    pub thread_locals: Vec<VarId>,
 }
 
 #[derive(Clone, Debug)]

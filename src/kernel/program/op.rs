@@ -5,7 +5,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Expr, FunctionId, Mark, Program, SiteId, VarId, build};
+use super::{Expr, FunctionId, Mark, Program, SiteId, ThreadOp, VarId, build};
 use crate::task::Label;
 
 #[derive(Clone, Debug)]
@@ -67,6 +67,7 @@ pub(crate) enum Op {
     },
     /// Runs the callee. The edge's target is where the caller goes on.
     Call(Box<Call>),
+    Thread(ThreadOp),
     /// Does nothing; says that the run has come to something that a property may be about.
     Mark(Mark),
     /// Undefined behaviour other than an operator's. It is a violation if the property has the label. Otherwise a proof
@@ -89,6 +90,8 @@ pub(crate) struct Call {
     pub arguments: Vec<Expr>,
     /// One for each result of the callee, of its type, or none at all.
     pub results: Vec<VarId>,
+    /// Whether a new thread runs the callee, while the caller goes on. The first argument is then that thread's number.
+    pub is_spawn: bool,
 }
 
 /// Why a value is arbitrary.
@@ -133,6 +136,10 @@ pub(crate) enum Storage {
 }
 
 impl Op {
+    pub fn call(callee: FunctionId, arguments: Vec<Expr>, results: Vec<VarId>) -> Self {
+        Self::Call(Box::new(Call { callee, arguments, results, is_spawn: false }))
+    }
+
     /// The expressions that the operation evaluates.
     pub fn expressions(&self) -> SmallVec<[&Expr; 3]> {
         match self {
@@ -145,6 +152,7 @@ impl Op {
             Self::Fill { destination, byte, size } => [destination, size].into_iter().chain(byte).collect(),
             Self::SetShadow { address, bits, size } => smallvec![address, bits, size],
             Self::Call(call) => call.arguments.iter().collect(),
+            Self::Thread(op) => op.expressions(),
             Self::Skip
             | Self::Havoc { .. }
             | Self::Release { .. }
@@ -160,6 +168,9 @@ impl Op {
     pub fn targets(&self) -> &[VarId] {
         match self {
             Self::Assign { target, .. } | Self::Havoc { target, .. } | Self::Allocate { target, .. } => {
+                std::slice::from_ref(target)
+            }
+            Self::Thread(ThreadOp::Await { is_stuck: target, .. } | ThreadOp::Access { races: target, .. }) => {
                 std::slice::from_ref(target)
             }
             Self::Call(call) => &call.results,

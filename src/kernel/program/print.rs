@@ -7,8 +7,8 @@ use rustc_apfloat::Float;
 use rustc_apfloat::ieee::X87DoubleExtended;
 
 use super::{
-    BinaryOp, Boundary, Choice, EdgeId, Expr, ExprKind, FloatKind, FunctionId, Halt, Mark, Op, Program, Storage, Ty,
-    UnaryOp, VarId, scalar,
+    BinaryOp, Boundary, Choice, EdgeId, Event, Expr, ExprKind, FloatKind, FunctionId, Halt, Mark, Op, Program, Storage,
+    ThreadOp, Ty, UnaryOp, VarId, scalar,
 };
 
 pub(crate) fn text(program: &Program) -> String {
@@ -101,12 +101,14 @@ impl Program {
             Op::Call(call) => {
                 let results =
                     call.results.iter().map(name).join(", ") + if call.results.is_empty() { "" } else { " = " };
+                let results = if call.is_spawn { "spawn " } else { &results };
                 format!("{results}{}({})", self.functions[call.callee].name, call.arguments.iter().map(show).join(", "))
             }
             Op::SetShadow { address, bits, size } => {
                 format!("set_shadow({}, {}, {})", show(address), show(bits), show(size))
             }
             Op::Mark(mark) => self.show_mark(mark),
+            Op::Thread(op) => self.show_thread_op(op),
             Op::Halt(Halt::Trap) => "trap".into(),
             Op::Undefined(_, what) => format!("undefined: {what}"),
             Op::Halt(Halt::Exit) => "exit".into(),
@@ -117,6 +119,20 @@ impl Program {
         }
     }
 
+    fn show_thread_op(&self, op: &ThreadOp) -> String {
+        let operands = op.expressions().into_iter().map(|expr| self.show(expr)).join(", ");
+        match op {
+            ThreadOp::Begin(_) => "begin atomic".into(),
+            ThreadOp::End => "end atomic".into(),
+            ThreadOp::Await { event: Event::Holds(_), .. } => format!("await({operands})"),
+            ThreadOp::Await { .. } => format!("join({operands})"),
+            ThreadOp::Lock { .. } => format!("holding({operands})"),
+            ThreadOp::Unlock { .. } => format!("releasing({operands})"),
+            ThreadOp::Access { races, .. } => format!("{} = races({operands})", self.variables[*races].name),
+            ThreadOp::Yield => "yield".into(),
+        }
+    }
+
     fn show_mark(&self, mark: &Mark) -> String {
         let operands = mark.expressions().into_iter().map(|expr| self.show(expr)).join(", ");
         match mark {
@@ -124,6 +140,7 @@ impl Program {
             Mark::Label(label) => format!("{label}:"),
             Mark::LibraryCall { function, .. } => format!("begin {function}"),
             Mark::LibraryReturn(_) => "end of call".into(),
+            Mark::Fault(label) => format!("fault: {label}"),
             Mark::NoResult => "no result".into(),
             Mark::AllocationFailure => "allocation fails".into(),
             Mark::Output(_) | Mark::OutputBytes { .. } => format!("output({operands})"),

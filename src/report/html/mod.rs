@@ -91,6 +91,8 @@ struct StepData {
     /// The locations that its edge joins.
     edge: (usize, usize),
     depth: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    thread: Option<u64>,
     text: String,
     kind: RowKind,
     values: Option<usize>,
@@ -166,13 +168,14 @@ impl<'a> File<'a> {
 
 impl<'a> RunData<'a> {
     fn of(run: &'a Run, room: &mut usize) -> Self {
-        let step = |Row { step, span, edge, depth, text, kind, values, .. }| {
+        let step = |Row { step, span, edge, depth, thread, text, kind, values, .. }| {
             let edge = &run.program().edges[edge];
             StepData {
                 position: step,
                 at: extent(span),
                 edge: (edge.from.index(), edge.to.index()),
                 depth,
+                thread,
                 text,
                 kind,
                 values,

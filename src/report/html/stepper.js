@@ -13,6 +13,7 @@ class Stepper {
 
   open(run) {
     this.run = run;
+    this.lanes = [...new Set(run.causes.map(({ thread }) => thread))];
     byId("all-steps").disabled = !run.all;
     this.list(Infinity);
   }
@@ -34,8 +35,17 @@ class Stepper {
     this.show(at[0], at[1], at, edge);
   }
 
-  drawStep({ at, depth, text, kind }) {
+  drawStep({ at, depth, thread, text, kind }) {
     const indent = element("span", { className: "muted" }, "│".repeat(Math.min(depth, 12)));
-    return element("div", { className: kind, title: text }, element("span", { className: "gutter" }, `${at[1]}`), indent, text);
+    const gutter = element("span", { className: "gutter" }, `${at[1]}`);
+    return element("div", { className: kind, title: text }, gutter, ...this.drawLanes(thread), indent, text);
+  }
+
+  /** A lane for each of the first few threads, with the number of the step's own in its lane. */
+  drawLanes(thread) {
+    if (thread === undefined) return [];
+    const lanes = this.lanes.slice(0, 6);
+    const own = lanes.includes(thread) ? lanes.indexOf(thread) : lanes.length - 1;
+    return lanes.map((_, lane) => element("span", lane === own ? { className: "lane own", title: `thread ${thread}` } : { className: "lane" }, lane === own ? `${thread}` : "\u00a0"));
   }
 }

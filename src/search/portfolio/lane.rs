@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::threads::Visits;
 use super::{Algorithm, Decision, Options, Turns, conclude, recursion, trimmed};
 use crate::coverage::Recorder;
 use crate::explain::loop_invariants_of_cases;
@@ -27,6 +28,8 @@ pub(super) enum Engine {
     Paths,
     /// Runs the program on each input, if it reads few bits.
     Runs,
+    /// Visits every state of a program with threads.
+    Schedules,
     Intervals,
     /// Gives no verdict, but proves the easy checks for a result that has none.
     EasyChecks,
@@ -67,6 +70,7 @@ impl Engine {
             Self::Bmc => "bmc",
             Self::Paths => "paths",
             Self::Runs => "runs",
+            Self::Schedules => "schedules",
             Self::Intervals | Self::EasyChecks => "intervals",
             Self::KInduction => "k-induction",
             Self::Predicate(_) => "predicate",
@@ -82,10 +86,38 @@ impl Engine {
         meter.charge(0)?;
         let search = |runs| self.search(problem, &Encoding::new(problem.program, &problem.facts, meter, runs), turns);
         let obstacle = match search(Runs::All) {
-            Err(obstacle @ (Stop::Unsupported(_) | Stop::Undefined(_))) if !matches!(self, Self::Fuzz) => obstacle,
+            Err(obstacle @ (Stop::Unsupported(_) | Stop::Undefined(_)))
+                if !matches!(self, Self::Fuzz | Self::Schedules) =>
+            {
+                obstacle
+            }
             result => return result?.map(Conclusion::Decision).ok_or(Stop::Exhausted),
         };
         Ok(search(Runs::Defined)?.map_or(Conclusion::Obstacle(obstacle), Conclusion::Decision))
+    }
+
+    /// As [`Self::run`], for a reduction of a program with threads. `None` if something that it leaves out is in the way.
+    pub fn run_reduced(
+        self,
+        problem: &Problem,
+        meter: &Meter,
+        turns: &Turns,
+        is_exact: bool,
+    ) -> Result<Option<Verdict>, Stop> {
+        let conclusion = match is_exact {
+            true => self.run(problem, meter, turns),
+            false => self
+                .search(problem, &Encoding::new(problem.program, &problem.facts, meter, Runs::All), turns)
+                .map(|found| found.map_or(Conclusion::Obstacle(Stop::Exhausted), Conclusion::Decision)),
+        };
+        turns.relax(meter);
+        match conclusion {
+            Ok(Conclusion::Decision(decision)) => Ok(Some(decision.verdict)),
+            Ok(Conclusion::Obstacle(_)) | Err(Stop::Unsupported(_) | Stop::Undefined(_) | Stop::Incomplete(_)) => {
+                Ok(None)
+            }
+            Err(stop) => Err(stop),
+        }
     }
 
     /// `None` for a proof that is about only some runs.
@@ -115,6 +147,10 @@ impl Engine {
                 return check(Evidence::Proof(
                     meter.within(ENUMERATION_EFFORT, run_all)?.flatten().ok_or(Stop::Exhausted)?,
                 ));
+            }
+            Self::Schedules => {
+                let found = CheckedProof::by_schedules(program, &mut Visits(recorder), meter)?;
+                return check(found.map_or_else(Evidence::Counterexample, Evidence::Proof));
             }
             Self::EasyChecks => {
                 let open = intervals::open_checks(encoding).map_err(|_| Stop::Exhausted)?;

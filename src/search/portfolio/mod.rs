@@ -5,6 +5,7 @@ mod choice;
 mod lane;
 mod race;
 mod recursion;
+mod threads;
 mod turns;
 
 use std::collections::BTreeSet;
@@ -13,6 +14,7 @@ use std::sync::atomic::Ordering;
 
 pub(crate) use certify::{by_conditions, conclude, trimmed};
 use lane::{Conclusion, Engine, Problem};
+use threads::Subject;
 use turns::Turns;
 
 use crate::coverage::Recorder;
@@ -69,7 +71,7 @@ pub(crate) struct Options {
 
 pub(crate) struct Decision {
     pub verdict: Verdict,
-    /// The search that found the evidence: a value of `--algo`, `fuzz`, `paths` or `runs`.
+    /// The search that found the evidence: a value of `--algo`, `fuzz`, `paths`, `runs` or `schedules`.
     pub engine: &'static str,
     /// Those of a proof, for the loops that a run may reach. `None` if it says nothing of them.
     pub loop_invariants: Option<Vec<LoopInvariant>>,
@@ -89,14 +91,24 @@ pub(crate) fn decide(
     cancel: &Cancel,
 ) -> Result<Decision, Stop> {
     let facts = Facts::of(program);
-    let (engines, paces): (Vec<_>, Vec<_>) = choice::choose(options, program, &facts).into_iter().unzip();
+    let lanes = match program.has_threads {
+        true => threads::choose(options.algorithm),
+        false => choice::choose(options, program, &facts)
+            .into_iter()
+            .map(|(engine, pace)| (engine, Subject::Whole, pace))
+            .collect(),
+    };
+    let (engines, subjects, paces): (Vec<_>, Vec<_>, Vec<_>) = lanes.into_iter().collect();
     let (shared, running) = (SharedCandidates::default(), engines.len().into());
     let problem = Problem { program, facts, options, recorder, shared, running };
     let run = |lane: usize, cancel: &Cancel, give_way: &dyn Fn(u64)| {
         let turns = Turns::new(give_way, recorder, engines[lane].name());
         let meter = Meter::scheduled(cancel, &turns);
         let result = race::catching(|| {
-            meter.within(options.budget.unwrap_or(u64::MAX), || engines[lane].run(&problem, &meter, &turns))
+            meter.within(options.budget.unwrap_or(u64::MAX), || match subjects[lane] {
+                Subject::Whole => engines[lane].run(&problem, &meter, &turns),
+                subject => threads::search_reduced(engines[lane], subject, &problem, &meter, &turns),
+            })
         });
         problem.running.fetch_sub(1, Ordering::Relaxed);
         recorder.count_queries(meter.take_queries());
@@ -132,6 +144,9 @@ pub(crate) fn decide(
 
 /// A guess at the violations that are not easy to rule out. `None` if even that takes long.
 pub(crate) fn hard_checks(program: &Program, cancel: &Cancel) -> Option<BTreeSet<EdgeId>> {
+    if program.has_threads {
+        return None;
+    }
     let (facts, meter) = (Facts::of(program), Meter::new(cancel));
     let guess = || intervals::hard_checks(&Encoding::new(program, &facts, &meter, Runs::All));
     race::catching(|| meter.within(EASY_CHECKS_EFFORT, guess)).ok().flatten()

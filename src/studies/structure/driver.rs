@@ -5,9 +5,7 @@ use rustc_hash::FxHashMap;
 use super::instance::{Content, Instance, node_name};
 use super::model::{Model, Operation, StructId};
 use crate::kernel::program::build::{self, Target, from_bits, literal, read};
-use crate::kernel::program::{
-    Call, EdgeId, Expr, FunctionId, Halt, LocId, Mark, Op, Program, Site, Storage, Ty, VarId,
-};
+use crate::kernel::program::{EdgeId, Expr, FunctionId, Halt, LocId, Mark, Op, Program, Site, Storage, Ty, VarId};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Action {
@@ -139,7 +137,7 @@ pub(super) fn add_callers(program: &mut Program, model: &Model) {
 fn call(program: &Program, callee: FunctionId, mut arguments: Vec<Expr>, results: Vec<VarId>) -> Op {
     let ghosts = &program.functions[callee].parameters[arguments.len()..];
     arguments.extend(ghosts.iter().map(|&ghost| literal(program.variables[ghost].ty, 0)));
-    Op::Call(Box::new(Call { callee, arguments, results }))
+    Op::call(callee, arguments, results)
 }
 
 fn address(program: &Program, node: VarId, offset: u64) -> Expr {

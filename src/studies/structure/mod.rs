@@ -208,6 +208,9 @@ impl Subject {
         options.watched_functions =
             some.error_functions().map(str::to_owned).chain(request.error_functions.clone()).collect();
         let (mut program, catalog) = frontend::load_library(&task.files, &options, cancel)?;
+        if program.has_threads {
+            return Err(Stop::Unsupported("threads".into()).into());
+        }
         let model =
             resolve::resolve(request, &catalog, &program, leaks.iter().any(|&label| task.property.forbids(label)))?;
         let errors = driver::end_at_errors(&mut program, &request.error_functions);

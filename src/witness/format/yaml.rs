@@ -1,4 +1,4 @@
-//! YAML witnesses, which are written in format 2.0 and read up to 2.1.
+//! YAML witnesses, from format 2.0 to 2.2. Each is written in the oldest format that can hold it.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -65,7 +65,7 @@ pub(in crate::witness) enum Item {
     Invariant(Invariant),
 }
 
-/// Some waypoints to avoid, and then one to follow.
+/// Some waypoints to avoid, and then one to follow. A race ends in two targets.
 #[derive(Debug, Deserialize, Serialize)]
 #[serde(try_from = "Vec<SegmentItem>")]
 pub(in crate::witness) struct Segment(pub Vec<SegmentItem>);
@@ -83,6 +83,9 @@ pub(in crate::witness) struct Waypoint {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub constraint: Option<Constraint>,
     pub location: Location,
+    /// 0 is the first thread, and the others follow in the order of their creation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub thread_id: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -175,7 +178,9 @@ impl TryFrom<Vec<SegmentItem>> for Segment {
 
     fn try_from(items: Vec<SegmentItem>) -> Result<Self, Self::Error> {
         let waypoints = || items.iter().map(|item| &item.waypoint);
-        if waypoints().filter(|waypoint| waypoint.action != Action::Avoid).count() != 1 {
+        let followed = waypoints().filter(|waypoint| waypoint.action != Action::Avoid).count();
+        let is_race = followed == 2 && waypoints().filter(|waypoint| waypoint.kind == WaypointType::Target).count() == 2;
+        if followed != 1 && !is_race {
             return Err("a segment needs exactly one waypoint to follow");
         }
         let needs_constraint = |kind| matches!(kind, WaypointType::Assumption | WaypointType::Branching);
@@ -221,7 +226,7 @@ pub(in crate::witness) fn read(path: &Path) -> Result<(Header, Vec<Item>), Diagn
 }
 
 fn malformed(path: &Path, text: &str, error: &serde_saphyr::Error) -> Diagnostic {
-    let mut fault = Diagnostic::new(format!("{} is not a YAML witness of format 2.0 or 2.1: {error}", path.display()));
+    let mut fault = Diagnostic::new(format!("{} is not a YAML witness of format 2.0 to 2.2: {error}", path.display()));
     fault.excerpt = error.location().map(|at| Excerpt {
         file: path.display().to_string(),
         line: at.line() as u32,

@@ -186,7 +186,7 @@ impl Observer for Recording<'_> {
         let Op::Call(call) = &self.program.edges[id].op else { return };
         let callee = &self.program.functions[call.callee];
         self.argument.take_if(|_| callee.name == MAKE_ARGUMENT);
-        if library_function(self.program, id).is_some() {
+        if replayed_function(self.program, id).is_some() {
             let result = self.program.result_of(call).and_then(|result| state.value(result));
             self.choices.library.end(self.program, result, state);
         }
@@ -197,7 +197,7 @@ impl Recording<'_> {
     fn enter(&mut self, id: EdgeId, call: &Call, state: &State) {
         let (program, callee) = (self.program, &self.program.functions[call.callee]);
         let mut arguments = callee.own_parameters().iter().map(|&parameter| state.value(parameter));
-        if let Some(function) = library_function(program, id) {
+        if let Some(function) = replayed_function(program, id) {
             self.choices.library.begin(function, id, arguments);
         } else if callee.name == MAKE_ARGUMENT {
             self.argument = arguments.next().flatten().map(|index| index.bits as u64);
@@ -247,6 +247,8 @@ impl Recording<'_> {
                 return None;
             }
             Choice::Library(_) if self.argument.is_some() => return None,
+            // The harness forces whom a signal wakes, and when.
+            Choice::Library(_) if matches!(&*program.functions[program.locations[program.edges[edge].from].function].name, "pthread_cond_signal" | "__mc_wait_for_condition") => return None,
             Choice::Library(_) if self.choices.library.is_running() => {
                 self.choices.library.note_choice();
                 return None;
@@ -265,6 +267,15 @@ impl Recording<'_> {
             Choice::Library(function) | Choice::Approximation(function) => format!("what `{function}` does"),
         })
     }
+}
+
+/// The harness deals with the functions of threads in a way of its own.
+fn replayed_function(program: &Program, edge: EdgeId) -> Option<&str> {
+    library_function(program, edge).filter(|function| !is_for_threads(function))
+}
+
+fn is_for_threads(function: &str) -> bool {
+    ["pthread_", "sem_", "thrd_", "mtx_", "cnd_", "tss_", "call_once"].iter().any(|prefix| function.starts_with(prefix))
 }
 
 fn is_in_source(program: &Program, edge: EdgeId) -> bool {

@@ -32,7 +32,8 @@ struct Activation {
 impl Trace {
     /// With `is_whole`, every step; otherwise those that the failure depends on.
     pub fn entries(&self, is_whole: bool) -> Vec<(usize, Entry)> {
-        let mut folds = if is_whole { Vec::new() } else { self.folds() }.into_iter().peekable();
+        let has_threads = self.steps.iter().any(|step| step.thread > 0);
+        let mut folds = if is_whole || has_threads { Vec::new() } else { self.folds() }.into_iter().peekable();
         let is_shown = |step: &Step| is_whole || step.is_relevant;
         let (mut entries, mut index) = (Vec::new(), 0);
         while let Some(step) = self.steps.get(index) {

@@ -4,6 +4,7 @@ mod choices;
 mod fold;
 mod library;
 mod record;
+pub(super) mod schedule;
 mod scopes;
 mod slice;
 
@@ -35,6 +36,8 @@ pub(crate) struct Trace {
     pub lacks_inputs: bool,
     /// How many edges come before the tail.
     pub left_out: u64,
+    /// For a race, the access that came first.
+    pub rival: Option<Step>,
     /// What the steps' `values` refer to.
     pub values: Vec<Shown>,
 }
@@ -50,7 +53,9 @@ pub(crate) struct Step {
     pub function: Option<FunctionId>,
     /// How many calls of the user's functions are open.
     pub depth: usize,
-    /// Whether the failure depends on it.
+    /// The thread that takes it, counted from 0.
+    pub thread: u64,
+    /// Whether the failure depends on it. With threads, every step counts as a cause.
     pub is_relevant: bool,
     /// The variables in scope after it.
     pub values: Option<usize>,
@@ -99,6 +104,8 @@ pub(crate) enum Action {
         keyword: Span,
         value: Option<i128>,
     },
+    /// The thread with this number is created.
+    Spawn(u64),
     /// An iteration begins.
     LoopHead(LocId),
     Violation(Label),
@@ -152,6 +159,7 @@ impl Step {
             Action::Test { outcome, .. } => format!("{} is {outcome}", text()),
             Action::Case { value: Some(value), .. } => format!("case {value}"),
             Action::Case { value: None, .. } => "no case applies".to_owned(),
+            Action::Spawn(thread) => format!("thread {thread} is created"),
             Action::Violation(label) => format!("violation: {label}"),
         })
     }
@@ -180,7 +188,7 @@ fn reads_as_source(program: &Program, expr: &Expr) -> bool {
 impl Trace {
     /// The steps that a witness holds: after the start of a long run, and before the entry function, only inputs and the violation.
     pub(super) fn witnessed_steps(&self) -> impl Iterator<Item = &Step> {
-        let is_kept = |step: &&Step| step.is_input() || matches!(step.action, Action::Violation(_));
+        let is_kept = |step: &&Step| step.is_input() || matches!(step.action, Action::Spawn(_) | Action::Violation(_));
         let has_begun = |step: &Step| step.function.is_some() || matches!(step.action, Action::Enter { .. });
         let (head, rest) = self.steps.split_at(if self.tail.is_some() { self.head } else { self.steps.len() });
         let head = head.iter().filter(move |step| has_begun(step) || is_kept(step));

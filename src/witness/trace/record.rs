@@ -12,7 +12,7 @@ use crate::kernel::exec::{Access, Input, ObjectId, Observer, Request, State, Val
 use crate::kernel::program::{
     Call, Choice, Edge, EdgeId, Expr, ExprKind, LocId, Mark, Op, Origin, Program, Role, Span, VarId,
 };
-use crate::task::Cancel;
+use crate::task::{Cancel, Label};
 use crate::witness::landmarks::{
     contains, control, is_struct_result, library_function, statement_starts, written_lvalue,
 };
@@ -58,7 +58,10 @@ struct Recording<'p> {
     /// what held a lost one.
     causes: Vec<Node>,
     is_object_alive: bool,
+    thread: u64,
     depth: usize,
+    /// For each thread that does not run, its depth, its last statement, and its calls of the library.
+    suspended: FxHashMap<u64, (usize, Option<Span>, Vec<Node>)>,
     /// The steps of each havoc's executions, which get their values when the run first reads them.
     unread: FxHashMap<EdgeId, Vec<usize>>,
     /// The variable that the edge before gave an input to.
@@ -114,6 +117,17 @@ impl Observer for Recording<'_> {
         }
     }
 
+    fn scheduled(&mut self, state: &State) {
+        let thread = state.threads().current() - 1;
+        if thread != self.thread {
+            self.suspended.insert(self.thread, (self.depth, self.last_statement, std::mem::take(&mut self.library_calls)));
+            (self.depth, self.last_statement, self.library_calls) = self.suspended.remove(&thread).unwrap_or_default();
+            self.scopes.iter_mut().for_each(|scopes| scopes.switch(self.thread, thread));
+            self.holding.clear();
+            (self.thread, self.last_input, self.last_return) = (thread, None, None);
+        }
+    }
+
     fn has_seen_enough(&self) -> bool {
         self.is_cut && self.remaining == 0
     }
@@ -140,7 +154,9 @@ impl<'p> Recording<'p> {
             nodes: Vec::new(),
             causes: Vec::new(),
             is_object_alive: false,
+            thread: 0,
             depth: 0,
+            suspended: FxHashMap::default(),
             unread: FxHashMap::default(),
             last_input: None,
             last_return: None,
@@ -159,6 +175,7 @@ impl<'p> Recording<'p> {
         for (step, nodes) in self.trace.steps.iter_mut().zip(self.nodes) {
             // Nothing is known of what depends on the inputs before a tail.
             step.is_relevant = match nodes.is_empty() {
+                _ if self.program.has_threads => step.function.is_some() || step.is_input(),
                 true => step.is_input() || matches!(step.action, Action::Violation(_)),
                 false => slice[nodes].contains(&true),
             };
@@ -182,6 +199,7 @@ impl<'p> Recording<'p> {
     fn skim(&mut self, id: EdgeId, written: Option<Value>, state: &State) {
         let edge = &self.program.edges[id];
         match (&edge.op, &edge.origin) {
+            (Op::Call(call), _) if call.is_spawn => self.keep_spawn(call, state, None),
             (Op::Call(call), _) => self.depth += usize::from(self.program.functions[call.callee].span.is_some()),
             (Op::Violation(_), _) => {
                 self.trace.tail = Some(self.trace.steps.len());
@@ -201,11 +219,12 @@ impl<'p> Recording<'p> {
         self.arrive(id);
         self.forget_overwritten(edge);
         match (&edge.op, &mut self.scopes) {
-            (Op::Call(call), Some(scopes)) => scopes.enter(call.callee),
+            (Op::Call(call), Some(scopes)) if !call.is_spawn => scopes.enter(call.callee),
             (op, Some(scopes)) => scopes.assign(op.targets()),
             _ => {}
         }
         match (&edge.op, &edge.origin) {
+            (Op::Call(call), _) if call.is_spawn => self.keep_spawn(call, state, node),
             (Op::Call(call), _) => self.keep_call(id, call, state, node),
             (Op::Violation(_), _) => self.keep_violation(id, state, node),
             (Op::Havoc { .. }, Some(_)) if self.trace.lacks_inputs => {}
@@ -332,6 +351,14 @@ impl<'p> Recording<'p> {
         self.depth += 1;
     }
 
+    fn keep_spawn(&mut self, call: &Call, state: &State, node: Option<Node>) {
+        let program = self.program;
+        let creation = state.calls().rev().find_map(|id| Some((id, program.edges[id].origin.as_ref()?)));
+        if let Some(((id, origin), number)) = creation.zip(state.peek(&call.arguments[0])) {
+            self.push(id, origin, Action::Spawn(number.bits as u64 - 1), node);
+        }
+    }
+
     /// The step has all the nodes since the call began.
     fn keep_library_call(&mut self, id: EdgeId, origin: &Origin, result: Option<Value>) {
         let nodes = self.library_calls.pop().unwrap_or(0)..self.slicer.as_ref().map_or(0, Slicer::next_node);
@@ -358,6 +385,11 @@ impl<'p> Recording<'p> {
     fn keep_violation(&mut self, id: EdgeId, state: &State, node: Option<Node>) {
         let program = self.program;
         let Op::Violation(label) = program.edges[id].op else { return };
+        if let Some([first, _]) = state.threads().race().filter(|_| label == Label::NoDataRace) {
+            let calls = state.threads().others().filter(|own| own.number == first.thread).flat_map(|own| own.calls().rev());
+            let place = [first.edge].into_iter().chain(calls).find_map(|id| Some((id, program.edges[id].origin.as_ref()?)));
+            self.trace.rival = place.map(|(id, origin)| Step { thread: first.thread - 1, ..self.step(id, origin, Action::Violation(label)) });
+        }
         let mut edges = [id].into_iter().chain(state.calls().rev());
         match edges.find_map(|id| Some((id, program.edges[id].origin.as_ref()?))) {
             Some((id, origin)) => self.push(id, origin, Action::Violation(label), node),
@@ -436,20 +468,15 @@ impl<'p> Recording<'p> {
     }
 
     fn push(&mut self, edge: EdgeId, origin: &Origin, action: Action, node: Option<Node>) {
-        let from = self.program.edges[edge].from;
-        let function = Some(self.program.locations[from].function).filter(|&id| id != self.program.start);
-        let (span, statement, depth) = (origin.span, origin.statement, self.depth);
-        self.trace.steps.push(Step {
-            action,
-            edge,
-            span,
-            statement,
-            function,
-            depth,
-            is_relevant: false,
-            values: None,
-        });
+        self.trace.steps.push(self.step(edge, origin, action));
         self.nodes.push(node.map_or(0..0, |node| node..node + 1));
         self.last_input = None;
+    }
+
+    fn step(&self, edge: EdgeId, &Origin { span, statement, .. }: &Origin, action: Action) -> Step {
+        let from = self.program.edges[edge].from;
+        let function = Some(self.program.locations[from].function).filter(|&id| id != self.program.start);
+        let (depth, thread) = (self.depth, self.thread);
+        Step { action, edge, span, statement, function, depth, thread, is_relevant: false, values: None }
     }
 }

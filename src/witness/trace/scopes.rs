@@ -1,6 +1,6 @@
 //! The values of the variables in scope, at each step of a run.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::explain::{Inspector, Shown};
 use crate::kernel::exec::State;
@@ -16,13 +16,15 @@ pub(super) struct Scopes<'p> {
     inspector: Inspector<'p>,
     /// The locals that have come to be in each call that began since steps are kept. The others hold stale values.
     born: Vec<FxHashSet<DeclarationId>>,
+    /// The same for each thread that does not run.
+    suspended: FxHashMap<u64, Vec<FxHashSet<DeclarationId>>>,
     room: usize,
 }
 
 impl<'p> Scopes<'p> {
     /// Each step gets `room` parts, within limits.
     pub fn new(program: &'p Program, room: usize) -> Self {
-        Self { program, inspector: Inspector::new(program), born: Vec::new(), room: room.clamp(LEAST_ROOM, MOST_ROOM) }
+        Self { program, inspector: Inspector::new(program), born: Vec::new(), suspended: FxHashMap::default(), room: room.clamp(LEAST_ROOM, MOST_ROOM) }
     }
 
     pub fn enter(&mut self, callee: FunctionId) {
@@ -32,6 +34,11 @@ impl<'p> Scopes<'p> {
 
     pub fn leave(&mut self) {
         self.born.pop();
+    }
+
+    pub fn switch(&mut self, from: u64, to: u64) {
+        let born = self.suspended.remove(&to).unwrap_or_default();
+        self.suspended.insert(from, std::mem::replace(&mut self.born, born));
     }
 
     pub fn assign(&mut self, targets: &[VarId]) {

@@ -69,6 +69,11 @@ impl<'p> Slicer<'p> {
 
     pub fn edge(&mut self, id: EdgeId) -> Node {
         let edge = &self.program.edges[id];
+        // The order of the threads' steps is a cause too, which no dependence shows. So their runs are not sliced.
+        if self.program.has_threads {
+            (self.loaded, self.stored) = Default::default();
+            return self.add(Vec::new());
+        }
         self.frame().branches.retain(|&(_, join)| join != Some(edge.from));
         if let Op::Call(call) = &edge.op {
             return self.call(call);
@@ -124,6 +129,9 @@ impl<'p> Slicer<'p> {
 
     /// Gives the node of the call, if it was seen. For a library function, gives that of its result.
     pub fn returned(&mut self, call: &Call) -> Option<Node> {
+        if self.program.has_threads {
+            return None;
+        }
         let results = &self.program.functions[call.callee].results;
         let sources: Vec<_> =
             results.iter().map(|&result| self.variable_writers.get(&self.key(result)).copied()).collect();

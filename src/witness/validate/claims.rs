@@ -41,7 +41,12 @@ impl<'p> Claims<'p> {
                 "false" => "0",
                 text => text,
             };
-            match site.point.filter(|_| is_here || identifiers(text).all(|name| name == "result")) {
+            let names_variables = identifiers(text).any(|name| name != "result");
+            match site.point.filter(|_| is_here || !names_variables) {
+                // The functions of such a program are copies, whose variables the frontend knows nothing of.
+                _ if names_variables && self.program.has_threads => {
+                    self.unread.insert((text.to_owned(), "with threads, only `\\result` is read".into()));
+                }
                 Some(point) => {
                     let (text, result) = (text.replace("\\result", "__mc_result"), site.result(self.program));
                     let result = result.map(|variable| (variable, self.program.variables[variable].ty));

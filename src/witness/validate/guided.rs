@@ -1,6 +1,7 @@
 //! A first try without a solver: one run, in which each input is the value that the witness demands next.
 
 use std::cell::Cell;
+use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
@@ -8,7 +9,7 @@ use super::moves::{Goal, Moves};
 use super::product::Product;
 use super::sites::{Event, Sites};
 use crate::coverage::Recorder;
-use crate::kernel::exec::{Ending, Input, Interpreter, Observer, Oracle, Request, State, Value};
+use crate::kernel::exec::{Ending, Input, Interpreter, Observer, Oracle, Request, State, Threads, Value};
 use crate::kernel::program::{BinaryOp, EdgeId, Expr, ExprKind, Op, Program, Ty, VarId, scalar};
 use crate::task::Cancel;
 
@@ -17,19 +18,31 @@ const STEPS_AFTER_A_GUESS: u64 = 20_000_000;
 
 /// The inputs of a run, by what they answer. They mean the same in a program with and without a witness's edges.
 #[derive(Default)]
-pub(super) struct Answers(FxHashMap<Request, u128>);
+pub(super) struct Answers {
+    inputs: FxHashMap<Request, u128>,
+    threads: VecDeque<u64>,
+}
 
 impl Observer for Answers {
     fn input(&mut self, input: Input) {
         if input.value.bits != 0 {
-            self.0.insert(input.request, input.value.bits);
+            self.inputs.insert(input.request, input.value.bits);
         }
+    }
+
+    fn scheduled(&mut self, state: &State) {
+        self.threads.push_back(state.threads().current());
     }
 }
 
 impl Oracle for Answers {
     fn answer(&mut self, request: Request) -> Option<u128> {
-        Some(self.0.get(&request).copied().unwrap_or(0))
+        Some(self.inputs.get(&request).copied().unwrap_or(0))
+    }
+
+    fn next_thread(&mut self, threads: &Threads) -> Option<usize> {
+        let chosen = self.threads.pop_front();
+        Some(threads.numbers().position(|number| Some(number) == chosen).unwrap_or(0))
     }
 }
 
@@ -44,7 +57,9 @@ pub(super) fn run(
     cancel: &Cancel,
 ) -> Option<Answers> {
     let progress = Progress::default();
-    let mut guide = Guide { program: &product.program, demands: demands(sites, moves), progress: &progress };
+    let ways = moves.at.values().flatten().flat_map(|(&state, ways)| ways.iter().map(move |way| (state, way)));
+    let threads = ways.filter_map(|(state, way)| Some((Goal::State(state).number() as u128, way.thread? + 1))).collect();
+    let mut guide = Guide { program: &product.program, demands: demands(sites, moves), threads, progress: &progress };
     let mut watcher =
         Watcher { product, recorder, progress: &progress, answers: Answers::default(), steps_after_a_guess: 0 };
     let outcome = Interpreter::new(&product.program).run(&mut guide, &mut watcher, u64::MAX, cancel);
@@ -90,6 +105,8 @@ struct Progress {
 struct Guide<'a> {
     program: &'a Program,
     demands: FxHashMap<u128, Vec<Demand>>,
+    /// The number of the thread that each state waits for.
+    threads: FxHashMap<u128, u64>,
     progress: &'a Progress,
 }
 
@@ -109,6 +126,12 @@ impl Oracle for Guide<'_> {
         self.progress.has_guessed.update(|has_guessed| has_guessed || demanded.is_none());
         Some(demanded.unwrap_or(0))
     }
+
+    fn next_thread(&mut self, threads: &Threads) -> Option<usize> {
+        let demanded = self.threads.get(&self.progress.state.get());
+        self.progress.has_guessed.set(true);
+        Some(threads.numbers().position(|number| Some(&number) == demanded).unwrap_or(0))
+    }
 }
 
 struct Watcher<'a> {
@@ -122,6 +145,10 @@ struct Watcher<'a> {
 impl Observer for Watcher<'_> {
     fn input(&mut self, input: Input) {
         self.answers.input(input);
+    }
+
+    fn scheduled(&mut self, state: &State) {
+        self.answers.scheduled(state);
     }
 
     fn edge(&mut self, edge: EdgeId, _: Option<Value>, state: &State) {

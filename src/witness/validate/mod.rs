@@ -136,6 +136,8 @@ impl Validator {
             Decision { verdict: Verdict::False(run), engine, .. } => {
                 Ok(Decision::new(replay(subject, answers(&product.program, &run, cancel), cancel)?, engine))
             }
+            // The search changes threads only where that can matter to the program, and the witness may do so anywhere.
+            _ if subject.program.has_threads => Err(Stop::Incomplete("no failing run was found in the order of the witness".into())),
             _ => Err(self.reject("no run that the witness describes violates the property".into())),
         }
     }

@@ -26,6 +26,8 @@ pub(super) struct Move<C = Option<Expr>> {
     pub condition: C,
     /// Whether a run that fails the condition may meet it at another site, and so goes on.
     pub may_wait: bool,
+    /// The thread that may make it, counted from 0.
+    pub thread: Option<u64>,
 }
 
 pub(super) struct Moves {
@@ -118,12 +120,12 @@ impl<'a> Placer<'a> {
             // An assumption is about the state after its operation, unless that is the violation itself.
             let claim = assumption.as_ref().filter(|_| is_last && *guard == Guard::Operation);
             let condition = claim.map(|claim| self.claims.add(claim, &sites.all[site])).unwrap_or_default();
-            self.moves[*from].push((site, Move { goal: Goal::Accepted, condition, may_wait: false }));
+            self.moves[*from].push((site, Move { goal: Goal::Accepted, condition, may_wait: false, thread: None }));
         }
     }
 
     fn add_move(&mut self, transition: &Transition, mut site: SiteId, goal: Goal, may_wait: bool) {
-        let mut from = transition.from;
+        let (mut from, thread) = (transition.from, transition.thread.filter(|_| self.sites.program.has_threads));
         // What is assumed of a call is checked once its parameters are bound.
         if let (Event::Call(_), Guard::Enter(name), Some(claim)) =
             (self.sites.all[site].event, &transition.guard, &transition.assumption)
@@ -132,13 +134,13 @@ impl<'a> Placer<'a> {
         {
             let calling = self.moves.len();
             self.moves[from]
-                .push((site, Move { goal: Goal::State(calling), condition: Conjuncts::default(), may_wait }));
+                .push((site, Move { goal: Goal::State(calling), condition: Conjuncts::default(), may_wait, thread }));
             self.moves.push(Vec::new());
             self.skips.push(Vec::new());
             (from, site) = (calling, entry);
         }
         let condition = transition.assumption.as_ref().map(|claim| self.claims.add(claim, &self.sites.all[site]));
-        self.moves[from].push((site, Move { goal, condition: condition.unwrap_or_default(), may_wait }));
+        self.moves[from].push((site, Move { goal, condition: condition.unwrap_or_default(), may_wait, thread }));
     }
 
     /// The states that skipped transitions lead to, and the state itself.
@@ -180,6 +182,7 @@ impl<'a> Placer<'a> {
                         goal,
                         condition,
                         may_wait: way.may_wait,
+                        thread: way.thread,
                     });
                 }
             }

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::moves::{Goal, Move, Moves};
 use super::sites::{Anchor, Event, Sites};
 use super::splice::{branch, cut, fresh, step};
+use crate::kernel::frontend::THREAD_NUMBER;
 use crate::kernel::program::build;
 use crate::kernel::program::{BinaryOp, Choice, Expr, Halt, LocId, Op, Program, Ty, VarId, Variable};
 use crate::witness::automaton::StateId;
@@ -74,11 +75,24 @@ impl Product {
         let (yes, no) = branch(&mut self.program, from, &condition);
         if lower.is_empty() {
             self.program.add_edge(no, to, Op::Skip, None);
-            self.add_moves(yes, upper[0].1, to);
+            self.add_moves_of_threads(yes, upper[0].1, to);
         } else {
             self.dispatch(yes, lower, to);
             self.dispatch(no, upper, to);
         }
+    }
+
+    /// A move of one thread leaves the others alone.
+    fn add_moves_of_threads(&mut self, mut from: LocId, moves: &[Move], to: LocId) {
+        let own = self.program.thread_locals.iter().copied().find(|&id| self.program.variables[id].name == THREAD_NUMBER);
+        let of = |thread| moves.iter().filter(|way| way.thread.is_none() || way.thread == thread).cloned().collect_vec();
+        for (thread, own) in moves.iter().filter_map(|way| way.thread.zip(own)).unique().collect_vec() {
+            let is_it = build::equals(&build::read(&self.program, own), i128::from(thread) + 1);
+            let (yes, no) = branch(&mut self.program, from, &is_it);
+            self.add_moves(yes, &of(Some(thread)), to);
+            from = no;
+        }
+        self.add_moves(from, &of(None), to);
     }
 
     fn add_moves(&mut self, mut from: LocId, moves: &[Move], to: LocId) {

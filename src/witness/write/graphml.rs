@@ -27,7 +27,8 @@ pub(super) fn violation(subject: &Subject, trace: &Trace) -> Graph {
                 entering.push((Key::EnterLoopHead, "true".into()));
                 None
             }
-            (Action::Write { source: Source::Input, .. }, Some(Action::Input { function, .. }), Some(input)) => {
+            (Action::Write { source: Source::Input, .. }, Some(Action::Input { function, .. }), Some(input))
+ if !subject.program.has_threads => {
                 *input = writer.transition(step).unwrap_or_default();
                 input.push((Key::ResultFunction, function.clone()));
                 last = Some(step);
@@ -160,8 +161,10 @@ impl<'a> Writer<'a> {
             }
             Action::Test { control: way, .. } => values.push(control(*way)),
             Action::Case { .. } => values.push(control(true)),
+            Action::Spawn(thread) => values.push((Key::CreateThread, thread.to_string())),
             Action::Violation(_) => {}
         }
+        values.extend(self.program.has_threads.then(|| (Key::ThreadId, step.thread.to_string())));
         Some(values)
     }
 }

@@ -5,12 +5,13 @@ mod harness;
 mod structure;
 mod yaml;
 
+use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
 pub(crate) use harness::{Build, ENTRY_NAME, entry_file, harness, includes_header};
 pub(crate) use structure::structure_harness;
 
-use super::format::graphml::Graph;
+use super::format::graphml::{Graph, Key};
 use super::format::yaml::Entry;
 use super::format::{Header, Kind};
 use super::relevance::Relevance;
@@ -77,7 +78,11 @@ fn score(graph: &Graph, label: Label) -> Option<Score> {
     let mut counts = Counts::default();
     let data = graph.edges.iter().flat_map(|(_, _, values)| values);
     data.filter_map(|(key, value)| ElementType::of_data(*key, value)).for_each(|element| counts[element] += 1);
-    let category = Category::of(&label.to_string())?;
+    let threads = graph.edges.iter().flat_map(|(_, _, values)| values).filter(|(key, _)| *key == Key::ThreadId);
+    let category = match Category::of(&label.to_string())? {
+        Category::Unreach if !threads.map(|(_, id)| id).all_equal() => Category::Concurrency,
+        category => category,
+    };
     let producer = Some(format!("{PRODUCER} {VERSION}"));
     let header = Header { kind: Some(Kind::Violation), producer, ..Header::default() };
     Some(Score::new("witness.graphml".into(), header, category, counts, Relevance::default().relevant(category).ok()?))

@@ -28,8 +28,12 @@ pub(super) fn violation(subject: &Subject, trace: &Trace) -> Entry {
         last = if is_kept { Some(waypoint.kind) } else { last };
         is_kept
     });
-    let segments = waypoints.map(|waypoint| Item::Segment(Segment(vec![SegmentItem { waypoint }])));
-    document(subject, EntryType::ViolationSequence, segments.collect())
+    let mut segments = waypoints.map(|waypoint| Segment(vec![SegmentItem { waypoint }])).collect_vec();
+    if let Some((last, waypoint)) = segments.last_mut().zip(trace.rival.as_ref().and_then(|rival| writer.waypoint(rival))) {
+        last.0.insert(0, SegmentItem { waypoint });
+    }
+    let version = if subject.program.has_threads { "2.2" } else { "2.0" };
+    document(subject, EntryType::ViolationSequence, version, segments.into_iter().map(Item::Segment).collect())
 }
 
 pub(super) fn correctness(subject: &Subject, invariants: &[LoopInvariant]) -> Entry {
@@ -55,10 +59,10 @@ pub(super) fn correctness(subject: &Subject, invariants: &[LoopInvariant]) -> En
             format: C_EXPRESSION.into(),
         }))
     });
-    document(subject, EntryType::InvariantSet, invariants.collect())
+    document(subject, EntryType::InvariantSet, "2.0", invariants.collect())
 }
 
-fn document(subject: &Subject, entry_type: EntryType, content: Vec<Item>) -> Entry {
+fn document(subject: &Subject, entry_type: EntryType, version: &str, content: Vec<Item>) -> Entry {
     let files = || subject.inputs.iter().map(|&file| &subject.program.files[file]);
     let task = Task {
         input_files: files().map(|file| file.name.clone()).collect(),
@@ -69,7 +73,7 @@ fn document(subject: &Subject, entry_type: EntryType, content: Vec<Item>) -> Ent
     };
     let digest = Sha256::digest(format!("{task:?} {} {}", subject.time, std::process::id()));
     let metadata = Metadata {
-        format_version: "2.0".into(),
+        format_version: version.into(),
         uuid: uuid::Builder::from_random_bytes(std::array::from_fn(|index| digest[index])).into_uuid().to_string(),
         creation_time: subject.creation_time(),
         producer: Producer { name: PRODUCER.into(), version: VERSION.into() },
@@ -133,13 +137,15 @@ impl Writer<'_> {
             Action::Case { keyword, value } => {
                 branching(*keyword, value.map_or_else(|| "default".into(), |value| value.to_string()))?
             }
+            Action::Spawn(_) => (WaypointType::FunctionEnter, (step.span.file, step.span.end), None),
             Action::Violation(_) => (WaypointType::Target, statement, None),
             // CPAchecker never matches a waypoint at the call of a function with a body.
             Action::Enter { .. } | Action::Return { .. } => return None,
             Action::Write { .. } | Action::Effect { .. } | Action::LoopHead(_) => return None,
         };
         let location = location(self.program, file, at, step.function);
-        Some(Waypoint { kind, action: yaml::Action::Follow, constraint, location })
+        let thread_id = self.program.has_threads.then_some(step.thread);
+        Some(Waypoint { kind, action: yaml::Action::Follow, constraint, location, thread_id })
     }
 
     /// The values written since the last statement, as far as their names still mean the same.

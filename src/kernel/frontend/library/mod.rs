@@ -29,7 +29,14 @@ pub(crate) const ERRNO: &str = "__mc_errno";
 
 /// The variables of a `longjmp` under way: the mark of the call that it goes to, the `setjmp` there, and its result.
 pub(super) const JUMP: [&str; 3] = ["__mc_jump_frame", "__mc_jump_site", "__mc_jump_value"];
-pub(super) const LONGJMP: &str = "__mc_longjmp";
+pub(super) const JUMPERS: [&str; 2] = ["__mc_longjmp", "pthread_exit"];
+
+/// The primitive that makes a thread, the model that the thread runs, and the one that calls the program's function.
+pub(super) const SPAWN: &str = "__mc_spawn";
+pub(super) const RUN_THREAD: &str = "__mc_run_thread";
+pub(super) const START_THREAD: &str = "__mc_start_thread";
+/// The variable in which each thread has its own number.
+pub(crate) const THREAD_NUMBER: &str = "__mc_self";
 
 pub(crate) const ALLOCATE: &str = "__VERIFIER_allocate";
 
@@ -52,7 +59,7 @@ const FORMATTING: [&str; 9] = [
     "__mc_put_double",
 ];
 
-const FILES: [&str; 15] = [
+const FILES: [&str; 17] = [
     include_str!("primitives.c"),
     include_str!("builtins.c"),
     include_str!("string.c"),
@@ -68,6 +75,8 @@ const FILES: [&str; 15] = [
     include_str!("options.c"),
     include_str!("wide.c"),
     include_str!("threads.c"),
+    include_str!("locks.c"),
+    include_str!("c11_threads.c"),
 ];
 const STREAM_FUNCTIONS: [&str; 14] = [
     "clearerr", "feof", "ferror", "fflush", "fgetc", "fgets", "fputc", "fputs", "fread", "fwrite", "getc", "getchar",
@@ -115,6 +124,7 @@ pub(super) fn helpers(primitive: &str) -> &'static [&'static str] {
     match printer(primitive) {
         Some(_) => &PRINTING,
         None if matches!(primitive, "malloc" | "calloc" | "__mc_allocation_fails") => &[OUT_OF_MEMORY],
+        None if primitive == SPAWN => &[RUN_THREAD],
         None => &[],
     }
 }
@@ -153,7 +163,34 @@ pub(super) fn is_setjmp(name: &str) -> bool {
 
 /// Whether a `longjmp` can come out of the model: it makes one, or calls the program back.
 pub(super) fn may_jump(model: &str) -> bool {
-    ["longjmp", "sort", "bsearch", "__mc_compare_pairs", "pthread_once"].iter().any(|part| model.contains(part))
+    ["longjmp", "sort", "bsearch", "__mc_compare_pairs", "_once", "pthread_exit", "thrd_exit"]
+        .iter()
+        .any(|part| model.contains(part))
+}
+
+/// Whether each thread has its own copy of the library's object: `errno`, and the state of a call under way.
+pub(super) fn is_thread_local(name: &str) -> bool {
+    const FORMATS: [&str; 8] = ["out", "room", "length", "clearance", "cursor", "taken", "named", "scanned"];
+    const THREADS: [&str; 3] = ["self", "exit_value", "key_values"];
+    name == ERRNO
+        || JUMP.contains(&name)
+        || name.strip_prefix("__mc_").is_some_and(|name| FORMATS.contains(&name) || THREADS.contains(&name))
+}
+
+/// Whether no other thread interrupts the function. The real library guards the state of these models with a lock.
+pub(super) fn is_atomic(name: &str, is_model: bool) -> bool {
+    const STREAMS: [&str; 8] = [
+        "__mc_use",
+        "__mc_use_standard",
+        "__mc_outcome",
+        "__mc_end_input",
+        "__mc_indicators",
+        "clearerr",
+        "fclose",
+        "fileno",
+    ];
+    name.starts_with("__VERIFIER_atomic_")
+        || (is_model && (STREAMS.contains(&name) || [MAKE_ARGUMENT, "atexit"].contains(&name)))
 }
 
 /// Whether the function returns any value of its declared type.

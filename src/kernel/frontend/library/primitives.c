@@ -53,9 +53,8 @@ void __VERIFIER_assert(_Bool);
 void __VERIFIER_assume(_Bool);
 void __VERIFIER_nondet_memory(void *, size_t);
 void *__VERIFIER_allocate(size_t);
-// With one thread, all code is atomic.
-void __VERIFIER_atomic_begin(void) {}
-void __VERIFIER_atomic_end(void) {}
+void __VERIFIER_atomic_begin(void);
+void __VERIFIER_atomic_end(void);
 
 // The types of these matter only to a program that does not declare them.
 _Bool __VERIFIER_nondet_bool();
@@ -76,6 +75,7 @@ void *__VERIFIER_nondet_pointer();
 
 // Any value, which the real function may give too.
 long __mc_choose(void);
+_Bool __mc_choose_bit(void);
 // Any value, which no counterexample may rest on.
 int __mc_approximate_int(void);
 float __mc_approximatef(void);

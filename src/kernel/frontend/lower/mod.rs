@@ -10,6 +10,7 @@ mod objects;
 mod primitives;
 mod start;
 mod statements;
+mod threads;
 
 use index_vec::{IndexVec, index_vec};
 use indexmap::IndexSet;
@@ -26,7 +27,7 @@ use self::objects::source_types::SourceTypes;
 use super::check::Linked;
 use super::syntax::{Extent, SourceMap};
 use super::tree::{self, Body, ObjectId, RoutineId, Tree, Use};
-use super::{FrontendOptions, LoadError, Truth, waivers};
+use super::{FrontendOptions, LoadError, Truth, library, waivers};
 use crate::kernel::program::build::{self, Target};
 use crate::kernel::program::{
     DeclarationId, EdgeId, Expr, FunctionId, LocId, Op, Origin, Program, Role, SiteId, Span, Ty, VarId,
@@ -158,6 +159,8 @@ impl<'t> Lowering<'t> {
             files: sources.files.clone(),
             assumptions: Vec::new(),
             undefined: undefined.clone(),
+            has_threads: tree.models.contains_key(library::SPAWN),
+            thread_locals: Vec::new(),
         };
         let addressed =
             uses.iter().filter_map(|used| if let Use::RoutineAddress(routine) = used { Some(*routine) } else { None });

@@ -174,6 +174,7 @@ impl<'t> Lowering<'t> {
         self.frame.statement = object.naming.and_then(|naming| self.sources.span(naming.declaration));
         let role = self.declaring(id);
         match (&object.duration, &home) {
+            _ if self.is_thread_local(id) => self.make_thread_local(id, at, role),
             (Duration::External, _) => {
                 self.assume_that(format!("`{}`, which is declared and not defined, holds any value", object.name));
                 self.forget(&home, self.size_of(&object.ty), &Choice::External, at, role);
@@ -204,7 +205,13 @@ impl<'t> Lowering<'t> {
         )
     }
 
-    fn initialize_variables(&mut self, id: ObjectId, initializer: Option<&'t Initializer>, at: Extent, mut role: Role) {
+    pub(super) fn initialize_variables(
+        &mut self,
+        id: ObjectId,
+        initializer: Option<&'t Initializer>,
+        at: Extent,
+        mut role: Role,
+    ) {
         let (home, ty) = (self.home(id), &self.tree.objects[id].ty);
         let leaves = self.tree.types.leaves(ty).unwrap_or_default();
         for (leaf, (place, ty)) in leaves.iter().zip(self.leaves(&home, ty)) {

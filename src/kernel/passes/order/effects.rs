@@ -14,6 +14,8 @@ pub(super) enum Cell {
     Region(RegionId),
     /// Whether the objects of the class live.
     Life(ClassId),
+    /// What other threads have done, which any atomic step may show or change.
+    Threads,
 }
 
 #[derive(Clone, Default)]
@@ -128,6 +130,9 @@ impl Summaries {
                 effects.writes.extend(cells(destination, None));
             }
             Op::Fill { destination, .. } => effects.writes.extend(cells(destination, None)),
+            Op::Thread(_) => {
+                [&mut effects.reads, &mut effects.writes].into_iter().for_each(|cells| _ = cells.insert(Cell::Threads))
+            }
             Op::Free { pointer } => effects.writes.extend(class(pointer).map(Cell::Life)),
             _ => {}
         }

@@ -49,7 +49,7 @@ impl Analysis<'_> {
             }
             Op::Skip | Op::Mark(_) | Op::Undefined(..) => {}
             Op::Halt(_) | Op::Unsupported(_) | Op::Violation(_) => return Vec::new(),
-            Op::Assume { .. } | Op::Call(_) => unreachable!("{op:?} is the flow's to follow"),
+            Op::Assume { .. } | Op::Call(_) | Op::Thread(_) => unreachable!("{op:?} is the flow's to follow"),
         }
         vec![state]
     }

@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use super::feedback::Comparison;
 use super::values::{self, Constants, Style};
-use crate::kernel::exec::{Oracle, Request};
+use crate::kernel::exec::{Oracle, Request, Threads};
 use crate::kernel::program::{EdgeId, Op, Program, Ty};
 use crate::tuning::{MOST_ANSWERS, MOST_DRAWS};
 
@@ -144,6 +144,15 @@ impl Case {
     }
 }
 
+/// A choice of the next thread, where 0 keeps the running one. Most faults need few changes of thread (Musuvathi and
+/// Qadeer, 2007), so the seed sets how often they come at first, for how long, and how often after that.
+fn preemption(seed: u64, earlier: usize, rng: &mut Rng) -> u128 {
+    let mut style = Rng::with_seed(seed);
+    let (at_first, length, later) =
+        (2 << style.u8(..4), 4 << (2 * style.u8(..5)), [8, 64, 1024, u32::MAX][style.usize(..4)]);
+    if rng.u32(..if earlier < length { at_first } else { later }) == 0 { rng.u128(1..1 << 16) } else { 0 }
+}
+
 /// A random position, most often one of the last, since the last inputs tend to decide where a run ends.
 fn recent_position(length: usize, rng: &mut Rng) -> Option<usize> {
     let reach = if rng.bool() { length } else { length.min(1 << rng.u8(..4)) };
@@ -154,7 +163,7 @@ fn recent_position(length: usize, rng: &mut Rng) -> Option<usize> {
 pub(super) struct Player<'p> {
     program: &'p Program,
     constants: Constants,
-    /// By source: first the edges, then the sites.
+    /// By source: first the edges, then the sites, and last the scheduler.
     streams: Vec<Stream>,
     used_sources: Vec<usize>,
     played: Case,
@@ -178,7 +187,7 @@ impl<'p> Player<'p> {
         Self {
             program,
             constants,
-            streams: vec![Stream::default(); program.edges.len() + program.sites.len()],
+            streams: vec![Stream::default(); program.edges.len() + program.sites.len() + 1],
             used_sources: Vec::new(),
             played: Case::default(),
             rng: None,
@@ -224,12 +233,14 @@ impl<'p> Player<'p> {
     }
 
     fn draw(&mut self, source: usize, ty: Ty) -> Option<u128> {
+        let is_scheduler = source + 1 == self.streams.len();
         let (stream, rng) = (&mut self.streams[source], self.rng.as_mut()?);
         if stream.taken == 0 {
             self.used_sources.push(source);
         }
         let value = stream.listed.get(stream.taken).copied().unwrap_or_else(|| match self.played.rest {
             Rest::All(number) => values::from_number(ty, number),
+            Rest::Seeded { seed, .. } if is_scheduler => preemption(seed, stream.taken, rng),
             Rest::Seeded { seed, is_uniform } => {
                 let mut chooser = Rng::with_seed(if is_uniform { !seed } else { !seed ^ source as u64 });
                 let style = stream.style.get_or_insert_with(|| Style::choose(ty, &self.constants, &mut chooser));
@@ -271,6 +282,17 @@ impl Oracle for Player<'_> {
     fn interferes(&mut self, _: EdgeId, _: u64) -> Option<bool> {
         self.has_refused = self.rng.is_none();
         self.rng.as_ref().map(|_| false)
+    }
+
+    fn next_thread(&mut self, threads: &Threads) -> Option<usize> {
+        let choice = match threads.count() {
+            _ if self.answers.len() == MOST_ANSWERS => None,
+            1 => Some(0),
+            _ => self.draw(self.streams.len() - 1, Ty::Int { bits: 16, signed: false }),
+        };
+        self.answers.extend(choice);
+        self.has_refused = choice.is_none();
+        choice.map(|choice| choice as usize)
     }
 
     fn expect_load(&mut self, ty: Ty) {

@@ -209,6 +209,7 @@ impl Evaluator<'_> {
             Op::Unsupported(what) => Err(self.fail(path, Trouble::Unsupported(what.clone()))),
             Op::Undefined(..) | Op::Halt(_) | Op::Violation(_) => Err(self.fail(path, Trouble::Crash)),
             Op::Assume { .. } => unreachable!("a condition is a branch"),
+            Op::Thread(_) => unreachable!("a program with threads is refused"),
         }
     }
 

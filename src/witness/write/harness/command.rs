@@ -33,9 +33,9 @@ pub(in crate::witness::write) struct Detector {
 }
 
 impl Detector {
-    /// gcc has either ThreadSanitizer's calls or AddressSanitizer.
+    /// The hooks take the place of ThreadSanitizer, which gcc does not combine with AddressSanitizer.
     pub fn allows_hooks(&self) -> bool {
-        !self.flags.contains("address")
+        !self.flags.contains("address") && !self.flags.contains("thread")
     }
 
     pub fn of(label: Label, fault: Option<&Fault>) -> Self {
@@ -53,7 +53,7 @@ impl Detector {
                 runner: "ASAN_OPTIONS=detect_invalid_pointer_pairs=2 ",
                 ..sanitizer("-fwrapv -fsanitize=address,pointer-compare,pointer-subtract -static-libasan")
             },
-            (Label::UnreachCall | Label::UnreachLabel | Label::Assertion | Label::Abort | Label::Termination, _) => {
+            (Label::UnreachCall | Label::UnreachLabel | Label::Assertion | Label::Abort | Label::Termination | Label::NoDeadlock, _) => {
                 sanitizer("-fwrapv")
             }
             (Label::Initialised, _) => valgrind("valgrind -q --error-exitcode=1 "),
@@ -74,6 +74,7 @@ impl Detector {
             (Label::NoOverflow, _) => sanitizer("-fsanitize=signed-integer-overflow,shift-base -fno-sanitize-recover"),
             (Label::DivisionByZero, _) => sanitizer("-fwrapv -fsanitize=integer-divide-by-zero -fno-sanitize-recover"),
             (Label::ValidShift, _) => sanitizer("-fwrapv -fsanitize=shift-exponent -fno-sanitize-recover"),
+            (Label::NoDataRace, _) => Self { runner: "TSAN_OPTIONS=halt_on_error=1 setarch -R ", ..sanitizer("-fwrapv -fsanitize=thread") },
             (Label::ValidDeref | Label::ValidFree | Label::Invariant, _) => sanitizer(ADDRESS),
         }
     }
@@ -127,7 +128,9 @@ impl Build<'_> {
     ) -> String {
         let path = |suffix: &str| word(&self.folder.join(format!("{}{suffix}", self.name)).to_string_lossy());
         let options = [
-            ("-m32 -msse2 -mfpmath=sse".to_owned(), program.machine.data_model == DataModel::Ilp32),
+            // ThreadSanitizer exists only for 64 bits.
+            ("-m32 -msse2 -mfpmath=sse".to_owned(), program.machine.data_model == DataModel::Ilp32 && !detector.flags.contains("thread")),
+            ("-pthread".into(), program.has_threads),
             ("-funsigned-char".into(), program.machine.unsigned_char),
             ("-fshort-enums".into(), program.machine.short_enums),
             (

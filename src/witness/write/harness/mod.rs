@@ -2,6 +2,7 @@
 
 mod command;
 mod library;
+mod threads;
 mod volatile;
 
 use itertools::Itertools;
@@ -65,14 +66,20 @@ pub(crate) fn harness(
     error_functions: &[&str],
 ) -> String {
     let (program, label) = (&*failure.program, failure.violation.label);
-    let (wrapped, stand_ins) = library::stand_ins(program, choices);
+    let (mut wrapped, mut stand_ins) = library::stand_ins(program, choices);
     let (mut unforced, mut detector) = (choices.unforced_inputs(program), Detector::of(label, Some(&failure.fault)));
     let mut hooks = None;
     if choices.volatile_reads.iter().any(Option::is_some) {
         match detector.allows_hooks() {
             true => (detector.hooks, hooks) = (volatile::FLAGS, Some(volatile::hooks(&choices.volatile_reads))),
-            false => unforced.push("the values of volatile objects, under AddressSanitizer".into()),
+            false => unforced.push("the values of volatile objects, under a sanitizer".into()),
         }
+    }
+    let is_scheduled = program.has_threads || label == Label::NoDeadlock;
+    if is_scheduled {
+        let (names, scheduler) = threads::scheduler(failure, &mut detector);
+        wrapped.extend(names);
+        stand_ins.push(scheduler);
     }
     let heading = (!unforced.is_empty())
         .then(|| "A harness cannot force these inputs, so the run may go another way:".to_owned());
@@ -87,6 +94,7 @@ pub(crate) fn harness(
     let endless = names.filter(|name| last.is_some_and(|last| is_call_of(program, last.span, name)));
     let error_functions = &error_functions.iter().copied().chain(endless).collect_vec();
     let unused = program.undefined.iter().filter(|undefined| !choices.results.contains_key(&undefined.name));
+    let unused = unused.filter(|undefined| !(is_scheduled && matches!(&*undefined.name, "__VERIFIER_atomic_begin" | "__VERIFIER_atomic_end")));
     parts.push(unused.map(|undefined| definition(undefined, choices, error_functions)).collect());
     parts.extend(entry(program, choices));
     parts.retain(|part| !part.is_empty());

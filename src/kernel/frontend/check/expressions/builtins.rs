@@ -1,5 +1,7 @@
 //! The built-in functions that a model in C cannot stand for: they take any type, or give a constant.
 
+mod atomics;
+
 use lang_c::ast::Expression;
 use lang_c::span::Node;
 
@@ -29,8 +31,8 @@ impl Checker {
         } else if self.lookup(name).is_some() && !self.unit.is_model {
             // Linux has functions of its own with names like those below.
             Ok(None)
-        } else if let Some(name) = name.strip_prefix("__sync_").or(name.strip_prefix("__atomic_")) {
-            Ok(self.atomic(name, arguments, at)?.map(expansion))
+        } else if let Some(stem) = name.strip_prefix("__sync_").or(name.strip_prefix("__atomic_")) {
+            Ok(self.atomic(stem, name.starts_with("__sync_"), arguments, at)?.map(expansion))
         } else if let ("__mc_argument", Ok(operands), true) = (name, arguments.try_into(), self.unit.is_model) {
             self.argument_by_index(operands, at).map(Some)
         } else if let (Some(name), [operand], true) = (name.strip_prefix("__mc_"), arguments, self.unit.is_model) {
@@ -202,79 +204,6 @@ impl Checker {
         Ok(sequence(vec![computing, stored], converted(differs, &Integer::BOOL.into())))
     }
 
-    /// Checks a call of an atomic built-in. With one thread it is a plain access, whose arithmetic wraps.
-    fn atomic(&mut self, name: &str, arguments: Arguments, at: Extent) -> Checked<Option<Expr>> {
-        if matches!(name, "synchronize" | "thread_fence" | "signal_fence") {
-            return Ok(Some(sequence(self.values(arguments)?, nothing(at))));
-        }
-        let (mut steps, mut operands) = (Vec::new(), Vec::new());
-        for value in self.values(arguments)? {
-            let (saving, saved) = self.save(value);
-            steps.push(saving);
-            operands.push(saved);
-        }
-        let [pointer, rest @ ..] = &operands[..] else { return Ok(None) };
-        let place = |pointer: &Expr| dereference(pointer.clone(), at);
-        let target = match name {
-            "test_and_set" | "clear" => place(&converted(pointer.clone(), &Type::from(Integer::BOOL).pointer()))?,
-            _ => place(pointer)?,
-        };
-        let current = self.rvalue(target.clone())?;
-        let (reading, old) = self.save(current.clone());
-        let value = match (name, rest) {
-            ("load_n", _) => current,
-            ("load", [result, _]) => self.assign(place(result)?, current, at)?,
-            ("store_n", [value, _]) => self.assign(target, value.clone(), at)?,
-            ("store", [source, _]) => self.rvalue(place(source)?).and_then(|value| self.assign(target, value, at))?,
-            ("lock_release" | "clear", _) => self.assign(target, Expr::constant(0, Type::int(), at), at)?,
-            ("test_and_set", _) => {
-                sequence(vec![reading, self.assign(target, Expr::constant(1, Type::int(), at), at)?], old)
-            }
-            ("exchange_n" | "lock_test_and_set", [value, ..]) => {
-                sequence(vec![reading, self.assign(target, value.clone(), at)?], old)
-            }
-            ("exchange", [source, result, _]) => {
-                let value = self.rvalue(place(source)?)?;
-                sequence(vec![reading, self.assign(target, value, at)?], self.assign(place(result)?, old, at)?)
-            }
-            ("bool_compare_and_swap" | "val_compare_and_swap", [expected, desired, ..]) => {
-                let expected = self.convert(expected.clone(), &old.ty)?;
-                let equal = self.operation(BinaryOp::Equal, old.clone(), expected, at)?;
-                let swap = choice(equal.clone(), self.assign(target, desired.clone(), at)?, nothing(at));
-                sequence(
-                    vec![reading, swap],
-                    if name.starts_with("val") { old } else { converted(equal, &Integer::BOOL.into()) },
-                )
-            }
-            ("compare_exchange" | "compare_exchange_n", [expected, desired, ..]) => {
-                let desired = if name.ends_with("_n") { desired.clone() } else { self.rvalue(place(desired)?)? };
-                let wanted = self.rvalue(place(expected)?)?;
-                let equal = self.operation(BinaryOp::Equal, old.clone(), wanted, at)?;
-                let (comparing, equal) = self.save(equal);
-                let swap =
-                    choice(equal.clone(), self.assign(target, desired, at)?, self.assign(place(expected)?, old, at)?);
-                sequence(vec![reading, comparing, swap], converted(equal, &Integer::BOOL.into()))
-            }
-            (_, [operand, ..]) if let (Some(op), Some(integer)) = (fetch_operator(name), old.ty.integer()) => {
-                let unsigned = Integer { signed: false, ..integer }.into();
-                let new = binary_operation(
-                    op,
-                    converted(old.clone(), &unsigned),
-                    self.convert(operand.clone(), &unsigned)?,
-                    at,
-                );
-                let writing = self.assign(target, new, at)?;
-                if name.starts_with("fetch") {
-                    sequence(vec![reading, writing], old)
-                } else {
-                    sequence(vec![reading], writing)
-                }
-            }
-            _ => return Err(Fault::gap(format!("the atomic operation `{name}`"), at)),
-        };
-        Ok(Some(sequence(steps, value)))
-    }
-
     /// The operators of the automata that C has no spelling for.
     fn operator_for_models(&mut self, name: &str, operand: &Node<Expression>, at: Extent) -> Checked<Option<Expr>> {
         let op = match name {
@@ -311,16 +240,6 @@ impl Checker {
     }
 }
 
-fn choice(condition: Expr, then: Expr, otherwise: Expr) -> Expr {
-    let at = condition.at;
-    let [then, otherwise] = [then, otherwise].map(|way| Box::new(converted(way, &Type::void())));
-    Expr::new(
-        ExprKind::Conditional { condition: Box::new(condition), mark: Extent::default(), then, otherwise },
-        Type::void(),
-        at,
-    )
-}
-
 fn expansion(value: Expr) -> Expr {
     let (ty, at) = (value.ty.clone(), value.at);
     if value.has_effects { Expr::new(ExprKind::Expansion(Box::new(value)), ty, at) } else { value }
@@ -332,17 +251,4 @@ fn checked_operator(name: &str) -> Option<BinaryOp> {
     [("add", BinaryOp::Add), ("sub", BinaryOp::Subtract), ("mul", BinaryOp::Multiply)]
         .into_iter()
         .find_map(|(word, op)| stem.contains(word).then_some(op))
-}
-
-/// The operator in a name such as `fetch_and_add` or `or_fetch`.
-fn fetch_operator(name: &str) -> Option<BinaryOp> {
-    let word = ["fetch_and_", "fetch_"].iter().find_map(|prefix| name.strip_prefix(prefix));
-    Some(match word.or_else(|| ["_and_fetch", "_fetch"].iter().find_map(|suffix| name.strip_suffix(suffix)))? {
-        "add" => BinaryOp::Add,
-        "sub" => BinaryOp::Subtract,
-        "and" => BinaryOp::And,
-        "or" => BinaryOp::Or,
-        "xor" => BinaryOp::Xor,
-        _ => return None,
-    })
 }

@@ -1,6 +1,7 @@
 //! Calls through pointers.
 
 use super::CallSite;
+use crate::kernel::frontend::library;
 use crate::kernel::frontend::lower::Lowering;
 use crate::kernel::frontend::tree::{self, RoutineId, Use};
 use crate::kernel::frontend::types::Type;
@@ -103,6 +104,11 @@ impl<'t> Lowering<'t> {
                     || (routine.signature.is_variadic && parameters.len() < arguments.len()))
                     && parameters.iter().zip(arguments).all(|(parameter, argument)| agree(parameter, &argument.ty))
             });
+        // Programs often start a thread in a function that has no parameter, or no result.
+        if self.program.functions[self.frame.function].name == library::START_THREAD {
+            let takes_none = routine.body.as_ref().is_some_and(|body| body.parameters.is_empty());
+            return (takes_arguments || takes_none) && (!self.is_strict() || agree(&routine.signature.result, result));
+        }
         takes_arguments && agree(&routine.signature.result, result)
     }
 }

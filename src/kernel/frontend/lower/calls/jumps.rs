@@ -31,8 +31,12 @@ struct Landing {
 }
 
 impl<'t> Lowering<'t> {
+    fn has_jumps(&self) -> bool {
+        library::JUMPERS.into_iter().any(|model| self.links(model))
+    }
+
     pub(super) fn may_jump(&self, callee: &Routine) -> bool {
-        self.links(library::LONGJMP)
+        self.has_jumps()
             && self.frame.function != self.program.start
             && (!callee.is_model || library::may_jump(&callee.name))
     }
@@ -40,7 +44,7 @@ impl<'t> Lowering<'t> {
     pub fn prepare_landings(&mut self, body: &Body) {
         let is_setjmp =
             |used: &Use| matches!(*used, Use::Call(routine) if library::is_setjmp(&self.tree.routines[routine].name));
-        if self.links(library::LONGJMP) && body.uses.iter().any(is_setjmp) {
+        if self.has_jumps() && body.uses.iter().any(is_setjmp) {
             let (target, site) = (self.temporary(Ty::Pointer), self.anonymous_site("setjmp", Storage::Alloca, body.at));
             self.emit(Op::Allocate { target, site, size: self.target.size(1), zeroed: true }, Extent::default());
             self.frame.jumps.mark = Some(target);
@@ -52,7 +56,7 @@ impl<'t> Lowering<'t> {
             (self.frame.jumps.mark, site.arguments.first().map(|first| &first.value))
         else {
             self.discard_arguments(&site.arguments, site.at);
-            return match self.links(library::LONGJMP) {
+            return match self.has_jumps() {
                 true => self.unsupported("a call of setjmp through a pointer", site.at),
                 false => self.deliver(site, build::literal(INT, 0)),
             };

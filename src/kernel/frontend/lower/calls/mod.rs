@@ -19,7 +19,7 @@ use crate::kernel::frontend::syntax::Extent;
 use crate::kernel::frontend::tree::{self, Callee, Entity, RoutineId, Use};
 use crate::kernel::frontend::types::Type;
 use crate::kernel::program::build;
-use crate::kernel::program::{self, Choice, Expr, FunctionId, Mark, Op, Role, Ty, VarId};
+use crate::kernel::program::{Choice, Expr, FunctionId, Mark, Op, Role, Section, ThreadOp, Ty, VarId};
 
 #[derive(Clone)]
 pub(super) struct Argument<'t> {
@@ -173,8 +173,15 @@ impl<'t> Lowering<'t> {
         }
         let is_direct = matches!(&site.result, Some((Lvalue::Variables(own), _)) if own[..] == results[..]);
         let role = if is_direct && matches!(site.role, Role::Declaration(_)) { site.role.clone() } else { Role::Plain };
-        let call = program::Call { callee: FunctionId::from_raw(id.raw()), arguments, results: results.clone() };
-        self.emit_as(Op::Call(Box::new(call)), site.at, role);
+        let is_atomic = self.program.has_threads && library::is_atomic(&routine.name, routine.is_model);
+        if is_atomic {
+            arguments = arguments.into_iter().map(|argument| self.pinned(argument, site.at)).collect();
+            self.thread_op(ThreadOp::Begin(Section::Plain), site.at);
+        }
+        self.emit_as(Op::call(FunctionId::from_raw(id.raw()), arguments, results.clone()), site.at, role);
+        if is_atomic {
+            self.thread_op(ThreadOp::End, site.at);
+        }
         if let Some(pointer) = area {
             self.emit(Op::Release { pointer }, site.at);
         }

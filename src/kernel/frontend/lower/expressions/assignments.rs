@@ -37,7 +37,9 @@ impl<'t> Lowering<'t> {
 
     /// Lowers an assignment, and gives the lvalue that was written.
     pub(super) fn assign(&mut self, target: &'t tree::Expr, value: &'t tree::Expr, at: Extent) -> Lvalue {
-        if let Some((place, value)) = self.unordered_sides(target, value, at) {
+        if self.is_atomic(target) {
+            self.assign_atomically(target, value, at).0
+        } else if let Some((place, value)) = self.unordered_sides(target, value, at) {
             self.mark_padding_around(target, &place);
             match value {
                 Value::Scalar(value) => self.write(&place, value, at, self.writing(target, &place)),
@@ -64,6 +66,26 @@ impl<'t> Lowering<'t> {
         }
     }
 
+    /// Gives the place, and the value that it was given.
+    fn assign_atomically(&mut self, target: &'t tree::Expr, value: &'t tree::Expr, at: Extent) -> (Lvalue, Value) {
+        let (place, value) = self
+            .unordered_sides(target, value, at)
+            .unwrap_or_else(|| (self.pinned_target(target, value), self.operand(value, None)));
+        let value = match value {
+            Value::Scalar(value) => Value::Scalar(self.pinned(value, at)),
+            Value::Record(source, ty) => {
+                let copy = self.scratch(&ty, at);
+                self.copy(&copy, &source, &ty, at, Role::Plain);
+                Value::Record(copy, ty)
+            }
+        };
+        self.accessing(place.clone(), target, |this, place| match &value {
+            Value::Scalar(value) => this.write(place, value.clone(), at, this.writing(target, place)),
+            Value::Record(source, ty) => this.copy(place, source, ty, at, Role::Plain),
+        });
+        (place, value)
+    }
+
     /// Evaluates the value before the target. If the value is only a read, gcc computes its address before the
     /// target's, and loads it afterwards.
     fn value_then_target(&mut self, target: &'t tree::Expr, value: &'t tree::Expr) -> (Lvalue, Expr) {
@@ -77,6 +99,11 @@ impl<'t> Lowering<'t> {
     }
 
     pub(super) fn assigned_value(&mut self, target: &'t tree::Expr, value: &'t tree::Expr, at: Extent, ty: Ty) -> Expr {
+        if self.is_atomic(target)
+            && let (_, Value::Scalar(value)) = self.assign_atomically(target, value, at)
+        {
+            return value;
+        }
         let (place, value) = if let Some((place, Value::Scalar(value))) = self.unordered_sides(target, value, at) {
             (place, value)
         } else if Self::target_comes_first(target, value) {
@@ -125,21 +152,21 @@ impl<'t> Lowering<'t> {
             self.end_operand(group, 1);
         }
         self.mark_update(true, at);
-        let mut old = self.read_lvalue(&place, target, value.ty.scalar().unwrap_or(Ty::BOOL));
-        if yields_old == Some(true) {
-            old = self.save(old, at);
-        }
-        self.frame.old = Some(old.clone());
-        let new = lower(self, value);
-        let mut result = old;
-        if yields_old == Some(false) {
-            result = self.write_and_keep(target, &place, new, at);
-            if self.open_groups > 0 {
-                result = self.save(result, at);
+        self.mark_adjacent_bit_fields(target, &place);
+        let result = self.accessing(place, target, |this, place| {
+            let mut old = this.read_lvalue(place, target, value.ty.scalar().unwrap_or(Ty::BOOL));
+            if yields_old == Some(true) {
+                old = this.save(old, at);
             }
-        } else {
-            self.write(&place, new, at, self.writing(target, &place));
-        }
+            this.frame.old = Some(old.clone());
+            let new = lower(this, value);
+            if yields_old != Some(false) {
+                this.write(place, new, at, this.writing(target, place));
+                return old;
+            }
+            let result = this.write_and_keep(target, place, new, at);
+            if this.open_groups > 0 { this.save(result, at) } else { result }
+        });
         self.mark_update(false, at);
         result
     }

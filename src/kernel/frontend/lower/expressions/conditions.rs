@@ -189,7 +189,9 @@ impl<'t> Lowering<'t> {
                 let object = &self.tree.objects[root];
                 let is_plain =
                     !(place.has_effects || place.ty.is_volatile || object.needs_memory || object.unsupported.is_some());
+                // A read that the program does not make could race.
                 is_plain
+                    && (!self.program.has_threads || matches!(object.duration, tree::Duration::Automatic))
                     && !self.uses.contains(&Use::ObjectAddress(root))
                     && self.tree.types.leaves(&object.ty).is_some()
             }),

@@ -22,7 +22,7 @@ pub(crate) struct Group {
 impl<'t> Lowering<'t> {
     /// Starts a group, unless the order of these operands cannot matter. An lvalue among them stands for its address.
     pub fn begin_operands(&mut self, operands: &[&tree::Expr], are_unsequenced: bool, at: Extent) -> Option<Group> {
-        if !self.is_checked(at) || !operands.iter().any(|operand| operand.has_effects) {
+        if !self.is_checked(at) || !operands.iter().any(|operand| operand.has_effects || self.reads_atomic(operand)) {
             return None;
         }
         let assigns = operands.iter().any(|operand| {
@@ -38,6 +38,11 @@ impl<'t> Lowering<'t> {
         self.open_groups += 1;
         self.mark(Mark::Operands(self.groups, Boundary::Begin { are_unsequenced }), at);
         Some(Group { number: self.groups, members, at })
+    }
+
+    fn reads_atomic(&self, expr: &tree::Expr) -> bool {
+        self.program.has_threads
+            && (self.is_atomic(expr) || expr.operands().into_iter().any(|operand| self.reads_atomic(operand)))
     }
 
     /// Ends the edges of the operand with this index.

@@ -95,7 +95,14 @@ impl<'t> Lowering<'t> {
             Kind::Read(lvalue) => {
                 let place = self.place(lvalue);
                 self.refresh_volatile_parts(&place, lvalue);
-                place
+                if !self.is_atomic(lvalue) {
+                    return place;
+                }
+                let copy = self.scratch(&lvalue.ty, lvalue.at);
+                self.accessing(place, lvalue, |this, place| {
+                    this.copy(&copy, place, &lvalue.ty, lvalue.at, Role::Plain)
+                });
+                copy
             }
             Kind::Assign { target, value } => self.assign(target, value, expr.at),
             Kind::Expansion(inner) => self.place(inner),
@@ -163,6 +170,16 @@ impl<'t> Lowering<'t> {
     }
 
     pub(super) fn read_lvalue(&mut self, place: &Lvalue, lvalue: &tree::Expr, ty: Ty) -> Expr {
+        if !self.is_atomic(lvalue) {
+            return self.read_plainly(place, lvalue, ty);
+        }
+        self.accessing(place.clone(), lvalue, |this, place| {
+            let value = this.read_plainly(place, lvalue, ty);
+            this.simple(value, lvalue.at)
+        })
+    }
+
+    fn read_plainly(&mut self, place: &Lvalue, lvalue: &tree::Expr, ty: Ty) -> Expr {
         if let Some(value) = self.read_volatile(place, lvalue, ty) {
             return value;
         } else if let (Lvalue::Memory(address), Ty::BOOL) = (place, ty) {

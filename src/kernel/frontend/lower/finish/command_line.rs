@@ -8,7 +8,7 @@ use super::holders::Holders;
 use crate::kernel::frontend::library;
 use crate::kernel::frontend::lower::Lowering;
 use crate::kernel::program::build::{self, binary, cast, with};
-use crate::kernel::program::{BinaryOp, Call, Expr, ExprKind, Op, Origin, Role, Ty, UnaryOp};
+use crate::kernel::program::{BinaryOp, Expr, ExprKind, Op, Origin, Role, Ty, UnaryOp};
 
 impl Lowering<'_> {
     pub fn make_arguments_on_demand(&mut self) {
@@ -38,8 +38,7 @@ impl Lowering<'_> {
             }
             let origin = edge.origin.clone().map(|origin| Origin { role: Role::Plain, ..origin });
             for index in indices {
-                let call = Call { callee: make, arguments: vec![index], results: Vec::new() };
-                location = self.program.insert(location, Op::Call(Box::new(call)), origin.clone());
+                location = self.program.insert(location, Op::call(make, vec![index], Vec::new()), origin.clone());
             }
         }
     }

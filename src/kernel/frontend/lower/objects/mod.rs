@@ -28,13 +28,19 @@ impl<'t> Lowering<'t> {
         let (function, declaration) = (is_local.then_some(self.frame.function), self.declaration(id));
         let name =
             if object.name.is_empty() { format!("tmp#{}", self.program.variables.len()) } else { object.name.clone() };
-        let is_addressed = object.needs_memory || self.uses.contains(&Use::ObjectAddress(id));
-        let mut add = |name, ty| self.program.variables.push(Variable { name, ty, function, declaration });
+        let is_thread_local = self.is_thread_local(id);
+        let is_shared = self.program.has_threads && !is_local && !is_thread_local;
+        let is_addressed = object.needs_memory || is_shared || self.uses.contains(&Use::ObjectAddress(id));
+        let mut add = |name, ty| {
+            let variable = self.program.variables.push(Variable { name, ty, function, declaration });
+            self.program.thread_locals.extend(is_thread_local.then_some(variable));
+            variable
+        };
         let home = match self.tree.types.leaves(&object.ty).filter(|_| !is_addressed) {
             Some(leaves) => {
                 Lvalue::Variables(leaves.iter().map(|leaf| add(format!("{name}{}", leaf.path), leaf.ty)).collect())
             }
-            None if is_local => {
+            None if is_local || is_thread_local => {
                 Lvalue::Memory(Expr { ty: Ty::Pointer, kind: ExprKind::Var(add(format!("&{name}"), Ty::Pointer)) })
             }
             None => {

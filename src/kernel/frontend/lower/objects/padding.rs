@@ -25,6 +25,7 @@ impl Lowering<'_> {
 
     /// A write to a member shows that the bytes around it are a struct. Call this before the write.
     pub fn mark_padding_around(&mut self, target: &tree::Expr, place: &Lvalue) {
+        self.mark_adjacent_bit_fields(target, place);
         let (mut whole, mut offset) = (target, 0u64);
         while let Kind::Member(outer, field) = &whole.kind {
             (whole, offset) = (outer, offset + field.offset);

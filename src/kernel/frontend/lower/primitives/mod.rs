@@ -103,7 +103,8 @@ impl<'t> Lowering<'t> {
             (library::ASSEMBLY, [clobbers]) => self.run_instructions(build::bits_of(clobbers) != Some(0), site),
             (library::ASSEMBLY_OUTPUT, _) => self.forget_result(site, &Choice::Approximation("assembly".into())),
             _ if library::is_setjmp(name) => self.set_jump(site),
-            ("__mc_choose", _) => self.forget_result(site, &Choice::Library(chooser)),
+            _ if self.thread_primitive(name, &arguments, site).is_some() => {}
+            ("__mc_choose" | "__mc_choose_bit", _) => self.forget_result(site, &Choice::Library(chooser)),
             _ if name.starts_with("__mc_approximate") => self.forget_result(site, &Choice::Approximation(chooser)),
             _ if let Some(holds) = self.model_constant(name, last) => {
                 self.deliver(site, literal(Ty::BOOL, holds.into()))

@@ -1,0 +1,168 @@
+//! The searches of a program with threads. The interpreter runs it as it is, and the other engines get a reduction of it.
+
+use std::sync::atomic::AtomicUsize;
+
+use rustc_hash::FxHashMap;
+
+use super::lane::{Calls, Conclusion, Engine, Problem};
+use super::race::Pace;
+use super::{Algorithm, Decision, Options, Turns};
+use crate::coverage::Recorder;
+use crate::kernel::check::{Certificate, CheckedCounterexample, CheckedProof, Counterexample, Verdict};
+use crate::kernel::exec::{Input, Observer, Oracle, Request, State, Threads, Value};
+use crate::kernel::facts::Facts;
+use crate::kernel::logic::Meter;
+use crate::kernel::passes::threads::{Correspondence, Reduction};
+use crate::kernel::program::{EdgeId, Program};
+use crate::search::invariants::SharedCandidates;
+use crate::task::Stop;
+use crate::tuning::{MILLISECOND, MOST_INSTANCES_OF_THREADS};
+
+/// What an engine is given of a program with threads.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Subject {
+    Whole,
+    Interleaved,
+    Isolated,
+}
+
+pub(super) fn choose(algorithm: Algorithm) -> Vec<(Engine, Subject, Pace)> {
+    use Subject::{Interleaved, Isolated, Whole};
+    let lane = |engine, subject, delay, share| (engine, subject, Pace { delay: delay * MILLISECOND, share });
+    let engine = match algorithm {
+        Algorithm::Predicate => Engine::Predicate(Calls::Inlined),
+        Algorithm::Impact => Engine::Impact(Calls::Inlined),
+        Algorithm::TraceAbstraction => Engine::TraceAbstraction(Calls::Inlined),
+        Algorithm::Value => Engine::Value,
+        Algorithm::Bmc => Engine::Bmc,
+        Algorithm::KInduction => Engine::KInduction,
+        Algorithm::Intervals => Engine::Intervals,
+        Algorithm::Auto => {
+            return vec![
+                lane(Engine::Fuzz, Whole, 0, 8),
+                lane(Engine::Schedules, Whole, 1, 12),
+                lane(Engine::KInduction, Isolated, 1, 2),
+                lane(Engine::Intervals, Isolated, 2, 2),
+                lane(Engine::Impact(Calls::Inlined), Isolated, 4, 1),
+                lane(Engine::Bmc, Interleaved, 4, 6),
+                lane(Engine::Intervals, Interleaved, 6, 4),
+                lane(Engine::KInduction, Interleaved, 8, 4),
+                lane(Engine::Impact(Calls::Inlined), Interleaved, 10, 3),
+            ];
+        }
+    };
+    vec![lane(engine, Isolated, 0, 1), lane(engine, Interleaved, 0, 3)]
+}
+
+/// Runs the engine on a reduction, and has the kernel check what that shows of the program itself.
+pub(super) fn search_reduced(
+    engine: Engine,
+    subject: Subject,
+    whole: &Problem,
+    meter: &Meter,
+    turns: &Turns,
+) -> Result<Conclusion, Stop> {
+    let reductions = match subject {
+        Subject::Interleaved => {
+            (1..=MOST_INSTANCES_OF_THREADS).map(|instances| Reduction::Interleaved { instances }).collect()
+        }
+        _ => vec![Reduction::Isolated],
+    };
+    let mut size = 0;
+    for reduction in reductions {
+        let (program, correspondence) = reduction.apply(whole.program)?;
+        // More threads from each spawn change nothing if no spawn is repeated.
+        if std::mem::replace(&mut size, program.edges.len()) == size {
+            break;
+        }
+        meter.charge(2 * size as u64)?;
+        let options = Options { algorithm: whole.options.algorithm, ..Options::default() };
+        let (facts, recorder, shared) = (Facts::of(&program), &Recorder::new(&program), SharedCandidates::default());
+        let problem =
+            Problem { program: &program, facts, options: &options, recorder, shared, running: AtomicUsize::new(1) };
+        let verdict = match engine.run_reduced(&problem, meter, turns, correspondence.is_some())? {
+            Some(Verdict::True(proof)) => {
+                let certificate = Certificate::Reduced { reduction, proof: Box::new(proof.certificate().clone()) };
+                Verdict::True(CheckedProof::new(whole.program, certificate, meter)?)
+            }
+            Some(Verdict::False(run)) if let Some(correspondence) = correspondence => {
+                Verdict::False(with_threads(whole.program, (&program, &correspondence), &run, meter)?)
+            }
+            _ => continue,
+        };
+        whole.recorder.note_verdict();
+        return Ok(Conclusion::Decision(Decision::new(verdict, engine.name())));
+    }
+    Err(Stop::Exhausted)
+}
+
+/// The run of the program that a run of its interleaving stands for.
+fn with_threads(
+    program: &Program,
+    (reduced, correspondence): (&Program, &Correspondence),
+    run: &CheckedCounterexample,
+    meter: &Meter,
+) -> Result<CheckedCounterexample, Stop> {
+    let (counts, executions, answers, turns) = Default::default();
+    let mut translation = Translation { correspondence, counts, executions, answers, turns };
+    run.replay(reduced, &mut translation, meter.cancel);
+    translation.turns.reverse();
+    let found = Counterexample::find(program, &mut translation, u64::MAX, meter.cancel);
+    found.map_err(|ending| ending.into_stop(program))?.check(program, meter.cancel)
+}
+
+/// Watches the one run, and then answers for the other.
+struct Translation<'a> {
+    correspondence: &'a Correspondence,
+    /// How often the copies of each original edge have been taken.
+    counts: FxHashMap<EdgeId, u64>,
+    /// For each copy, which execution of the original each of its own is.
+    executions: FxHashMap<EdgeId, Vec<u64>>,
+    answers: FxHashMap<Request, u128>,
+    turns: Vec<u64>,
+}
+
+impl Observer for Translation<'_> {
+    fn input(&mut self, Input { mut request, value, .. }: Input) {
+        if let Request::Value { edge, occurrence } | Request::FilledByte { edge, occurrence, .. } = &mut request {
+            let Some(&original) = self.correspondence.originals.get(edge) else { return };
+            // An input that is read at once comes before its edge is counted.
+            let earlier = self.executions.get(edge).and_then(|own| own.get(*occurrence as usize));
+            (*edge, *occurrence) = (original, earlier.or(self.counts.get(&original)).copied().unwrap_or(0));
+        }
+        self.answers.insert(request, value.bits);
+    }
+
+    fn edge(&mut self, edge: EdgeId, _: Option<Value>, state: &State) {
+        if let Some(&original) = self.correspondence.originals.get(&edge) {
+            let count = self.counts.entry(original).or_default();
+            self.executions.entry(edge).or_default().push(*count);
+            *count += 1;
+        }
+        self.turns.extend(
+            self.correspondence.turns.get(&edge).and_then(|number| state.peek(number)).map(|number| number.bits as u64),
+        );
+    }
+}
+
+impl Oracle for Translation<'_> {
+    fn answer(&mut self, request: Request) -> Option<u128> {
+        Some(self.answers.get(&request).copied().unwrap_or(0))
+    }
+
+    fn next_thread(&mut self, threads: &Threads) -> Option<usize> {
+        let chosen = self.turns.pop()?;
+        threads.numbers().position(|number| number == chosen)
+    }
+}
+
+/// Tells coverage of the edges that the search through all states takes.
+pub(super) struct Visits<'a>(pub &'a Recorder);
+
+impl Observer for Visits<'_> {
+    fn edge(&mut self, edge: EdgeId, _: Option<Value>, _: &State) {
+        if !self.0.has_visited(edge) {
+            self.0.visit(&[edge]);
+        }
+    }
+}
