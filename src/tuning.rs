@@ -284,3 +284,16 @@ pub(crate) const SYMBOLIC_STEP: u32 = 8;
 pub(crate) const PATH_BOUND: u32 = 2048;
 /// The instances of one quantified invariant in a query. More proves more, with larger formulas.
 pub(crate) const MOST_INSTANCES: usize = 12;
+
+// Termination.
+
+/// The effort for each search in the first round.
+pub(crate) const FIRST_TERMINATION_EFFORT: u64 = 12 * MILLISECOND;
+/// How many ranks are tried for each loop in one round.
+pub(crate) const RANKS_PER_ROUND: usize = 12;
+pub(crate) const MOST_QUANTITIES: usize = 24;
+pub(crate) const MOST_COMPONENTS: usize = 5;
+/// The runs on small random inputs in each round, their length, and the examples that each loop keeps of any run.
+pub(crate) const RANDOM_RUNS: usize = 24;
+pub(crate) const RANDOM_RUN_STEPS: u64 = 4_000;
+pub(crate) const EXAMPLES_PER_RUN: usize = 12;

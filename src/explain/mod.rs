@@ -6,6 +6,7 @@ mod inputs;
 mod invariants;
 pub(crate) mod literal;
 mod loss;
+mod termination;
 mod text;
 mod threads;
 mod values;
@@ -13,6 +14,7 @@ mod violation;
 
 pub(crate) use formula::{CFormula, CVariable};
 pub(crate) use invariants::{LoopInvariant, loop_invariants, loop_invariants_of_cases, trivial_invariants};
+pub(crate) use termination::{RankingFunction, ranking_functions};
 pub(crate) use text::{quoted, with_indices};
 pub use threads::Turn;
 pub(crate) use values::{Inspector, Shown};

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::fault::bytes;
 use super::inputs::Describer;
 use super::loss::Loss;
+use super::termination::{Cycle, CycleFinder};
 use super::threads::{Account, Turn};
 use crate::kernel::check::CheckedCounterexample;
 use crate::kernel::exec::{Ending, ObjectId, Observer, State, Value};
@@ -27,6 +28,7 @@ pub(crate) struct Failure {
     /// The object that the fault concerns.
     pub object: Option<ObjectId>,
     pub loss: Option<Loss>,
+    pub cycle: Option<Cycle>,
 }
 
 /// How a run fails.
@@ -144,7 +146,8 @@ impl Failure {
         let mut ending = Scene { program, run, fault, has_allocation_failed: false, last_own: None, found: None };
         replay(program, run, &mut ending, cancel)?;
         let help = ending.help();
-        let (message, object, mut stack) = ending.found.ok_or(Stop::Internal("a replay took another way".into()))?;
+        let (mut message, object, mut stack) =
+            ending.found.ok_or(Stop::Internal("a replay took another way".into()))?;
         let (mut notes, mut loss) = (Vec::new(), None);
         if let Some(object) = object {
             let mut life = Life { program, object, notes: &mut notes, is_alive: false };
@@ -169,14 +172,26 @@ impl Failure {
                 _ => Place::of_edge(program, input.edge),
             },
         });
+        let mut finder = CycleFinder(program, None);
+        if run.label() == Label::Termination {
+            replay(program, run, &mut finder, cancel)?;
+        }
+        let cycle = finder.1;
+        message.extend(
+            cycle
+                .iter()
+                .filter(|cycle| cycle.condition != "1")
+                .map(|cycle| format!(": it comes back to {}", cycle.condition)),
+        );
         let mut threads = Account::new(program, run.edge());
         if program.has_threads || *fault == Fault::Threads {
             replay(program, run, &mut threads, cancel)?;
         }
-        let (message, schedule) = (threads.message.unwrap_or(message), if program.has_threads { threads.schedule } else { Vec::new() });
+        let (message, schedule) =
+            (threads.message.unwrap_or(message), if program.has_threads { threads.schedule } else { Vec::new() });
         let (notes, inputs) = (callers.chain(notes).chain(threads.notes).collect(), inputs.collect());
         let violation = Violation { label: run.label(), place, message, help, notes, inputs, schedule };
-        Ok(Self { program: shared, counterexample, violation, fault: fault.clone(), object, loss })
+        Ok(Self { program: shared, counterexample, violation, fault: fault.clone(), object, loss, cycle })
     }
 }
 

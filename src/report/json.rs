@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::{Checker, Report};
@@ -68,6 +69,15 @@ struct Proof<'a> {
     checked_with: Checker,
     has_certificate: bool,
     invariants: Vec<Invariant<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    ranking_functions: Vec<Ranking>,
+}
+
+#[derive(Serialize)]
+struct Ranking {
+    #[serde(flatten)]
+    place: Place,
+    rank: String,
 }
 
 #[derive(Serialize)]
@@ -149,6 +159,11 @@ impl Report<'_> {
                 checked_with: Checker::of(proof),
                 has_certificate: self.invocation.is_some(),
                 invariants,
+                ranking_functions: self
+                    .ranking_functions()
+                    .into_iter()
+                    .map(|(place, rank)| Ranking { place, rank })
+                    .collect(),
             }),
             checks: checks.collect(),
             assertions: assertions.collect(),
@@ -164,6 +179,16 @@ impl Report<'_> {
             unforced_inputs: self.unforced_inputs(),
             validation: self.validation,
         }
+    }
+
+    /// Those of the user's own loops and functions.
+    pub(super) fn ranking_functions(&self) -> Vec<(Place, String)> {
+        let placed = self
+            .outcome
+            .ranking_functions()
+            .into_iter()
+            .filter_map(|own| Some((Place::of_edge(self.program()?, own.check), own.text)));
+        placed.filter(|(place, _)| place.line > 0).sorted().dedup().collect()
     }
 
     /// The proof's invariants, each with its loop.

@@ -116,7 +116,7 @@ impl<'a> Report<'a> {
                 let subject = Subject { program: &failure.program, ..subject };
                 Some(subject.violation_witnesses(whole.as_ref().unwrap_or(trace), failure.violation.label))
             }
-            None => Some(subject.correctness_witnesses(outcome.loop_invariants()?)),
+            None => Some(subject.correctness_witnesses(outcome.loop_invariants()?, &outcome.ranking_functions())),
         });
         report
     }

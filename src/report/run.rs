@@ -76,6 +76,7 @@ impl<'a> Run<'a> {
                     step.describe(program).unwrap_or_default(),
                 ),
                 Entry::Folded { iterations } => (RowKind::Gap, format!("… {iterations} more iterations …")),
+                Entry::Cycle => (RowKind::Gap, "… and from here on the run repeats for ever:".into()),
                 Entry::Gap => {
                     (RowKind::Gap, format!("… {} operations are left out, but for the inputs above …", trace.left_out))
                 }
@@ -121,6 +122,7 @@ impl<'a> Run<'a> {
 
 impl Row {
     pub fn indent(&self) -> String {
-        self.thread.map(|thread| format!("thread {thread}: ")).unwrap_or_default() + &"| ".repeat(self.depth.min(DEEPEST_INDENT))
+        self.thread.map(|thread| format!("thread {thread}: ")).unwrap_or_default()
+            + &"| ".repeat(self.depth.min(DEEPEST_INDENT))
     }
 }

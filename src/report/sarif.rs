@@ -64,10 +64,7 @@ pub(super) fn log(results: Vec<Value>, verdict: &Verdict, property: &Property, a
 }
 
 fn rule(id: &str) -> Value {
-    let label = Label::CHECKABLE
-        .into_iter()
-        .chain([Label::Invariant, Label::Termination])
-        .find(|label| label.to_string() == id);
+    let label = Label::CHECKABLE.into_iter().chain([Label::Invariant]).find(|label| label.to_string() == id);
     let meaning = label.map_or(UNREACHED_MEANING, meaning);
     let help = match label {
         Some(_) => {

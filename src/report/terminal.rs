@@ -80,11 +80,19 @@ impl Report<'_> {
         let values =
             run.last_values().iter().map(|value| format!("  {}\n", one_line(value, 2 * EXCERPT_REACH))).join("");
         let harness = (!self.outcome.checks.is_empty()).then(|| format!("Its harness is {}.c.\n", run.harness));
-        let turns = violation.schedule.iter().map(|turn| (turn.place.clone(), format!("thread {} goes on", turn.thread)));
-        [text, section("Values there", values), inputs, list("Schedule", turns.collect()), list(&title, steps.collect()), harness.unwrap_or_default()]
-            .iter()
-            .filter(|part| !part.is_empty())
-            .join("\n")
+        let turns =
+            violation.schedule.iter().map(|turn| (turn.place.clone(), format!("thread {} goes on", turn.thread)));
+        [
+            text,
+            section("Values there", values),
+            inputs,
+            list("Schedule", turns.collect()),
+            list(&title, steps.collect()),
+            harness.unwrap_or_default(),
+        ]
+        .iter()
+        .filter(|part| !part.is_empty())
+        .join("\n")
     }
 
     fn witness(&self) -> String {
@@ -100,6 +108,7 @@ impl Report<'_> {
     fn proof(&self) -> String {
         let invariants = self.invariants().filter(|&(_, text)| text != "1");
         list("Loop invariants", invariants.map(|(place, text)| (place, text.to_owned())).collect())
+            + &list("Ranking functions", self.ranking_functions())
     }
 
     fn checks(&self) -> String {

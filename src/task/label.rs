@@ -46,13 +46,13 @@ pub enum Label {
     NoDeadlock,
     /// An operation leaves a data structure invalid.
     Invariant,
-    /// An operation on a data structure never returns.
+    /// A run, or an operation on a data structure, never ends.
     Termination,
 }
 
 impl Label {
     /// Those that `--property` and `--skip` take.
-    pub(crate) const CHECKABLE: [Self; 19] = [
+    pub(crate) const CHECKABLE: [Self; 20] = [
         Self::UnreachCall,
         Self::UnreachLabel,
         Self::Assertion,
@@ -72,6 +72,7 @@ impl Label {
         Self::NoDeadlock,
         Self::ValidMemtrack,
         Self::ValidMemcleanup,
+        Self::Termination,
     ];
 
     pub(crate) fn named(name: &str) -> Option<Self> {

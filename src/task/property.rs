@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::{Diagnostic, Label, read_text, specification};
 
 /// The names that stand for more than a label, or that SV-COMP uses.
-const NAMES: [&str; 9] = [
+const NAMES: [&str; 10] = [
     "default",
     "all",
     "assertions",
@@ -17,9 +17,8 @@ const NAMES: [&str; 9] = [
     "valid-memsafety",
     "valid-memcleanup",
     "no-data-race",
+    "termination",
 ];
-/// The names of what `mc` does not check.
-const UNCHECKED_NAMES: [&str; 1] = ["termination"];
 
 /// What must hold of every run. By default: no failing assertion, no abnormal end, and no undefined behaviour.
 ///
@@ -69,7 +68,7 @@ impl Default for Property {
 
 impl Property {
     /// One of `default`, `all`, `assertions`, `unreach-call`, `unreach-label`, `no-overflow`, `valid-memsafety`,
-    /// `valid-memcleanup` and `no-data-race`, the name of a [`Label`], or several of these with commas between them.
+    /// `valid-memcleanup`, `no-data-race` and `termination`, the name of a [`Label`], or several of these with commas between them.
     pub fn named(names: &str) -> Option<Self> {
         let names = names.split(',').map(|name| name.trim().to_owned()).collect_vec();
         let lists = names.iter().map(|name| requirements_of(name)).collect::<Option<Vec<_>>>()?;
@@ -227,13 +226,14 @@ impl Requirement {
 
 fn requirements_of(name: &str) -> Option<Vec<Requirement>> {
     let is_leak = |label: &Label| matches!(label, Label::ValidMemtrack | Label::ValidMemcleanup);
-    let default = Label::CHECKABLE.into_iter().filter(|label| *label != Label::UnreachLabel && !is_leak(label));
+    let default = Label::CHECKABLE
+        .into_iter()
+        .filter(|label| !matches!(label, Label::UnreachLabel | Label::Termination) && !is_leak(label));
     let labels = match name {
         "default" => default.collect(),
         "all" => default.chain([Label::ValidMemtrack]).collect(),
         "assertions" => vec![Label::UnreachCall, Label::Assertion],
         "valid-memsafety" => vec![Label::ValidFree, Label::ValidDeref, Label::ValidMemtrack],
-        _ if UNCHECKED_NAMES.contains(&name) => return Some(vec![Requirement::Unchecked(name.into())]),
         _ => vec![Label::named(name)?],
     };
     let requirements = |label| match label {
@@ -274,7 +274,6 @@ mod tests {
     #[test]
     fn a_property_that_is_not_checked_says_so() {
         for (text, name) in [
-            ("CHECK( init(main()), LTL(F end) )", "termination"),
             ("CHECK( init(main()), LTL(G ! overflow) )\nCHECK( init(main()), LTL(G  (x > 0)) )", "G (x > 0)"),
             ("COVER( init(main()), FQL(COVER EDGES(@CALL(reach_error))) )", "COVER EDGES(@CALL(reach_error))"),
         ] {

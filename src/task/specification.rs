@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::{Diagnostic, Label, Requirement};
 
-/// The formulas without a parameter. Only those for overflow, memory safety and races are SV-COMP's.
-const FORMULAS: [(&str, Label); 17] = [
+/// The formulas without a parameter. Only those for overflow, memory safety, races and termination are SV-COMP's.
+const FORMULAS: [(&str, Label); 18] = [
     ("G assert", Label::Assertion),
     ("G ! overflow", Label::NoOverflow),
     ("G ! division-by-zero", Label::DivisionByZero),
@@ -23,8 +23,8 @@ const FORMULAS: [(&str, Label); 17] = [
     ("G ! abort", Label::Abort),
     ("G ! data-race", Label::NoDataRace),
     ("G ! deadlock", Label::NoDeadlock),
+    ("F end", Label::Termination),
 ];
-const UNCHECKED_FORMULAS: [(&str, &str); 2] = [("F end", "termination"), ("G def-behavior", "def-behavior")];
 
 /// The entry function, and one requirement for each line.
 pub(super) fn parse(file: &str, text: &str) -> Result<(String, Vec<Requirement>), Diagnostic> {
@@ -89,7 +89,7 @@ impl<'a> Scanner<'a> {
         if let Some(&(_, label)) = FORMULAS.iter().find(|(formula, _)| is(formula)) {
             return Ok(Requirement::No(label));
         }
-        let name = UNCHECKED_FORMULAS.iter().find(|(formula, _)| is(formula)).map_or(written, |(_, name)| name);
+        let name = if is("G def-behavior") { "def-behavior" } else { written };
         Ok(Requirement::Unchecked(name.split_whitespace().join(" ")))
     }
 

@@ -14,6 +14,7 @@ pub(super) fn add_cheap_ones(subject: &Subject, cancel: &Cancel) {
     let Some((Finding::Proof(_, own), _)) = subject.findings().decisive.clone() else { return };
     let (program, tests) = (&subject.program, subject.program.tests_of_do_loops());
     if program.has_threads
+        || program.termination_checks().next().is_some()
         || own.iter().all(|invariant| !invariant.is_trivial() && !tests.contains_key(&invariant.head))
     {
         return;

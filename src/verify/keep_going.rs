@@ -10,9 +10,12 @@ use rustc_hash::FxHashSet;
 
 use super::{Check, Finding, Options, Place, Subject};
 use crate::kernel::check::Verdict;
-use crate::kernel::passes;
+use crate::kernel::passes::{self, termination::without_checks};
 use crate::kernel::program::{EdgeId, Op, SiteId, Storage};
-use crate::search::portfolio::{self, Decision};
+use crate::search::{
+    self,
+    portfolio::{self, Decision},
+};
 use crate::task::{Cancel, Label, Stop};
 use crate::tuning::FIRST_GROUP_EFFORT;
 
@@ -38,13 +41,14 @@ pub(super) fn decide_each_check(subject: &Subject, options: &Options, cancel: &C
         }
     };
     let ask = |group: &[usize], search: &portfolio::Options| {
-        let decision = portfolio::decide(&variant(group), search, &subject.recorder, cancel)?;
+        let decision = search::decide(&variant(group), search, &subject.recorder, cancel)?;
         let fails = |edge| group.iter().copied().find(|&check| questions[check].edges.contains(&edge));
         let failed = failing_edge(&decision).and_then(fails);
         Ok((decision, failed))
     };
     let (mut proof, mut first_stop) = (None, None);
-    let hard = portfolio::hard_checks(&subject.program, cancel).unwrap_or_default();
+    let mut hard = portfolio::hard_checks(&without_checks(&subject.program), cancel).unwrap_or_default();
+    hard.extend(subject.program.termination_checks());
     let (leaks, others): (Vec<_>, Vec<_>) = (0..questions.len()).partition(|&check| questions[check].site.is_some());
     let (easy, rest): (Vec<_>, Vec<_>) =
         others.into_iter().partition(|&check| questions[check].edges.iter().all(|edge| !hard.contains(edge)));
@@ -54,8 +58,9 @@ pub(super) fn decide_each_check(subject: &Subject, options: &Options, cancel: &C
     groups.resize(groups.len().max(1), Vec::new());
     ask_in_groups(groups, options, cancel, ask, |answered, result| {
         let result = result.and_then(|found| {
-            // A run goes on past a leak that is not asked about, where the whole program would end.
-            let has_own_program = !leaks.is_empty() && failing_edge(&found).is_some();
+            // A run goes on past a leak or a recurrence that is not asked about, where the whole program would end.
+            let may_go_on = !leaks.is_empty() || subject.program.termination_checks().next().is_some();
+            let has_own_program = may_go_on && failing_edge(&found).is_some();
             let program = if has_own_program { variant(answered).into() } else { subject.program.clone() };
             Finding::new(subject, &program, found, cancel)
         });

@@ -28,7 +28,10 @@ use crate::kernel::frontend::LoadError;
 use crate::kernel::passes::{self, Faults, Purpose};
 use crate::kernel::program::{EdgeId, Program};
 use crate::search::engines::Partial;
-use crate::search::portfolio::{self, Algorithm, Decision};
+use crate::search::{
+    self,
+    portfolio::{self, Algorithm, Decision},
+};
 use crate::task::{Cancel, Diagnostic, Label, Limits, Stop};
 
 /// How to verify.
@@ -100,7 +103,7 @@ pub(crate) fn verify_watching(
                 portfolio::Options { shuns_overflow, partial: Some(Arc::clone(&subject.partial)), ..settings.search() };
             let decision = match unwind {
                 Some(iterations) => bounded::decide(subject, iterations, &search, cancel)?,
-                None => portfolio::decide(&subject.program, &search, &subject.recorder, cancel)?,
+                None => search::decide(&subject.program, &search, &subject.recorder, cancel)?,
             };
             subject.settle(recheck::second_opinion(subject, decision, &settings, cancel)?, cancel)?;
         }

@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use itertools::Itertools;
 
 use super::{Failure, Findings, Place, Subject, Task, Violation};
-use crate::explain::{LoopInvariant, trivial_invariants};
+use crate::explain::{LoopInvariant, RankingFunction, ranking_functions, trivial_invariants};
 use crate::kernel::check::{self, CheckedProof};
 use crate::kernel::passes;
 use crate::kernel::program::Program;
@@ -135,6 +135,12 @@ impl Outcome {
 
     pub(crate) fn proof(&self) -> Option<&CheckedProof> {
         if let Ok(Finding::Proof(proof, _)) = &self.finding { Some(proof) } else { None }
+    }
+
+    /// For a proof of termination by ranks, one for each loop and recursive function.
+    pub(crate) fn ranking_functions(&self) -> Vec<RankingFunction> {
+        let proved = self.subject.as_ref().zip(self.proof());
+        proved.map(|(subject, proof)| ranking_functions(&subject.program, proof.certificate())).unwrap_or_default()
     }
 
     /// For TRUE, one for each loop of the source that a run may reach.

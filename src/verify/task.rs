@@ -55,7 +55,11 @@ impl Task {
             Rules::Assertions | Rules::Standard => UndefinedFunctions::Any,
         };
         frontend.watched_functions = property.error_functions().map(str::to_owned).collect();
-        Ok(Self { files, property, frontend, signed_overflow: SignedOverflow::default(), unwind: None })
+        // The competition's tasks on termination are meant to have no signed overflow.
+        let is_free_of_overflow = property.entry().is_some() && property.forbids(Label::Termination);
+        let signed_overflow =
+            if is_free_of_overflow { SignedOverflow::AssumeAbsent } else { SignedOverflow::default() };
+        Ok(Self { files, property, frontend, signed_overflow, unwind: None })
     }
 
     /// Overrides the task file's data model, or LP64.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::keep_going::{ask_in_groups, failing_edge};
 use super::{Options, Place, Subject};
 use crate::coverage::Recorder;
-use crate::kernel::passes;
+use crate::kernel::passes::{self, termination::without_checks};
 use crate::kernel::program::{EdgeId, LocId, Op, Program};
 use crate::search::engines::{Found, Fuzzer};
 use crate::search::portfolio::{self, Algorithm};
@@ -84,7 +84,8 @@ impl Prober<'_> {
         }
         let bounded =
             portfolio::Options { algorithm: Algorithm::Bmc, budget: Some(VACUITY_EFFORT), ..self.options.search() };
-        portfolio::decide(self.program, &bounded, &Recorder::new(self.program), self.cancel).map(|_| true)
+        portfolio::decide(&without_checks(self.program), &bounded, &Recorder::new(self.program), self.cancel)
+            .map(|_| true)
     }
 
     /// An assumption that runs reach and none passes, or else the last that they reach.

@@ -144,14 +144,16 @@ impl Automaton {
                     let id = state(&mut automaton, id);
                     automaton.entry = if data.is_true(Key::Entry) { id } else { automaton.entry };
                     automaton.states[id] = State {
-                        is_violation: data.is_true(Key::Violation),
+                        // Any endless run that follows the stem confirms a witness of one.
+                        is_violation: data.is_true(Key::Violation) || data.is_true(Key::CycleHead),
                         is_sink: data.is_true(Key::Sink),
                         invariant: claim(data, Key::Invariant, Key::InvariantScope),
                     };
                 }
                 Element::Edge { source, target, data } => {
                     let (from, to) = (state(&mut automaton, source), state(&mut automaton, target));
-                    let [thread, _] = [Key::ThreadId, Key::CreateThread].map(|key| data.get(key).map(|id| threads.insert_full(id.into()).0 as u64));
+                    let [thread, _] = [Key::ThreadId, Key::CreateThread]
+                        .map(|key| data.get(key).map(|id| threads.insert_full(id.into()).0 as u64));
                     automaton.transitions.push(Transition { thread, ..Transition::of_edge(from, to, data)? });
                 }
             }
@@ -169,7 +171,9 @@ impl Automaton {
         for item in items {
             match item {
                 Item::Segment(segment) => {
-                    let is_violation = segment.waypoints().any(|waypoint| waypoint.kind == WaypointType::Target);
+                    let is_violation = segment
+                        .waypoints()
+                        .any(|waypoint| waypoint.kind == WaypointType::Target || waypoint.action == Action::Cycle);
                     let next = automaton.add_state(State { is_violation, ..State::default() });
                     segment.waypoints().for_each(|waypoint| automaton.add_waypoint(waypoint, from, next, sink));
                     from = next;
@@ -224,7 +228,15 @@ impl Automaton {
         let mut add = |guard, to, text: Option<String>| {
             let (place, assumption) =
                 (SourceRange::of_location(&waypoint.location), text.map(|text| Claim { text, scope: None }));
-            self.transitions.push(Transition { from, to, guard, place: Some(place), enters_loop: false, assumption, thread: waypoint.thread_id });
+            self.transitions.push(Transition {
+                from,
+                to,
+                guard,
+                place: Some(place),
+                enters_loop: false,
+                assumption,
+                thread: waypoint.thread_id,
+            });
         };
         let to = if waypoint.action == Action::Avoid { sink } else { next };
         let constraint = waypoint.constraint.as_ref().map(|constraint| constraint.value.clone());

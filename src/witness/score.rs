@@ -241,7 +241,8 @@ fn count_yaml(path: &Path) -> Result<(Header, Counts, bool), Diagnostic> {
     let mut counts = Counts::default();
     for item in &items {
         let Item::Segment(segment) = item else { continue };
-        counts[ElementType::ThreadSpecific] += segment.waypoints().filter_map(|waypoint| waypoint.thread_id.map(|_| 1)).sum::<u64>();
+        counts[ElementType::ThreadSpecific] +=
+            segment.waypoints().filter_map(|waypoint| waypoint.thread_id.map(|_| 1)).sum::<u64>();
         for &element in segment.waypoints().flat_map(ElementType::of_waypoint) {
             counts[element] += 1;
         }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Case;
 use crate::kernel::encode::{PortablePoint, View};
 use crate::kernel::logic::PortableTerm;
+use crate::kernel::passes::termination::Rank;
 use crate::kernel::passes::threads::Reduction;
 
 /// A point that is left out has the invariant `true`.
@@ -29,6 +30,8 @@ pub(crate) enum Certificate {
     Paths { forks: String },
     /// No run reads more than so many bits of input, and each ends safely.
     Runs { bits: u32 },
+    /// Every check for termination has a rank in some group, which is proved to fall. `safety` is about the other checks.
+    Ranked { groups: Vec<(Vec<Rank>, Certificate)>, safety: Option<Box<Certificate>> },
     /// The threads can come to finitely many states, and none fails.
     Schedules,
     /// The program without threads that the reduction makes has this proof.
@@ -57,6 +60,7 @@ impl Certificate {
             Self::Paths { forks } => format!("all {} paths", 1 + forks.matches('3').count()),
             Self::Runs { bits: 0 } => "a finished run that read no input".into(),
             Self::Runs { .. } => "a finished run on each input".into(),
+            Self::Ranked { .. } => "ranking functions".into(),
             Self::Schedules => "a visit to every state of the threads".into(),
             Self::Reduced { reduction: Reduction::Isolated, proof } => {
                 format!("{}, for each thread alone", proof.method())

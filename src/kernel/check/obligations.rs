@@ -4,13 +4,19 @@
 
 use std::cell::{Cell, RefCell};
 
+use itertools::Itertools;
+
 use super::{Certificate, annotation, cases, runs, schedules, states};
 use crate::kernel::encode::{Encoding, Fork, Point, Runs, Unrolling, View, Walk};
 use crate::kernel::facts::Facts;
 use crate::kernel::logic::{Meter, Term};
+use crate::kernel::passes::{
+    self,
+    termination::{self, Rank},
+};
 use crate::kernel::program::Program;
 use crate::kernel::system::{Procedures, System};
-use crate::task::Stop;
+use crate::task::{Label, Stop};
 use crate::tuning::PATH_BOUND;
 
 /// Takes what an obligation says, and its formula.
@@ -22,6 +28,7 @@ pub(crate) fn obligations(
     meter: &Meter,
     discharge: Discharge,
 ) -> Result<(), Stop> {
+    let must_end = program.termination_checks().next().is_some();
     match certificate {
         Certificate::Runs { bits } => {
             return discharge("each run ends safely", Term::boolean(!runs::are_all_safe(program, *bits, meter)?));
@@ -30,9 +37,16 @@ pub(crate) fn obligations(
             return discharge("no state fails", Term::boolean(schedules::explore(program, &mut (), meter)?.is_some()));
         }
         Certificate::Reduced { reduction, proof } if program.has_threads => {
-            return obligations(&reduction.apply(program)?.0, proof, meter, discharge);
+            return obligations(&reduction.apply(program, &|effort| meter.charge(effort))?.0, proof, meter, discharge);
         }
-        _ if program.has_threads => return Err(misfit()),
+        Certificate::Ranked { groups, safety } => {
+            return of_ranks(program, groups, safety.as_deref(), meter, discharge);
+        }
+        // Of the proofs of safety, only these show that every run ends.
+        Certificate::Bound { .. } | Certificate::Paths { .. } if must_end => {
+            return obligations(&termination::without_checks(program), certificate, meter, discharge);
+        }
+        _ if program.has_threads || must_end => return Err(misfit()),
         _ => {}
     }
     let facts = Facts::of(program);
@@ -59,11 +73,34 @@ pub(crate) fn obligations(
         Certificate::Cases { view, cases } => cases::are_closed(&encoding, view, cases, discharge),
         Certificate::Bound { bound, pruned } => of_bound(&encoding, *bound, pruned, discharge),
         Certificate::Paths { forks } => of_paths(&encoding, forks, discharge),
-        Certificate::KInduction { steps: 0, .. }
-        | Certificate::Runs { .. }
-        | Certificate::Schedules
-        | Certificate::Reduced { .. } => Err(misfit()),
+        _ => Err(misfit()),
     }
+}
+
+fn of_ranks(
+    program: &Program,
+    groups: &[(Vec<Rank>, Certificate)],
+    safety: Option<&Certificate>,
+    meter: &Meter,
+    discharge: Discharge,
+) -> Result<(), Stop> {
+    let ranked = groups.iter().flat_map(|(ranks, _)| ranks).map(|rank| rank.check).collect_vec();
+    let (checks, others): (Vec<_>, Vec<_>) =
+        passes::reachable_violations(program).into_iter().partition(|&(_, label)| label == Label::Termination);
+    for (check, _) in checks {
+        discharge(
+            &format!("there is a rank for {}", program.place(check)),
+            Term::boolean(!ranked.contains(&check.raw())),
+        )?;
+    }
+    // The proof of each group also shows that no run comes to what is not modelled.
+    if groups.is_empty() || !others.is_empty() {
+        obligations(&termination::without_checks(program), safety.ok_or_else(misfit)?, meter, discharge)?;
+    }
+    for (ranks, proof) in groups {
+        obligations(&termination::with_ranks(program, ranks).ok_or_else(misfit)?.0, proof, meter, discharge)?;
+    }
+    Ok(())
 }
 
 fn of_bound(encoding: &Encoding, bound: u32, pruned: &[u64], discharge: Discharge) -> Result<(), Stop> {

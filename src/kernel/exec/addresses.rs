@@ -70,6 +70,11 @@ impl Addresses {
         self.exposed.insert(object);
     }
 
+    /// How many objects have an address, and how many are exposed.
+    pub fn counts(&self) -> (usize, usize) {
+        (self.bases.len(), self.exposed.len())
+    }
+
     pub fn has_exposed(&self) -> bool {
         !self.exposed.is_empty()
     }

@@ -130,6 +130,18 @@ impl<'p> Checkpoints<'p> {
 }
 
 impl Description {
+    /// That of the variables and of all memory. Once a run has looked at one more address, it is another.
+    pub fn of(state: &State, variables: &[VarId]) -> Vec<u8> {
+        let mut text = Self::default();
+        variables
+            .iter()
+            .for_each(|&variable| text.register(state.program.variables[variable].ty, state.registers[variable]));
+        state.memory.describe(&mut text);
+        let places = text.objects().into_iter().map(|object| state.addresses.base(object)).collect_vec();
+        (places, state.addresses.counts()).hash(&mut text);
+        text.bytes
+    }
+
     fn register(&mut self, ty: Ty, register: Register) {
         match register {
             Register::Unassigned => self.write_u8(0),

@@ -12,6 +12,7 @@ mod oracle;
 mod outcome;
 mod peek;
 mod reachability;
+mod recurrence;
 mod run;
 mod snapshot;
 mod state;

@@ -40,6 +40,10 @@ pub(crate) trait Observer {
     /// The run has come to a check for lost blocks and has lost none. [`Observer::edge`] does not hear of that edge.
     fn false_alarm(&mut self, _check: EdgeId) {}
 
+    /// The run is at a check for termination, after so many steps. If the state recurs, `since` is when it last was the
+    /// same, and [`Observer::edge`] hears of the edge. Otherwise the edge is no step.
+    fn iteration(&mut self, _check: EdgeId, _steps: u64, _since: Option<u64>, _state: &State) {}
+
     /// The call has returned: the state is the caller's again, with the results assigned.
     fn returned(&mut self, _call: EdgeId, _state: &State) {}
 

@@ -6,12 +6,13 @@ use index_vec::{IndexVec, index_vec};
 
 use super::evaluate::Environment;
 use super::memory::Cell;
+use super::recurrence::Recurrence;
 use super::state::Register;
 use super::value::Pointer;
 use super::{Checkpoint, Checkpoints, Ending, Input, ObjectId, Observer, Oracle, Outcome, Request, State, Value};
 use crate::kernel::program::scalar::truncate;
 use crate::kernel::program::{
-    BinaryOp, Call, Choice, EdgeId, Expr, LocId, Op, Program, SiteId, Storage, ThreadOp, Ty, VarId,
+    BinaryOp, Call, Choice, EdgeId, Expr, LocId, Mark, Op, Program, SiteId, Storage, ThreadOp, Ty, VarId,
 };
 use crate::task::{Cancel, Label};
 
@@ -23,6 +24,7 @@ pub(crate) struct Interpreter<'p> {
     program: &'p Program,
     exits: IndexVec<LocId, Exit<'p>>,
     state: State<'p>,
+    recurrence: Recurrence,
     occurrences: IndexVec<EdgeId, u64>,
     /// The edges whose entry in `occurrences` is not 0.
     counted: Vec<EdgeId>,
@@ -54,6 +56,7 @@ pub(super) struct Run<'r, 'p, O> {
     /// The edge under way.
     pub edge: EdgeId,
     pub oracle: &'r mut dyn Oracle,
+    recurrence: &'r mut Recurrence,
     occurrences: &'r mut IndexVec<EdgeId, u64>,
     counted: &'r mut Vec<EdgeId>,
     arguments: &'r mut Vec<u128>,
@@ -70,6 +73,7 @@ impl<'p> Interpreter<'p> {
             program,
             exits: program.locations.indices().map(|location| Exit::of(program, location)).collect(),
             state: State::new(program),
+            recurrence: Recurrence::new(program),
             occurrences: index_vec![0; program.edges.len()],
             counted: Vec::new(),
             arguments: Vec::new(),
@@ -92,6 +96,7 @@ impl<'p> Interpreter<'p> {
         cancel: &Cancel,
     ) -> Outcome {
         self.state.reset();
+        self.recurrence.reset();
         for edge in self.counted.drain(..) {
             self.occurrences[edge] = 0;
         }
@@ -142,6 +147,7 @@ impl<'p> Interpreter<'p> {
             observer,
             edge: EdgeId::new(0),
             oracle,
+            recurrence: &mut self.recurrence,
             occurrences: &mut self.occurrences,
             counted: &mut self.counted,
             arguments: &mut self.arguments,
@@ -239,6 +245,10 @@ impl<'p, O: Observer> Run<'_, 'p, O> {
                             location = to;
                             continue;
                         }
+                        Op::Violation(Label::Termination) if !self.recurs() => {
+                            location = to;
+                            continue;
+                        }
                         Op::Call(call) => (self.call(call)?, None),
                         _ => (to, self.perform(op)?),
                     };
@@ -269,6 +279,10 @@ impl<'p, O: Observer> Run<'_, 'p, O> {
     #[inline(always)]
     fn perform(&mut self, op: &Op) -> Flow<Option<Value>> {
         match op {
+            Op::Mark(Mark::LoopEntry(check)) => {
+                self.recurrence.enter_loop(*check);
+                Ok(None)
+            }
             Op::Skip | Op::Mark(_) => Ok(None),
             Op::Assign { target, value } => {
                 let bits = self.evaluate(value)?;
@@ -338,6 +352,15 @@ impl<'p, O: Observer> Run<'_, 'p, O> {
             self.observer.false_alarm(self.edge);
         }
         Ok(!lost.is_empty())
+    }
+
+    #[cold]
+    fn recurs(&mut self) -> bool {
+        let steps = self.steps - 1;
+        let since = self.recurrence.visit(self.edge, self.state, steps);
+        self.observer.iteration(self.edge, steps, since, self.state);
+        self.steps -= u64::from(since.is_none());
+        since.is_some()
     }
 
     fn havoc(&mut self, target: VarId, choice: &Choice) -> Flow<Option<Value>> {

@@ -21,6 +21,7 @@ pub(crate) struct State<'p> {
     locals: IndexVec<FunctionId, Vec<VarId>>,
     activations: IndexVec<FunctionId, u32>,
     frames: Vec<Frame>,
+    calls_made: u64,
     set_aside: Vec<Register>,
     allocas: Vec<ObjectId>,
 }
@@ -64,6 +65,8 @@ struct Frame {
     call: EdgeId,
     callee: FunctionId,
     earlier_allocas: usize,
+    /// How many calls the interpreter had made.
+    serial: u64,
 }
 
 impl<'p> State<'p> {
@@ -83,6 +86,7 @@ impl<'p> State<'p> {
             locals,
             activations: index_vec![0; program.functions.len()],
             frames: Vec::new(),
+            calls_made: 0,
             set_aside: Vec::new(),
             allocas: Vec::new(),
         }
@@ -100,6 +104,15 @@ impl<'p> State<'p> {
     /// The `Call` edges that have not returned, outermost first.
     pub fn calls(&self) -> impl ExactSizeIterator<Item = EdgeId> + DoubleEndedIterator {
         self.frames.iter().map(|frame| frame.call)
+    }
+
+    /// What tells the innermost call from all others.
+    pub(super) fn innermost_call(&self) -> (usize, u64) {
+        (self.frames.len(), self.frames.last().map_or(0, |frame| frame.serial))
+    }
+
+    pub(super) fn is_under_way(&self, (depth, serial): (usize, u64)) -> bool {
+        depth == 0 || self.frames.get(depth - 1).is_some_and(|frame| frame.serial == serial)
     }
 
     /// Visits the globals and each activation's variables. All but the innermost activation wait in a call.
@@ -137,7 +150,8 @@ impl<'p> State<'p> {
             self.set_aside.extend(self.locals[callee].iter().map(|&local| self.registers[local]));
         }
         self.activations[callee] += 1;
-        self.frames.push(Frame { call, callee, earlier_allocas: self.allocas.len() });
+        self.calls_made += 1;
+        self.frames.push(Frame { call, callee, earlier_allocas: self.allocas.len(), serial: self.calls_made });
     }
 
     /// Ends the innermost activation.
@@ -188,7 +202,7 @@ impl<'p> State<'p> {
         };
         let inherited = self.program.thread_locals.iter().map(|&variable| self.registers[variable]);
         let registers = inherited.chain(self.locals[callee].iter().map(local)).collect();
-        Stack { frames: vec![Frame { call, callee, earlier_allocas: 0 }], registers, allocas: Vec::new() }
+        Stack { frames: vec![Frame { call, callee, earlier_allocas: 0, serial: 0 }], registers, allocas: Vec::new() }
     }
 
     /// The variables of a thread that does not run: its globals, and then those of each call with where that goes on.

@@ -17,6 +17,8 @@ pub(crate) struct Calls {
 #[derive(Clone, Default)]
 pub(crate) struct Routine {
     pub is_recursive: bool,
+    /// The number of its strongly connected component, counted from 1.
+    component: usize,
     /// Whether a call of it may come to a violation, to something that is not supported, or to a recursion.
     pub may_fail_or_recurse: bool,
     pub edges: Vec<EdgeId>,
@@ -48,11 +50,11 @@ impl Calls {
             }
         }
         let components = kosaraju_scc(&graph);
-        for component in &components {
+        for (number, component) in (1..).zip(&components) {
             for &function in component {
                 let is_recursive = component.len() > 1 || graph.contains_edge(function, function);
                 let inherits = graph.neighbors(function).any(|callee| functions[callee].may_fail_or_recurse);
-                functions[function].is_recursive = is_recursive;
+                (functions[function].is_recursive, functions[function].component) = (is_recursive, number);
                 functions[function].may_fail_or_recurse |= is_recursive || inherits;
             }
         }
@@ -61,6 +63,11 @@ impl Calls {
 
     pub fn has_recursion(&self) -> bool {
         self.functions.iter().any(|routine| routine.is_recursive)
+    }
+
+    /// Whether each of the two may call the other, directly or not.
+    pub fn are_mutually_recursive(&self, first: FunctionId, second: FunctionId) -> bool {
+        self.functions[first].is_recursive && self.functions[first].component == self.functions[second].component
     }
 
     /// The function and all that a call of it may run.

@@ -5,8 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Calls;
 use crate::kernel::program::{ExprKind, FunctionId, LocId, Op, Program, VarId};
+use crate::task::Label;
 
-/// It knows of the locations where paths meet, and of those that a call returns to. With threads it knows of all.
+/// It knows of the locations where paths meet, that a call returns to, or that check for termination. With threads it knows of all.
 pub(crate) struct Liveness {
     live: FxHashSet<(LocId, VarId)>,
     /// How many locations were visited to find that.
@@ -42,7 +43,13 @@ impl Liveness {
                 else {
                     continue;
                 };
-                if program.has_threads || edges.len() > 1 || edges.iter().any(|edge| matches!(edge.op, Op::Call(_))) {
+                let is_check =
+                    program.outgoing(location).any(|(_, edge)| matches!(edge.op, Op::Violation(Label::Termination)));
+                if program.has_threads
+                    || is_check
+                    || edges.len() > 1
+                    || edges.iter().any(|edge| matches!(edge.op, Op::Call(_)))
+                {
                     live.insert((location, variable));
                 }
                 pending

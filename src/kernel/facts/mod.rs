@@ -9,6 +9,7 @@ mod offsets;
 mod order;
 mod points_to;
 mod regions;
+mod relevance;
 mod reuse;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -22,6 +23,7 @@ pub(crate) use liveness::Liveness;
 pub(crate) use order::{Element, Order};
 pub(crate) use points_to::ClassId;
 pub(crate) use regions::{Content, RegionId, Regions};
+pub(crate) use relevance::{relevant_variables, variables};
 pub(crate) use reuse::{Reuse, note_assumptions_on_addresses};
 
 use crate::kernel::program::Program;

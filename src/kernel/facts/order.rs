@@ -53,6 +53,11 @@ impl Order {
         self.latches[location]
     }
 
+    /// Whether the location lies in the loop with this head.
+    pub fn is_in_loop(&self, location: LocId, head: LocId) -> bool {
+        self.latches[head].is_some_and(|latch| (self.positions[head]..latch).contains(&self.positions[location]))
+    }
+
     pub fn has_loops(&self) -> bool {
         self.latches.iter().any(Option::is_some)
     }

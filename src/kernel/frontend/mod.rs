@@ -28,7 +28,8 @@ pub(crate) use check::catalog::{CType, Catalog, Prototype};
 pub(crate) use check::entry::Harness;
 pub(crate) use check::survey::{Definition, Reference};
 pub(crate) use library::{
-    ALLOCATE, ERRNO, HEADER, HEADER_NAME, MAKE_ARGUMENT, THREAD_NUMBER, is_assertion, is_assumption, is_failed_assertion, stands_for,
+    ALLOCATE, ERRNO, HEADER, HEADER_NAME, MAKE_ARGUMENT, THREAD_NUMBER, is_assertion, is_assumption,
+    is_failed_assertion, stands_for,
 };
 pub use options::{FrontendOptions, UndefinedFunctions};
 use syntax::{Compiler, Extent, SourceMap};

@@ -24,7 +24,7 @@ pub(super) fn note(program: &mut Program, property: &Property, overflow: SignedO
         matches!(op, Op::Allocate { site, size, .. }
             if program.sites[*site].storage != Storage::Heap && !program.sites[*site].holds_inputs && size.integer().is_none())
     };
-    let is_unchecked = |label| !property.forbids(label);
+    let (is_unchecked, must_end) = (|label| !property.forbids(label), property.forbids(Label::Termination));
     let sentences = [
         ("no signed operation overflows", is_unchecked(Label::NoOverflow) && overflow == SignedOverflow::AssumeAbsent),
         (
@@ -32,7 +32,8 @@ pub(super) fn note(program: &mut Program, property: &Property, overflow: SignedO
             is_unchecked(Label::NoOverflow) && overflow == SignedOverflow::Wrap && any(&may_overflow),
         ),
         ("uninitialised values are arbitrary", is_unchecked(Label::Initialised) && uninitialised::may_be_read(program)),
-        ("a bad write harms no other object", is_unchecked(Label::ValidDeref) && any(&writes)),
+        ("a bad write harms no other object", is_unchecked(Label::ValidDeref) && !must_end && any(&writes)),
+        ("each access is valid", is_unchecked(Label::ValidDeref) && must_end && !program.sites.is_empty()),
         ("the stack is large enough", any(&grows_stack) || Calls::of(program).has_recursion()),
     ];
     program

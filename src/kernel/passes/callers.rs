@@ -26,7 +26,9 @@ pub(crate) fn split_by_caller(program: &mut Program, faults: &mut Faults) -> FxH
         let Op::Call(op) = &edge.op else { continue };
         if !shared[program.locations[edge.from].function] && edge.origin.is_some() {
             let violations = violations_within(program, op.callee, |function| shared[function]);
-            let local = violations.into_iter().filter(|&(_, label)| label != Label::ValidMemtrack);
+            let local = violations
+                .into_iter()
+                .filter(|&(_, label)| !matches!(label, Label::ValidMemtrack | Label::Termination));
             local.for_each(|(violation, _)| callers.entry(violation).or_default().push(call));
         }
     }

@@ -19,7 +19,8 @@ pub(super) struct Checks {
 impl Checks {
     pub fn new(program: &mut Program, property: &Property, checks_objects: bool) -> Self {
         let regions = program.is_strict().then(|| Regions::of(program));
-        let accesses = property.forbids(Label::ValidDeref).then(|| memory::Accesses::new(program, checks_objects));
+        let accesses = (property.forbids(Label::ValidDeref) || property.forbids(Label::Termination))
+            .then(|| memory::Accesses::new(program, checks_objects));
         let bounds = regions
             .as_ref()
             .filter(|_| accesses.is_some())

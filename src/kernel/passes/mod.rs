@@ -15,6 +15,7 @@ mod marks;
 mod memory;
 mod order;
 mod results;
+pub(crate) mod termination;
 #[cfg(test)]
 mod tests;
 pub(crate) mod threads;
@@ -141,7 +142,13 @@ pub(crate) fn instrument_for(
         Waivers::new(program),
     );
     let assumes_no_overflow = overflow == SignedOverflow::AssumeAbsent && !property.forbids(Label::NoOverflow);
-    let is_wanted = |label| property.forbids(label) || (assumes_no_overflow && label == Label::NoOverflow);
+    // No endless run may rest on an overflow, and a loop that walks through an object ends where the object does.
+    let must_end = property.forbids(Label::Termination);
+    let is_wanted = |label| match label {
+        Label::NoOverflow if assumes_no_overflow || must_end => true,
+        Label::ValidDeref if must_end => true,
+        _ => property.forbids(label),
+    };
     let needs_guards = program.is_strict() || arithmetic::LABELS.into_iter().chain(memory::LABELS).any(is_wanted);
     let checks = Checks::new(program, property, purpose != Purpose::OwnMemory);
     for edge in locations.into_iter().flatten() {
@@ -152,6 +159,8 @@ pub(crate) fn instrument_for(
             let Some(guard) = waivers.apply(program, edge, guard) else { continue };
             if property.forbids(guard.label) {
                 add_check(program, location, guard, &mut faults);
+            } else if guard.label == Label::NoOverflow && !assumes_no_overflow {
+                edit::undefined_if(program, location, guard.fails, guard.label, "a signed overflow");
             } else {
                 edit::insert(program, location, Op::Assume { condition: guard.fails, holds: false });
             }
@@ -163,6 +172,9 @@ pub(crate) fn instrument_for(
     }
     aborts::instrument(program, property, &waivers, &mut faults);
     leaks::instrument(program, property, purpose == Purpose::EachCheck, &mut faults);
+    if must_end {
+        termination::instrument(program, &mut faults);
+    }
     faults
 }
 

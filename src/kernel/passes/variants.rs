@@ -17,8 +17,8 @@ pub(crate) fn with_only(program: &Program, is_chosen: impl Fn(EdgeId) -> bool) -
     for (id, edge) in variant.edges.iter_mut_enumerated() {
         match edge.op {
             Op::Violation(_) if is_chosen(id) => {}
-            // A run goes on after a leak check, so it must go on here too.
-            Op::Violation(Label::ValidMemtrack) => edge.op = Op::Skip,
+            // A run goes on after these checks, so it must go on here too.
+            Op::Violation(Label::ValidMemtrack | Label::Termination) => edge.op = Op::Skip,
             Op::Violation(_) => edge.op = Op::Halt(Halt::Abort),
             _ => {}
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Expr, VarId};
+use super::{EdgeId, Expr, VarId};
 use crate::task::Label;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,6 +12,8 @@ pub(crate) enum Mark {
     /// One of the functions that the frontend was asked to watch is called; its arguments are evaluated.
     Call(String),
     Label(String),
+    /// The run enters the loop that has this check for termination.
+    LoopEntry(EdgeId),
     /// A data race or a deadlock has come about.
     Fault(Label),
     /// Begins a call of a library function that has become edges. A run's account shows it as one step.
@@ -112,6 +114,7 @@ impl Mark {
             | Self::Call(_)
             | Self::Label(_)
             | Self::Fault(_)
+            | Self::LoopEntry(_)
             | Self::LibraryCall { .. }
             | Self::LibraryReturn(_)
             | Self::AllocationFailure

@@ -36,7 +36,7 @@ pub(crate) use source::{
 };
 pub(crate) use threads::{Event, Section, ThreadOp};
 
-use crate::task::{Machine, Rules};
+use crate::task::{Label, Machine, Rules};
 
 define_index_type! { pub(crate) struct FunctionId = u32; }
 define_index_type! { pub(crate) struct LocId = u32; }
@@ -190,6 +190,18 @@ impl Program {
         edge
     }
 
+    /// Adds an edge without a source to a new location, which it gives.
+    pub fn add_step(&mut self, from: LocId, op: Op) -> LocId {
+        let to = self.add_location(self.locations[from].function);
+        self.add_edge(from, to, op, None);
+        to
+    }
+
+    /// Gives new locations for when the condition fails, and for when it holds.
+    pub fn add_test(&mut self, from: LocId, condition: Expr) -> [LocId; 2] {
+        [false, true].map(|holds| self.add_step(from, Op::Assume { condition: condition.clone(), holds }))
+    }
+
     /// A new variable that must be assigned before it is read.
     pub fn add_temporary(&mut self, ty: Ty, function: Option<FunctionId>) -> VarId {
         let name = format!("tmp#{}", self.variables.len());
@@ -245,6 +257,11 @@ impl Program {
             (tested_by(edge) != Some(head)).then_some((head, edge.to))
         });
         starts.collect()
+    }
+
+    /// The edges that check for termination.
+    pub fn termination_checks(&self) -> impl Iterator<Item = EdgeId> {
+        self.edges.indices().filter(|&edge| matches!(self.edges[edge].op, Op::Violation(Label::Termination)))
     }
 
     /// The text that makes the entry function's arguments, if it has one, and the name of the file that it continues.

@@ -80,6 +80,7 @@ pub(crate) enum Op {
     /// Violates the property. Only the passes make these.
     ///
     /// With [`Label::ValidMemtrack`] it says that a block may be lost. A run in which none is goes on to the target.
+    /// With [`Label::Termination`] it heads a loop or a recursive function, and a run goes on unless its state recurs.
     Violation(Label),
 }
 

@@ -141,6 +141,7 @@ impl Program {
             Mark::LibraryCall { function, .. } => format!("begin {function}"),
             Mark::LibraryReturn(_) => "end of call".into(),
             Mark::Fault(label) => format!("fault: {label}"),
+            Mark::LoopEntry(_) => "entering a loop".into(),
             Mark::NoResult => "no result".into(),
             Mark::AllocationFailure => "allocation fails".into(),
             Mark::Output(_) | Mark::OutputBytes { .. } => format!("output({operands})"),

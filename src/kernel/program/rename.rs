@@ -90,6 +90,7 @@ impl Mark {
             Self::Call(_)
             | Self::Label(_)
             | Self::Fault(_)
+            | Self::LoopEntry(_)
             | Self::AllocationFailure
             | Self::NoResult
             | Self::Operands(..)

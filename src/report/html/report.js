@@ -5,6 +5,7 @@ const fileOf = (place) => data.files.findIndex((file) => file.name === place.fil
 const plural = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
 const CHECKERS = { mc: "mc's own solver", z3: "Z3", interpreter: "the interpreter" };
 const invariants = (result.proof?.invariants ?? []).filter(({ invariant }) => invariant !== "1");
+const ranks = result.proof?.ranking_functions ?? [];
 let source, automata, stepper;
 
 function show(file, line, extent, edge) {
@@ -54,6 +55,7 @@ function drawFinding(run) {
   } else if (proof) {
     say(strong("No run violates the property."), ` The proof: ${proof.method}, checked with ${CHECKERS[proof.checked_with]}.`);
     for (const loop of invariants) say("Invariant at ", link(loop), ": ", folded(loop.invariant));
+    for (const loop of ranks) say("Ranking function at ", link(loop), ": ", folded(loop.rank));
   } else {
     say(element("strong", {}, ...linked(`No verdict: ${result.reason}.`, show)));
     result.advice?.forEach((sentence) => say(...linked(sentence, show)));
@@ -132,6 +134,7 @@ function drawProgram() {
   source = new Source(show);
   automata = new Automata(show);
   for (const loop of invariants) source.addRemark(fileOf(loop), loop.line, `invariant: ${loop.invariant}`, "");
+  for (const loop of ranks) source.addRemark(fileOf(loop), loop.line, `falls: ${loop.rank}`, "");
   for (const { violation } of data.runs) source.addRemark(fileOf(violation), violation.line, violation.message, "bad");
   const { functions } = data.automata;
   const first = functions.find(({ name }) => name === "main") ?? functions[0];

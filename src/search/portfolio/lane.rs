@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::threads::Visits;
+use super::threads::{Reductions, Visits};
 use super::{Algorithm, Decision, Options, Turns, conclude, recursion, trimmed};
 use crate::coverage::Recorder;
 use crate::explain::loop_invariants_of_cases;
@@ -49,10 +49,11 @@ pub(super) enum Calls {
 /// What the searches of one race have in common.
 pub(super) struct Problem<'a> {
     pub program: &'a Program,
-    pub facts: Facts,
+    pub facts: &'a Facts,
     pub options: &'a Options,
     pub recorder: &'a Recorder,
     pub shared: SharedCandidates,
+    pub reductions: Reductions,
     /// How many of them have not ended.
     pub running: AtomicUsize,
 }
@@ -84,7 +85,7 @@ impl Engine {
     /// again among the runs that may be counterexamples.
     pub fn run(self, problem: &Problem, meter: &Meter, turns: &Turns) -> Result<Conclusion, Stop> {
         meter.charge(0)?;
-        let search = |runs| self.search(problem, &Encoding::new(problem.program, &problem.facts, meter, runs), turns);
+        let search = |runs| self.search(problem, &Encoding::new(problem.program, problem.facts, meter, runs), turns);
         let obstacle = match search(Runs::All) {
             Err(obstacle @ (Stop::Unsupported(_) | Stop::Undefined(_)))
                 if !matches!(self, Self::Fuzz | Self::Schedules) =>
@@ -107,7 +108,7 @@ impl Engine {
         let conclusion = match is_exact {
             true => self.run(problem, meter, turns),
             false => self
-                .search(problem, &Encoding::new(problem.program, &problem.facts, meter, Runs::All), turns)
+                .search(problem, &Encoding::new(problem.program, problem.facts, meter, Runs::All), turns)
                 .map(|found| found.map_or(Conclusion::Obstacle(Stop::Exhausted), Conclusion::Decision)),
         };
         turns.relax(meter);

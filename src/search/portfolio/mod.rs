@@ -100,7 +100,8 @@ pub(crate) fn decide(
     };
     let (engines, subjects, paces): (Vec<_>, Vec<_>, Vec<_>) = lanes.into_iter().collect();
     let (shared, running) = (SharedCandidates::default(), engines.len().into());
-    let problem = Problem { program, facts, options, recorder, shared, running };
+    let problem =
+        Problem { program, facts: &facts, options, recorder, shared, reductions: Default::default(), running };
     let run = |lane: usize, cancel: &Cancel, give_way: &dyn Fn(u64)| {
         let turns = Turns::new(give_way, recorder, engines[lane].name());
         let meter = Meter::scheduled(cancel, &turns);

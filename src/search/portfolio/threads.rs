@@ -1,11 +1,13 @@
 //! The searches of a program with threads. The interpreter runs it as it is, and the other engines get a reduction of it.
 
+use std::collections::hash_map::Entry;
 use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
 use super::lane::{Calls, Conclusion, Engine, Problem};
-use super::race::Pace;
+use super::race::{Pace, catching};
 use super::{Algorithm, Decision, Options, Turns};
 use crate::coverage::Recorder;
 use crate::kernel::check::{Certificate, CheckedCounterexample, CheckedProof, Counterexample, Verdict};
@@ -14,7 +16,6 @@ use crate::kernel::facts::Facts;
 use crate::kernel::logic::Meter;
 use crate::kernel::passes::threads::{Correspondence, Reduction};
 use crate::kernel::program::{EdgeId, Program};
-use crate::search::invariants::SharedCandidates;
 use crate::task::Stop;
 use crate::tuning::{MILLISECOND, MOST_INSTANCES_OF_THREADS};
 
@@ -24,6 +25,46 @@ pub(super) enum Subject {
     Whole,
     Interleaved,
     Isolated,
+}
+
+/// The reductions that the lanes share. One is `None` while the first lane that needs it makes it.
+#[derive(Default)]
+pub(super) struct Reductions(Mutex<FxHashMap<Reduction, Option<Made>>>);
+
+type Made = Result<Arc<Reduced>, Stop>;
+
+struct Reduced {
+    program: Program,
+    facts: Facts,
+    correspondence: Option<Correspondence>,
+}
+
+impl Reductions {
+    fn get(&self, reduction: Reduction, program: &Program, meter: &Meter) -> Made {
+        let all = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        loop {
+            match all().entry(reduction) {
+                Entry::Occupied(known) => {
+                    if let Some(made) = known.get() {
+                        return made.clone();
+                    }
+                }
+                Entry::Vacant(place) => {
+                    place.insert(None);
+                    break;
+                }
+            }
+            // A lane that waits gives way only by spending effort.
+            meter.charge(MILLISECOND)?;
+        }
+        let made = catching(|| {
+            let (program, correspondence) = reduction.apply(program, &|effort| meter.charge(effort))?;
+            meter.charge(program.edges.len() as u64)?;
+            Ok(Arc::new(Reduced { facts: Facts::of(&program), program, correspondence }))
+        });
+        all().insert(reduction, Some(made.clone()));
+        made
+    }
 }
 
 pub(super) fn choose(algorithm: Algorithm) -> Vec<(Engine, Subject, Pace)> {
@@ -70,23 +111,23 @@ pub(super) fn search_reduced(
     };
     let mut size = 0;
     for reduction in reductions {
-        let (program, correspondence) = reduction.apply(whole.program)?;
+        let reduced = whole.reductions.get(reduction, whole.program, meter)?;
+        let Reduced { program, facts, correspondence } = &*reduced;
         // More threads from each spawn change nothing if no spawn is repeated.
         if std::mem::replace(&mut size, program.edges.len()) == size {
             break;
         }
-        meter.charge(2 * size as u64)?;
         let options = Options { algorithm: whole.options.algorithm, ..Options::default() };
-        let (facts, recorder, shared) = (Facts::of(&program), &Recorder::new(&program), SharedCandidates::default());
+        let (recorder, (shared, reductions)) = (&Recorder::new(program), Default::default());
         let problem =
-            Problem { program: &program, facts, options: &options, recorder, shared, running: AtomicUsize::new(1) };
+            Problem { program, facts, options: &options, recorder, shared, reductions, running: AtomicUsize::new(1) };
         let verdict = match engine.run_reduced(&problem, meter, turns, correspondence.is_some())? {
             Some(Verdict::True(proof)) => {
                 let certificate = Certificate::Reduced { reduction, proof: Box::new(proof.certificate().clone()) };
                 Verdict::True(CheckedProof::new(whole.program, certificate, meter)?)
             }
             Some(Verdict::False(run)) if let Some(correspondence) = correspondence => {
-                Verdict::False(with_threads(whole.program, (&program, &correspondence), &run, meter)?)
+                Verdict::False(with_threads(whole.program, (program, correspondence), &run, meter)?)
             }
             _ => continue,
         };

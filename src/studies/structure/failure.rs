@@ -111,7 +111,15 @@ impl Failure {
             value,
             place: operation.clone(),
         };
-        Ok(Violation { label, place, message, help: None, notes, inputs: self.arguments(subject).map(input).collect() })
+        Ok(Violation {
+            label,
+            place,
+            message,
+            help: None,
+            notes,
+            inputs: self.arguments(subject).map(input).collect(),
+            schedule: Vec::new(),
+        })
     }
 
     /// Runs the operation again as a whole program with all its checks, which tells the kind of fault.

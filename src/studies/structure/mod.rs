@@ -188,7 +188,9 @@ impl Subject {
         let undefined = [Label::ValidFree, Label::DivisionByZero, Label::ValidShift];
         let leaks = [Label::ValidMemtrack, Label::ValidMemcleanup];
         let is_explicit = |requirement: &&Requirement| match requirement {
-            Requirement::No(label) => !undefined.contains(label) && !leaks.contains(label),
+            Requirement::No(label) => {
+                !undefined.contains(label) && !leaks.contains(label) && *label != Label::Termination
+            }
             Requirement::NoCall(function) => !request.error_functions.contains(function),
             _ => true,
         };

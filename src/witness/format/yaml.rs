@@ -179,7 +179,8 @@ impl TryFrom<Vec<SegmentItem>> for Segment {
     fn try_from(items: Vec<SegmentItem>) -> Result<Self, Self::Error> {
         let waypoints = || items.iter().map(|item| &item.waypoint);
         let followed = waypoints().filter(|waypoint| waypoint.action != Action::Avoid).count();
-        let is_race = followed == 2 && waypoints().filter(|waypoint| waypoint.kind == WaypointType::Target).count() == 2;
+        let is_race =
+            followed == 2 && waypoints().filter(|waypoint| waypoint.kind == WaypointType::Target).count() == 2;
         if followed != 1 && !is_race {
             return Err("a segment needs exactly one waypoint to follow");
         }

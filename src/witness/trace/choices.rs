@@ -27,6 +27,8 @@ pub(in crate::witness) const FILL_FUNCTION: &str = "__VERIFIER_nondet_memory";
 pub(crate) struct Choices {
     /// For each function without a body, its results in order, each with its number of repeats.
     pub(in crate::witness) results: IndexMap<String, Vec<(Value, u64)>>,
+    /// For a run that never ends, how many of each function's results come before its cycle.
+    pub(in crate::witness) stem: Option<FxHashMap<String, usize>>,
     pub(in crate::witness) library: Library,
     /// The bytes other than 0 that [`FILL_FUNCTION`] writes, by the number of the call and the offset from its start.
     pub(in crate::witness) filled: BTreeMap<(usize, u64), u8>,
@@ -47,6 +49,8 @@ pub(crate) struct Choices {
 struct Recording<'p> {
     program: &'p Program,
     fault: &'p Fault,
+    /// The step at which the run's cycle begins.
+    cycle: Option<u64>,
     choices: Choices,
     /// For each execution of an edge that fills memory, the number of the call of [`FILL_FUNCTION`] if it is one, and
     /// the first offset.
@@ -62,10 +66,20 @@ struct Recording<'p> {
 }
 
 impl Choices {
-    pub fn record(Failure { program, counterexample, fault, .. }: &Failure) -> Self {
+    pub fn record(Failure { program, counterexample, fault, cycle, .. }: &Failure) -> Self {
         let (choices, fills, fill_count, volatile_reads, written_offset, argument, place) = Default::default();
-        let mut recording =
-            Recording { program, fault, choices, fills, fill_count, volatile_reads, written_offset, argument, place };
+        let mut recording = Recording {
+            program,
+            fault,
+            cycle: cycle.as_ref().map(|cycle| cycle.start),
+            choices,
+            fills,
+            fill_count,
+            volatile_reads,
+            written_offset,
+            argument,
+            place,
+        };
         counterexample.replay(program, &mut recording, &Cancel::default());
         recording.choices
     }
@@ -81,8 +95,10 @@ impl Choices {
         if !self.results.contains_key(function) {
             self.results.insert(function.to_owned(), Vec::new());
         }
+        let begins_cycle =
+            self.stem.as_ref().is_some_and(|stem| stem.get(function) == Some(&self.results[function].len()));
         match self.results[function].last_mut() {
-            Some((last, repeats)) if *last == value => *repeats += 1,
+            Some((last, repeats)) if *last == value && !begins_cycle => *repeats += 1,
             _ => self.results[function].push((value, 1)),
         }
     }
@@ -182,6 +198,13 @@ impl Observer for Recording<'_> {
         }
     }
 
+    fn iteration(&mut self, _: EdgeId, steps: u64, _: Option<u64>, _: &State) {
+        if self.cycle == Some(steps) {
+            self.choices.stem =
+                Some(self.choices.results.iter().map(|(function, own)| (function.clone(), own.len())).collect());
+        }
+    }
+
     fn returned(&mut self, id: EdgeId, state: &State) {
         let Op::Call(call) = &self.program.edges[id].op else { return };
         let callee = &self.program.functions[call.callee];
@@ -248,7 +271,14 @@ impl Recording<'_> {
             }
             Choice::Library(_) if self.argument.is_some() => return None,
             // The harness forces whom a signal wakes, and when.
-            Choice::Library(_) if matches!(&*program.functions[program.locations[program.edges[edge].from].function].name, "pthread_cond_signal" | "__mc_wait_for_condition") => return None,
+            Choice::Library(_)
+                if matches!(
+                    &*program.functions[program.locations[program.edges[edge].from].function].name,
+                    "pthread_cond_signal" | "__mc_wait_for_condition"
+                ) =>
+            {
+                return None;
+            }
             Choice::Library(_) if self.choices.library.is_running() => {
                 self.choices.library.note_choice();
                 return None;

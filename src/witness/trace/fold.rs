@@ -20,6 +20,8 @@ pub(crate) enum Entry {
     },
     /// Of the run before this entry, only the inputs were kept.
     Gap,
+    /// The steps from here on repeat for ever.
+    Cycle,
 }
 
 /// One entry into a loop, and the steps at which it came to the head.
@@ -38,6 +40,10 @@ impl Trace {
         let (mut entries, mut index) = (Vec::new(), 0);
         while let Some(step) = self.steps.get(index) {
             entries.extend((self.tail == Some(index)).then_some((index, Entry::Gap)));
+            entries.extend(
+                (step.repeats && !self.steps[..index].last().is_some_and(|last| last.repeats))
+                    .then_some((index, Entry::Cycle)),
+            );
             while folds.next_if(|(range, _)| range.start < index).is_some() {}
             if let Some((range, iterations)) = folds.next_if(|(range, _)| range.start == index) {
                 let is_worth_a_line = self.steps[range.clone()].iter().any(is_shown);
@@ -73,7 +79,8 @@ impl Trace {
             let inputs = self.steps[middle.clone()].iter().filter(|step| step.is_relevant && step.is_input()).count();
             (!(1..=MOST_UNFOLDED_INPUTS).contains(&inputs)).then_some((middle, last - 1))
         });
-        let mut folds: Vec<_> = folds.collect();
+        let mut folds: Vec<_> =
+            folds.filter(|(range, _)| self.steps[range.start].repeats == self.steps[range.end].repeats).collect();
         folds.sort_by_key(|(range, _)| range.start);
         folds
     }

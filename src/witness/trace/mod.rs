@@ -36,6 +36,8 @@ pub(crate) struct Trace {
     pub lacks_inputs: bool,
     /// How many edges come before the tail.
     pub left_out: u64,
+    /// For a run that never ends, what holds whenever its cycle begins.
+    pub recurrent_set: Option<String>,
     /// For a race, the access that came first.
     pub rival: Option<Step>,
     /// What the steps' `values` refer to.
@@ -53,6 +55,8 @@ pub(crate) struct Step {
     pub function: Option<FunctionId>,
     /// How many calls of the user's functions are open.
     pub depth: usize,
+    /// Whether it is part of the cycle of a run that never ends.
+    pub repeats: bool,
     /// The thread that takes it, counted from 0.
     pub thread: u64,
     /// Whether the failure depends on it. With threads, every step counts as a cause.

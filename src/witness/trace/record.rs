@@ -58,6 +58,7 @@ struct Recording<'p> {
     /// what held a lost one.
     causes: Vec<Node>,
     is_object_alive: bool,
+    is_in_cycle: bool,
     thread: u64,
     depth: usize,
     /// For each thread that does not run, its depth, its last statement, and its calls of the library.
@@ -117,10 +118,19 @@ impl Observer for Recording<'_> {
         }
     }
 
+    fn iteration(&mut self, check: EdgeId, steps: u64, since: Option<u64>, _: &State) {
+        if self.slicer.is_some() && since.is_none() {
+            self.arrive(check);
+        }
+        self.is_in_cycle |= self.failure.cycle.as_ref().is_some_and(|cycle| steps >= cycle.start)
+            && check == self.failure.counterexample.edge();
+    }
+
     fn scheduled(&mut self, state: &State) {
         let thread = state.threads().current() - 1;
         if thread != self.thread {
-            self.suspended.insert(self.thread, (self.depth, self.last_statement, std::mem::take(&mut self.library_calls)));
+            self.suspended
+                .insert(self.thread, (self.depth, self.last_statement, std::mem::take(&mut self.library_calls)));
             (self.depth, self.last_statement, self.library_calls) = self.suspended.remove(&thread).unwrap_or_default();
             self.scopes.iter_mut().for_each(|scopes| scopes.switch(self.thread, thread));
             self.holding.clear();
@@ -149,11 +159,13 @@ impl<'p> Recording<'p> {
             trace: Trace {
                 tail: is_long.then_some(0),
                 left_out: if is_long { remaining - TAIL } else { 0 },
+                recurrent_set: failure.cycle.as_ref().map(|cycle| cycle.condition.clone()),
                 ..Trace::default()
             },
             nodes: Vec::new(),
             causes: Vec::new(),
             is_object_alive: false,
+            is_in_cycle: false,
             thread: 0,
             depth: 0,
             suspended: FxHashMap::default(),
@@ -215,6 +227,7 @@ impl<'p> Recording<'p> {
     fn keep(&mut self, id: EdgeId, written: Option<Value>, state: &State) {
         let edge = &self.program.edges[id];
         let node = self.slicer.as_mut().map(|slicer| slicer.edge(id));
+        self.causes.extend(node.filter(|_| self.is_in_cycle));
         self.follow_object(written, state, node);
         self.arrive(id);
         self.forget_overwritten(edge);
@@ -386,9 +399,14 @@ impl<'p> Recording<'p> {
         let program = self.program;
         let Op::Violation(label) = program.edges[id].op else { return };
         if let Some([first, _]) = state.threads().race().filter(|_| label == Label::NoDataRace) {
-            let calls = state.threads().others().filter(|own| own.number == first.thread).flat_map(|own| own.calls().rev());
-            let place = [first.edge].into_iter().chain(calls).find_map(|id| Some((id, program.edges[id].origin.as_ref()?)));
-            self.trace.rival = place.map(|(id, origin)| Step { thread: first.thread - 1, ..self.step(id, origin, Action::Violation(label)) });
+            let calls =
+                state.threads().others().filter(|own| own.number == first.thread).flat_map(|own| own.calls().rev());
+            let place =
+                [first.edge].into_iter().chain(calls).find_map(|id| Some((id, program.edges[id].origin.as_ref()?)));
+            self.trace.rival = place.map(|(id, origin)| Step {
+                thread: first.thread - 1,
+                ..self.step(id, origin, Action::Violation(label))
+            });
         }
         let mut edges = [id].into_iter().chain(state.calls().rev());
         match edges.find_map(|id| Some((id, program.edges[id].origin.as_ref()?))) {
@@ -477,6 +495,17 @@ impl<'p> Recording<'p> {
         let from = self.program.edges[edge].from;
         let function = Some(self.program.locations[from].function).filter(|&id| id != self.program.start);
         let (depth, thread) = (self.depth, self.thread);
-        Step { action, edge, span, statement, function, depth, thread, is_relevant: false, values: None }
+        Step {
+            action,
+            edge,
+            span,
+            statement,
+            function,
+            depth,
+            repeats: self.is_in_cycle,
+            thread,
+            is_relevant: false,
+            values: None,
+        }
     }
 }

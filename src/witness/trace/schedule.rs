@@ -102,22 +102,32 @@ impl Observer for Recording<'_> {
     }
 
     fn edge(&mut self, id: EdgeId, _: Option<Value>, _: &State) {
-        let (edge, thread, (reads, writes)) = (&self.program.edges[id], self.thread(), std::mem::take(&mut self.accesses));
-        let is_check = matches!(edge.op, Op::Thread(_)) || self.program.locations[edge.from].function == self.program.start;
+        let (edge, thread, (reads, writes)) =
+            (&self.program.edges[id], self.thread(), std::mem::take(&mut self.accesses));
+        let is_check =
+            matches!(edge.op, Op::Thread(_)) || self.program.locations[edge.from].function == self.program.start;
         if edge.origin.is_some() && !is_check {
             let own = self.progress.entry(thread).or_default();
             (own.reads, own.writes) = (own.reads + reads, own.writes + writes);
         }
         match (&edge.op, &edge.origin) {
             (Op::Call(_), _) if self.synchronising(id).is_some() => drop(self.within.insert(thread, 0)),
-            (Op::Thread(ThreadOp::End), Some(origin)) if is_call_of(self.program, origin.span, "__VERIFIER_atomic_end") => self.count_calls(1),
-            (Op::Thread(ThreadOp::Lock { .. } | ThreadOp::Unlock { .. }), _) => self.within.get_mut(&thread).into_iter().for_each(|done| *done += 1),
+            (Op::Thread(ThreadOp::End), Some(origin))
+                if is_call_of(self.program, origin.span, "__VERIFIER_atomic_end") =>
+            {
+                self.count_calls(1)
+            }
+            (Op::Thread(ThreadOp::Lock { .. } | ThreadOp::Unlock { .. }), _) => {
+                self.within.get_mut(&thread).into_iter().for_each(|done| *done += 1)
+            }
             _ => {}
         }
     }
 
     fn returned(&mut self, call: EdgeId, _: &State) {
-        if let Some(is_wait) = self.synchronising(call).map(|function| matches!(function, "pthread_cond_wait" | "cnd_wait")) {
+        if let Some(is_wait) =
+            self.synchronising(call).map(|function| matches!(function, "pthread_cond_wait" | "cnd_wait"))
+        {
             self.within.remove(&self.thread());
             self.count_calls(1 + u64::from(is_wait));
         }
@@ -126,7 +136,10 @@ impl Observer for Recording<'_> {
     fn scheduled(&mut self, state: &State) {
         let (last, next) = (self.thread(), state.threads().current() - 1);
         let stopped = state.threads().others().find(|thread| next != last && thread.number == last + 1).map(|thread| {
-            let waits = self.program.outgoing(thread.location).any(|(_, edge)| matches!(edge.op, Op::Thread(ThreadOp::Await { .. })));
+            let waits = self
+                .program
+                .outgoing(thread.location)
+                .any(|(_, edge)| matches!(edge.op, Op::Thread(ThreadOp::Await { .. })));
             self.stopped_at(waits)
         });
         if next != last {

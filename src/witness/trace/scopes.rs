@@ -24,7 +24,13 @@ pub(super) struct Scopes<'p> {
 impl<'p> Scopes<'p> {
     /// Each step gets `room` parts, within limits.
     pub fn new(program: &'p Program, room: usize) -> Self {
-        Self { program, inspector: Inspector::new(program), born: Vec::new(), suspended: FxHashMap::default(), room: room.clamp(LEAST_ROOM, MOST_ROOM) }
+        Self {
+            program,
+            inspector: Inspector::new(program),
+            born: Vec::new(),
+            suspended: FxHashMap::default(),
+            room: room.clamp(LEAST_ROOM, MOST_ROOM),
+        }
     }
 
     pub fn enter(&mut self, callee: FunctionId) {

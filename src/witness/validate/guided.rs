@@ -20,13 +20,16 @@ const STEPS_AFTER_A_GUESS: u64 = 20_000_000;
 #[derive(Default)]
 pub(super) struct Answers {
     inputs: FxHashMap<Request, u128>,
+    /// A run that never ends may have to go round more often before that shows.
+    latest: FxHashMap<EdgeId, u128>,
     threads: VecDeque<u64>,
 }
 
 impl Observer for Answers {
     fn input(&mut self, input: Input) {
-        if input.value.bits != 0 {
-            self.inputs.insert(input.request, input.value.bits);
+        self.inputs.insert(input.request, input.value.bits);
+        if let Request::Value { edge, .. } = input.request {
+            self.latest.insert(edge, input.value.bits);
         }
     }
 
@@ -37,7 +40,8 @@ impl Observer for Answers {
 
 impl Oracle for Answers {
     fn answer(&mut self, request: Request) -> Option<u128> {
-        Some(self.inputs.get(&request).copied().unwrap_or(0))
+        let latest = if let Request::Value { edge, .. } = request { self.latest.get(&edge) } else { None };
+        Some(self.inputs.get(&request).or(latest).copied().unwrap_or(0))
     }
 
     fn next_thread(&mut self, threads: &Threads) -> Option<usize> {
@@ -58,7 +62,8 @@ pub(super) fn run(
 ) -> Option<Answers> {
     let progress = Progress::default();
     let ways = moves.at.values().flatten().flat_map(|(&state, ways)| ways.iter().map(move |way| (state, way)));
-    let threads = ways.filter_map(|(state, way)| Some((Goal::State(state).number() as u128, way.thread? + 1))).collect();
+    let threads =
+        ways.filter_map(|(state, way)| Some((Goal::State(state).number() as u128, way.thread? + 1))).collect();
     let mut guide = Guide { program: &product.program, demands: demands(sites, moves), threads, progress: &progress };
     let mut watcher =
         Watcher { product, recorder, progress: &progress, answers: Answers::default(), steps_after_a_guess: 0 };

@@ -28,7 +28,10 @@ use crate::coverage::Ratio;
 use crate::kernel::check::{CheckedCounterexample, Counterexample, Verdict};
 use crate::kernel::frontend::{self, Condition, LoadError, Truth};
 use crate::kernel::program::{Expr, FileId, LocId, Op, Program};
-use crate::search::portfolio::{self, Decision};
+use crate::search::{
+    self,
+    portfolio::{self, Decision},
+};
 use crate::task::{Cancel, Diagnostic, Label, Limits, Stop};
 use crate::verify::{self, Options, Outcome, Subject, Task};
 use guided::Answers;
@@ -132,12 +135,14 @@ impl Validator {
         if let Some(answers) = guided::run(&product, sites, &moves, &subject.recorder, cancel) {
             return Ok(Decision::new(replay(subject, answers, cancel)?, "witness"));
         }
-        match portfolio::decide(&product.program, &self.options.search(), &subject.recorder, cancel)? {
+        match search::decide(&product.program, &self.options.search(), &subject.recorder, cancel)? {
             Decision { verdict: Verdict::False(run), engine, .. } => {
                 Ok(Decision::new(replay(subject, answers(&product.program, &run, cancel), cancel)?, engine))
             }
             // The search changes threads only where that can matter to the program, and the witness may do so anywhere.
-            _ if subject.program.has_threads => Err(Stop::Incomplete("no failing run was found in the order of the witness".into())),
+            _ if subject.program.has_threads => {
+                Err(Stop::Incomplete("no failing run was found in the order of the witness".into()))
+            }
             _ => Err(self.reject("no run that the witness describes violates the property".into())),
         }
     }
@@ -173,7 +178,7 @@ impl Validator {
             Some(Strength { suffices: checked.as_ref().ok().map(Option::is_some), ..strength });
         let decision = match checked {
             Ok(Some(decision)) => decision,
-            _ => portfolio::decide(
+            _ => search::decide(
                 &program,
                 &portfolio::Options { candidates, ..self.options.search() },
                 &subject.recorder,

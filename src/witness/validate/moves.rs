@@ -98,7 +98,7 @@ impl<'a> Placer<'a> {
             // Runs pass checks for lost blocks all the time, and must not leave the rest of the witness behind there.
             let ends_run = |site: &Site| {
                 matches!(site.event, Event::Violation(edge)
-                if site.span.is_some() && !matches!(sites.program.edges[edge].op, Op::Violation(Label::ValidMemtrack)))
+                if site.span.is_some() && !matches!(sites.program.edges[edge].op, Op::Violation(Label::ValidMemtrack | Label::Termination)))
             };
             violations.retain(|&site| is_last || ends_run(&sites.all[site]));
         }

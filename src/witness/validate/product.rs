@@ -84,8 +84,10 @@ impl Product {
 
     /// A move of one thread leaves the others alone.
     fn add_moves_of_threads(&mut self, mut from: LocId, moves: &[Move], to: LocId) {
-        let own = self.program.thread_locals.iter().copied().find(|&id| self.program.variables[id].name == THREAD_NUMBER);
-        let of = |thread| moves.iter().filter(|way| way.thread.is_none() || way.thread == thread).cloned().collect_vec();
+        let own =
+            self.program.thread_locals.iter().copied().find(|&id| self.program.variables[id].name == THREAD_NUMBER);
+        let of =
+            |thread| moves.iter().filter(|way| way.thread.is_none() || way.thread == thread).cloned().collect_vec();
         for (thread, own) in moves.iter().filter_map(|way| way.thread.zip(own)).unique().collect_vec() {
             let is_it = build::equals(&build::read(&self.program, own), i128::from(thread) + 1);
             let (yes, no) = branch(&mut self.program, from, &is_it);

@@ -18,7 +18,11 @@ pub(super) fn violation(subject: &Subject, trace: &Trace) -> Graph {
     let mut transitions: Vec<Values> = Vec::new();
     // The step that the last transition stands for, unless something has happened since.
     let mut last: Option<&Step> = None;
+    let mut stem = None;
     for step in trace.witnessed_steps() {
+        if step.repeats && stem.is_none() {
+            stem = Some(transitions.len());
+        }
         let values = match (&step.action, last.map(|last| &last.action), transitions.last_mut()) {
             // Validators enter a `do` loop at its test, and the format has no such key on a return.
             (Action::LoopHead(_), ..) if subject.program.files[step.span.file].text(step.span) == "do" => None,
@@ -28,7 +32,8 @@ pub(super) fn violation(subject: &Subject, trace: &Trace) -> Graph {
                 None
             }
             (Action::Write { source: Source::Input, .. }, Some(Action::Input { function, .. }), Some(input))
- if !subject.program.has_threads => {
+                if !subject.program.has_threads =>
+            {
                 *input = writer.transition(step).unwrap_or_default();
                 input.push((Key::ResultFunction, function.clone()));
                 last = Some(step);
@@ -39,12 +44,32 @@ pub(super) fn violation(subject: &Subject, trace: &Trace) -> Graph {
         last = values.as_ref().map(|_| step);
         transitions.extend(values);
     }
-    let mut source = writer.graph.add_node(vec![(Key::Entry, "true".into())]);
+    let entry = writer.graph.add_node(vec![(Key::Entry, "true".into())]);
+    let mut source = entry;
     for values in transitions {
         let target = writer.graph.add_node(Vec::new());
         writer.graph.edges.push((std::mem::replace(&mut source, target), target, values));
     }
-    writer.graph.nodes[source].push((Key::Violation, "true".into()));
+    let Some((stem, condition)) = stem.zip(trace.recurrent_set.clone()) else {
+        writer.graph.nodes[source].push((Key::Violation, "true".into()));
+        return writer.graph;
+    };
+    // The last transition is the arrival at the head. The format has no edge from a node to itself.
+    let head = entry + stem;
+    match writer.graph.edges.last_mut() {
+        Some((from, to, _)) if *from != head => {
+            *to = head;
+            writer.graph.nodes.pop();
+        }
+        _ => writer.graph.edges.push((source, head, Vec::new())),
+    }
+    let scope = trace
+        .steps
+        .last()
+        .and_then(|last| last.function)
+        .map(|own| (Key::InvariantScope, subject.program.functions[own].name.clone()));
+    writer.graph.nodes[head]
+        .extend([(Key::CycleHead, "true".into()), (Key::Invariant, condition)].into_iter().chain(scope));
     writer.graph
 }
 
@@ -143,9 +168,13 @@ impl<'a> Writer<'a> {
         match &step.action {
             // Automizer rejects an edge that enters a loop and has no line.
             Action::Statement { .. } | Action::Effect { .. } | Action::LoopHead(_) => return None,
+            // In a cycle, only inputs are fixed.
+            Action::Write { source: Source::Computed, .. } if step.repeats => {}
+            Action::Violation(_) if step.repeats => values.push((Key::EnterLoopHead, "true".into())),
             Action::Enter { callee, arguments } => {
                 values.push((Key::EnterFunction, name(*callee)));
-                let equations = arguments.iter().map(|(parameter, value)| equation(parameter, *value));
+                let equations =
+                    arguments.iter().filter(|_| !step.repeats).map(|(parameter, value)| equation(parameter, *value));
                 values.extend(assumption(equations.collect(), Some(*callee)));
             }
             Action::Return { callee, .. } => values.push((Key::ReturnFrom, name(*callee))),

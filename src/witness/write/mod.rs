@@ -17,7 +17,7 @@ use super::format::{Header, Kind};
 use super::relevance::Relevance;
 use super::score::{Category, Counts, ElementType, Score};
 use super::trace::Trace;
-use crate::explain::LoopInvariant;
+use crate::explain::{LoopInvariant, RankingFunction};
 use crate::kernel::program::{FileId, Program};
 use crate::task::Label;
 
@@ -47,10 +47,10 @@ impl Subject<'_> {
         Witnesses { score: score(&graph, label), graph, entry: yaml::violation(self, trace) }
     }
 
-    pub fn correctness_witnesses(&self, invariants: &[LoopInvariant]) -> Witnesses {
+    pub fn correctness_witnesses(&self, invariants: &[LoopInvariant], ranks: &[RankingFunction]) -> Witnesses {
         Witnesses {
             graph: graphml::correctness(self, invariants),
-            entry: yaml::correctness(self, invariants),
+            entry: yaml::correctness(self, invariants, ranks),
             score: None,
         }
     }

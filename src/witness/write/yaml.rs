@@ -4,8 +4,8 @@ use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
 use super::{PRODUCER, Subject, VERSION, sha256};
-use crate::explain::LoopInvariant;
 use crate::explain::literal::equation;
+use crate::explain::{LoopInvariant, RankingFunction};
 use crate::kernel::exec::Value;
 use crate::kernel::program::{FileId, FunctionId, Position, Program, Span};
 use crate::task::DataModel;
@@ -29,14 +29,26 @@ pub(super) fn violation(subject: &Subject, trace: &Trace) -> Entry {
         is_kept
     });
     let mut segments = waypoints.map(|waypoint| Segment(vec![SegmentItem { waypoint }])).collect_vec();
-    if let Some((last, waypoint)) = segments.last_mut().zip(trace.rival.as_ref().and_then(|rival| writer.waypoint(rival))) {
+    if let Some((last, waypoint)) =
+        segments.last_mut().zip(trace.rival.as_ref().and_then(|rival| writer.waypoint(rival)))
+    {
         last.0.insert(0, SegmentItem { waypoint });
     }
-    let version = if subject.program.has_threads { "2.2" } else { "2.0" };
+    let version = if subject.program.has_threads {
+        "2.2"
+    } else if trace.recurrent_set.is_some() {
+        "2.1"
+    } else {
+        "2.0"
+    };
+    let has_cycle = segments.iter().flat_map(Segment::waypoints).any(|waypoint| waypoint.action == yaml::Action::Cycle);
+    if let Some(last) = trace.steps.last().filter(|last| last.repeats && !has_cycle) {
+        segments.push(Segment(vec![SegmentItem { waypoint: writer.going_round(last) }]));
+    }
     document(subject, EntryType::ViolationSequence, version, segments.into_iter().map(Item::Segment).collect())
 }
 
-pub(super) fn correctness(subject: &Subject, invariants: &[LoopInvariant]) -> Entry {
+pub(super) fn correctness(subject: &Subject, invariants: &[LoopInvariant], ranks: &[RankingFunction]) -> Entry {
     let program = subject.program;
     let invariants = invariants.iter().filter_map(|invariant| {
         let head = &program.locations[invariant.head];
@@ -59,7 +71,22 @@ pub(super) fn correctness(subject: &Subject, invariants: &[LoopInvariant]) -> En
             format: C_EXPRESSION.into(),
         }))
     });
-    document(subject, EntryType::InvariantSet, "2.0", invariants.collect())
+    let relations = ranks.iter().filter_map(|rank| {
+        let head = &program.locations[program.edges[rank.check].from];
+        let keyword = head
+            .loop_keyword
+            .filter(|&keyword| matches!(&*program.files[keyword.file].text(keyword), "while" | "for"))?;
+        Some(Item::Invariant(Invariant {
+            kind: InvariantType::LoopTransitionInvariant,
+            location: location(program, keyword.file, keyword.start, Some(head.function)),
+            requires: None,
+            ensures: None,
+            value: Some(rank.relation.clone()?),
+            format: "ext_c_expression".into(),
+        }))
+    });
+    let version = if ranks.is_empty() { "2.0" } else { "2.1" };
+    document(subject, EntryType::InvariantSet, version, invariants.chain(relations).collect())
 }
 
 fn document(subject: &Subject, entry_type: EntryType, version: &str, content: Vec<Item>) -> Entry {
@@ -123,6 +150,7 @@ impl Writer<'_> {
         };
         let statement = (step.statement.file, step.statement.start);
         let (kind, (file, at), constraint) = match &step.action {
+            Action::Statement { .. } | Action::Violation(_) if step.repeats => return None,
             Action::Statement { .. } if is_clause_of_for(self.program, step.span) => return None,
             Action::Statement { holding } => {
                 (WaypointType::Assumption, statement, constraint(self.facts(holding, step)?, Some(C_EXPRESSION)))
@@ -145,7 +173,22 @@ impl Writer<'_> {
         };
         let location = location(self.program, file, at, step.function);
         let thread_id = self.program.has_threads.then_some(step.thread);
-        Some(Waypoint { kind, action: yaml::Action::Follow, constraint, location, thread_id })
+        let action = if step.repeats { yaml::Action::Cycle } else { yaml::Action::Follow };
+        Some(Waypoint { kind, action, constraint, location, thread_id })
+    }
+
+    /// For a cycle that has no test and no input.
+    fn going_round(&self, head: &Step) -> Waypoint {
+        let (kind, value) = if is_keyword(self.program, head.span) {
+            (WaypointType::Branching, "true")
+        } else {
+            (WaypointType::Assumption, "1")
+        };
+        let (constraint, location) = (
+            Constraint { value: value.into(), format: None },
+            location(self.program, head.span.file, head.span.start, head.function),
+        );
+        Waypoint { kind, action: yaml::Action::Cycle, constraint: Some(constraint), location, thread_id: None }
     }
 
     /// The values written since the last statement, as far as their names still mean the same.

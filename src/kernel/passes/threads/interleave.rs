@@ -82,7 +82,11 @@ struct Interleaver<'p> {
     correspondence: Correspondence,
 }
 
-pub(super) fn interleave(old: &Program, most_instances: usize) -> Result<(Program, Correspondence), Stop> {
+pub(super) fn interleave(
+    old: &Program,
+    most_instances: usize,
+    charge: &dyn Fn(u64) -> Result<(), Stop>,
+) -> Result<(Program, Correspondence), Stop> {
     let mut new =
         Program { functions: IndexVec::new(), locations: IndexVec::new(), edges: IndexVec::new(), ..old.clone() };
     new.start = new.add_function(old.functions[old.start].name.clone(), None);
@@ -122,6 +126,7 @@ pub(super) fn interleave(old: &Program, most_instances: usize) -> Result<(Progra
             (threads, None) => this.choose(from, &threads),
         }
         next += 1;
+        charge(2)?;
     }
     Ok((this.new, this.correspondence))
 }
@@ -177,13 +182,14 @@ impl Interleaver<'_> {
             let mut chosen = from;
             if ready.peek().is_some() {
                 let target = self.own(usize::MAX, Own::Number, Ty::BOOL);
-                let asked = self.then(from, Op::Havoc { target, choice: Choice::Library("the scheduler".into()) });
-                [from, chosen] = self.branch(asked, read(&self.new, target));
+                let asked =
+                    self.new.add_step(from, Op::Havoc { target, choice: Choice::Library("the scheduler".into()) });
+                [from, chosen] = self.new.add_test(asked, read(&self.new, target));
             }
             let (mut others, number) = (threads.clone(), self.number(instance));
             others[index].1 = Status::Running;
             let position = Position { open: Vec::new(), ..position.clone() };
-            let (turn, begun) = (self.new.edges.next_idx(), self.then(chosen, Op::Skip));
+            let (turn, begun) = (self.new.edges.next_idx(), self.new.add_step(chosen, Op::Skip));
             self.correspondence.turns.insert(turn, number);
             match self.awaited(&position) {
                 Some(edge) => self.wait(begun, others, position, edge, true),
@@ -203,10 +209,10 @@ impl Interleaver<'_> {
                     return self.give_up(from, id, "this many threads");
                 };
                 let number = self.own(child, Own::Number, call.arguments[0].ty);
-                from = self.then(from, Op::Assign { target: number, value: call.arguments[0].clone() });
+                from = self.new.add_step(from, Op::Assign { target: number, value: call.arguments[0].clone() });
                 for &variable in &old.thread_locals {
                     let [own, target] = [thread, child].map(|instance| self.variable(instance, variable));
-                    from = self.then(from, Op::Assign { target, value: read(&self.new, own) });
+                    from = self.new.add_step(from, Op::Assign { target, value: read(&self.new, own) });
                 }
                 from = self.enter(from, child, &call);
                 threads.push((child, Status::At(Position::at(old.functions[call.callee].entry))));
@@ -228,7 +234,7 @@ impl Interleaver<'_> {
                     for (own, value) in [(Own::AddressOf(id), address), (Own::SizeOf(id), size)] {
                         if value.integer().is_none() && cell(&value).is_none() {
                             let target = self.own(thread, own, value.ty);
-                            from = self.then(from, Op::Assign { target, value });
+                            from = self.new.add_step(from, Op::Assign { target, value });
                         }
                     }
                 }
@@ -236,10 +242,10 @@ impl Interleaver<'_> {
             }
             Op::Allocate { target, site, size, zeroed } if old.sites[site].storage == Storage::Alloca => {
                 let object = self.own(thread, Own::ObjectOf(site), Ty::Pointer);
-                let [is_first, is_second] = self.branch(from, build::is_nonzero(read(&self.new, object)));
+                let [is_first, is_second] = self.new.add_test(from, build::is_nonzero(read(&self.new, object)));
                 self.give_up(is_second, id, "alloca in a loop of a program with threads");
-                from = self.then(is_first, Op::Allocate { target, site, size, zeroed });
-                from = self.then(from, Op::Assign { target: object, value: read(&self.new, target) });
+                from = self.new.add_step(is_first, Op::Allocate { target, site, size, zeroed });
+                from = self.new.add_step(from, Op::Assign { target: object, value: read(&self.new, target) });
             }
             Op::Thread(_) | Op::Mark(_) | Op::Skip => return self.go_on(from, threads, at),
             Op::Assign { value, .. } if self.is_dead(edge.op.targets()[0], edge.to) && cell(&value).is_some() => {}
@@ -274,7 +280,7 @@ impl Interleaver<'_> {
         let taken = self.old.outgoing(edge.to).find(|(_, test)| {
             matches!(&test.op, Op::Assume { condition, holds } if condition.kind == ExprKind::Var(edge.op.targets()[0]) && known == Some(*holds))
         });
-        let from = if taken.is_some() { from } else { self.then(from, Op::Assign { target, value }) };
+        let from = if taken.is_some() { from } else { self.new.add_step(from, Op::Assign { target, value }) };
         self.go_on(from, threads, Position { location: taken.map_or(edge.to, |(_, test)| test.to), ..at });
     }
 
@@ -283,12 +289,12 @@ impl Interleaver<'_> {
         for (&parameter, argument) in callee.parameters.iter().zip(&call.arguments) {
             if !self.is_dead(parameter, callee.entry) {
                 let target = self.variable(thread, parameter);
-                from = self.then(from, Op::Assign { target, value: argument.clone() });
+                from = self.new.add_step(from, Op::Assign { target, value: argument.clone() });
             }
         }
         for site in self.calls.functions[call.callee].allocas.clone() {
             let target = self.own(thread, Own::ObjectOf(site), Ty::Pointer);
-            from = self.then(from, Op::Assign { target, value: literal(Ty::Pointer, 0) });
+            from = self.new.add_step(from, Op::Assign { target, value: literal(Ty::Pointer, 0) });
         }
         from
     }
@@ -301,7 +307,7 @@ impl Interleaver<'_> {
         }
         for site in self.calls.functions[id].allocas.clone() {
             let pointer = self.own(thread, Own::ObjectOf(site), Ty::Pointer);
-            from = self.then(from, Op::Release { pointer });
+            from = self.new.add_step(from, Op::Release { pointer });
         }
         let Some(call) = at.calls.pop().map(|call| &self.old.edges[call]) else {
             let to = self.stopped(threads, Status::Ended);
@@ -309,7 +315,7 @@ impl Interleaver<'_> {
         };
         for (&target, &result) in call.op.targets().iter().zip(&self.old.functions[id].results) {
             let [target, result] = [target, result].map(|variable| self.variable(thread, variable));
-            from = self.then(from, Op::Assign { target, value: read(&self.new, result) });
+            from = self.new.add_step(from, Op::Assign { target, value: read(&self.new, result) });
         }
         self.go_on(from, threads, Position { location: call.to, ..at });
     }
@@ -327,7 +333,7 @@ impl Interleaver<'_> {
         let [waits, passes] = match happened.integer() {
             Some(0) => [Some(from), None],
             Some(_) => [None, Some(from)],
-            None => self.branch(from, happened).map(Some),
+            None => self.new.add_test(from, happened).map(Some),
         };
         if let Some(passes) = passes {
             self.decided(passes, threads.clone(), at.clone(), edge, (is_stuck, literal(Ty::BOOL, 0)));
@@ -343,7 +349,7 @@ impl Interleaver<'_> {
             let Some(edge) = self.awaited(position) else { return };
             any_goes_on = or(any_goes_on, self.has_happened(&threads, *other, edge));
         }
-        let stuck = self.then(waits, Op::Assume { condition: any_goes_on, holds: false });
+        let stuck = self.new.add_step(waits, Op::Assume { condition: any_goes_on, holds: false });
         self.decided(stuck, threads, at, edge, (is_stuck, literal(Ty::BOOL, 1)));
     }
 
@@ -397,17 +403,6 @@ impl Interleaver<'_> {
     fn give_up(&mut self, from: LocId, edge: EdgeId, what: &str) {
         let end = self.new.add_location(self.new.start);
         self.new.add_edge(from, end, Op::Unsupported(what.into()), self.old.edges[edge].origin.clone());
-    }
-
-    fn then(&mut self, from: LocId, op: Op) -> LocId {
-        let to = self.new.add_location(self.new.start);
-        self.new.add_edge(from, to, op, None);
-        to
-    }
-
-    /// Gives the locations for when the condition fails, and for when it holds.
-    fn branch(&mut self, from: LocId, condition: Expr) -> [LocId; 2] {
-        [false, true].map(|holds| self.then(from, Op::Assume { condition: condition.clone(), holds }))
     }
 
     fn is_dead(&mut self, variable: VarId, location: LocId) -> bool {

@@ -16,7 +16,7 @@ use crate::kernel::program::{Op, Program};
 use crate::task::{Label, Stop};
 
 /// A program without threads that is safe only if the one with threads is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Reduction {
     /// All interleavings, with at most so many threads from each spawn.
@@ -27,14 +27,19 @@ pub(crate) enum Reduction {
 
 impl Reduction {
     /// Only an interleaving has runs that correspond to the program's.
-    pub fn apply(self, program: &Program) -> Result<(Program, Option<Correspondence>), Stop> {
+    /// `charge` is told of the effort, and may stop the work.
+    pub fn apply(
+        self,
+        program: &Program,
+        charge: &dyn Fn(u64) -> Result<(), Stop>,
+    ) -> Result<(Program, Option<Correspondence>), Stop> {
         // The argument in `leaks` is about runs that cannot block.
         if checks(program, Label::ValidMemtrack) {
             return Err(Stop::Exhausted);
         }
         let (mut reduced, correspondence) = match self {
             Self::Interleaved { instances } => {
-                interleave::interleave(program, instances).map(|(own, map)| (own, Some(map)))?
+                interleave::interleave(program, instances, charge).map(|(own, map)| (own, Some(map)))?
             }
             Self::Isolated => (isolate::isolate(program), None),
         };

@@ -6,6 +6,7 @@
 use fastrand::Rng;
 
 use super::feedback::Comparison;
+use super::schedule;
 use super::values::{self, Constants, Style};
 use crate::kernel::exec::{Oracle, Request, Threads};
 use crate::kernel::program::{EdgeId, Op, Program, Ty};
@@ -144,15 +145,6 @@ impl Case {
     }
 }
 
-/// A choice of the next thread, where 0 keeps the running one. Most faults need few changes of thread (Musuvathi and
-/// Qadeer, 2007), so the seed sets how often they come at first, for how long, and how often after that.
-fn preemption(seed: u64, earlier: usize, rng: &mut Rng) -> u128 {
-    let mut style = Rng::with_seed(seed);
-    let (at_first, length, later) =
-        (2 << style.u8(..4), 4 << (2 * style.u8(..5)), [8, 64, 1024, u32::MAX][style.usize(..4)]);
-    if rng.u32(..if earlier < length { at_first } else { later }) == 0 { rng.u128(1..1 << 16) } else { 0 }
-}
-
 /// A random position, most often one of the last, since the last inputs tend to decide where a run ends.
 fn recent_position(length: usize, rng: &mut Rng) -> Option<usize> {
     let reach = if rng.bool() { length } else { length.min(1 << rng.u8(..4)) };
@@ -233,14 +225,20 @@ impl<'p> Player<'p> {
     }
 
     fn draw(&mut self, source: usize, ty: Ty) -> Option<u128> {
-        let is_scheduler = source + 1 == self.streams.len();
+        self.draw_among(source, ty, None)
+    }
+
+    /// With `threads`, it is the choice of one of them.
+    fn draw_among(&mut self, source: usize, ty: Ty, threads: Option<&Threads>) -> Option<u128> {
         let (stream, rng) = (&mut self.streams[source], self.rng.as_mut()?);
         if stream.taken == 0 {
             self.used_sources.push(source);
         }
         let value = stream.listed.get(stream.taken).copied().unwrap_or_else(|| match self.played.rest {
             Rest::All(number) => values::from_number(ty, number),
-            Rest::Seeded { seed, .. } if is_scheduler => preemption(seed, stream.taken, rng),
+            Rest::Seeded { seed, .. } if let Some(threads) = threads => {
+                schedule::next_thread(seed, stream.taken, threads, rng)
+            }
             Rest::Seeded { seed, is_uniform } => {
                 let mut chooser = Rng::with_seed(if is_uniform { !seed } else { !seed ^ source as u64 });
                 let style = stream.style.get_or_insert_with(|| Style::choose(ty, &self.constants, &mut chooser));
@@ -288,7 +286,7 @@ impl Oracle for Player<'_> {
         let choice = match threads.count() {
             _ if self.answers.len() == MOST_ANSWERS => None,
             1 => Some(0),
-            _ => self.draw(self.streams.len() - 1, Ty::Int { bits: 16, signed: false }),
+            _ => self.draw_among(self.streams.len() - 1, Ty::Int { bits: 16, signed: false }, Some(threads)),
         };
         self.answers.extend(choice);
         self.has_refused = choice.is_none();

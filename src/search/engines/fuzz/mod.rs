@@ -7,6 +7,7 @@
 mod case;
 mod corpus;
 mod feedback;
+mod schedule;
 mod values;
 
 use fastrand::Rng;

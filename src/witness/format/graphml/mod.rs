@@ -46,6 +46,7 @@ keys! {
     Entry: "entry", "isEntryNode", Node, "boolean";
     Violation: "violation", "isViolationNode", Node, "boolean";
     Sink: "sink", "isSinkNode", Node, "boolean";
+    CycleHead: "cyclehead", "isCycleHead", Node, "boolean";
     Invariant: "invariant", "invariant", Node, "string";
     InvariantScope: "invariant.scope", "invariant.scope", Node, "string";
     OriginFile: "originfile", "originFileName", Edge, "string";

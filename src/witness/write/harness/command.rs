@@ -53,9 +53,15 @@ impl Detector {
                 runner: "ASAN_OPTIONS=detect_invalid_pointer_pairs=2 ",
                 ..sanitizer("-fwrapv -fsanitize=address,pointer-compare,pointer-subtract -static-libasan")
             },
-            (Label::UnreachCall | Label::UnreachLabel | Label::Assertion | Label::Abort | Label::Termination | Label::NoDeadlock, _) => {
-                sanitizer("-fwrapv")
-            }
+            (
+                Label::UnreachCall
+                | Label::UnreachLabel
+                | Label::Assertion
+                | Label::Abort
+                | Label::Termination
+                | Label::NoDeadlock,
+                _,
+            ) => sanitizer("-fwrapv"),
             (Label::Initialised, _) => valgrind("valgrind -q --error-exitcode=1 "),
             (Label::ValidMemtrack | Label::ValidMemcleanup, _) => valgrind(
                 "valgrind -q --error-exitcode=1 --leak-check=full --show-leak-kinds=all --errors-for-leak-kinds=all ",
@@ -74,7 +80,9 @@ impl Detector {
             (Label::NoOverflow, _) => sanitizer("-fsanitize=signed-integer-overflow,shift-base -fno-sanitize-recover"),
             (Label::DivisionByZero, _) => sanitizer("-fwrapv -fsanitize=integer-divide-by-zero -fno-sanitize-recover"),
             (Label::ValidShift, _) => sanitizer("-fwrapv -fsanitize=shift-exponent -fno-sanitize-recover"),
-            (Label::NoDataRace, _) => Self { runner: "TSAN_OPTIONS=halt_on_error=1 setarch -R ", ..sanitizer("-fwrapv -fsanitize=thread") },
+            (Label::NoDataRace, _) => {
+                Self { runner: "TSAN_OPTIONS=halt_on_error=1 setarch -R ", ..sanitizer("-fwrapv -fsanitize=thread") }
+            }
             (Label::ValidDeref | Label::ValidFree | Label::Invariant, _) => sanitizer(ADDRESS),
         }
     }
@@ -108,7 +116,10 @@ impl Build<'_> {
             .unchecked
             .map(|what| format!("No sanitizer has a check for {what}, so the run may end without a message."));
         let lines = [
-            format!("Makes the program violate {label}. In the folder where mc ran:"),
+            match label {
+                Label::Termination => "Makes the program run for ever. In the folder where mc ran:".into(),
+                _ => format!("Makes the program violate {label}. In the folder where mc ran:"),
+            },
             format!("  {}", self.command(program, files, included, &detector, wrapped)),
         ];
         // A file's name must not end the comment.
@@ -129,7 +140,10 @@ impl Build<'_> {
         let path = |suffix: &str| word(&self.folder.join(format!("{}{suffix}", self.name)).to_string_lossy());
         let options = [
             // ThreadSanitizer exists only for 64 bits.
-            ("-m32 -msse2 -mfpmath=sse".to_owned(), program.machine.data_model == DataModel::Ilp32 && !detector.flags.contains("thread")),
+            (
+                "-m32 -msse2 -mfpmath=sse".to_owned(),
+                program.machine.data_model == DataModel::Ilp32 && !detector.flags.contains("thread"),
+            ),
             ("-pthread".into(), program.has_threads),
             ("-funsigned-char".into(), program.machine.unsigned_char),
             ("-fshort-enums".into(), program.machine.short_enums),

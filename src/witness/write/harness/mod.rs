@@ -86,7 +86,10 @@ pub(crate) fn harness(
     let remarks = heading.into_iter().chain(unforced.iter().map(|input| format!("  {input}"))).collect();
     let mut parts = vec![build.comment(program, (files, &[]), (label, detector), &wrapped, remarks) + PRELUDE];
     parts.push(SANITIZER_OPTIONS.into());
-    parts.extend(choices.results.iter().map(|(function, results)| input_function(function, results)));
+    parts.extend(choices.results.iter().map(|(function, results)| {
+        let cycle = choices.stem.as_ref().map(|stem| stem.get(function).copied().unwrap_or(0));
+        input_function(function, results, cycle.filter(|&start| start < results.len()))
+    }));
     parts.extend(stand_ins.into_iter().chain(hooks));
     // The run may end in the call of a function that has no body and never returns.
     let last = program.edges[failure.counterexample.edge()].origin.as_ref().filter(|_| label == Label::Abort);
@@ -94,14 +97,18 @@ pub(crate) fn harness(
     let endless = names.filter(|name| last.is_some_and(|last| is_call_of(program, last.span, name)));
     let error_functions = &error_functions.iter().copied().chain(endless).collect_vec();
     let unused = program.undefined.iter().filter(|undefined| !choices.results.contains_key(&undefined.name));
-    let unused = unused.filter(|undefined| !(is_scheduled && matches!(&*undefined.name, "__VERIFIER_atomic_begin" | "__VERIFIER_atomic_end")));
+    let unused = unused.filter(|undefined| {
+        !(is_scheduled && matches!(&*undefined.name, "__VERIFIER_atomic_begin" | "__VERIFIER_atomic_end"))
+    });
     parts.push(unused.map(|undefined| definition(undefined, choices, error_functions)).collect());
     parts.extend(entry(program, choices));
     parts.retain(|part| !part.is_empty());
     parts.join("\n")
 }
 
-fn input_function(function: &str, results: &[(Value, u64)]) -> String {
+/// After its last result it gives 0, or begins again at the position of the cycle.
+fn input_function(function: &str, results: &[(Value, u64)], cycle: Option<usize>) -> String {
+    let afterwards = cycle.map_or("return 0".into(), |start| format!("next = {start}"));
     let ty = results.first().map_or_else(|| "int".into(), |(value, _)| type_name(value.ty));
     let rows = table(results.iter().map(|&(value, repeats)| format!("{{{}, {repeats}}},", literal(value))));
     format!(
@@ -109,8 +116,9 @@ fn input_function(function: &str, results: &[(Value, u64)]) -> String {
   static struct {{ {ty} value; unsigned long long repeats; }} results[] = {{
 {rows}  }};
   static unsigned long next;
-  if (next == sizeof results / sizeof *results) return 0;
-  return results[--results[next].repeats ? next : next++].value;
+  static unsigned long long given;
+  if (next == sizeof results / sizeof *results) {afterwards};
+  return results[++given < results[next].repeats ? next : (given = 0, next++)].value;
 }}
 "
     )
