@@ -22,6 +22,8 @@ from pathlib import Path
 SECONDS = 30
 # The exit code of `timeout`, which ends the whole process group.
 TIMED_OUT = 124
+# These faults show when the program has not ended after a shorter time.
+ENDLESS, PATIENCE = ("no-deadlock", "termination"), 1
 SANITIZER = r"runtime error: |ERROR: AddressSanitizer"
 # What the program or its checker says when it shows each fault.
 SYMPTOMS = {
@@ -35,6 +37,7 @@ SYMPTOMS = {
     "valid-memtrack": "(definitely|indirectly|possibly) lost in loss record",
     "valid-memcleanup": "in loss record",
     "initialised": "uninitialised",
+    "no-data-race": "ThreadSanitizer: data race",
 }
 
 
@@ -51,9 +54,9 @@ def replay(harness: Path, label: str, folder: Path, moved: Sequence[str] = ()) -
         # Valgrind starts a 32-bit program only with the debugging symbols of the 32-bit loader.
         build = build.replace(" -m32", "")
 
-    def run(command: str) -> subprocess.CompletedProcess[str]:
+    def run(command: str, seconds: int = SECONDS) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
-            ["timeout", str(SECONDS), "bash", "-c", f"{command}; exit $?"],
+            ["timeout", str(seconds), "bash", "-c", f"{command}; exit $?"],
             cwd=folder,
             check=False,
             capture_output=True,
@@ -64,9 +67,9 @@ def replay(harness: Path, label: str, folder: Path, moved: Sequence[str] = ()) -
     built = run(build)
     if built.returncode != 0:
         return f"gcc fails: {built.stderr[-300:]}"
-    done = run(start)
+    done = run(start, PATIENCE if label in ENDLESS else SECONDS)
     if done.returncode == TIMED_OUT:
-        return "it does not end"
+        return "shown" if label in ENDLESS else "it does not end"
     if done.returncode != 0 and re.search(SYMPTOMS.get(label, SANITIZER), done.stderr):
         return "shown"
     if "No sanitizer has a check" in text:

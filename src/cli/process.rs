@@ -40,7 +40,8 @@ pub(super) fn start_logging(verbosity: u8, quiet: bool) {
         2 => LevelFilter::DEBUG,
         _ => LevelFilter::TRACE,
     };
-    let filter = EnvFilter::builder().with_default_directive(level.into()).from_env_lossy();
+    let own = format!("mc={level}").parse().expect("a level makes a directive");
+    let filter = EnvFilter::builder().with_default_directive(own).from_env_lossy();
     let has_colours = anstream::stderr().current_choice() != anstream::ColorChoice::Never && io::stderr().is_terminal();
     let logger = tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr).with_ansi(has_colours);
     logger.with_timer(tracing_subscriber::fmt::time::uptime()).log_internal_errors(false).init();

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::literal::equation;
 use crate::kernel::check::Certificate;
 use crate::kernel::exec::{Observer, State};
-use crate::kernel::facts::{Calls, Liveness, relevant_variables};
+use crate::kernel::facts::{Calls, Liveness, Order, edges_of_cycle, relevant_variables};
 use crate::kernel::passes::termination::{Component, Measure, Quantity, Rank};
 use crate::kernel::program::{EdgeId, Expr, ExprKind, Program, Ty, VarId};
 
@@ -99,8 +99,9 @@ pub(super) struct CycleFinder<'p>(pub &'p Program, pub Option<Cycle>);
 impl Observer for CycleFinder<'_> {
     fn iteration(&mut self, check: EdgeId, _: u64, since: Option<u64>, state: &State) {
         let (Some(start), program) = (since, self.0) else { return };
-        let (head, relevant) = (program.edges[check].from, relevant_variables(program));
-        let liveness = Liveness::of(program.locations[head].function, program, &Calls::of(program));
+        let (head, calls) = (program.edges[check].from, Calls::of(program));
+        let relevant = relevant_variables(program, &edges_of_cycle(program, &Order::of(program), &calls, check));
+        let liveness = Liveness::of(program.locations[head].function, program, &calls);
         let is_stated = |&id: &VarId| {
             let own = &program.variables[id];
             let is_in_scope = own.declaration.is_some_and(|own| program.is_in_scope(own, head) == Some(true));

@@ -3,13 +3,13 @@
 use std::fs;
 
 #[rustfmt::skip]
-const ORDER: [&str; 28] = [
+const ORDER: [&str; 29] = [
     "tuning", "task",
     "kernel::program", "kernel::frontend", "kernel::facts", "kernel::passes", "kernel::exec", "kernel::logic",
     "kernel::encode", "kernel::system", "kernel::check",
     "coverage", "explain",
     "search::path", "search::invariants", "search::interpolate", "search::numbers", "search::cpa", "search::engines",
-    "search::portfolio",
+    "search::portfolio", "search::termination",
     "verify", "studies::compare", "studies::structure", "studies::project",
     "witness", "report", "cli", "fuzzing",
 ];

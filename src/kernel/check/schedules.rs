@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use super::Counterexample;
 use crate::kernel::exec::{Checkpoint, Checkpoints, Ending, Interpreter, Observer, Oracle, Request, Threads};
 use crate::kernel::logic::Meter;
+use crate::kernel::passes::threads::promote;
 use crate::kernel::program::{Choice, EdgeId, Op, Program};
 use crate::task::Stop;
 use crate::tuning::{LARGEST_FRONTIER, LONGEST_ENUMERATED_RUN, MOST_STATES_OF_THREADS, STEPS_PER_EFFORT};
@@ -37,10 +38,14 @@ struct Answers<'p> {
 
 /// A failing run, or `None` if there is none.
 pub(super) fn explore(
-    program: &Program,
+    original: &Program,
     observer: &mut impl Observer,
     meter: &Meter,
 ) -> Result<Option<Counterexample>, Stop> {
+    // A variable is much cheaper to save than an object.
+    let program = &mut original.clone();
+    promote(program);
+    let program = &*program;
     let (mut interpreter, mut checkpoints) = (Interpreter::new(program), Checkpoints::new(program));
     let mut answers = Answers { program, thread: None, digits: Vec::new(), given: 0, gap: None };
     let (mut seen, mut turns, mut room) = (FxHashSet::default(), Vec::<Turn>::new(), LARGEST_FRONTIER);
@@ -62,7 +67,7 @@ pub(super) fn explore(
                 match outcome.ending {
                     Ending::Violation { .. } => {
                         turns.push(turn());
-                        return failing_run(program, &turns, meter).map(Some);
+                        return failing_run(original, &turns, meter).map(Some);
                     }
                     Ending::Abandoned => {
                         if let Some(checkpoint) = interpreter.checkpoint(&mut checkpoints, |print| seen.insert(print)) {

@@ -1,9 +1,11 @@
 //! Each checker accepts right evidence, and rejects the same evidence with one thing changed.
 
 use super::{Case, Certificate, CheckedProof, Counterexample, ExplicitState, Segment};
-use crate::kernel::encode::tests::{program, with_encoding};
+use crate::kernel::encode::tests::{program, program_for, with_encoding};
 use crate::kernel::encode::{Encoding, Point, PortablePoint, Runs, View, object, old};
 use crate::kernel::logic::{Meter, PortableTerm, Symbol, Term, subterms};
+use crate::kernel::passes::termination::{Component, Measure, Quantity, Rank};
+use crate::kernel::passes::threads::Reduction;
 use crate::kernel::program::{FunctionId, Program};
 use crate::kernel::system::{Procedures, System};
 use crate::task::{Cancel, Stop};
@@ -362,4 +364,73 @@ fn runs_are_rejected_if_one_fails_or_reads_too_much() {
         [accepts_bits(255, 16), accepts_bits(254, 16), accepts_bits(255, 15), accepts_bits(255, 0)],
         [true, false, false, false]
     );
+}
+
+/// A rank for the program's check at this position: a multiple of the named variable.
+fn rank(program: &Program, position: usize, factor: i8, name: &str) -> Rank {
+    let quantities = program.edges.indices().map(|edge| Quantity { edge: edge.raw(), part: 0, measure: Measure::Value });
+    let is_named = |quantity: &Quantity| quantity.source(program).is_some_and(|source| program.show(source) == name);
+    let terms = vec![(factor, quantities.into_iter().find(is_named).unwrap())];
+    let check = program.termination_checks().nth(position).unwrap().raw();
+    Rank { check, components: vec![Component { terms, constant: 0, modulus: None }] }
+}
+
+fn by_induction(ranks: Vec<Rank>) -> Certificate {
+    let proof = Certificate::Invariants { view: View::default(), invariants: Vec::new() };
+    Certificate::Ranked { groups: vec![(ranks, proof)], safety: None }
+}
+
+#[test]
+fn ranks_must_fall_and_cover_every_loop() {
+    let source = "int main(void) {
+        int x = __VERIFIER_nondet_int(), y = __VERIFIER_nondet_int();
+        while (x > 0) x--;
+        while (y < 0) y++;
+    }";
+    let program = &program_for("termination", source);
+    let [first, second] = [rank(program, 0, 1, "x"), rank(program, 1, -1, "y")];
+    assert!(accepts(program, by_induction(vec![first.clone(), second.clone()])));
+    assert!(!accepts(program, by_induction(vec![first.clone()])));
+    // The one rises, and the other stays as it is.
+    for wrong in [rank(program, 1, 1, "y"), rank(program, 1, 1, "x")] {
+        assert!(!accepts(program, by_induction(vec![first.clone(), wrong])));
+    }
+    let endless = &program_for("termination", "int main(void) { for (int x = __VERIFIER_nondet_int(); x < 9;) x--; }");
+    assert!(!accepts(endless, by_induction(vec![rank(endless, 0, 1, "x")])));
+}
+
+#[test]
+fn a_proof_of_safety_is_no_proof_of_termination() {
+    let program = program_for("termination", "int main(void) { while (__VERIFIER_nondet_int()) {} }");
+    assert!(!accepts(&program, Certificate::Invariants { view: View::default(), invariants: Vec::new() }));
+}
+
+#[test]
+fn a_state_that_does_not_recur_is_no_endless_run() {
+    let source = "int main(void) { for (int x = 9; x > 0;) x -= __VERIFIER_nondet_int(); }";
+    let program = program_for("termination", source);
+    let fails = |inputs: &[u128]| Counterexample { inputs: inputs.into() }.check(&program, &Cancel::default()).is_ok();
+    assert_eq!([fails(&[0; 9]), fails(&[1; 9]), fails(&[0])], [true, false, false]);
+}
+
+#[test]
+fn a_proof_for_threads_must_cover_their_interleavings() {
+    let source = |step: &str| {
+        format!(
+            "int pthread_create(unsigned long *, void *, void *(*)(void *), void *), x;
+            void __VERIFIER_atomic_begin(void), __VERIFIER_atomic_end(void);
+            void *toggle(void *unused) {{ {step} return 0; }}
+            int main(void) {{ unsigned long t; pthread_create(&t, 0, toggle, 0); if (x) reach_error(); }}"
+        )
+    };
+    let atomic = program(&source("__VERIFIER_atomic_begin(); x = 1; x = 0; __VERIFIER_atomic_end();"));
+    let bound = Certificate::Bound { bound: 64, pruned: Vec::new() };
+    let reduced = |reduction| Certificate::Reduced { reduction, proof: Box::new(bound.clone()) };
+    for certificate in [Certificate::Schedules, reduced(Reduction::Interleaved { instances: 1 })] {
+        assert!(accepts(&atomic, certificate.clone()));
+        assert!(!accepts(&program(&source("x = 1; x = 0;")), certificate));
+    }
+    for certificate in [reduced(Reduction::Interleaved { instances: 0 }), reduced(Reduction::Isolated), bound.clone()] {
+        assert!(!accepts(&atomic, certificate));
+    }
 }

@@ -34,9 +34,13 @@ const OPERATORS: [&str; 15] = ["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>
 
 /// A preprocessed program, with the default property's checks.
 pub(crate) fn program(source: &str) -> Program {
+    program_for("assertions", source)
+}
+
+pub(crate) fn program_for(property: &str, source: &str) -> Program {
     let file = tempfile::Builder::new().suffix(".i").tempfile().unwrap();
     std::fs::write(&file, format!("void reach_error(void); int __VERIFIER_nondet_int(void);\n{source}")).unwrap();
-    let property = Property::named("assertions").unwrap();
+    let property = Property::named(property).unwrap();
     let watched_functions = property.error_functions().map(str::to_owned).collect();
     let options = FrontendOptions { watched_functions, ..Default::default() };
     let mut program = frontend::load(&[file.path().into()], &options, &Cancel::default()).unwrap();

@@ -70,6 +70,11 @@ impl Threads {
         self.running.as_ref().map_or(0, |thread| thread.number)
     }
 
+    /// Where the running thread has yielded, while the next is being chosen.
+    pub fn location(&self) -> Option<LocId> {
+        self.running.as_ref().map(|thread| thread.location)
+    }
+
     pub fn others(&self) -> impl Iterator<Item = &Thread> {
         self.others.iter()
     }

@@ -23,7 +23,7 @@ pub(crate) use liveness::Liveness;
 pub(crate) use order::{Element, Order};
 pub(crate) use points_to::ClassId;
 pub(crate) use regions::{Content, RegionId, Regions};
-pub(crate) use relevance::{relevant_variables, variables};
+pub(crate) use relevance::{edges_of_cycle, head_of, relevant_variables, variables};
 pub(crate) use reuse::{Reuse, note_assumptions_on_addresses};
 
 use crate::kernel::program::Program;

@@ -97,14 +97,14 @@ impl Engine {
         Ok(search(Runs::Defined)?.map_or(Conclusion::Obstacle(obstacle), Conclusion::Decision))
     }
 
-    /// As [`Self::run`], for a reduction of a program with threads. `None` if something that it leaves out is in the way.
+    /// As [`Self::run`], for a reduction of a program with threads. The inner error is what stands in its way.
     pub fn run_reduced(
         self,
         problem: &Problem,
         meter: &Meter,
         turns: &Turns,
         is_exact: bool,
-    ) -> Result<Option<Verdict>, Stop> {
+    ) -> Result<Result<Verdict, Stop>, Stop> {
         let conclusion = match is_exact {
             true => self.run(problem, meter, turns),
             false => self
@@ -113,10 +113,9 @@ impl Engine {
         };
         turns.relax(meter);
         match conclusion {
-            Ok(Conclusion::Decision(decision)) => Ok(Some(decision.verdict)),
-            Ok(Conclusion::Obstacle(_)) | Err(Stop::Unsupported(_) | Stop::Undefined(_) | Stop::Incomplete(_)) => {
-                Ok(None)
-            }
+            Ok(Conclusion::Decision(decision)) => Ok(Ok(decision.verdict)),
+            Ok(Conclusion::Obstacle(stop))
+            | Err(stop @ (Stop::Unsupported(_) | Stop::Undefined(_) | Stop::Incomplete(_))) => Ok(Err(stop)),
             Err(stop) => Err(stop),
         }
     }
@@ -150,7 +149,7 @@ impl Engine {
                 ));
             }
             Self::Schedules => {
-                let found = CheckedProof::by_schedules(program, &mut Visits(recorder), meter)?;
+                let found = CheckedProof::by_schedules(program, &mut Visits(recorder, program), meter)?;
                 return check(found.map_or_else(Evidence::Counterexample, Evidence::Proof));
             }
             Self::EasyChecks => {

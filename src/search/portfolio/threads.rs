@@ -109,7 +109,7 @@ pub(super) fn search_reduced(
         }
         _ => vec![Reduction::Isolated],
     };
-    let mut size = 0;
+    let (mut size, mut obstacle) = (0, Stop::Exhausted);
     for reduction in reductions {
         let reduced = whole.reductions.get(reduction, whole.program, meter)?;
         let Reduced { program, facts, correspondence } = &*reduced;
@@ -122,19 +122,23 @@ pub(super) fn search_reduced(
         let problem =
             Problem { program, facts, options: &options, recorder, shared, reductions, running: AtomicUsize::new(1) };
         let verdict = match engine.run_reduced(&problem, meter, turns, correspondence.is_some())? {
-            Some(Verdict::True(proof)) => {
+            Ok(Verdict::True(proof)) => {
                 let certificate = Certificate::Reduced { reduction, proof: Box::new(proof.certificate().clone()) };
                 Verdict::True(CheckedProof::new(whole.program, certificate, meter)?)
             }
-            Some(Verdict::False(run)) if let Some(correspondence) = correspondence => {
+            Ok(Verdict::False(run)) if let Some(correspondence) = correspondence => {
                 Verdict::False(with_threads(whole.program, (program, correspondence), &run, meter)?)
+            }
+            Err(stop) if correspondence.is_some() => {
+                obstacle = stop;
+                continue;
             }
             _ => continue,
         };
         whole.recorder.note_verdict();
         return Ok(Conclusion::Decision(Decision::new(verdict, engine.name())));
     }
-    Err(Stop::Exhausted)
+    Err(obstacle)
 }
 
 /// The run of the program that a run of its interleaving stands for.
@@ -198,11 +202,11 @@ impl Oracle for Translation<'_> {
 }
 
 /// Tells coverage of the edges that the search through all states takes.
-pub(super) struct Visits<'a>(pub &'a Recorder);
+pub(super) struct Visits<'a>(pub &'a Recorder, pub &'a Program);
 
 impl Observer for Visits<'_> {
     fn edge(&mut self, edge: EdgeId, _: Option<Value>, _: &State) {
-        if !self.0.has_visited(edge) {
+        if edge < self.1.edges.next_idx() && !self.0.has_visited(edge) {
             self.0.visit(&[edge]);
         }
     }

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use index_vec::IndexVec;
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
-use crate::kernel::facts::{Calls, Liveness, Order, relevant_variables, variables};
+use crate::kernel::facts::{Calls, Liveness, Order, edges_of_cycle, head_of, relevant_variables, variables};
 use crate::kernel::passes::reachable_violations;
-use crate::kernel::passes::termination::{Measure, Quantity, head_of};
+use crate::kernel::passes::termination::{Measure, Quantity};
 use crate::kernel::program::scalar::number;
 use crate::kernel::program::{BinaryOp, EdgeId, Expr, ExprKind, FunctionId, Op, Program, Ty, UnaryOp, VarId};
 use crate::task::Label;
@@ -51,12 +50,11 @@ struct Survey<'p> {
     program: &'p Program,
     order: Order,
     calls: Calls,
-    relevant: IndexVec<VarId, bool>,
 }
 
 pub(super) fn of(program: &Program) -> Vec<Cycle> {
     let survey =
-        Survey { program, order: Order::of(program), calls: Calls::of(program), relevant: relevant_variables(program) };
+        Survey { program, order: Order::of(program), calls: Calls::of(program) };
     let checks = reachable_violations(program)
         .into_iter()
         .filter(|&(_, label)| label == Label::Termination)
@@ -85,32 +83,14 @@ impl Survey<'_> {
         self.order.latch(head_of(self.program, &self.order, check)).is_some()
     }
 
-    /// The edges of the loop or the function, and then those of all that it calls.
-    fn edges(&self, check: EdgeId) -> Vec<EdgeId> {
-        let (program, head) = (self.program, head_of(self.program, &self.order, check));
-        let is_within =
-            |edge: &EdgeId| self.order.latch(head).is_none() || self.order.is_in_loop(program.edges[*edge].from, head);
-        let own = self.calls.functions[self.function(check)].edges.iter().copied().filter(is_within).collect_vec();
-        let callees = own
-            .iter()
-            .filter_map(|&edge| if let Op::Call(call) = &program.edges[edge].op { Some(call.callee) } else { None });
-        let reached = callees
-            .unique()
-            .flat_map(|callee| self.calls.reached_from(callee))
-            .unique()
-            .filter(|&callee| callee != self.function(check));
-        let inner = reached.flat_map(|callee| self.calls.functions[callee].edges.iter().copied()).collect_vec();
-        [own, inner].concat()
-    }
-
     fn cycle(&self, checks: Vec<EdgeId>) -> Cycle {
         let (program, is_loop) = (self.program, self.is_loop(checks[0]));
         let (mut columns, mut tests, mut constants) = (IndexMap::<Key, Column>::new(), Vec::new(), BTreeSet::new());
         for (position, &check) in checks.iter().enumerate() {
-            let (function, edges) = (self.function(check), self.edges(check));
-            let liveness = Liveness::of(function, program, &self.calls);
+            let (function, edges) = (self.function(check), edges_of_cycle(program, &self.order, &self.calls, check));
+            let (liveness, relevant) = (Liveness::of(function, program, &self.calls), relevant_variables(program, &edges));
             let is_visible = |id: VarId| {
-                self.relevant[id]
+                relevant[id]
                     && (program.variables[id].function.is_none() || liveness.is_live(id, program.edges[check].from))
             };
             let ops = || edges.iter().map(|&edge| &program.edges[edge].op);

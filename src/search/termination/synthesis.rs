@@ -27,7 +27,7 @@ pub(super) fn ranks(cycle: &Cycle, mut skipped: usize) -> Option<Vec<Rank>> {
     while !left.is_empty() {
         let fitted = candidates.iter().filter_map(|candidate| fit(candidate, cycle, &left));
         let (best, _) =
-            fitted.sorted_by_key(|(_, remaining)| *remaining).take(1 + std::mem::take(&mut skipped)).next_back()?;
+            fitted.sorted_by_key(|(_, cost)| *cost).take(1 + std::mem::take(&mut skipped)).next_back()?;
         left.retain(|example| !best.falls(example));
         chosen.push(best);
         (chosen.len() <= MOST_COMPONENTS).then_some(())?;
@@ -83,8 +83,9 @@ fn candidates(cycle: &Cycle) -> Vec<Candidate> {
     forms.iter().map(plain).chain(orders).chain(wrapping).collect()
 }
 
-/// The candidate with the constant that makes it fall on the most examples, and on how many it does not.
-fn fit(candidate: &Candidate, cycle: &Cycle, examples: &[&Example]) -> Option<(Candidate, usize)> {
+/// The candidate with the constant that makes it fall on the most examples, on how many it does not, and whether that
+/// constant is a guess.
+fn fit(candidate: &Candidate, cycle: &Cycle, examples: &[&Example]) -> Option<(Candidate, (usize, bool))> {
     // It may rise only while it is negative.
     let (mut most, mut falling) = (LARGEST_GUESS, Vec::new());
     for example in examples {
@@ -109,7 +110,7 @@ fn fit(candidate: &Candidate, cycle: &Cycle, examples: &[&Example]) -> Option<(C
         .filter(|&shift| shift == 0 || candidate.modulus.is_none())
         .min_by_key(|&shift| (remaining(shift), shift.abs()))?;
     let form = (candidate.form.0.clone(), candidate.form.1 + shift);
-    (remaining(shift) < examples.len()).then(|| (Candidate { form, ..candidate.clone() }, remaining(shift)))
+    (remaining(shift) < examples.len()).then(|| (Candidate { form, ..candidate.clone() }, (remaining(shift), shift.abs() > 1)))
 }
 
 impl Candidate {

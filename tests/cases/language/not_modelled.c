@@ -1,7 +1,7 @@
 // mc => TRUE
 // mc -DREACH=1 => UNKNOWN (unsupported: `asm goto` at not_modelled.c:21)
 // mc -DREACH=2 => UNKNOWN (unsupported: a call of the library function `fork` at not_modelled.c:22)
-// mc -DREACH=3 --undefined-functions pure => UNKNOWN (unsupported: a call of the library function `pthread_create`
+// mc -DREACH=3 --undefined-functions pure => UNKNOWN (unsupported: a call of the library function `pthread_cancel`
 // mc -DREACH=4 => UNKNOWN (unsupported: a 128-bit float
 // mc -DREACH=5 => UNKNOWN (unsupported: a call of `__builtin_frame_address`
 // mc -DREACH=6 => UNKNOWN (unsupported: `%n` in the format of `printf`
@@ -10,7 +10,7 @@
 #ifndef REACH
 #define REACH 0
 #endif
-int pthread_create(void *, void *, void *(*)(void *), void *), printf(const char *, ...), fesetround(int), nests(void), fork(void);
+int pthread_cancel(void *(*)(void *)), printf(const char *, ...), fesetround(int), nests(void), fork(void);
 static void *work(void *argument) { return argument; }
 
 int main(void) {
@@ -20,7 +20,7 @@ int main(void) {
     switch (reach) {
     case 1: __asm__ goto("jmp %l0" : : : : end);
     case 2: return fork();
-    case 3: return pthread_create(buffer, 0, work, 0);
+    case 3: return pthread_cancel(work);
     case 4: return z;
     case 5: return !__builtin_frame_address(0);
     case 6: return printf("%d%n", 1, &reach);

@@ -4,7 +4,7 @@
 // mc --property unreach-call => FALSE(unreach-call)
 // mc --property unreach-label => TRUE
 // mc --property other_function.prp => TRUE
-// mc --property termination.prp => UNKNOWN (unsupported: the property termination)
+// mc --property termination.prp => TRUE
 extern int __VERIFIER_nondet_int(void);
 void reach_error(void) {}
 

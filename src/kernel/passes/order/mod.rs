@@ -25,10 +25,12 @@ struct Operand {
 }
 
 pub(super) fn instrument(program: &mut Program) {
-    let mut groups = IndexMap::<u32, Vec<EdgeId>, FxBuildHasher>::default();
+    let mut groups = IndexMap::<_, Vec<EdgeId>, FxBuildHasher>::default();
     let mut complete = Vec::new();
     for (id, edge) in program.edges.iter_enumerated() {
         if let Op::Mark(Mark::Operands(group, boundary)) = edge.op {
+            // The copies of a function have the same numbers.
+            let group = (program.locations[edge.from].function, group);
             groups.entry(group).or_default().push(id);
             complete.extend((boundary == Boundary::End).then_some(group));
         }

@@ -8,7 +8,7 @@ mod ranks;
 
 use itertools::Itertools;
 
-pub(crate) use ranks::{Component, Measure, Quantity, Rank, head_of, with_ranks};
+pub(crate) use ranks::{Component, Measure, Quantity, Rank, with_ranks};
 
 use super::{Fault, Faults, edit};
 use crate::kernel::facts::{Calls, Order};

@@ -6,7 +6,7 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::kernel::facts::{Calls, Order, variables};
+use crate::kernel::facts::{Calls, Order, head_of, variables};
 use crate::kernel::passes::{edit, with_only};
 use crate::kernel::program::build::{self, and, binary, cast, literal, not, or, read, with};
 use crate::kernel::program::{BinaryOp, EdgeId, Expr, ExprKind, LocId, Mark, Op, Program, Ty, UnaryOp, VarId};
@@ -80,13 +80,6 @@ impl Quantity {
             _ => None,
         }
     }
-}
-
-/// The head of the check's loop, or else the entry of its function.
-pub(crate) fn head_of(program: &Program, order: &Order, check: EdgeId) -> LocId {
-    let own = program.edges[check].from;
-    let heads = program.locations.indices().filter(|&head| order.is_in_loop(own, head));
-    heads.max_by_key(|&head| order.position(head)).unwrap_or(program.functions[program.locations[own].function].entry)
 }
 
 /// The program whose only violation is that one of the ranks does not fall, with each rank's edges of that kind. `None`

@@ -9,6 +9,7 @@ mod yields;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use interleave::Correspondence;
+pub(crate) use promote::promote;
 pub(super) use specialise::specialise;
 pub(super) use yields::instrument;
 
@@ -44,7 +45,7 @@ impl Reduction {
             Self::Isolated => (isolate::isolate(program), None),
         };
         (reduced.has_threads, reduced.thread_locals) = (false, Vec::new());
-        promote::promote(&mut reduced);
+        promote(&mut reduced);
         Ok((reduced, correspondence))
     }
 }

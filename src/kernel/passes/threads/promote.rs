@@ -19,7 +19,8 @@ struct Usage {
     read: FxHashSet<SiteId>,
 }
 
-pub(super) fn promote(program: &mut Program) {
+/// With threads, the runs read the same inputs as before, in the same order.
+pub(crate) fn promote(program: &mut Program) {
     let mut usage = Usage::default();
     for edge in &mut program.edges {
         if let Op::Mark(_) = edge.op {
@@ -58,7 +59,7 @@ pub(super) fn promote(program: &mut Program) {
         let Op::Store { address, value } = &edge.op else { continue };
         if let Some((target, ty)) = variable(address) {
             edge.op = Op::Assign { target, value: build::cast(ty, value.clone()) };
-        } else if matches!(base(address).kind, ExprKind::Address(site) if !usage.read.contains(&site)) {
+        } else if !program.has_threads && matches!(base(address).kind, ExprKind::Address(site) if !usage.read.contains(&site)) {
             edge.op = Op::Skip;
         }
     }

@@ -6,7 +6,7 @@
 use fastrand::Rng;
 
 use super::feedback::Comparison;
-use super::schedule;
+use super::schedule::Scheduler;
 use super::values::{self, Constants, Style};
 use crate::kernel::exec::{Oracle, Request, Threads};
 use crate::kernel::program::{EdgeId, Op, Program, Ty};
@@ -163,6 +163,7 @@ pub(super) struct Player<'p> {
     rng: Option<Rng>,
     answers: Vec<u128>,
     has_refused: bool,
+    scheduler: Scheduler,
     /// The type of the load under way, and the bytes drawn for it that are still to be handed out.
     load: (Ty, Option<u128>),
 }
@@ -185,6 +186,7 @@ impl<'p> Player<'p> {
             rng: None,
             answers: Vec::new(),
             has_refused: false,
+            scheduler: Scheduler::default(),
             load: (Ty::BOOL, None),
         }
     }
@@ -203,6 +205,7 @@ impl<'p> Player<'p> {
         self.played.rest = case.rest;
         self.rng = Some(Rng::with_seed(if let Rest::Seeded { seed, .. } = case.rest { seed } else { 0 }));
         self.answers.clear();
+        self.scheduler.reset();
         self.has_refused = false;
     }
 
@@ -237,7 +240,7 @@ impl<'p> Player<'p> {
         let value = stream.listed.get(stream.taken).copied().unwrap_or_else(|| match self.played.rest {
             Rest::All(number) => values::from_number(ty, number),
             Rest::Seeded { seed, .. } if let Some(threads) = threads => {
-                schedule::next_thread(seed, stream.taken, threads, rng)
+                self.scheduler.next_thread(seed, stream.taken, threads, rng)
             }
             Rest::Seeded { seed, is_uniform } => {
                 let mut chooser = Rng::with_seed(if is_uniform { !seed } else { !seed ^ source as u64 });
