@@ -129,7 +129,9 @@ class Writer:
 
 def source(threads: list[Code]) -> str:
     heads = ["int main(void)", *(f"void *thread{number}(void *unused)" for number in range(1, len(threads)))]
-    functions = [f"{head} {{\n  int r = 0;\n {code.text}\n  return 0;\n}}\n" for head, code in zip(heads, threads, strict=True)]
+    functions = [
+        f"{head} {{\n  int r = 0;\n {code.text}\n  return 0;\n}}\n" for head, code in zip(heads, threads, strict=True)
+    ]
     return PRELUDE + "".join(reversed(functions))
 
 

@@ -18,9 +18,10 @@ int __VERIFIER_nondet_int() {
     {25, 1},
   };
   static unsigned long next;
+  static unsigned long long given;
   if (next == sizeof results / sizeof *results) return 0;
-  return results[--results[next].repeats ? next : next++].value;
+  return results[++given < results[next].repeats ? next : (given = 0, next++)].value;
 }
 
 __attribute__((weak)) void reach_error() { mc_leave("reach_error() is called\n", 1); }
-/* mc checksum b1a4beb7047b57ffa5f0f43ea881a514d61cf0531a7d5664b833d956d2117fe8 */
+/* mc checksum 56ede9a5a7e82baba8f7630f9e20713e74157df647a7c01d8dfba7700482f52d */

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 use itertools::Itertools;
 
-use crate::kernel::frontend::UndefinedFunctions;
+use crate::kernel::frontend::{Dialect, UndefinedFunctions};
 use crate::kernel::passes::SignedOverflow;
 use crate::task::{DataModel, Diagnostic, Label, Limits, Machine, Property};
 use crate::verify::Task;
@@ -18,9 +18,9 @@ type Labels = Vec<Label>;
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Program")]
 pub(super) struct ProgramArguments {
-    /// A .prp file, or a list of: default, all, assertions, valid-memsafety, and labels such as no-overflow
+    /// A .prp file, or a list of: default, all, assertions, valid-memsafety, termination, and labels such as no-overflow
     ///
-    /// `default` is no failing assertion, no abnormal end and no undefined behaviour. `all` adds leaks. `assertions`
+    /// `default` is no failing assertion, no abnormal end, no deadlock and no undefined behaviour. `all` adds leaks. `assertions`
     /// is no failing assert and no call of reach_error or __VERIFIER_error.
     #[arg(long, value_name = "PROPERTY")]
     pub property: Option<PathBuf>,
@@ -62,6 +62,21 @@ pub(super) struct ProgramArguments {
     /// What a call of a function without a body means [default: any; harmless under SV-COMP's names; pure for a .prp or .yml]
     #[arg(long, value_name = "MEANING")]
     undefined_functions: Option<UndefinedFunctions>,
+    /// A C file whose definitions replace the program's, static ones included
+    #[arg(long, value_name = "FILE")]
+    stubs: Vec<PathBuf>,
+    /// Treat this function as having no body
+    #[arg(long, value_name = "FUNCTION")]
+    no_body: Vec<String>,
+    /// Whose reading of C the harness is written for
+    #[arg(long, value_enum, default_value_t)]
+    dialect: Dialect,
+    /// Check this function against its contract, on all arguments that it allows
+    #[arg(long, value_name = "FUNCTION", conflicts_with = "entry")]
+    enforce_contract: Option<String>,
+    /// Replace the calls of this function by its contract
+    #[arg(long, value_name = "FUNCTION")]
+    use_contract: Vec<String>,
 }
 
 #[derive(Args)]
@@ -106,7 +121,7 @@ impl ProgramArguments {
 
     /// The files that the command line names for reading.
     pub fn inputs(&self, files: &[PathBuf]) -> Vec<PathBuf> {
-        files.iter().chain(&self.property).chain(&self.compile_commands).cloned().collect()
+        files.iter().chain(&self.property).chain(&self.compile_commands).chain(&self.stubs).cloned().collect()
     }
 
     /// With a property to fall back on when the user gives none.
@@ -117,6 +132,9 @@ impl ProgramArguments {
         if let Some(meaning) = self.signed_overflow {
             task.signed_overflow = meaning;
             task.property = task.property.without_implied(Label::NoOverflow);
+        }
+        if self.dialect == Dialect::Cbmc {
+            task = task.in_dialect_of_cbmc();
         }
         task.frontend.machine = self.target.unwrap_or(task.frontend.machine);
         if let Some(database) = &self.compile_commands {
@@ -130,7 +148,8 @@ impl ProgramArguments {
         frontend.volatile_arbitrary = self.volatile_arbitrary;
         frontend.malloc_may_fail = self.malloc_may_fail || (frontend.malloc_may_fail && !self.malloc_never_fails);
         frontend.undefined_functions = self.undefined_functions.unwrap_or(frontend.undefined_functions);
-        Ok(task)
+        (frontend.stubs, frontend.bodiless) = (self.stubs.clone(), self.no_body.clone());
+        task.with_contracts(self.enforce_contract.as_deref(), self.use_contract.clone())
     }
 }
 

@@ -11,6 +11,7 @@ mod manual;
 mod output;
 mod process;
 mod progress;
+mod prove;
 mod recheck;
 mod seal;
 mod structure;
@@ -51,6 +52,8 @@ enum Command {
     Check(Box<check::Arguments>),
     /// Verify C files, or one SV-COMP task
     Verify(verify::Arguments),
+    /// Check each function that has a contract against it
+    Prove(Box<prove::Arguments>),
     /// Check a stored proof again, with a second solver
     Recheck(recheck::Arguments),
     /// Print the control-flow automata
@@ -104,6 +107,7 @@ impl Command {
         match self {
             Self::Verify(arguments) => verify::run(arguments, quiet),
             Self::Check(arguments) => check::run(*arguments, quiet),
+            Self::Prove(arguments) => prove::run(*arguments, quiet),
             Self::Harness(arguments) => harness::run(arguments),
             Self::Recheck(arguments) => recheck::run(arguments),
             Self::Structure(arguments) => structure::run(*arguments, quiet),

@@ -61,7 +61,7 @@ fn name(program: &Program, quantity: Quantity) -> String {
     let Some(source) = quantity.source(program) else { return "?".into() };
     let text = lvalue(program, source);
     match (quantity.measure, source.ty) {
-        (Measure::Size, _) => format!("object_size({text})"),
+        (Measure::Room, _) => format!("bytes_left({text})"),
         (_, Ty::Pointer) => format!("offset({text})"),
         (_, Ty::Float(_)) => format!("float_index({text})"),
         _ => text,

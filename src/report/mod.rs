@@ -155,6 +155,10 @@ impl<'a> Report<'a> {
     /// The chief run has `harness.c`, whether or not it has a numbered one too.
     fn harnesses(&self, folder: &Path) -> Vec<(String, String)> {
         let task = &self.outcome.task;
+        // No compiler can build the program as it was checked.
+        if task.frontend.replaces_functions() {
+            return Vec::new();
+        }
         let error_functions = task.property.error_functions().collect_vec();
         let named =
             self.runs.iter().map(|run| (&*run.harness, run)).chain(self.chief_run().map(|run| ("harness", run)));
@@ -177,7 +181,10 @@ impl<'a> Report<'a> {
 
     /// The inputs of the failing run that `harness.c` cannot force.
     fn unforced_inputs(&self) -> Vec<String> {
-        self.chief_run().map(Run::unforced_inputs).unwrap_or_default()
+        self.chief_run()
+            .filter(|_| !self.outcome.task.frontend.replaces_functions())
+            .map(Run::unforced_inputs)
+            .unwrap_or_default()
     }
 }
 

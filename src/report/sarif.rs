@@ -103,6 +103,10 @@ fn meaning(label: Label) -> &'static str {
         Label::Invariant => "Each operation leaves the data structure valid",
         Label::NoDataRace => "No two threads access one location at once, unless both only read or both are atomic",
         Label::NoDeadlock => "The threads never all wait",
+        Label::Contract => "Each function, call and loop keeps to its contract",
+        Label::UnsignedOverflow => "No unsigned operation wraps",
+        Label::LossyConversion => "No conversion between integers changes a value",
+        Label::FloatOverflow => "No operation makes an infinity of finite floats, or a NaN of numbers",
         Label::Termination => "Each run, and each operation on a data structure, ends",
     }
 }

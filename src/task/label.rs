@@ -44,6 +44,14 @@ pub enum Label {
     NoDataRace,
     /// Every thread that has not ended waits.
     NoDeadlock,
+    /// A function or a loop does not keep to its contract, or a call does not meet a precondition.
+    Contract,
+    /// Unsigned arithmetic wraps.
+    UnsignedOverflow,
+    /// A conversion between integers changes the value.
+    LossyConversion,
+    /// An operation makes an infinity of finite floats, or a NaN of numbers.
+    FloatOverflow,
     /// An operation leaves a data structure invalid.
     Invariant,
     /// A run, or an operation on a data structure, never ends.
@@ -52,7 +60,7 @@ pub enum Label {
 
 impl Label {
     /// Those that `--property` and `--skip` take.
-    pub(crate) const CHECKABLE: [Self; 20] = [
+    pub(crate) const CHECKABLE: [Self; 24] = [
         Self::UnreachCall,
         Self::UnreachLabel,
         Self::Assertion,
@@ -70,10 +78,17 @@ impl Label {
         Self::UndefinedBehaviour,
         Self::NoDataRace,
         Self::NoDeadlock,
+        Self::Contract,
         Self::ValidMemtrack,
         Self::ValidMemcleanup,
         Self::Termination,
+        Self::UnsignedOverflow,
+        Self::LossyConversion,
+        Self::FloatOverflow,
     ];
+
+    /// Defined behaviour, which is checked only where it is named.
+    pub(crate) const OPTIONAL: [Self; 3] = [Self::UnsignedOverflow, Self::LossyConversion, Self::FloatOverflow];
 
     pub(crate) fn named(name: &str) -> Option<Self> {
         Self::CHECKABLE.into_iter().find(|label| label.to_string() == name)
@@ -102,6 +117,10 @@ impl fmt::Display for Label {
             Self::Abort => "abort",
             Self::NoDataRace => "no-data-race",
             Self::NoDeadlock => "no-deadlock",
+            Self::Contract => "contract",
+            Self::UnsignedOverflow => "unsigned-overflow",
+            Self::LossyConversion => "lossy-conversion",
+            Self::FloatOverflow => "float-overflow",
             Self::Invariant => "invariant",
             Self::Termination => "termination",
         })

@@ -137,6 +137,10 @@ impl Property {
             Label::ValidConversion,
             Label::ValidCall,
             Label::NoDeadlock,
+            Label::Contract,
+            Label::UnsignedOverflow,
+            Label::LossyConversion,
+            Label::FloatOverflow,
         ]
         .map(Requirement::No)
         .iter()
@@ -226,9 +230,11 @@ impl Requirement {
 
 fn requirements_of(name: &str) -> Option<Vec<Requirement>> {
     let is_leak = |label: &Label| matches!(label, Label::ValidMemtrack | Label::ValidMemcleanup);
-    let default = Label::CHECKABLE
-        .into_iter()
-        .filter(|label| !matches!(label, Label::UnreachLabel | Label::Termination) && !is_leak(label));
+    let default = Label::CHECKABLE.into_iter().filter(|label| {
+        !matches!(label, Label::UnreachLabel | Label::Termination)
+            && !is_leak(label)
+            && !Label::OPTIONAL.contains(label)
+    });
     let labels = match name {
         "default" => default.collect(),
         "all" => default.chain([Label::ValidMemtrack]).collect(),

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{Diagnostic, Label, Requirement};
 
 /// The formulas without a parameter. Only those for overflow, memory safety, races and termination are SV-COMP's.
-const FORMULAS: [(&str, Label); 18] = [
+const FORMULAS: [(&str, Label); 22] = [
     ("G assert", Label::Assertion),
     ("G ! overflow", Label::NoOverflow),
     ("G ! division-by-zero", Label::DivisionByZero),
@@ -23,6 +23,10 @@ const FORMULAS: [(&str, Label); 18] = [
     ("G ! abort", Label::Abort),
     ("G ! data-race", Label::NoDataRace),
     ("G ! deadlock", Label::NoDeadlock),
+    ("G contract", Label::Contract),
+    ("G ! unsigned-overflow", Label::UnsignedOverflow),
+    ("G ! lossy-conversion", Label::LossyConversion),
+    ("G ! float-overflow", Label::FloatOverflow),
     ("F end", Label::Termination),
 ];
 

@@ -3,10 +3,8 @@
 use super::Subject;
 use crate::kernel::check::Verdict;
 use crate::kernel::program::{Halt, Op};
-use crate::search::{
-    self,
-    portfolio::{self, Decision},
-};
+use crate::search::portfolio::{self, Decision};
+use crate::search::termination;
 use crate::task::{Cancel, Label, Stop};
 
 pub(super) fn decide(
@@ -18,7 +16,7 @@ pub(super) fn decide(
     let with_cuts = |op: Op, search| {
         let mut program = (*subject.program).clone();
         subject.cuts.iter().for_each(|&edge| program.edges[edge].op = op.clone());
-        search::decide(&program, search, &subject.recorder, cancel)
+        termination::decide(&program, search, &subject.recorder, cancel)
     };
     let within = with_cuts(Op::Halt(Halt::Abort), search)?;
     if subject.cuts.is_empty() || matches!(within.verdict, Verdict::False(_)) {

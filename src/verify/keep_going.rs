@@ -12,10 +12,8 @@ use super::{Check, Finding, Options, Place, Subject};
 use crate::kernel::check::Verdict;
 use crate::kernel::passes::{self, termination::without_checks};
 use crate::kernel::program::{EdgeId, Op, SiteId, Storage};
-use crate::search::{
-    self,
-    portfolio::{self, Decision},
-};
+use crate::search::portfolio::{self, Decision};
+use crate::search::termination;
 use crate::task::{Cancel, Label, Stop};
 use crate::tuning::FIRST_GROUP_EFFORT;
 
@@ -41,7 +39,7 @@ pub(super) fn decide_each_check(subject: &Subject, options: &Options, cancel: &C
         }
     };
     let ask = |group: &[usize], search: &portfolio::Options| {
-        let decision = search::decide(&variant(group), search, &subject.recorder, cancel)?;
+        let decision = termination::decide(&variant(group), search, &subject.recorder, cancel)?;
         let fails = |edge| group.iter().copied().find(|&check| questions[check].edges.contains(&edge));
         let failed = failing_edge(&decision).and_then(fails);
         Ok((decision, failed))

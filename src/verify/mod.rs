@@ -28,10 +28,8 @@ use crate::kernel::frontend::LoadError;
 use crate::kernel::passes::{self, Faults, Purpose};
 use crate::kernel::program::{EdgeId, Program};
 use crate::search::engines::Partial;
-use crate::search::{
-    self,
-    portfolio::{self, Algorithm, Decision},
-};
+use crate::search::portfolio::{self, Algorithm, Decision};
+use crate::search::termination;
 use crate::task::{Cancel, Diagnostic, Label, Limits, Stop};
 
 /// How to verify.
@@ -103,7 +101,7 @@ pub(crate) fn verify_watching(
                 portfolio::Options { shuns_overflow, partial: Some(Arc::clone(&subject.partial)), ..settings.search() };
             let decision = match unwind {
                 Some(iterations) => bounded::decide(subject, iterations, &search, cancel)?,
-                None => search::decide(&subject.program, &search, &subject.recorder, cancel)?,
+                None => termination::decide(&subject.program, &search, &subject.recorder, cancel)?,
             };
             subject.settle(recheck::second_opinion(subject, decision, &settings, cancel)?, cancel)?;
         }

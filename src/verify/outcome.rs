@@ -107,9 +107,12 @@ impl Outcome {
         labels.map(|label| (label, counts.get(&label).copied().unwrap_or(0))).collect()
     }
 
-    /// The labels that the property leaves out.
+    /// The labels that the property leaves out, other than those of defined behaviour.
     pub fn not_checked(&self) -> Vec<Label> {
-        Label::CHECKABLE.into_iter().filter(|&label| !self.task.property.forbids(label)).collect()
+        Label::CHECKABLE
+            .into_iter()
+            .filter(|&label| !self.task.property.forbids(label) && !Label::OPTIONAL.contains(&label))
+            .collect()
     }
 
     /// For UNKNOWN, the most iterations of each loop within which no run is known to fail.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::kernel::frontend::{self, Build, FrontendOptions, LoadError, UndefinedFunctions};
+use crate::kernel::frontend::{self, Build, Dialect, FrontendOptions, LoadError, UndefinedFunctions};
 use crate::kernel::passes::SignedOverflow;
 use crate::kernel::program::Program;
 use crate::task::{Cancel, DataModel, Definition, Diagnostic, Label, Property, Rules};
@@ -55,6 +55,7 @@ impl Task {
             Rules::Assertions | Rules::Standard => UndefinedFunctions::Any,
         };
         frontend.watched_functions = property.error_functions().map(str::to_owned).collect();
+        frontend.optional_checks = Label::OPTIONAL.into_iter().filter(|&label| property.forbids(label)).collect();
         // The competition's tasks on termination are meant to have no signed overflow.
         let is_free_of_overflow = property.entry().is_some() && property.forbids(Label::Termination);
         let signed_overflow =
@@ -108,6 +109,47 @@ impl Task {
         }
         self.frontend.machine = build.machine(self.frontend.machine);
         self.frontend.build = build;
+        Ok(self)
+    }
+
+    /// Takes out the labels that CBMC does not check unless they were named.
+    pub(crate) fn in_dialect_of_cbmc(mut self) -> Self {
+        use Label as L;
+        let labels = [
+            L::Abort,
+            L::Initialised,
+            L::ValidPointer,
+            L::Alignment,
+            L::ValidConversion,
+            L::ValidCall,
+            L::UndefinedBehaviour,
+            L::NoDataRace,
+            L::NoDeadlock,
+        ];
+        self.property = labels.into_iter().fold(self.property, Property::without_implied);
+        (self.frontend.dialect, self.frontend.undefined_functions) = (Dialect::Cbmc, UndefinedFunctions::Pure);
+        self
+    }
+
+    /// Checks one function against its contract, and lets the contracts of others stand in for them.
+    pub(crate) fn with_contracts(mut self, enforced: Option<&str>, used: Vec<String>) -> Result<Self, Diagnostic> {
+        if enforced.is_none() && used.is_empty() {
+            return Ok(self);
+        } else if !self.property.forbids(Label::Contract) {
+            return Err(
+                Diagnostic::new("the property does not check contracts").with_help("add `contract` to --property")
+            );
+        }
+        let mut labels = [Label::ValidMemtrack, Label::ValidMemcleanup, Label::Termination].into_iter();
+        if let Some(label) =
+            labels.find(|&label| self.property.forbids(label) && (label != Label::Termination || !used.is_empty()))
+        {
+            return Err(
+                Diagnostic::new(format!("a contract says nothing of {label}")).with_help(format!("use --skip {label}"))
+            );
+        }
+        self.frontend.entry = enforced.map(|name| format!("{}{name}", frontend::ENFORCE)).or(self.frontend.entry);
+        (self.frontend.enforced_contract, self.frontend.used_contracts) = (enforced.map(str::to_owned), used);
         Ok(self)
     }
 

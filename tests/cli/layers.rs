@@ -3,14 +3,14 @@
 use std::fs;
 
 #[rustfmt::skip]
-const ORDER: [&str; 29] = [
+const ORDER: [&str; 30] = [
     "tuning", "task",
     "kernel::program", "kernel::frontend", "kernel::facts", "kernel::passes", "kernel::exec", "kernel::logic",
     "kernel::encode", "kernel::system", "kernel::check",
     "coverage", "explain",
     "search::path", "search::invariants", "search::interpolate", "search::numbers", "search::cpa", "search::engines",
     "search::portfolio", "search::termination",
-    "verify", "studies::compare", "studies::structure", "studies::project",
+    "verify", "studies::compare", "studies::structure", "studies::project", "studies::contracts",
     "witness", "report", "cli", "fuzzing",
 ];
 

@@ -4,6 +4,7 @@ mod builds;
 mod certificates;
 mod compare;
 mod compatibility;
+mod contracts;
 mod coverage;
 mod faults;
 mod files;
@@ -16,6 +17,7 @@ mod runs;
 mod scoring;
 mod structure;
 mod tasks;
+mod threads;
 mod validators;
 mod witnesses;
 

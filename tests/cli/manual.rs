@@ -59,6 +59,26 @@ fn checks() {
 }
 
 #[test]
+fn threads() {
+    run_page("docs/threads.md");
+}
+
+#[test]
+fn termination() {
+    run_page("docs/termination.md");
+}
+
+#[test]
+fn contracts() {
+    run_page("docs/contracts.md");
+}
+
+#[test]
+fn cbmc() {
+    run_page("docs/cbmc.md");
+}
+
+#[test]
 fn witnesses() {
     run_page("docs/witnesses.md");
 }

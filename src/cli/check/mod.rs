@@ -125,7 +125,7 @@ fn survey(file: &Path, sources: &Sources, program: &ProgramArguments, stop: &Can
 }
 
 /// Keeps the order of the items, and shows a bar on a terminal.
-fn in_parallel<T: Sync, R: Send>(
+pub(super) fn in_parallel<T: Sync, R: Send>(
     items: &[T],
     threads: usize,
     (title, quiet): (&'static str, bool),

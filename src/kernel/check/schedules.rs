@@ -77,6 +77,9 @@ pub(super) fn explore(
                                 .ok_or(Stop::Exhausted)?;
                             frontier.push_back(Some((turns.len(), checkpoint)));
                             turns.push(turn());
+                            if turns.len().is_power_of_two() {
+                                tracing::debug!(states = turns.len(), waiting = frontier.len(), gap = ?answers.gap);
+                            }
                         }
                     }
                     ending if ending.is_safe() => {}
@@ -114,9 +117,9 @@ impl Answers<'_> {
         false
     }
 
-    /// What the program does is a better reason than what the search cannot.
+    /// The reason is one of the program's only if the search has tried all else.
     fn leave_out(&mut self, reason: Stop) {
-        if self.gap.as_ref().is_none_or(|gap| *gap == Stop::Exhausted) {
+        if self.gap.is_none() || !matches!(reason, Stop::Unsupported(_) | Stop::Undefined(_)) {
             self.gap = Some(reason);
         }
     }

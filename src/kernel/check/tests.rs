@@ -368,7 +368,8 @@ fn runs_are_rejected_if_one_fails_or_reads_too_much() {
 
 /// A rank for the program's check at this position: a multiple of the named variable.
 fn rank(program: &Program, position: usize, factor: i8, name: &str) -> Rank {
-    let quantities = program.edges.indices().map(|edge| Quantity { edge: edge.raw(), part: 0, measure: Measure::Value });
+    let quantities =
+        program.edges.indices().map(|edge| Quantity { edge: edge.raw(), part: 0, measure: Measure::Value });
     let is_named = |quantity: &Quantity| quantity.source(program).is_some_and(|source| program.show(source) == name);
     let terms = vec![(factor, quantities.into_iter().find(is_named).unwrap())];
     let check = program.termination_checks().nth(position).unwrap().raw();

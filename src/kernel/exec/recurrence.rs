@@ -5,9 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Pointer, State};
 use super::checkpoint::Description;
 use super::state::Register;
+use super::{Pointer, State};
 use crate::kernel::facts::{Calls, Liveness, Order, edges_of_cycle, relevant_variables};
 use crate::kernel::program::{EdgeId, FunctionId, Program, Ty, VarId};
 
@@ -43,7 +43,8 @@ impl Recurrence {
         if program.termination_checks().next().is_none() {
             return Self::default();
         }
-        let (calls, order, mut liveness) = (Calls::of(program), Order::of(program), FxHashMap::<FunctionId, Liveness>::default());
+        let (calls, order, mut liveness) =
+            (Calls::of(program), Order::of(program), FxHashMap::<FunctionId, Liveness>::default());
         let watch = |check: EdgeId| {
             let location = program.edges[check].from;
             let function = program.locations[location].function;
@@ -78,7 +79,9 @@ impl Recurrence {
     pub fn visit(&mut self, check: EdgeId, state: &State, steps: u64) -> Option<u64> {
         let watch = self.watches.get_mut(&check)?;
         let numbers = watch.variables.iter().map(|&id| match state.registers[id] {
-            Register::Holds(bits) if state.program.variables[id].ty == Ty::Pointer => Some(Pointer::unpack(bits).offset.into()),
+            Register::Holds(bits) if state.program.variables[id].ty == Ty::Pointer => {
+                Some(Pointer::unpack(bits).offset.into())
+            }
             Register::Holds(bits) => Some(bits),
             _ => None,
         });
@@ -86,7 +89,8 @@ impl Recurrence {
         watch.visits += 1;
         match watch.earlier.as_mut().filter(|earlier| state.is_under_way(earlier.call)) {
             Some(earlier)
-                if earlier.numbers.iter().copied().eq(numbers.clone()) && cost < FIRST_ALLOWANCE + ALLOWANCE_PER_STEP * steps =>
+                if earlier.numbers.iter().copied().eq(numbers.clone())
+                    && cost < FIRST_ALLOWANCE + ALLOWANCE_PER_STEP * steps =>
             {
                 self.compared = cost;
                 let whole = Description::of(state, &watch.variables);

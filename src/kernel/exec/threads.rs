@@ -111,10 +111,9 @@ impl State<'_> {
         }
     }
 
-    /// Runs the thread at this position of the queue. Those before it go to the end.
+    /// Runs the thread at this position of the queue. The first takes its place.
     pub(super) fn unpark(&mut self, position: usize) -> LocId {
-        self.threads.others.rotate_left(position);
-        let mut thread = self.threads.others.pop_front().expect("the first thread never ends");
+        let mut thread = self.threads.others.swap_remove_front(position).expect("the first thread never ends");
         self.put_stack(std::mem::take(&mut thread.stack));
         self.threads.running.insert(thread).location
     }

@@ -61,8 +61,9 @@ pub(crate) fn edges_of_cycle(program: &Program, order: &Order, calls: &Calls, ch
     let head = head_of(program, order, check);
     let is_within = |edge: &EdgeId| order.latch(head).is_none() || order.is_in_loop(program.edges[*edge].from, head);
     let own = calls.functions[program.locations[head].function].edges.iter().copied().filter(is_within).collect_vec();
-    let callees =
-        own.iter().filter_map(|&edge| if let Op::Call(call) = &program.edges[edge].op { Some(call.callee) } else { None });
+    let callees = own
+        .iter()
+        .filter_map(|&edge| if let Op::Call(call) = &program.edges[edge].op { Some(call.callee) } else { None });
     let reached = callees.unique().flat_map(|callee| calls.reached_from(callee)).unique();
     own.iter().chain(reached.flat_map(|callee| &calls.functions[callee].edges)).copied().unique().collect()
 }

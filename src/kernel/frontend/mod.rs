@@ -26,12 +26,15 @@ pub(crate) use build::Build;
 use check::Checker;
 pub(crate) use check::catalog::{CType, Catalog, Prototype};
 pub(crate) use check::entry::Harness;
+pub(crate) use check::replacements::Contracted;
 pub(crate) use check::survey::{Definition, Reference};
 pub(crate) use library::{
     ALLOCATE, ERRNO, HEADER, HEADER_NAME, MAKE_ARGUMENT, THREAD_NUMBER, is_assertion, is_assumption,
     is_failed_assertion, stands_for,
 };
+pub(crate) use options::Dialect;
 pub use options::{FrontendOptions, UndefinedFunctions};
+pub(crate) use syntax::{CONTRACT_OF, ENFORCE};
 use syntax::{Compiler, Extent, SourceMap};
 
 use crate::kernel::program::{Expr, FileId, Program, Ty, VarId};
@@ -162,12 +165,25 @@ pub(crate) fn survey(file: &Path, options: &FrontendOptions, cancel: &Cancel) ->
     with_large_stack(|| Ok(check_files(&[file.to_owned()], options, cancel)?.survey()))
 }
 
+/// The functions that have contracts.
+pub(crate) fn contracted(
+    files: &[PathBuf],
+    options: &FrontendOptions,
+    cancel: &Cancel,
+) -> Result<Vec<Contracted>, LoadError> {
+    with_large_stack(|| Ok(check_files(files, options, cancel)?.contracted()))
+}
+
 fn check_files(files: &[PathBuf], options: &FrontendOptions, cancel: &Cancel) -> Result<Checker, LoadError> {
     let mut checker = Checker::new(options);
-    for path in files {
+    for (position, path) in files.iter().chain(&options.stubs).enumerate() {
         cancel.check()?;
+        if position == files.len() {
+            checker.expect_stubs();
+        }
         add_file(path, &mut checker, options, cancel)?;
     }
+    checker.replace_functions(options)?;
     if let Some(observe) = &options.source_observer.0 {
         observe(checker.sources.files.iter().map(|file| PathBuf::from(&file.name)).collect());
     }
@@ -201,7 +217,14 @@ fn add_file(path: &Path, checker: &mut Checker, options: &FrontendOptions, cance
     let fatal = syntax::parse_file(&compiler, &mut checker.sources)?.and_then(|unit| checker.add_unit(&unit)).err();
     let survived = checker.take_faults();
     let Some(first) = survived.first().or(fatal.as_ref()) else { return Ok(()) };
-    if let Err(complaint) = compiler.judge()? {
+    if options.dialect != Dialect::Cbmc
+        && let Err(complaint) = compiler.judge()?
+    {
+        // The compiler knows no contracts.
+        let is_for_us = |line: &str| line.contains("__CPROVER_") || line.contains("MC_");
+        let complaint = complaint.filter(|own| {
+            !own.message.contains("__CPROVER_") && !own.excerpt.as_ref().is_some_and(|own| is_for_us(&own.source_line))
+        });
         return Err(complaint.unwrap_or_else(|| checker.sources.diagnostic(&first.message, first.at)).into());
     }
     fatal.map_or(Ok(()), |fault| Err(unsupported(&fault, &checker.sources).into()))

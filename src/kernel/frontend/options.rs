@@ -1,9 +1,9 @@
 //! How to read a program.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Build, SourceObserver, build};
-use crate::task::{Machine, Rules};
+use crate::task::{Label, Machine, Rules};
 
 /// How to read a program.
 #[derive(Clone, Debug, Default)]
@@ -27,9 +27,24 @@ pub struct FrontendOptions {
     pub volatile_arbitrary: bool,
     pub malloc_may_fail: bool,
     pub undefined_functions: UndefinedFunctions,
+    pub(crate) dialect: Dialect,
+    /// Files whose definitions replace those of the others.
+    pub(crate) stubs: Vec<PathBuf>,
+    /// Functions whose bodies are dropped.
+    pub(crate) bodiless: Vec<String>,
+    /// The function that is checked against its contract, and those whose contracts stand in for them.
+    pub(crate) enforced_contract: Option<String>,
+    pub(crate) used_contracts: Vec<String>,
+    /// Those of the optional labels that the property has.
+    pub(crate) optional_checks: Vec<Label>,
 }
 
 impl FrontendOptions {
+    /// Whether some function is not what its own file says.
+    pub(crate) fn replaces_functions(&self) -> bool {
+        self.enforced_contract.is_some() || self.stubs.len() + self.bodiless.len() + self.used_contracts.len() > 0
+    }
+
     /// The flags with which the file is preprocessed.
     pub(crate) fn flags_of(&self, file: &Path) -> Vec<String> {
         match self.build.command(file) {
@@ -37,6 +52,16 @@ impl FrontendOptions {
             None => self.preprocessor_arguments.clone(),
         }
     }
+}
+
+/// Whose reading of C a harness is written for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Dialect {
+    /// C as gcc compiles it
+    #[default]
+    C,
+    /// CBMC's default checks and linking; uninitialised means arbitrary, and structs can be compared
+    Cbmc,
 }
 
 /// What a call of a function without a body means.

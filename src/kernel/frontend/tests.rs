@@ -127,7 +127,7 @@ fn every_model_is_valid_and_lowers() {
             // With the prefix, an undeclared function has its real type, but its model is read before the structs.
             let name = name.trim_start_matches("__builtin_");
             let prefix = if ["stat", "fstat", "lstat", "readdir"].contains(&name) { "" } else { "__builtin_" };
-            Some(format!("if (any()) {prefix}{name}({});", vec!["0"; count].join(", ")))
+            Some(format!("if (nondet_any()) {prefix}{name}({});", vec!["0"; count].join(", ")))
         });
         let source = format!("{structs} int main(void) {{ {} }}", calls.collect::<String>());
         assert_eq!(checker.take_faults().first().map(|fault| &fault.message), None);

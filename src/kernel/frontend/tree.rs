@@ -46,6 +46,7 @@ pub(super) struct Object {
     pub needs_memory: bool,
     /// Whether some declaration is weak, so that without a definition it may not exist.
     pub is_weak: bool,
+    pub is_thread_local: bool,
     /// Why no use of it is modelled.
     pub unsupported: Option<String>,
 }

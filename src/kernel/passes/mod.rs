@@ -213,8 +213,8 @@ fn forbidden(op: &Op, property: &Property) -> Option<(Label, Fault)> {
         (Op::Halt(Halt::AssertionFailed), Requirement::No(Label::Assertion)) => {
             Some((Label::Assertion, Fault::Assertion))
         }
-        (Op::Mark(Mark::Fault(label)), Requirement::No(forbidden)) if label == forbidden => {
-            Some((*label, Fault::Threads))
+        (Op::Mark(Mark::Fault(label, what)), Requirement::No(forbidden)) if label == forbidden => {
+            Some((*label, what.clone().map_or(Fault::Threads, Fault::Described)))
         }
         (Op::Undefined(label, what), Requirement::No(forbidden)) if label == forbidden => {
             Some((*label, Fault::Described(what.clone())))

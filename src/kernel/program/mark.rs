@@ -14,8 +14,8 @@ pub(crate) enum Mark {
     Label(String),
     /// The run enters the loop that has this check for termination.
     LoopEntry(EdgeId),
-    /// A data race or a deadlock has come about.
-    Fault(Label),
+    /// A violation that is no undefined behaviour has come about. Those of threads need no description.
+    Fault(Label, Option<String>),
     /// Begins a call of a library function that has become edges. A run's account shows it as one step.
     LibraryCall {
         function: String,
@@ -113,7 +113,7 @@ impl Mark {
             | Self::Padding { .. }
             | Self::Call(_)
             | Self::Label(_)
-            | Self::Fault(_)
+            | Self::Fault(..)
             | Self::LoopEntry(_)
             | Self::LibraryCall { .. }
             | Self::LibraryReturn(_)

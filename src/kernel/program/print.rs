@@ -140,7 +140,7 @@ impl Program {
             Mark::Label(label) => format!("{label}:"),
             Mark::LibraryCall { function, .. } => format!("begin {function}"),
             Mark::LibraryReturn(_) => "end of call".into(),
-            Mark::Fault(label) => format!("fault: {label}"),
+            Mark::Fault(label, _) => format!("fault: {label}"),
             Mark::LoopEntry(_) => "entering a loop".into(),
             Mark::NoResult => "no result".into(),
             Mark::AllocationFailure => "allocation fails".into(),

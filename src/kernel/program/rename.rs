@@ -89,7 +89,7 @@ impl Mark {
             Self::LibraryReturn(result) => result.iter_mut().collect(),
             Self::Call(_)
             | Self::Label(_)
-            | Self::Fault(_)
+            | Self::Fault(..)
             | Self::LoopEntry(_)
             | Self::AllocationFailure
             | Self::NoResult

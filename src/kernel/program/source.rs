@@ -112,7 +112,7 @@ pub(crate) struct Member {
 }
 
 /// A comment or a pragma that takes a label out of the property for one line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Waiver {
     pub label: Label,
     pub file: FileId,

@@ -87,9 +87,11 @@ impl Engine {
         meter.charge(0)?;
         let search = |runs| self.search(problem, &Encoding::new(problem.program, problem.facts, meter, runs), turns);
         let obstacle = match search(Runs::All) {
-            Err(obstacle @ (Stop::Unsupported(_) | Stop::Undefined(_)))
-                if !matches!(self, Self::Fuzz | Self::Schedules) =>
-            {
+            Err(obstacle @ (Stop::Unsupported(_) | Stop::Undefined(_))) if !matches!(self, Self::Fuzz) => {
+                // A visit to every state has been through all such runs.
+                if let Self::Schedules = self {
+                    return Ok(Conclusion::Obstacle(obstacle));
+                }
                 obstacle
             }
             result => return result?.map(Conclusion::Decision).ok_or(Stop::Exhausted),

@@ -53,8 +53,7 @@ struct Survey<'p> {
 }
 
 pub(super) fn of(program: &Program) -> Vec<Cycle> {
-    let survey =
-        Survey { program, order: Order::of(program), calls: Calls::of(program) };
+    let survey = Survey { program, order: Order::of(program), calls: Calls::of(program) };
     let checks = reachable_violations(program)
         .into_iter()
         .filter(|&(_, label)| label == Label::Termination)
@@ -88,7 +87,8 @@ impl Survey<'_> {
         let (mut columns, mut tests, mut constants) = (IndexMap::<Key, Column>::new(), Vec::new(), BTreeSet::new());
         for (position, &check) in checks.iter().enumerate() {
             let (function, edges) = (self.function(check), edges_of_cycle(program, &self.order, &self.calls, check));
-            let (liveness, relevant) = (Liveness::of(function, program, &self.calls), relevant_variables(program, &edges));
+            let (liveness, relevant) =
+                (Liveness::of(function, program, &self.calls), relevant_variables(program, &edges));
             let is_visible = |id: VarId| {
                 relevant[id]
                     && (program.variables[id].function.is_none() || liveness.is_live(id, program.edges[check].from))
@@ -113,7 +113,8 @@ impl Survey<'_> {
                     if !is_quantity(expr, is_test(edge)) || !own.iter().copied().all(is_visible) {
                         continue;
                     }
-                    for measure in [Measure::Value, Measure::Size] {
+                    let is_stored = !matches!(expr.kind, ExprKind::Offset { .. });
+                    for measure in is_stored.then_some(Measure::Value).into_iter().chain([Measure::Room]) {
                         let quantity = Quantity { edge: edge.raw(), part, measure };
                         let Some(value) = quantity.expr(program).filter(|_| columns.len() < MOST_QUANTITIES) else {
                             continue;
@@ -143,10 +144,11 @@ impl Survey<'_> {
     }
 }
 
-/// Variables and loads, and in a test also what is not linear in them.
+/// Variables, loads and the addresses of elements, and in a test also what is not linear in them.
 fn is_quantity(expr: &Expr, is_in_test: bool) -> bool {
     match &expr.kind {
         ExprKind::Var(_) | ExprKind::Load(_) => true,
+        ExprKind::Offset { index, .. } => index.constant().is_none(),
         ExprKind::Const(_) => is_in_test && matches!(expr.ty, Ty::Float(_)),
         ExprKind::Binary(BinaryOp::Multiply, left, right) => {
             is_in_test && left.constant().or(right.constant()).is_none()

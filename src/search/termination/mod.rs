@@ -14,14 +14,14 @@ use itertools::Itertools;
 
 use runs::{Script, Trials};
 
-use super::engines::{Found, Fuzzer};
-use super::portfolio::{self, Algorithm, Decision, Options};
 use crate::coverage::Recorder;
 use crate::kernel::check::{Certificate, CheckedProof, Counterexample, Verdict};
 use crate::kernel::logic::Meter;
 use crate::kernel::passes::reachable_violations;
 use crate::kernel::passes::termination::{Rank, with_ranks, without_checks};
 use crate::kernel::program::{EdgeId, Program};
+use crate::search::engines::{Found, Fuzzer};
+use crate::search::portfolio::{self, Algorithm, Decision, Options};
 use crate::task::{Cancel, Label, Stop};
 use crate::tuning::{FIRST_TERMINATION_EFFORT, RANKS_PER_ROUND, STEPS_PER_EFFORT};
 
@@ -40,13 +40,16 @@ struct Search<'a> {
     obstacle: Option<Stop>,
 }
 
-/// As [`portfolio::decide`], for a program with checks for termination.
+/// As [`portfolio::decide`], for a program that may have checks for termination too.
 pub(crate) fn decide(
     program: &Program,
     options: &Options,
     recorder: &Recorder,
     cancel: &Cancel,
 ) -> Result<Decision, Stop> {
+    if program.termination_checks().next().is_none() {
+        return portfolio::decide(program, options, recorder, cancel);
+    }
     let has_other_checks = reachable_violations(program).iter().any(|&(_, label)| label != Label::Termination);
     let (plain, cycles) = (without_checks(program), cycles::of(program));
     let mut safety = None;

@@ -26,8 +26,7 @@ pub(super) fn ranks(cycle: &Cycle, mut skipped: usize) -> Option<Vec<Rank>> {
     let (candidates, mut left, mut chosen) = (candidates(cycle), cycle.examples.iter().collect_vec(), Vec::new());
     while !left.is_empty() {
         let fitted = candidates.iter().filter_map(|candidate| fit(candidate, cycle, &left));
-        let (best, _) =
-            fitted.sorted_by_key(|(_, cost)| *cost).take(1 + std::mem::take(&mut skipped)).next_back()?;
+        let (best, _) = fitted.sorted_by_key(|(_, cost)| *cost).take(1 + std::mem::take(&mut skipped)).next_back()?;
         left.retain(|example| !best.falls(example));
         chosen.push(best);
         (chosen.len() <= MOST_COMPONENTS).then_some(())?;
@@ -110,7 +109,8 @@ fn fit(candidate: &Candidate, cycle: &Cycle, examples: &[&Example]) -> Option<(C
         .filter(|&shift| shift == 0 || candidate.modulus.is_none())
         .min_by_key(|&shift| (remaining(shift), shift.abs()))?;
     let form = (candidate.form.0.clone(), candidate.form.1 + shift);
-    (remaining(shift) < examples.len()).then(|| (Candidate { form, ..candidate.clone() }, (remaining(shift), shift.abs() > 1)))
+    (remaining(shift) < examples.len())
+        .then(|| (Candidate { form, ..candidate.clone() }, (remaining(shift), shift.abs() > 1)))
 }
 
 impl Candidate {

@@ -28,6 +28,14 @@ pub(crate) struct Job {
     pub is_private: bool,
 }
 
+impl Job {
+    /// For a function whose result is not kept, and that no caller bears on.
+    pub fn alone(name: &str, file: &str, line: u32, files: Vec<PathBuf>) -> Self {
+        let (key, placed_key, callers, statics) = Default::default();
+        Self { name: name.into(), file: file.into(), line, files, key, placed_key, callers, statics, is_private: false }
+    }
+}
+
 /// A file's position, and that of a definition in it.
 type Id = (usize, usize);
 

@@ -28,10 +28,8 @@ use crate::coverage::Ratio;
 use crate::kernel::check::{CheckedCounterexample, Counterexample, Verdict};
 use crate::kernel::frontend::{self, Condition, LoadError, Truth};
 use crate::kernel::program::{Expr, FileId, LocId, Op, Program};
-use crate::search::{
-    self,
-    portfolio::{self, Decision},
-};
+use crate::search::portfolio::{self, Decision};
+use crate::search::termination;
 use crate::task::{Cancel, Diagnostic, Label, Limits, Stop};
 use crate::verify::{self, Options, Outcome, Subject, Task};
 use guided::Answers;
@@ -135,7 +133,7 @@ impl Validator {
         if let Some(answers) = guided::run(&product, sites, &moves, &subject.recorder, cancel) {
             return Ok(Decision::new(replay(subject, answers, cancel)?, "witness"));
         }
-        match search::decide(&product.program, &self.options.search(), &subject.recorder, cancel)? {
+        match termination::decide(&product.program, &self.options.search(), &subject.recorder, cancel)? {
             Decision { verdict: Verdict::False(run), engine, .. } => {
                 Ok(Decision::new(replay(subject, answers(&product.program, &run, cancel), cancel)?, engine))
             }
@@ -178,7 +176,7 @@ impl Validator {
             Some(Strength { suffices: checked.as_ref().ok().map(Option::is_some), ..strength });
         let decision = match checked {
             Ok(Some(decision)) => decision,
-            _ => search::decide(
+            _ => termination::decide(
                 &program,
                 &portfolio::Options { candidates, ..self.options.search() },
                 &subject.recorder,

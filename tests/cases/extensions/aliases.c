@@ -3,7 +3,7 @@
 // mc aliases_other.c --entry timer => TRUE
 // mc aliases_other.c --entry across_files => TRUE
 // mc aliases_other.c --entry replaced_target => UNKNOWN (unsupported: an alias of `hook`, which another file defines
-// mc --entry object => UNKNOWN (unsupported: `total`, which is another name of an object
+// mc --entry object => TRUE
 // mc --entry missing => UNKNOWN (unsupported: a call of `absent`, which is weak and not defined
 // mc --entry in_assembly => UNKNOWN (unsupported: `written_by_hand`, which assembly may define
 // mc --entry stack => UNKNOWN (unsupported: `pointer`, which is a register

@@ -42,5 +42,5 @@ int nests(void) {
     return inner();
 }
 // mc -DREACH=8 => UNKNOWN (unsupported: a 128-bit float at not_modelled.c:28)
-// mc -DREACH=9 => UNKNOWN (unsupported: syntax that the parser cannot read at not_modelled.c:41)
+// mc -DREACH=9 => TRUE
 // mc -DREACH=10 => UNKNOWN (unsupported: a change of the rounding mode at not_modelled.c:30)

@@ -1,4 +1,4 @@
-// mc => FALSE
+// mc => FALSE(assertion)
 int nondet_int(void);
 int main(void) {
   int level = nondet_int();

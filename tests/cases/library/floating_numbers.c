@@ -28,7 +28,7 @@ void short_decimals_are_exact(void) {
   assert(atof("1234567") == 1234567 && atof("3.") == 3 && atof("x") == 0 && 1 / atof("-0") < 0);
 }
 
-void others_are_approximated(void) { assert(atof("1e3") == 1000); }
+void others_are_approximated(void) { assert(atof("0x1p3") == 8); }
 
 void unterminated(void) {
   char digits[2] = "12";

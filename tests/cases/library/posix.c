@@ -3,7 +3,7 @@
 // mc --entry sizes => TRUE
 // mc --entry mapping => TRUE
 // mc --entry signal_sets => TRUE
-// mc --entry relock => FALSE(valid-call)
+// mc --entry relock => FALSE(no-deadlock)
 // mc --entry recursive_lock => TRUE
 // mc --entry pushed_back => TRUE
 // mc --entry line_ends --unwind 3 => UNKNOWN (safe up to 3

@@ -10,6 +10,7 @@
 // mc --property termination --entry floats => TRUE
 // mc --property termination --entry string => TRUE
 //   each access is valid
+// mc --property termination --entry indexed --signed-overflow assume-absent => TRUE
 // mc --property termination --entry ackermann => TRUE
 // mc --property termination --entry is_even => TRUE
 // mc --property termination --entry bounded => TRUE
@@ -82,6 +83,12 @@ void string(size_t length) {
         text++;
 }
 
+void indexed(size_t length) {
+    char *text = malloc(length + 1);
+    text[length] = 0;
+    for (int i = 0; text[i]; i++) {}
+}
+
 unsigned ackermann(unsigned m, unsigned n) {
     return m == 0 ? n + 1 : n == 0 ? ackermann(m - 1, 1) : ackermann(m - 1, ackermann(m, n - 1));
 }
@@ -97,5 +104,5 @@ void bounded(unsigned char n) {
 
 // With the largest `n`, only an overflow can happen to `i`.
 void up_to(int n) {
-    for (int i = 0; i <= n; i++) {}
+    for (int i = n / 2 * 2; i <= n; i++) {}
 }

@@ -8,7 +8,7 @@
 // mc --entry next_line_only => FALSE(no-overflow)
 // mc --entry in_a_string => FALSE(no-overflow)
 // mc --entry next_line_only --skip no-overflow,abort => TRUE
-//   Not checked: abort, no-overflow, valid-memtrack.
+//   Not checked: abort, no-overflow, valid-memtrack, termination.
 // mc --entry next_line_only --signed-overflow wrap => TRUE
 // mc --skip no-such-label => error
 #include <string.h>

@@ -11,6 +11,7 @@ pub(super) mod entry;
 mod expressions;
 mod link;
 mod purity;
+pub(super) mod replacements;
 mod statements;
 pub(super) mod survey;
 
@@ -258,6 +259,7 @@ impl Checker {
             naming: None,
             needs_memory: false,
             is_weak: false,
+            is_thread_local: false,
             unsupported: None,
         };
         self.tree.objects.push(object)

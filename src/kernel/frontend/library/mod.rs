@@ -38,6 +38,9 @@ pub(super) const START_THREAD: &str = "__mc_start_thread";
 /// The variable in which each thread has its own number.
 pub(crate) const THREAD_NUMBER: &str = "__mc_self";
 
+/// The byte that a function under contract may not write, and the one whose object it may not free.
+pub(super) const WATCHED: [&str; 2] = ["__mc_unassignable", "__mc_unfreeable"];
+
 pub(crate) const ALLOCATE: &str = "__VERIFIER_allocate";
 
 /// The models that a program links if it reads `errno`, and if it reads a stream's indicators.
@@ -59,7 +62,7 @@ const FORMATTING: [&str; 9] = [
     "__mc_put_double",
 ];
 
-const FILES: [&str; 17] = [
+const FILES: [&str; 18] = [
     include_str!("primitives.c"),
     include_str!("builtins.c"),
     include_str!("string.c"),
@@ -77,6 +80,7 @@ const FILES: [&str; 17] = [
     include_str!("threads.c"),
     include_str!("locks.c"),
     include_str!("c11_threads.c"),
+    include_str!("cprover.c"),
 ];
 const STREAM_FUNCTIONS: [&str; 14] = [
     "clearerr", "feof", "ferror", "fflush", "fgetc", "fgets", "fputc", "fputs", "fread", "fwrite", "getc", "getchar",

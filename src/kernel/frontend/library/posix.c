@@ -205,6 +205,8 @@ void siglongjmp(void *saved, int value) {
 
 // A nested function has one trampoline, which serves the first call of the outer function that takes its address.
 void __mc_bind_trampoline(_Bool *is_own, _Bool *is_taken) {
+    if (__mc_links("__mc_spawn"))
+        __mc_unsupported("the address of a nested function in a program with threads");
     if (*is_taken && !*is_own)
         __mc_unsupported("the address of a nested function in a second call of the function around it");
     *is_own = *is_taken = 1;

@@ -88,6 +88,8 @@ struct Frame<'t> {
     is_eager: bool,
     /// Whether the edges are what a function without a body is assumed to do.
     is_assumed: bool,
+    /// The built-in call or the pointer arithmetic under way. The operators that it expands to have its extent.
+    expansion: Option<Extent>,
 }
 
 pub(super) fn lower(
@@ -112,7 +114,9 @@ pub(super) fn lower(
     lowering.make_arguments_on_demand();
     lowering.open_unspecified_results();
     lowering.refuse_comparators_that_write();
+    lowering.check_frames();
     lowering.program.waivers = waivers::read(&lowering.program.files)?;
+    lowering.program.waivers.extend(linked.sources.waivers.iter().cloned());
     let truths = linked.conditions.iter().map(|condition| lowering.truth(condition.as_ref()?)).collect();
     Ok((lowering.finish(), truths))
 }
@@ -131,6 +135,7 @@ impl Frame<'_> {
             old: None,
             is_eager: false,
             is_assumed: false,
+            expansion: None,
         }
     }
 }

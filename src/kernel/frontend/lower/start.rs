@@ -176,7 +176,10 @@ impl<'t> Lowering<'t> {
         match (&object.duration, &home) {
             _ if self.is_thread_local(id) => self.make_thread_local(id, at, role),
             (Duration::External, _) => {
-                self.assume_that(format!("`{}`, which is declared and not defined, holds any value", object.name));
+                // The value that a quantifier is checked for is no part of the program.
+                if object.naming.is_none_or(|naming| self.sources.span(naming.name).is_some()) {
+                    self.assume_that(format!("`{}`, which is declared and not defined, holds any value", object.name));
+                }
                 self.forget(&home, self.size_of(&object.ty), &Choice::External, at, role);
             }
             (Duration::Text(text), Lvalue::Memory(Expr { kind: ExprKind::Address(site), .. })) => {

@@ -72,7 +72,7 @@ impl<'t> Lowering<'t> {
             Event::AllOthersEnded => return,
         };
         self.when(is_stuck, at, None, |this| {
-            this.emit(Op::Mark(Mark::Fault(Label::NoDeadlock)), at);
+            this.emit(Op::Mark(Mark::Fault(Label::NoDeadlock, None)), at);
             this.emit(Op::Assume { condition: literal(Ty::BOOL, 0), holds: true }, at);
             this.graph.leave();
         });
@@ -121,7 +121,7 @@ impl<'t> Lowering<'t> {
         let object = &self.tree.objects[id];
         self.program.has_threads
             && matches!(object.duration, Duration::Static { .. })
-            && library::is_thread_local(&object.name)
+            && (object.is_thread_local || library::is_thread_local(&object.name))
     }
 
     fn thread_locals(&self) -> Vec<ObjectId> {

@@ -36,7 +36,6 @@ pub(super) fn is_pragma(words: &[&str]) -> bool {
         ),
         // gcc ignores these three, and changes of the floating-point environment are unsupported calls.
         ["STDC", second, ..] => matches!(*second, "FP_CONTRACT" | "FENV_ACCESS" | "CX_LIMITED_RANGE"),
-        ["CPROVER", second, ..] => *second == "check",
         // For the preprocessor, editors and linters; for `mc` and CIL; and Microsoft's for warnings and paging.
         [first, ..] => {
             matches!(*first, "once" | "message" | "push_macro" | "pop_macro" | "region" | "endregion" | "mark")

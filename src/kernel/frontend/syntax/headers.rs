@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use crate::kernel::frontend::{HEADER, HEADER_NAME};
 use crate::task::{DataModel, Machine, Processor};
 
-/// The one that comes before every file, and fails if the preprocessor is for another machine.
+/// The one that comes before every file. It defines `__MC__`, and fails if the preprocessor is for another machine.
 pub(super) const MACHINE_CHECK: &str = "mc-machine.h";
 const FOLDER_PREFIX: &str = "mc-include-";
 const MISMATCH: &str = "mc-mismatch: ";
@@ -56,7 +56,7 @@ fn machine_check(machine: Machine) -> String {
         ("DOUBLE", 8),
         ("LONG_DOUBLE", long_double),
     ];
-    let mut text = String::new();
+    let mut text = String::from("#define __MC__ 1\n");
     let mut refuse = |condition: &str, finding: &str| {
         writeln!(text, "#if {condition}\n#error {MISMATCH}{finding}\n#endif").ok();
     };

@@ -2,6 +2,7 @@
 
 mod align;
 mod c23;
+mod cprover;
 mod harmless;
 mod headers;
 mod lexer;
@@ -22,6 +23,8 @@ use lang_c::ast::{DeclaratorKind, Expression, ExternalDeclaration, Initializer, 
 use lang_c::driver::{Config, Parse, parse_preprocessed};
 use lang_c::span::Node;
 
+pub(super) use cprover::BODY_OF;
+pub(crate) use cprover::{CONTRACT_OF, ENFORCE};
 pub(super) use pragma::Pragma;
 pub(super) use preprocess::{Compiler, assumptions_on_target};
 pub(super) use rewrite::marker;
@@ -70,8 +73,8 @@ pub(super) fn parse_file(compiler: &Compiler, sources: &mut SourceMap) -> Parsed
 pub(super) fn parse_as_written(file: FileId, sources: &mut SourceMap) -> Parsed {
     let bytes = sources.files[file].bytes.clone();
     let tokens = lexer::tokens(&bytes);
-    let written = |at: usize| Some(source_map::Written { file, start: tokens[at].start, end: tokens[at].end() });
-    parse_within_limits(rewrite::rewrite(&tokens, written), sources)
+    let written = tokens.iter().map(|own| Some(source_map::Written { file, start: own.start, end: own.end() }));
+    parse_tokens(tokens.clone(), written.collect(), sources)
 }
 
 /// Parses what the preprocessor made of a file. `include` adds a file that the output names.
@@ -86,6 +89,16 @@ pub(super) fn parse_output(
     if is_c23 {
         c23::respell(&mut tokens);
     }
+    parse_tokens(tokens, written, sources)
+}
+
+fn parse_tokens(
+    tokens: Vec<lexer::Token>,
+    written: Vec<Option<source_map::Written>>,
+    sources: &mut SourceMap,
+) -> Parsed {
+    let arena = cprover::Arena::new();
+    let (tokens, written) = cprover::translate(tokens, written, &arena, sources);
     parse_within_limits(rewrite::rewrite(&tokens, |at| written[at]), sources)
 }
 

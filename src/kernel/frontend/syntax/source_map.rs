@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use index_vec::IndexVec;
+use indexmap::IndexSet;
 
 use super::lexer::BYTE_ORDER_MARK;
-use crate::kernel::program::{FileId, Position, SourceFile, Span};
+use crate::kernel::program::{FileId, Position, SourceFile, Span, Waiver};
 use crate::task::Diagnostic;
 
 /// A range of the parser's text. The texts of all translation units are numbered on from one another.
@@ -26,6 +27,8 @@ pub(super) struct Written {
 #[derive(Default)]
 pub(in crate::kernel::frontend) struct SourceMap {
     pub files: IndexVec<FileId, SourceFile>,
+    /// Those that pragmas give for whole ranges of lines.
+    pub waivers: IndexSet<Waiver>,
     line_starts: IndexVec<FileId, Vec<u32>>,
     token_starts: Vec<u32>,
     /// `None` for the tokens of library models.

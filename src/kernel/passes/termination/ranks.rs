@@ -42,8 +42,8 @@ pub(crate) struct Quantity {
 pub(crate) enum Measure {
     /// An integer's value, a pointer's offset, or how many floats lie between a float and zero, with its sign.
     Value,
-    /// The size of a pointer's object.
-    Size,
+    /// The bytes from a pointer to the end of its object.
+    Room,
 }
 
 impl Quantity {
@@ -59,7 +59,10 @@ impl Quantity {
     pub fn expr(self, program: &Program) -> Option<Expr> {
         let (source, size) = (self.source(program)?, build::size_type(program));
         match (self.measure, source.ty) {
-            (Measure::Size, Ty::Pointer) => Some(build::unary(size, UnaryOp::ObjectSize, source)),
+            (Measure::Room, Ty::Pointer) => {
+                let [end, own] = [UnaryOp::ObjectSize, UnaryOp::ObjectOffset].map(|op| build::unary(size, op, source));
+                Some(binary(BinaryOp::Subtract, end, own))
+            }
             (Measure::Value, Ty::Pointer) => Some(cast(
                 build::Target(program.machine).index_type(),
                 build::unary(size, UnaryOp::ObjectOffset, source),

@@ -218,7 +218,12 @@ impl Interleaver<'_> {
                 threads.push((child, Status::At(Position::at(old.functions[call.callee].entry))));
                 threads.sort_by_key(|own| own.0);
             }
-            Op::Call(call) if at.calls.iter().any(|&outer| matches!(&old.edges[outer].op, Op::Call(own) if own.callee == call.callee)) => {
+            Op::Call(call)
+                if at
+                    .calls
+                    .iter()
+                    .any(|&outer| matches!(&old.edges[outer].op, Op::Call(own) if own.callee == call.callee)) =>
+            {
                 return self.give_up(from, id, "recursion in a program with threads");
             }
             Op::Call(call) => {

@@ -59,7 +59,9 @@ pub(crate) fn promote(program: &mut Program) {
         let Op::Store { address, value } = &edge.op else { continue };
         if let Some((target, ty)) = variable(address) {
             edge.op = Op::Assign { target, value: build::cast(ty, value.clone()) };
-        } else if !program.has_threads && matches!(base(address).kind, ExprKind::Address(site) if !usage.read.contains(&site)) {
+        } else if !program.has_threads
+            && matches!(base(address).kind, ExprKind::Address(site) if !usage.read.contains(&site))
+        {
             edge.op = Op::Skip;
         }
     }

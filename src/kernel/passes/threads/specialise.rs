@@ -13,6 +13,8 @@ use crate::kernel::program::{
 
 /// Beyond this many edges, calls share one general copy of their callee.
 const MOST_EDGES: usize = 60_000;
+/// The same for the calls of a function within its own copies.
+const MOST_NESTED_COPIES: usize = 4;
 
 struct Copier<'p> {
     old: &'p Program,
@@ -22,8 +24,8 @@ struct Copier<'p> {
     globals: FxHashMap<VarId, VarId>,
     /// The copies with no argument built in.
     general: FxHashMap<FunctionId, FunctionId>,
-    /// The functions that are being copied, the innermost last.
-    open: Vec<FunctionId>,
+    /// The functions that are being copied, each with its constant arguments, the innermost last.
+    open: Vec<(FunctionId, Vec<Expr>)>,
 }
 
 /// One copy of a function while it is made.
@@ -60,7 +62,11 @@ pub(crate) fn specialise(program: &mut Program) {
 
 impl Copier<'_> {
     fn function(&mut self, id: FunctionId, mut arguments: &[Expr]) -> FunctionId {
-        let (old, is_general) = (&self.old.functions[id], self.open.contains(&id) || self.new.edges.len() > MOST_EDGES);
+        let old = &self.old.functions[id];
+        // A thread that creates another calls the same models again, with another function to start in.
+        let call = (id, arguments.iter().filter(|argument| is_built_in(old, argument)).cloned().collect());
+        let is_deep = self.open.iter().filter(|open| open.0 == id).count() >= MOST_NESTED_COPIES;
+        let is_general = is_deep || self.open.contains(&call) || self.new.edges.len() > MOST_EDGES;
         if let Some(&general) = self.general.get(&id).filter(|_| is_general) {
             return general;
         }
@@ -80,7 +86,7 @@ impl Copier<'_> {
         }
         let own = &mut self.new.functions[function];
         (own.parameters, own.results) = (parameters, results);
-        self.open.push(id);
+        self.open.push(call);
         self.edges(id, &mut copy);
         self.open.pop();
         function

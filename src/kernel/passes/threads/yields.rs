@@ -133,7 +133,7 @@ impl Yields<'_> {
         let announced =
             edit::insert(program, location, Op::Thread(ThreadOp::Access { address, size, is_write, races }));
         let (rest, racing) = edit::branch(program, announced, read(program, races));
-        program.add_edge(racing, rest, Op::Mark(Mark::Fault(Label::NoDataRace)), origin);
+        program.add_edge(racing, rest, Op::Mark(Mark::Fault(Label::NoDataRace, None)), origin);
     }
 }
 

@@ -7,11 +7,10 @@ use itertools::Itertools;
 
 use super::Analysis;
 use super::first_checks::first_checks;
-use super::liveness::Liveness;
 use super::object::Cell;
 use super::state::{State, Value, site_of};
 use crate::kernel::encode::{Point, StackId};
-use crate::kernel::facts::{Element, Footprint};
+use crate::kernel::facts::{Element, Footprint, Liveness};
 use crate::kernel::logic::count_work;
 use crate::kernel::program::{Call, EdgeId, FunctionId, LocId, Op};
 use crate::search::numbers::{Linear, Mode};
@@ -236,7 +235,11 @@ impl Analysis<'_> {
             .liveness
             .borrow_mut()
             .entry(function)
-            .or_insert_with(|| Rc::new(Liveness::of(function, self.program, self.encoding.facts)))
+            .or_insert_with(|| {
+                let liveness = Liveness::of(function, self.program, &self.encoding.facts.calls);
+                count_work(liveness.work);
+                Rc::new(liveness)
+            })
             .clone();
         let (numbers, moving) = (&state.numbers, state.objects.values().flat_map(|object| &object.moving));
         let sizes = state.objects.values().map(|object| numbers.resolve(&object.size).without_constant()).collect_vec();

@@ -8,7 +8,6 @@ mod evaluate;
 mod first_checks;
 mod flow;
 mod join;
-mod liveness;
 mod loads;
 mod object;
 mod operations;
@@ -35,7 +34,7 @@ use super::{Cpa, Reachability};
 use crate::coverage::Recorder;
 use crate::kernel::check::Case;
 use crate::kernel::encode::{self, Encoding, Point};
-use crate::kernel::facts::{Footprint, Regions};
+use crate::kernel::facts::{Footprint, Liveness, Regions};
 use crate::kernel::logic::Term;
 use crate::kernel::program::{EdgeId, FunctionId, Program, SiteId};
 use crate::search::numbers::Mode;
@@ -73,7 +72,7 @@ pub(crate) struct Intervals<'a> {
     fixed: encode::State,
     /// The regions that only the start function writes.
     is_fixed: FixedBitSet,
-    liveness: RefCell<FxHashMap<FunctionId, Rc<liveness::Liveness>>>,
+    liveness: RefCell<FxHashMap<FunctionId, Rc<Liveness>>>,
     footprints: RefCell<FxHashMap<FunctionId, Rc<Footprint>>>,
 }
 

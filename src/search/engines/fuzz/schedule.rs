@@ -34,7 +34,10 @@ impl Scheduler {
             0 => position as u128,
             // Until it lags, the first thread gets on with making the others.
             1 if earlier < lags_from => 0,
-            _ => (position + usize::from(earlier >= lags_from && threads.numbers().nth(position) == Some(laggard))) as u128,
+            _ => {
+                (position + usize::from(earlier >= lags_from && threads.numbers().nth(position) == Some(laggard)))
+                    as u128
+            }
         }
     }
 }

@@ -62,6 +62,8 @@ impl Detector {
                 | Label::NoDeadlock,
                 _,
             ) => sanitizer("-fwrapv"),
+            (Label::Contract, _) => none("a contract"),
+            (Label::UnsignedOverflow | Label::LossyConversion | Label::FloatOverflow, _) => none("defined behaviour"),
             (Label::Initialised, _) => valgrind("valgrind -q --error-exitcode=1 "),
             (Label::ValidMemtrack | Label::ValidMemcleanup, _) => valgrind(
                 "valgrind -q --error-exitcode=1 --leak-check=full --show-leak-kinds=all --errors-for-leak-kinds=all ",

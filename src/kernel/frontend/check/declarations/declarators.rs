@@ -22,6 +22,7 @@ pub(super) struct Specifiers {
     pub ty: Type,
     pub storage: Option<StorageClassSpecifier>,
     pub is_inline: bool,
+    pub is_thread_local: bool,
     /// Whether the type is `__auto_type`, and so comes from the initialiser.
     pub is_inferred: bool,
     pub attributes: Attributes,
@@ -50,11 +51,12 @@ pub(crate) struct Parameters {
 impl Checker {
     pub(super) fn specifiers(&mut self, list: &[Node<DeclarationSpecifier>], at: Extent) -> Checked<Specifiers> {
         let (mut words, mut qualifiers, mut attributes) = (Vec::new(), Vec::new(), Attributes::default());
-        let (mut storage, mut is_inline) = (None, false);
+        let (mut storage, mut is_inline, mut is_thread_local) = (None, false, false);
         for specifier in list {
             match &specifier.node {
-                // With one thread, a thread's own object is an ordinary static.
-                DeclarationSpecifier::StorageClass(class) if class.node == StorageClassSpecifier::ThreadLocal => {}
+                DeclarationSpecifier::StorageClass(class) if class.node == StorageClassSpecifier::ThreadLocal => {
+                    is_thread_local = true
+                }
                 DeclarationSpecifier::StorageClass(class) => storage = Some(class.node.clone()),
                 DeclarationSpecifier::TypeSpecifier(word) => words.push(&word.node),
                 DeclarationSpecifier::TypeQualifier(qualifier) => qualifiers.push(&qualifier.node),
@@ -70,7 +72,7 @@ impl Checker {
         );
         let ty = self.base_type(&words, at)?;
         let ty = self.qualify(ty, &qualifiers);
-        Ok(Specifiers { ty, storage, is_inline, is_inferred, attributes })
+        Ok(Specifiers { ty, storage, is_inline, is_thread_local, is_inferred, attributes })
     }
 
     pub(super) fn member_specifiers(&mut self, list: &[Node<SpecifierQualifier>], at: Extent) -> Checked<Specifiers> {
@@ -84,7 +86,7 @@ impl Checker {
         }
         let ty = self.base_type(&words, at)?;
         let ty = self.qualify(ty, &qualifiers);
-        Ok(Specifiers { ty, storage: None, is_inline: false, is_inferred: false, attributes })
+        Ok(Specifiers { ty, storage: None, is_inline: false, is_thread_local: false, is_inferred: false, attributes })
     }
 
     pub fn type_name(&mut self, name: &Node<ast::TypeName>) -> Checked<Type> {

@@ -12,9 +12,10 @@ use rustc_hash::FxHashMap;
 use crate::kernel::frontend::check::{Checked, Checker};
 use crate::kernel::frontend::layout::{BitField, Types};
 use crate::kernel::frontend::syntax::{Extent, literal};
-use crate::kernel::frontend::tree::{Duration, Expr, ExprKind, Initializer, Part};
+use crate::kernel::frontend::tree::{Duration, Expr, ExprKind, Initializer, Part, Use};
 use crate::kernel::frontend::types::{Length, RecordId, Type, TypeKind};
 use crate::kernel::frontend::{Fault, constant, limits};
+use crate::task::Rules;
 
 type Items<'a> = &'a [Node<ast::InitializerListItem>];
 
@@ -60,7 +61,7 @@ impl Checker {
         self.finish(parts, ty, true, at)
     }
 
-    fn finish(&self, parts: Parts, ty: &Type, zeroes: bool, at: Extent) -> Checked<(Initializer, Type)> {
+    fn finish(&mut self, parts: Parts, ty: &Type, zeroes: bool, at: Extent) -> Checked<(Initializer, Type)> {
         let ty = match &ty.kind {
             TypeKind::Array(element, Length::Unknown) => {
                 Type { kind: TypeKind::Array(element.clone(), Length::Fixed(parts.length)), ..ty.clone() }
@@ -72,7 +73,22 @@ impl Checker {
         } else if parts.overrides_part_of_record() {
             return Err(Fault::gap("an initialiser that overrides a part of a struct value", at));
         }
-        Ok((Initializer { parts: parts.values.into_values().collect(), zeroes }, ty))
+        let is_automatic = self.unit.function.is_some() && !self.unit.is_static && self.rules != Rules::Competition;
+        let unions = parts.active.into_iter().filter(|_| is_automatic).sorted();
+        let rests = unions.filter_map(|(union, member)| self.rest_of_union(union, member, at));
+        Ok((Initializer { parts: rests.chain(parts.values.into_values()).collect(), zeroes }, ty))
+    }
+
+    /// The bytes after the member that has a value are indeterminate. From version 15 on, gcc does not clear them.
+    fn rest_of_union(&mut self, (start, record): (u64, RecordId), member: u64, at: Extent) -> Option<Part> {
+        let union = TypeKind::Record(record).into();
+        let used = self.types().size(&self.types().layout(&union)?.fields.get(member as usize)?.ty)?;
+        let length = self.types().size(&union)?.checked_sub(used).filter(|&length| length > 0)?;
+        let byte = Type::from(self.types().integer_of_width(8, false));
+        let rest =
+            self.hidden_object("the rest of a union", TypeKind::Array(byte.into(), Length::Fixed(length)).into());
+        self.unit.uses.push(Use::ObjectAddress(rest));
+        Some(Part { offset: start + used, bits: None, value: self.object_place(rest, at) })
     }
 
     /// A string stays an array until it is known what it initialises.

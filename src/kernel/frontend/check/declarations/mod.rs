@@ -77,6 +77,7 @@ impl Checker {
                 _ if self.is_file_scope() => self.linked_object(&declared, &specifiers, initializer, at)?,
                 Some(Class::Static) => {
                     let object = self.declare_unlinked(&declared, Duration::External, at);
+                    self.tree.objects[object].is_thread_local = specifiers.is_thread_local;
                     self.define_static(object, &declared, initializer, false);
                 }
                 _ => out.push(Statement {
@@ -157,6 +158,7 @@ impl Checker {
             self.refuse(entity, format!("`{name}`, which is a register"));
         }
         let Entity::Object(id) = entity else { return Err(two_kinds(name, declared.name_at)) };
+        self.tree.objects[id].is_thread_local |= specifiers.is_thread_local;
         let mut ty = declared.ty.clone();
         if let Some(Symbol::Object(_, earlier)) =
             self.lookup(name).filter(|symbol| matches!(symbol, Symbol::Object(own, _) if *own == id))

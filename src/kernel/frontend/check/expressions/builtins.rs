@@ -1,6 +1,7 @@
 //! The built-in functions that a model in C cannot stand for: they take any type, or give a constant.
 
 mod atomics;
+mod cprover;
 
 use lang_c::ast::Expression;
 use lang_c::span::Node;
@@ -28,6 +29,8 @@ impl Checker {
         } else if let Some(name) = name.strip_prefix("__builtin_") {
             let value = self.gnu_builtin(name, arguments, at)?;
             Ok(if checked_operator(name).is_some() { value.map(expansion) } else { value })
+        } else if name.starts_with("__CPROVER_uninterpreted_") {
+            Ok(self.uninterpreted(name, arguments, at)?.map(expansion))
         } else if self.lookup(name).is_some() && !self.unit.is_model {
             // Linux has functions of its own with names like those below.
             Ok(None)
@@ -35,6 +38,9 @@ impl Checker {
             Ok(self.atomic(stem, name.starts_with("__sync_"), arguments, at)?.map(expansion))
         } else if let ("__mc_argument", Ok(operands), true) = (name, arguments.try_into(), self.unit.is_model) {
             self.argument_by_index(operands, at).map(Some)
+        } else if let ("__mc_same_object", [left, right], true) = (name, arguments, self.unit.is_model) {
+            let kind = ExprKind::Binary(BinaryOp::SameObject, self.value(left)?.into(), self.value(right)?.into());
+            Ok(Some(Expr::new(kind, Type::int(), at)))
         } else if let (Some(name), [operand], true) = (name.strip_prefix("__mc_"), arguments, self.unit.is_model) {
             self.operator_for_models(name, operand, at)
         } else {
@@ -191,6 +197,12 @@ impl Checker {
         if name.find('_') != Some(3) {
             (left, right) = (self.convert(left, &ty)?, self.convert(right, &ty)?);
         }
+        let mut steps = Vec::new();
+        let [left, right] = [left, right].map(|operand| {
+            let (saving, saved) = self.save(operand);
+            steps.push(saving);
+            Expr { at, ..saved }
+        });
         let widest = [&left.ty, &right.ty, &ty].map(|ty| ty.integer().map_or(u8::MAX, |integer| integer.bits));
         let wide: Type = match widest.into_iter().max().filter(|_| widest[2] > 1) {
             Some(..=32) => self.types().integer_of_width(64, false).into(),
@@ -201,7 +213,7 @@ impl Checker {
         let wrapped = converted(exact.clone(), &ty);
         let stored = if only_tests { last } else { self.assign(dereference(last, at)?, wrapped.clone(), at)? };
         let differs = binary_operation(BinaryOp::NotEqual, converted(wrapped, &wide), exact, at);
-        Ok(sequence(vec![computing, stored], converted(differs, &Integer::BOOL.into())))
+        Ok(sequence([steps, vec![computing, stored]].concat(), converted(differs, &Integer::BOOL.into())))
     }
 
     /// The operators of the automata that C has no spelling for.

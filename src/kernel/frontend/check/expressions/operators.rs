@@ -103,6 +103,8 @@ impl Checker {
     pub fn operation(&mut self, op: BinaryOp, left: Expr, right: Expr, at: Extent) -> Checked<Expr> {
         if self.has_lanes(&left) || self.has_lanes(&right) {
             return self.lanes_operation(op, left, right, at);
+        } else if left.ty.is_record() {
+            return self.compare_records(op, left, right, at);
         }
         let is_comparison = op.is_comparison();
         let are_integers = left.ty.integer().is_some() && right.ty.integer().is_some();
@@ -136,6 +138,9 @@ impl Checker {
         let (Some(element), Some(_)) = (pointer.ty.pointee(), index.ty.integer()) else {
             return Err(Fault::new("an index that is not an integer", at));
         };
+        // A conversion that has the whole's extent is none of the user's.
+        let converted =
+            |value: Expr, ty: &Type| if value.ty.matches(ty) { value } else { Expr { at, ..converted(value, ty) } };
         let size_t = self.types().size_t().into();
         let size = self.size_of(element, at)?;
         let scale = if let ExprKind::Const(size) = size.kind {
@@ -196,7 +201,8 @@ impl Checker {
         }
         self.require_modifiable(&target)?;
         let mut saving = None;
-        if operand.has_effects {
+        // The operand is no part of an atomic update.
+        if operand.has_effects || target.ty.is_atomic {
             let (assignment, saved) = self.save(operand);
             (saving, operand) = (Some(Box::new(assignment)), saved);
         }

@@ -29,6 +29,11 @@ impl Lowering<'_> {
         }
     }
 
+    /// The same for what is not undefined, under any rules.
+    pub fn fail_if(&mut self, label: Label, what: String, fails: Expr, at: Extent) {
+        self.when(fails, at, None, |this| this.emit(Op::Mark(Mark::Fault(label, Some(what))), at));
+    }
+
     /// Marks the value as output of the program.
     pub fn output(&mut self, value: Expr, at: Extent) {
         if self.is_strict() {

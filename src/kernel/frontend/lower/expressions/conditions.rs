@@ -185,6 +185,7 @@ impl<'t> Lowering<'t> {
         match &expr.kind {
             _ if self.frame.is_eager => true,
             Kind::Const(_) => true,
+            Kind::Convert(_) | Kind::Unary(..) if !self.options.optional_checks.is_empty() => false,
             Kind::Read(place) => place.root().is_some_and(|root| {
                 let object = &self.tree.objects[root];
                 let is_plain =

@@ -4,6 +4,7 @@ mod assignments;
 mod checks;
 mod conditions;
 mod names;
+mod optional;
 pub(super) mod order;
 pub(super) mod places;
 mod pointers;

@@ -23,15 +23,32 @@ impl<'t> Lowering<'t> {
             Kind::Convert(operand) if ty == Ty::Pointer && operand.ty.pointee().is_some() => {
                 self.converted_pointer(expr, operand)
             }
-            Kind::Convert(operand) => self.target.convert(self.scalar(operand), ty),
-            Kind::Unary(op, operand) => build::unary(ty, *op, self.scalar(operand)),
+            Kind::Convert(operand) => {
+                let value = self.scalar(operand);
+                self.check_conversion(&value, ty, expr.at);
+                self.target.convert(value, ty)
+            }
+            Kind::Unary(op, operand) => {
+                let value = self.scalar(operand);
+                self.check_unary(*op, &value, expr.at);
+                build::unary(ty, *op, value)
+            }
             Kind::Binary(op, left, right) => match (op, self.operands(*op, left, right)) {
                 (BinaryOp::Distance, (left, right)) => {
                     Expr { ty, kind: ExprKind::Binary(*op, Box::new(left), Box::new(right)) }
                 }
-                (_, (left, right)) => build::cast(ty, build::binary(*op, left, right)),
+                (_, (left, right)) => {
+                    self.check_operation(*op, &left, &right, expr.at);
+                    build::cast(ty, build::binary(*op, left, right))
+                }
             },
-            Kind::Offset { pointer, index, scale } => self.pointer_arithmetic(pointer, index, *scale, expr.at),
+            Kind::Offset { pointer, index, scale } => {
+                // What was made of the index has the extent of both operands, without any parentheses around them.
+                let is_made_up = index.at.start < pointer.at.end && pointer.at.start < index.at.end;
+                self.expanding(if is_made_up { index.at } else { expr.at }, |this| {
+                    this.pointer_arithmetic(pointer, index, *scale, expr.at)
+                })
+            }
             Kind::Not(operand) => build::cast(ty, build::not(build::is_nonzero(self.scalar(operand)))),
             Kind::Logical { decisive, left, right } if self.is_total(right) => {
                 let [left, right] = [left, right].map(|operand| build::is_nonzero(self.scalar(operand)));
@@ -55,7 +72,7 @@ impl<'t> Lowering<'t> {
             Kind::Assign { target, value } => self.assigned_value(target, value, expr.at, ty),
             Kind::Update { .. } => self.update(expr, true, Self::scalar),
             Kind::Old => self.frame.old.clone().expect("only an update mentions its old value"),
-            Kind::Expansion(inner) => self.scalar(inner),
+            Kind::Expansion(inner) => self.expanding(inner.at, |this| this.scalar(inner)),
             Kind::Sequence(parts) => {
                 let last = self.leading_effects(parts);
                 self.scalar(last)
@@ -74,6 +91,13 @@ impl<'t> Lowering<'t> {
                 unreachable!("a place or a block is no scalar value")
             }
         }
+    }
+
+    pub(super) fn expanding<T>(&mut self, at: Extent, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.frame.expansion.replace(at);
+        let result = lower(self);
+        self.frame.expansion = outer;
+        result
     }
 
     /// gcc moves a lone variable to the right of an operator that allows it.
@@ -140,12 +164,16 @@ impl<'t> Lowering<'t> {
     pub fn effects(&mut self, expr: &'t tree::Expr) {
         match &expr.kind {
             Kind::Convert(operand) if expr.ty.is_void() || operand.ty.pointee().is_some() => self.effects(operand),
-            Kind::Convert(operand) if operand.has_effects && operand.ty.integer().and(expr.ty.integer()).is_some() => {
+            Kind::Convert(operand)
+                if operand.has_effects
+                    && operand.ty.integer().and(expr.ty.integer()).is_some()
+                    && self.options.optional_checks.is_empty() =>
+            {
                 self.effects(operand)
             }
             Kind::Assign { target, value } => drop(self.assign(target, value, expr.at)),
             Kind::Update { .. } => drop(self.update(expr, false, Self::scalar)),
-            Kind::Expansion(inner) => self.effects(inner),
+            Kind::Expansion(inner) => self.expanding(inner.at, |this| this.effects(inner)),
             Kind::Sequence(parts) => parts.iter().for_each(|part| self.effects(part)),
             Kind::Call(call) if call.buffer.is_none() => self.call(call, &expr.ty, None, Role::Plain),
             Kind::Block(block) => self.block(block),

@@ -3,5 +3,6 @@
 mod command_line;
 mod comparators;
 pub(super) mod formats;
+mod frames;
 mod holders;
 pub(super) mod unspecified;

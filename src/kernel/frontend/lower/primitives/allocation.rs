@@ -2,7 +2,7 @@
 
 use crate::kernel::frontend::lower::Lowering;
 use crate::kernel::frontend::lower::calls::CallSite;
-use crate::kernel::frontend::{constant, library};
+use crate::kernel::frontend::{Dialect, constant, library};
 use crate::kernel::program::build::{self, binary, cast, literal, with};
 use crate::kernel::program::{BinaryOp, Choice, Expr, LocId, Mark, Op, Storage, Ty};
 
@@ -32,7 +32,13 @@ impl<'t> Lowering<'t> {
         }
         let target = self.temporary(Ty::BOOL);
         self.emit(Op::Havoc { target, choice: Choice::Library(name.into()) }, site.at);
-        let is_huge = with(BinaryOp::Greater, size, constant::mask(self.program.machine.pointer_bits() - 1));
+        // CBMC keeps 8 bits of a pointer for the object, and its harnesses count on that.
+        let reserved = if self.options.dialect == Dialect::Cbmc { 9 } else { 1 };
+        let bits = self.program.machine.pointer_bits() - reserved;
+        if reserved > 1 {
+            self.assume_that(format!("an allocation of 2^{bits} bytes or more fails"));
+        }
+        let is_huge = with(BinaryOp::Greater, size, constant::mask(bits));
         match build::bits_of(&is_huge) {
             Some(0) => self.variable(target),
             _ => binary(BinaryOp::Or, self.variable(target), is_huge),

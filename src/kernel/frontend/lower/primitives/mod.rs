@@ -81,7 +81,12 @@ impl<'t> Lowering<'t> {
         };
         let last = site.arguments.last().and_then(|last| last.source);
         let caller = self.program.functions[self.frame.function].name.clone();
-        let chooser = if caller.starts_with("__mc_") { "the C library".into() } else { caller.clone() };
+        let chooser = match caller.as_str() {
+            own if own.starts_with("__mc_") => "the C library".into(),
+            "__builtin_mc_unknown" => "a quantifier without bounds".into(),
+            own if own.starts_with("__builtin_mc_") => "the contract".into(),
+            _ => caller.clone(),
+        };
         match (name, &arguments[..]) {
             ("malloc", [size]) => self.allocate_on_heap(name, size.clone(), site),
             ("calloc", [count, size]) => self.allocate_array(count.clone(), size.clone(), site),
@@ -104,7 +109,9 @@ impl<'t> Lowering<'t> {
             (library::ASSEMBLY_OUTPUT, _) => self.forget_result(site, &Choice::Approximation("assembly".into())),
             _ if library::is_setjmp(name) => self.set_jump(site),
             _ if self.thread_primitive(name, &arguments, site).is_some() => {}
-            ("__mc_choose" | "__mc_choose_bit", _) => self.forget_result(site, &Choice::Library(chooser)),
+            ("__mc_choose" | "__mc_choose_bit" | "__mc_choose_wide", _) => {
+                self.forget_result(site, &Choice::Library(chooser))
+            }
             _ if name.starts_with("__mc_approximate") => self.forget_result(site, &Choice::Approximation(chooser)),
             _ if let Some(holds) = self.model_constant(name, last) => {
                 self.deliver(site, literal(Ty::BOOL, holds.into()))
@@ -152,7 +159,11 @@ impl<'t> Lowering<'t> {
             }
             (_, [condition]) if library::is_assertion(name) => {
                 self.discard_arguments(&site.arguments[1..], at);
-                let error = self.options.watched_functions.first().filter(|_| name != "assert");
+                let error = self
+                    .options
+                    .watched_functions
+                    .first()
+                    .filter(|_| name == "__VERIFIER_assert" || (name != "assert" && !self.is_strict()));
                 return self.when(build::not(condition.clone()), at, None, |this| {
                     error.into_iter().for_each(|error| this.emit(Op::Mark(Mark::Call(error.clone())), at));
                     this.emit(Op::Halt(Halt::AssertionFailed), at);
@@ -161,7 +172,10 @@ impl<'t> Lowering<'t> {
             ("__mc_require", [holds, _]) => return self.require(Label::ValidCall, text, build::not(holds.clone()), at),
             ("__mc_output", _) => return self.output_arguments(site),
             ("__mc_output_bytes", [block, size]) => return self.output_bytes(block.clone(), size.clone(), at),
-            ("__mc_assuming", _) => return self.assume_that(text),
+            ("__builtin_mc_contract", [holds, _]) => {
+                return self.fail_if(Label::Contract, text, build::not(holds.clone()), at);
+            }
+            ("__mc_assuming" | "__builtin_mc_assuming", _) => return self.assume_that(text),
             ("__mc_unsupported", _) => Op::Unsupported(text),
             ("__mc_undefined", _) => Op::Undefined(Label::UndefinedBehaviour, text),
             ("__builtin_unreachable", _) => {

@@ -30,7 +30,11 @@ impl Checker {
             true => name.starts_with("lock_"),
             false => orders.into_iter().any(|order| self.number(order) != Some(SEQUENTIALLY_CONSISTENT)),
         };
-        let (mut before, operands): (Vec<_>, Vec<_>) = values.into_iter().map(|value| self.save(value)).unzip();
+        let (mut before, operands): (Vec<_>, Vec<_>) = values
+            .into_iter()
+            .map(|value| self.save(value))
+            .map(|(saving, saved)| (saving, Expr { at, ..saved }))
+            .unzip();
         let [pointer, rest @ ..] = &operands[..] else { return Ok(None) };
         let place = |pointer: &Expr| dereference(pointer.clone(), at);
         let target = match name {

@@ -1,0 +1,125 @@
+// CBMC's primitives, as its manual describes them, and what `syntax/cprover` turns contracts into.
+
+size_t __CPROVER_OBJECT_SIZE(const void *pointer) { return __mc_object_size(pointer); }
+size_t __CPROVER_POINTER_OFFSET(const void *pointer) { return __mc_object_offset(pointer); }
+// An object is known by its start.
+char *__CPROVER_POINTER_OBJECT(const void *pointer) { return (char *)pointer - __mc_object_offset(pointer); }
+_Bool __CPROVER_same_object(const void *first, const void *second) { return __mc_same_object(first, second); }
+_Bool __CPROVER_DYNAMIC_OBJECT(const void *pointer) { return __mc_is_heap_block(__CPROVER_POINTER_OBJECT(pointer)); }
+_Bool __CPROVER_pointer_in_range(const void *least, const void *pointer, const void *greatest) {
+    if (!__mc_same_object(least, pointer) || !__mc_same_object(pointer, greatest))
+        return 0;
+    size_t offset = __mc_object_offset(pointer);
+    return __mc_object_offset(least) <= offset && offset <= __mc_object_offset(greatest);
+}
+
+// An arbitrary pointer leads to no object here, though it might to one, so only a negative answer is certain for it.
+_Bool __CPROVER_r_ok(const void *pointer, size_t count) {
+    size_t size = __mc_object_size(pointer), offset = __mc_object_offset(pointer);
+    if (size != 0)
+        return (offset <= size) & (count <= size - offset);
+    if (__mc_same_object(pointer, (void *)0))
+        return offset != 0 && __mc_choose_bit() && __mc_approximate_int();
+    return count == 0 && __mc_is_heap_block(pointer);
+}
+_Bool __CPROVER_w_ok(const void *pointer, size_t count) {
+    return __CPROVER_r_ok(pointer, count) && !__mc_is_read_only(pointer);
+}
+_Bool __CPROVER_rw_ok(const void *pointer, size_t count) { return __CPROVER_w_ok(pointer, count); }
+
+void __CPROVER_havoc_slice(void *start, size_t size) { __VERIFIER_nondet_memory(start, size); }
+void __CPROVER_havoc_object(void *pointer) {
+    __VERIFIER_nondet_memory(__CPROVER_POINTER_OBJECT(pointer), __mc_object_size(pointer));
+}
+void *__CPROVER_allocate(size_t size, _Bool is_zeroed) {
+    __VERIFIER_assume(size <= ~0UL >> 1);
+    void *block = __mc_allocate_on_heap(size);
+    if (is_zeroed)
+        __mc_fill(block, 0, size);
+    return block;
+}
+
+// These only say what to report.
+void __CPROVER_cover(_Bool condition) {}
+void __CPROVER_input(const char *name, ...) {}
+void __CPROVER_output(const char *name, ...) {}
+void __CPROVER_printf(const char *format, ...) {}
+
+// The calls of uninterpreted functions so far. Once there is no more room, a result is not known.
+unsigned long long __mc_called[64];
+unsigned long long __mc_firsts[64];
+unsigned long long __mc_seconds[64];
+unsigned long long __mc_thirds[64];
+unsigned long long __mc_results[64];
+unsigned __mc_calls;
+unsigned long long __mc_uninterpreted(unsigned function, unsigned long long first, unsigned long long second,
+                                      unsigned long long third) {
+    for (unsigned i = 0; i < __mc_calls; i++)
+        if ((__mc_called[i] == function) & (__mc_firsts[i] == first) & (__mc_seconds[i] == second) & (__mc_thirds[i] == third))
+            return __mc_results[i];
+    if (__mc_calls == 64)
+        return (unsigned long long)__mc_approximate_int() << 32 | (unsigned)__mc_approximate_int();
+    unsigned i = __mc_calls++;
+    __mc_called[i] = function, __mc_firsts[i] = first, __mc_seconds[i] = second, __mc_thirds[i] = third;
+    return __mc_results[i] = __mc_choose_wide();
+}
+unsigned long long __mc_choose_wide(void);
+
+void __builtin_mc_contract(_Bool holds, const char *fault);
+void __builtin_mc_assuming(const char *sentence);
+_Bool __builtin_mc_unknown(void) { return __mc_approximate_int(); }
+_Bool __builtin_mc_choose(void) { return __mc_choose_bit(); }
+void *__builtin_mc_either(const void *first, const void *second) { return (void *)(__mc_choose_bit() ? first : second); }
+void __builtin_mc_unreadable_contract(void) { __mc_unsupported("a contract for variable or unnamed parameters"); }
+
+// Any one of the statics that the function can reach.
+void *__mc_static;
+void __builtin_mc_note_static(const void *object) { __mc_static = __builtin_mc_either(__mc_static, object); }
+void *__builtin_mc_some_static(void) {
+    __mc_assuming("what a function with a contract reads is initialised, and it leaves the library's state as it is");
+    void *object = __mc_static;
+    __mc_static = 0;
+    return object;
+}
+
+// Any one byte that exists before the call. `lower/finish/frames.rs` checks writes and frees against the latter two.
+char *__mc_some_byte;
+char *__mc_unassignable;
+char *__mc_unfreeable;
+void __builtin_mc_make_arbitrary(const void *object, size_t size) {
+    __VERIFIER_nondet_memory((void *)object, size);
+    size_t offset = __mc_choose();
+    if (offset < size && __mc_choose_bit())
+        __mc_some_byte = (char *)object + offset;
+}
+void *__builtin_mc_new(size_t size) {
+    void *block = __CPROVER_allocate(size, 0);
+    __builtin_mc_make_arbitrary(block, size);
+    return block;
+}
+_Bool __builtin_mc_is_block(const void *pointer, size_t size) {
+    return __mc_is_heap_block(pointer) && __mc_object_size(pointer) >= size;
+}
+void __builtin_mc_watch(void) { __mc_unassignable = __mc_unfreeable = __mc_some_byte; }
+void __builtin_mc_stop_watching(void) { __mc_unassignable = __mc_unfreeable = 0; }
+void __builtin_mc_may_assign(const void *start, size_t size) {
+    if (__mc_same_object(start, __mc_unassignable) && __mc_object_offset(__mc_unassignable) - __mc_object_offset(start) < size)
+        __mc_unassignable = 0;
+}
+void __builtin_mc_may_free(const void *block, size_t is_listed) {
+    if (__mc_same_object(block, __mc_unfreeable))
+        __mc_unfreeable = 0;
+}
+
+void __builtin_mc_stand_in(void) {
+    if (__mc_links("__errno_location") && __mc_choose_bit())
+        __mc_errno = __mc_choose();
+}
+void __builtin_mc_assign(void *start, size_t size) {
+    if (size != 0)
+        __VERIFIER_nondet_memory(start, size);
+}
+void __builtin_mc_free(void *block, size_t is_listed) {
+    if (__mc_choose_bit())
+        free(block);
+}
