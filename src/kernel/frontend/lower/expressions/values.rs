@@ -42,13 +42,7 @@ impl<'t> Lowering<'t> {
                     build::cast(ty, build::binary(*op, left, right))
                 }
             },
-            Kind::Offset { pointer, index, scale } => {
-                // What was made of the index has the extent of both operands, without any parentheses around them.
-                let is_made_up = index.at.start < pointer.at.end && pointer.at.start < index.at.end;
-                self.expanding(if is_made_up { index.at } else { expr.at }, |this| {
-                    this.pointer_arithmetic(pointer, index, *scale, expr.at)
-                })
-            }
+            Kind::Offset { pointer, index, scale } => self.pointer_arithmetic(pointer, index, *scale, expr.at),
             Kind::Not(operand) => build::cast(ty, build::not(build::is_nonzero(self.scalar(operand)))),
             Kind::Logical { decisive, left, right } if self.is_total(right) => {
                 let [left, right] = [left, right].map(|operand| build::is_nonzero(self.scalar(operand)));
@@ -93,7 +87,7 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    pub(super) fn expanding<T>(&mut self, at: Extent, lower: impl FnOnce(&mut Self) -> T) -> T {
+    fn expanding<T>(&mut self, at: Extent, lower: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.frame.expansion.replace(at);
         let result = lower(self);
         self.frame.expansion = outer;
@@ -129,14 +123,20 @@ impl<'t> Lowering<'t> {
         if let Some(mut group) = self.begin_operands(&[left, right], true, left.at) {
             let first = lower(self, left);
             let first = self.end_scalar(&mut group, 0, first);
-            let second = self.scalar(right);
+            let second = self.right_operand(left, right);
             return (first, self.end_scalar(&mut group, 1, second));
         }
         let mut first = lower(self, left);
         if self.may_write(right) {
             first = self.pinned(first, left.at);
         }
-        (first, self.scalar(right))
+        (first, self.right_operand(left, right))
+    }
+
+    /// What the type checker has made of an index has the extent of both operands.
+    fn right_operand(&mut self, left: &tree::Expr, right: &'t tree::Expr) -> Expr {
+        let is_made_up = right.at.start < left.at.end && left.at.start < right.at.end;
+        if is_made_up { self.expanding(right.at, |this| this.scalar(right)) } else { self.scalar(right) }
     }
 
     /// Whether evaluating it may change a global or memory.
