@@ -7,6 +7,8 @@
 // mc --entry unmodelled => UNKNOWN (unsupported: a call of the library function `__CPROVER_array_equal`
 // mc --entry structs -DSTRUCTS --dialect cbmc => TRUE
 // mc --entry uninitialised --dialect cbmc => TRUE
+// mc --entry reads_flag --dialect cbmc => TRUE
+// mc --entry reads_flag => FALSE(assertion)
 // mc --entry uninitialised => FALSE(initialised)
 #include <assert.h>
 #include <stdlib.h>
@@ -66,3 +68,7 @@ void uninitialised(void) {
     unsigned x;
     assert(x % 2 < 2);
 }
+
+volatile int flag;
+void on_interrupt(void) { flag = 1; }
+void reads_flag(void) { assert(!flag); }

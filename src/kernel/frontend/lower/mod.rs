@@ -27,7 +27,7 @@ use self::objects::source_types::SourceTypes;
 use super::check::Linked;
 use super::syntax::{Extent, SourceMap};
 use super::tree::{self, Body, ObjectId, RoutineId, Tree, Use};
-use super::{FrontendOptions, LoadError, Truth, library, waivers};
+use super::{Dialect, FrontendOptions, LoadError, Truth, library, waivers};
 use crate::kernel::program::build::{self, Target};
 use crate::kernel::program::{
     DeclarationId, EdgeId, Expr, FunctionId, LocId, Op, Origin, Program, Role, SiteId, Span, Ty, VarId,
@@ -106,7 +106,8 @@ pub(super) fn lower(
     };
     // Which functions are never called, and which formats reach a call, is known only once all is lowered.
     let mut lowering = lower_with(Volatiles::default(), LiteralFormats::default())?;
-    let (volatiles, formats) = (lowering.volatiles_written_elsewhere(), lowering.find_literal_formats());
+    let volatiles = lowering.volatiles_written_elsewhere().filter(|_| options.dialect != Dialect::Cbmc);
+    let formats = lowering.find_literal_formats();
     if volatiles.is_some() || !formats.is_empty() {
         lowering = lower_with(volatiles.unwrap_or_default(), formats)?;
     }
