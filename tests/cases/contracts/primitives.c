@@ -4,6 +4,13 @@
 // mc --entry havoc => FALSE(assertion)
 // mc --entry predicates => TRUE
 // mc --entry any_pointer => UNKNOWN
+// mc --entry of_any -DCLAIM=__CPROVER_same_object(p,q) => UNKNOWN
+// mc --entry of_any -DCLAIM=!__CPROVER_same_object(p,&x) => UNKNOWN
+// mc --entry of_any -DCLAIM=!__CPROVER_OBJECT_SIZE(p) => UNKNOWN
+// mc --entry of_any -DCLAIM=__CPROVER_POINTER_OFFSET(p) => UNKNOWN
+// mc --entry of_any -DCLAIM=!__CPROVER_POINTER_OBJECT(p) => UNKNOWN
+// mc --entry of_any -DCLAIM=!__CPROVER_DYNAMIC_OBJECT(p) => UNKNOWN
+// mc --entry of_any -DCLAIM=!__CPROVER_pointer_in_range(&x,p,&x) => UNKNOWN
 // mc --entry unmodelled => UNKNOWN (unsupported: a call of the library function `__CPROVER_array_equal`
 // mc --entry structs -DSTRUCTS --dialect cbmc => TRUE
 // mc --entry uninitialised --dialect cbmc => TRUE
@@ -52,6 +59,13 @@ void any_pointer(void) {
     if (__CPROVER_r_ok(p, sizeof x))
         assert(!"reached");
 }
+
+#ifdef CLAIM
+void of_any(void) {
+    int x, *p = nondet_pointer(), *q = nondet_pointer();
+    assert(!p || !q || CLAIM);
+}
+#endif
 
 void unmodelled(void) { __CPROVER_array_equal("a", "b"); }
 

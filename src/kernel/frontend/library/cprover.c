@@ -1,19 +1,28 @@
 // CBMC's primitives, as its manual describes them, and what `syntax/cprover` turns contracts into.
 
-size_t __CPROVER_OBJECT_SIZE(const void *pointer) { return __mc_object_size(pointer); }
-size_t __CPROVER_POINTER_OFFSET(const void *pointer) { return __mc_object_offset(pointer); }
+// An arbitrary pointer has no object here, though it might have any, so nothing can be said of its object.
+const void *__mc_with_known_object(const void *pointer) {
+    if (__mc_same_object(pointer, (void *)0) && __mc_object_offset(pointer) != 0)
+        __mc_unsupported("a question about the object of an arbitrary pointer");
+    return pointer;
+}
+
+size_t __CPROVER_OBJECT_SIZE(const void *pointer) { return __mc_object_size(__mc_with_known_object(pointer)); }
+size_t __CPROVER_POINTER_OFFSET(const void *pointer) { return __mc_object_offset(__mc_with_known_object(pointer)); }
 // An object is known by its start.
-char *__CPROVER_POINTER_OBJECT(const void *pointer) { return (char *)pointer - __mc_object_offset(pointer); }
-_Bool __CPROVER_same_object(const void *first, const void *second) { return __mc_same_object(first, second); }
+char *__CPROVER_POINTER_OBJECT(const void *pointer) { return (char *)pointer - __CPROVER_POINTER_OFFSET(pointer); }
+_Bool __CPROVER_same_object(const void *first, const void *second) {
+    return __mc_same_object(__mc_with_known_object(first), __mc_with_known_object(second));
+}
 _Bool __CPROVER_DYNAMIC_OBJECT(const void *pointer) { return __mc_is_heap_block(__CPROVER_POINTER_OBJECT(pointer)); }
 _Bool __CPROVER_pointer_in_range(const void *least, const void *pointer, const void *greatest) {
-    if (!__mc_same_object(least, pointer) || !__mc_same_object(pointer, greatest))
+    if (!__CPROVER_same_object(least, pointer) || !__CPROVER_same_object(pointer, greatest))
         return 0;
     size_t offset = __mc_object_offset(pointer);
     return __mc_object_offset(least) <= offset && offset <= __mc_object_offset(greatest);
 }
 
-// An arbitrary pointer leads to no object here, though it might to one, so only a negative answer is certain for it.
+// For an arbitrary pointer, a run may rest on a negative answer, and a proof covers both.
 _Bool __CPROVER_r_ok(const void *pointer, size_t count) {
     size_t size = __mc_object_size(pointer), offset = __mc_object_offset(pointer);
     if (size != 0)
