@@ -101,6 +101,13 @@ pub(crate) const MOST_STATES_OF_THREADS: usize = 8_000_000;
 pub(crate) const LARGEST_FRONTIER: usize = 1 << 29;
 /// The most threads from one spawn that an interleaving is tried with.
 pub(crate) const MOST_INSTANCES_OF_THREADS: usize = 5;
+/// The shared cells for which relies are guessed, and those of which pairs are related. More gives larger formulas.
+pub(crate) const MOST_RELY_CELLS: usize = 32;
+pub(crate) const MOST_PAIRED_CELLS: usize = 8;
+/// The steps of the random runs that relies must survive. More leaves fewer for the solver to refute.
+pub(crate) const RELY_SAMPLING_STEPS: u64 = 200_000;
+/// For a short run that breaks a rely. More leaves fewer false relies to the proof, and delays it.
+pub(crate) const RELY_REFUTATION_EFFORT: u64 = 150 * MILLISECOND;
 
 // Abstract interpretation. Unless it says otherwise, each larger limit is more precise and slower.
 

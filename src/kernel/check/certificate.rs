@@ -62,7 +62,7 @@ impl Certificate {
             Self::Runs { .. } => "a finished run on each input".into(),
             Self::Ranked { .. } => "ranking functions".into(),
             Self::Schedules => "a visit to every state of the threads".into(),
-            Self::Reduced { reduction: Reduction::Isolated, proof } => {
+            Self::Reduced { reduction: Reduction::Isolated { .. }, proof } => {
                 format!("{}, for each thread alone", proof.method())
             }
             Self::Reduced { proof, .. } => format!("{}, over all interleavings", proof.method()),

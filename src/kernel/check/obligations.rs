@@ -37,7 +37,8 @@ pub(crate) fn obligations(
             return discharge("no state fails", Term::boolean(schedules::explore(program, &mut (), meter)?.is_some()));
         }
         Certificate::Reduced { reduction, proof } if program.has_threads => {
-            return obligations(&reduction.apply(program, &|effort| meter.charge(effort))?.0, proof, meter, discharge);
+            let reduced = reduction.apply(program, &|effort| meter.charge(effort))?;
+            return obligations(&reduced.program, proof, meter, discharge);
         }
         Certificate::Ranked { groups, safety } => {
             return of_ranks(program, groups, safety.as_deref(), meter, discharge);

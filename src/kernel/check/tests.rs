@@ -5,7 +5,7 @@ use crate::kernel::encode::tests::{program, program_for, with_encoding};
 use crate::kernel::encode::{Encoding, Point, PortablePoint, Runs, View, object, old};
 use crate::kernel::logic::{Meter, PortableTerm, Symbol, Term, subterms};
 use crate::kernel::passes::termination::{Component, Measure, Quantity, Rank};
-use crate::kernel::passes::threads::Reduction;
+use crate::kernel::passes::threads::{Comparison, Operand, Reduction, Rely, shared_cells};
 use crate::kernel::program::{FunctionId, Program};
 use crate::kernel::system::{Procedures, System};
 use crate::task::{Cancel, Stop};
@@ -431,7 +431,31 @@ fn a_proof_for_threads_must_cover_their_interleavings() {
         assert!(accepts(&atomic, certificate.clone()));
         assert!(!accepts(&program(&source("x = 1; x = 0;")), certificate));
     }
-    for certificate in [reduced(Reduction::Interleaved { instances: 0 }), reduced(Reduction::Isolated), bound.clone()] {
+    for certificate in [
+        reduced(Reduction::Interleaved { instances: 0 }),
+        reduced(Reduction::Isolated { relies: Vec::new() }),
+        bound.clone(),
+    ] {
         assert!(!accepts(&atomic, certificate));
     }
+}
+
+#[test]
+fn a_rely_must_be_guaranteed_by_every_step() {
+    let accepts_rely = |step: &str, rely: &dyn Fn(_) -> Rely| {
+        let program = program(&format!(
+            "int pthread_create(unsigned long *, void *, void *(*)(void *), void *), x;
+            void *step(void *unused) {{ {step} return 0; }}
+            int main(void) {{ unsigned long t; pthread_create(&t, 0, step, 0); if (x < 0) reach_error(); }}"
+        ));
+        let cell =
+            shared_cells(&program).into_iter().find(|cell| program.sites[cell.site as usize].name == "x").unwrap();
+        let proof = Box::new(Certificate::Bound { bound: 64, pruned: Vec::new() });
+        accepts(&program, Certificate::Reduced { reduction: Reduction::Isolated { relies: vec![rely(cell)] }, proof })
+    };
+    let natural = |cell| Rely::Stable(vec![vec![Comparison::AtLeast(cell, Operand::Number(0))]]);
+    assert!(accepts_rely("x = 1; x = 0;", &natural));
+    assert!(!accepts_rely("x = -1; x = 0;", &natural));
+    assert!(!accepts_rely("x = 1; x = 0;", &Rely::Rising));
+    assert!(!accepts_rely("x = 1;", &|cell| Rely::Guarded { cell, lock: cell }));
 }

@@ -198,7 +198,7 @@ impl<O: Observer> Run<'_, '_, O> {
         self.schedule()
     }
 
-    /// Runs the thread that the oracle chooses or, if that has to wait, the next one that need not.
+    /// Runs the thread that the oracle chooses or, if that has to wait, another that need not.
     pub(super) fn schedule(&mut self) -> Flow<LocId> {
         self.state.threads.is_due = true;
         let count = self.state.threads.count();
@@ -212,7 +212,7 @@ impl<O: Observer> Run<'_, '_, O> {
         let mut tried = 0;
         while tried < count && self.must_wait(location)? {
             self.cancel.check().map_err(Ending::Cancelled)?;
-            (location, tried) = (self.switch(0), tried + 1);
+            (location, tried) = (self.pass_over(), tried + 1);
         }
         let (current, threads) = (self.state.threads.current(), &mut self.state.threads);
         threads.is_deadlocked = tried == count;
@@ -224,6 +224,14 @@ impl<O: Observer> Run<'_, '_, O> {
     fn switch(&mut self, position: usize) -> LocId {
         self.state.park();
         self.state.unpark(position)
+    }
+
+    /// Runs the thread that ran last, which is the likeliest to hold what this one waits for, and puts this one first.
+    fn pass_over(&mut self) -> LocId {
+        self.state.park();
+        let others = &mut self.state.threads.others;
+        others.rotate_right(2 % others.len());
+        self.state.unpark(0)
     }
 
     fn must_wait(&mut self, location: LocId) -> Flow<bool> {

@@ -7,7 +7,7 @@ use super::arrays::ArrayProperties;
 use super::candidates::Vocabulary;
 use super::houdini::{Case, Houdini};
 use super::samples::Samples;
-use super::{Hints, polynomials};
+use super::{Hints, conditions_at, polynomials};
 use crate::kernel::logic::{Contents, Term};
 use crate::kernel::program::scalar::sign_extend;
 use crate::kernel::system::{Conjuncts, NodeId, NodeMap};
@@ -31,10 +31,12 @@ pub(crate) fn guess_invariants(program: &PathProgram, hints: &Hints, effort: u64
         Guesser { program, samples: Samples::new(program), numbers: none.clone(), candidates: none.clone() };
     guesser.samples.gather(12, effort / 20)?;
     let (mut houdini, always) = (Houdini::new(program, none, 2 * effort), Term::boolean(true));
-    // A walk along a string needs no bounds, and the samples are too short to refute those on its length.
-    if vocabulary.walks_strings {
+    // A walk along a string needs no bounds, and the samples are too short to refute those on its length. Given
+    // conditions often need none either.
+    if vocabulary.walks_strings || !hints.conditions.is_empty() {
         houdini.settle(|node| {
-            guesser.candidates[node] = vocabulary.plain_candidates(program, node, &places[node], &paths[node]);
+            let own = vocabulary.plain_candidates(program, node, &places[node], &paths[node]);
+            guesser.candidates[node] = [conditions_at(program.system, node, hints.conditions), own].concat();
             Ok(vec![guesser.linear_case(node, always)])
         })?;
         if houdini.excludes_sinks()? {

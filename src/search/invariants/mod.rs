@@ -8,6 +8,7 @@ mod hints;
 mod horn;
 mod houdini;
 mod polynomials;
+pub(crate) mod relies;
 mod samples;
 mod spacer;
 mod trim;

@@ -105,9 +105,9 @@ impl Engine {
         problem: &Problem,
         meter: &Meter,
         turns: &Turns,
-        is_exact: bool,
+        needs_runs: bool,
     ) -> Result<Result<Verdict, Stop>, Stop> {
-        let conclusion = match is_exact {
+        let conclusion = match needs_runs {
             true => self.run(problem, meter, turns),
             false => self
                 .search(problem, &Encoding::new(problem.program, problem.facts, meter, Runs::All), turns)

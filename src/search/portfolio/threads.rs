@@ -4,6 +4,7 @@ use std::collections::hash_map::Entry;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::lane::{Calls, Conclusion, Engine, Problem};
@@ -14,10 +15,11 @@ use crate::kernel::check::{Certificate, CheckedCounterexample, CheckedProof, Cou
 use crate::kernel::exec::{Input, Observer, Oracle, Request, State, Threads, Value};
 use crate::kernel::facts::Facts;
 use crate::kernel::logic::Meter;
-use crate::kernel::passes::threads::{Correspondence, Reduction};
-use crate::kernel::program::{EdgeId, Program};
-use crate::task::Stop;
-use crate::tuning::{MILLISECOND, MOST_INSTANCES_OF_THREADS};
+use crate::kernel::passes::threads::{Correspondence, Reduced, Reduction, checks};
+use crate::kernel::program::{EdgeId, Expr, Program};
+use crate::search::invariants::relies;
+use crate::task::{Label, Stop};
+use crate::tuning::{MILLISECOND, MOST_INSTANCES_OF_THREADS, RELY_REFUTATION_EFFORT};
 
 /// What an engine is given of a program with threads.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,25 +27,21 @@ pub(super) enum Subject {
     Whole,
     Interleaved,
     Isolated,
+    /// Each thread alone, with guessed relies.
+    Relying,
 }
 
 /// The reductions that the lanes share. One is `None` while the first lane that needs it makes it.
 #[derive(Default)]
 pub(super) struct Reductions(Mutex<FxHashMap<Reduction, Option<Made>>>);
 
-type Made = Result<Arc<Reduced>, Stop>;
-
-struct Reduced {
-    program: Program,
-    facts: Facts,
-    correspondence: Option<Correspondence>,
-}
+type Made = Result<Arc<(Reduced, Facts)>, Stop>;
 
 impl Reductions {
-    fn get(&self, reduction: Reduction, program: &Program, meter: &Meter) -> Made {
+    fn get(&self, reduction: &Reduction, program: &Program, meter: &Meter) -> Made {
         let all = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         loop {
-            match all().entry(reduction) {
+            match all().entry(reduction.clone()) {
                 Entry::Occupied(known) => {
                     if let Some(made) = known.get() {
                         return made.clone();
@@ -57,18 +55,21 @@ impl Reductions {
             // A lane that waits gives way only by spending effort.
             meter.charge(MILLISECOND)?;
         }
-        let made = catching(|| {
-            let (program, correspondence) = reduction.apply(program, &|effort| meter.charge(effort))?;
-            meter.charge(program.edges.len() as u64)?;
-            Ok(Arc::new(Reduced { facts: Facts::of(&program), program, correspondence }))
-        });
-        all().insert(reduction, Some(made.clone()));
+        let made = catching(|| reduce(reduction, program, meter));
+        all().insert(reduction.clone(), Some(made.clone()));
         made
     }
 }
 
+fn reduce(reduction: &Reduction, program: &Program, meter: &Meter) -> Made {
+    let reduced = reduction.apply(program, &|effort| meter.charge(effort))?;
+    meter.charge(reduced.program.edges.len() as u64)?;
+    let facts = Facts::of(&reduced.program);
+    Ok(Arc::new((reduced, facts)))
+}
+
 pub(super) fn choose(algorithm: Algorithm) -> Vec<(Engine, Subject, Pace)> {
-    use Subject::{Interleaved, Isolated, Whole};
+    use Subject::{Interleaved, Isolated, Relying, Whole};
     let lane = |engine, subject, delay, share| (engine, subject, Pace { delay: delay * MILLISECOND, share });
     let engine = match algorithm {
         Algorithm::Predicate => Engine::Predicate(Calls::Inlined),
@@ -89,10 +90,11 @@ pub(super) fn choose(algorithm: Algorithm) -> Vec<(Engine, Subject, Pace)> {
                 lane(Engine::Intervals, Interleaved, 6, 4),
                 lane(Engine::KInduction, Interleaved, 8, 4),
                 lane(Engine::Impact(Calls::Inlined), Interleaved, 10, 3),
+                lane(Engine::KInduction, Relying, 12, 6),
             ];
         }
     };
-    vec![lane(engine, Isolated, 0, 1), lane(engine, Interleaved, 0, 3)]
+    vec![lane(engine, Isolated, 0, 1), lane(engine, Interleaved, 0, 3), lane(engine, Relying, 12, 1)]
 }
 
 /// Runs the engine on a reduction, and has the kernel check what that shows of the program itself.
@@ -107,25 +109,19 @@ pub(super) fn search_reduced(
         Subject::Interleaved => {
             (1..=MOST_INSTANCES_OF_THREADS).map(|instances| Reduction::Interleaved { instances }).collect()
         }
-        _ => vec![Reduction::Isolated],
+        Subject::Relying => return search_relying(engine, whole, meter, turns),
+        _ => vec![Reduction::Isolated { relies: Vec::new() }],
     };
     let (mut size, mut obstacle) = (0, Stop::Exhausted);
     for reduction in reductions {
-        let reduced = whole.reductions.get(reduction, whole.program, meter)?;
-        let Reduced { program, facts, correspondence } = &*reduced;
+        let made = whole.reductions.get(&reduction, whole.program, meter)?;
+        let Reduced { program, correspondence, .. } = &made.0;
         // More threads from each spawn change nothing if no spawn is repeated.
         if std::mem::replace(&mut size, program.edges.len()) == size {
             break;
         }
-        let options = Options { algorithm: whole.options.algorithm, ..Options::default() };
-        let (recorder, (shared, reductions)) = (&Recorder::new(program), Default::default());
-        let problem =
-            Problem { program, facts, options: &options, recorder, shared, reductions, running: AtomicUsize::new(1) };
-        let verdict = match engine.run_reduced(&problem, meter, turns, correspondence.is_some())? {
-            Ok(Verdict::True(proof)) => {
-                let certificate = Certificate::Reduced { reduction, proof: Box::new(proof.certificate().clone()) };
-                Verdict::True(CheckedProof::new(whole.program, certificate, meter)?)
-            }
+        let verdict = match run_on(&made, engine, whole, meter, turns)? {
+            Ok(Verdict::True(proof)) => lifted(reduction, &proof, whole.program, meter)?,
             Ok(Verdict::False(run)) if let Some(correspondence) = correspondence => {
                 Verdict::False(with_threads(whole.program, (program, correspondence), &run, meter)?)
             }
@@ -139,6 +135,81 @@ pub(super) fn search_reduced(
         return Ok(Conclusion::Decision(Decision::new(verdict, engine.name())));
     }
     Err(obstacle)
+}
+
+/// Drops the relies that some run breaks, as Houdini does, until the rest give a proof or cannot.
+fn search_relying(engine: Engine, whole: &Problem, meter: &Meter, turns: &Turns) -> Result<Conclusion, Stop> {
+    // No rely says that a thread which waits will be woken.
+    if checks(whole.program, Label::NoDeadlock) {
+        return Err(Stop::Exhausted);
+    }
+    let small = relies::small_scope(whole.program);
+    let mut relies = relies::guess(&small, meter)?;
+    while !relies.is_empty() {
+        let reduction = Reduction::Isolated { relies: relies.clone() };
+        let mut made = reduce(&reduction, &small, meter)?;
+        let run = match meter.within(RELY_REFUTATION_EFFORT, || run_on(&made, Engine::Bmc, whole, meter, turns))? {
+            Some(Ok(Verdict::False(run))) => run,
+            _ => {
+                made = reduce(&reduction, whole.program, meter)?;
+                match run_on(&made, engine, whole, meter, turns)?.map_err(|_| Stop::Exhausted)? {
+                    Verdict::False(run) => run,
+                    Verdict::True(proof) => {
+                        let verdict = lifted(reduction, &proof, whole.program, meter)?;
+                        whole.recorder.note_verdict();
+                        return Ok(Conclusion::Decision(Decision::new(verdict, engine.name())));
+                    }
+                }
+            }
+        };
+        let mut broken = Broken { violation: run.edge(), guarantees: &made.0.guarantees, found: Vec::new() };
+        run.replay(&made.0.program, &mut broken, meter.cancel);
+        tracing::debug!(relies = relies.len(), broken = broken.found.len(), effort = meter.spent());
+        if broken.found.is_empty() {
+            break;
+        }
+        broken.found.iter().rev().for_each(|&index| _ = relies.remove(index));
+    }
+    Err(Stop::Exhausted)
+}
+
+/// The inner error is what stands in the engine's way.
+fn run_on(
+    (reduced, facts): &(Reduced, Facts),
+    engine: Engine,
+    whole: &Problem,
+    meter: &Meter,
+    turns: &Turns,
+) -> Result<Result<Verdict, Stop>, Stop> {
+    let program = &reduced.program;
+    let heads = program.locations.indices().filter(|&head| facts.order.latch(head).is_some());
+    let candidates = heads.flat_map(|head| reduced.hints.iter().map(move |hint| (head, hint.clone()))).collect();
+    let options = Options { algorithm: whole.options.algorithm, candidates, ..Options::default() };
+    let (recorder, (shared, reductions)) = (&Recorder::new(program), Default::default());
+    let problem =
+        Problem { program, facts, options: &options, recorder, shared, reductions, running: AtomicUsize::new(1) };
+    engine.run_reduced(&problem, meter, turns, reduced.correspondence.is_some() || !reduced.guarantees.is_empty())
+}
+
+fn lifted(reduction: Reduction, proof: &CheckedProof, program: &Program, meter: &Meter) -> Result<Verdict, Stop> {
+    let certificate = Certificate::Reduced { reduction, proof: Box::new(proof.certificate().clone()) };
+    Ok(Verdict::True(CheckedProof::new(program, certificate, meter)?))
+}
+
+/// Finds the positions of the guarantees that are false at the end of a run.
+struct Broken<'a> {
+    violation: EdgeId,
+    guarantees: &'a [Expr],
+    found: Vec<usize>,
+}
+
+impl Observer for Broken<'_> {
+    fn edge(&mut self, edge: EdgeId, _: Option<Value>, state: &State) {
+        if edge == self.violation {
+            let is_false = |own| state.peek(own).is_some_and(|value| value.bits == 0);
+            self.found = self.guarantees.iter().positions(is_false).collect();
+        }
+    }
 }
 
 /// The run of the program that a run of its interleaving stands for.

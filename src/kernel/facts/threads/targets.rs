@@ -50,6 +50,15 @@ impl Bytes {
         [ahead, ahead - stride].into_iter().any(|distance| -i128::from(others) < distance && distance < own.into())
     }
 
+    /// Each offset that they may have in an object of this size, with their own size. None if that is not known.
+    pub fn within(self, whole: u64) -> impl Iterator<Item = (u64, u64)> {
+        let Congruence { stride, residue } = self.start;
+        let offsets = std::iter::successors(Some(residue), move |offset| (stride > 0).then_some(offset + stride));
+        offsets.map_while(move |offset| {
+            u64::try_from(offset).ok().zip(self.size).filter(|&(offset, size)| offset.saturating_add(size) <= whole)
+        })
+    }
+
     /// The offset and the size, if both are known.
     pub fn exact(self) -> Option<(u64, u64)> {
         u64::try_from(self.start.residue).ok().filter(|_| self.start.stride == 0).zip(self.size)

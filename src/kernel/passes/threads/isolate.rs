@@ -1,24 +1,31 @@
-//! Each thread alone, whatever their number: thread-modular reasoning (Flanagan and Qadeer, 2003) in which other threads
-//! may leave any value in what they write.
+//! Each thread alone, whatever their number: thread-modular reasoning (Flanagan and Qadeer, 2003).
 //!
 //! At a spawn, the run goes on as either thread, and never as the other. Where it would yield, each cell of a static that
-//! another thread may write becomes arbitrary, unless a lock keeps that thread out. Other memory that such a thread may
-//! write is arbitrary at each load. A pointer cannot be made arbitrary, so reading one from there is not supported.
+//! another thread may write becomes arbitrary, as far as the relies allow, unless a lock keeps that thread out. Other
+//! memory that such a thread may write is arbitrary at each load. A pointer cannot be made arbitrary, so reading one
+//! from there is not supported.
+//!
+//! A thread that would wait ends the run, unless deadlocks are checked. As in `interleave`, it could have yielded longer.
 
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::Reduced;
+use super::rely::{Cell, Monitor, Rely};
 use crate::kernel::facts::threads::{Bytes, Sharing, Touch};
 use crate::kernel::passes::edit;
-use crate::kernel::program::build::{self, Target, read};
+use crate::kernel::program::build::{self, read};
 use crate::kernel::program::{
-    Choice, EdgeId, Expr, ExprKind, Halt, LocId, Op, Program, SiteId, Storage, ThreadOp, Ty, UnaryOp, VarId,
+    BinaryOp, Choice, EdgeId, Event, Expr, ExprKind, Halt, LocId, Op, Program, SiteId, Storage, ThreadOp, Ty, UnaryOp,
+    VarId,
 };
 use crate::task::Label;
 
 const WHAT: &str = "what other threads write";
+/// The elements of an array that are followed one by one.
+const MOST_CELLS: usize = 12;
 
 struct Isolation<'p> {
     program: &'p Program,
@@ -29,43 +36,84 @@ struct Isolation<'p> {
     ghosts: FxHashSet<VarId>,
 }
 
-pub(super) fn isolate(program: &Program) -> Program {
-    let (isolation, relevant) = (Isolation::new(program), may_lead_to_errors(program));
-    let (mut alone, checks_deadlock) = (program.clone(), super::checks(program, Label::NoDeadlock));
+/// `None` if a rely is about a cell that is not among [`shared_cells`].
+pub(super) fn isolate(program: &Program, relies: &[Rely]) -> Option<Reduced> {
+    let (isolation, mut alone) = (Isolation::new(program), program.clone());
+    let (cells, checks_deadlock) = (isolation.shared_cells(), super::checks(program, Label::NoDeadlock));
+    if !relies.iter().flat_map(Rely::cells).all(|cell| cells.contains(&cell)) {
+        return None;
+    }
+    let relevant = relies.is_empty().then(|| may_lead_to_errors(program));
+    let monitor = (!relies.is_empty()).then(|| Monitor::new(&mut alone, relies));
+    let monitor = monitor.as_ref();
     for location in program.locations.indices() {
         let Some((edge, own)) = program.outgoing(location).next() else { continue };
-        if !relevant.contains(&location) {
+        if relevant.as_ref().is_some_and(|relevant| !relevant.contains(&location)) {
             end(&mut alone, edge, Op::Halt(Halt::Exit));
             continue;
         }
-        let arbitrary = |target| Op::Havoc { target, choice: Choice::Approximation(WHAT.into()) };
         match &own.op {
-            Op::Thread(ThreadOp::Await { is_stuck: target, .. }) if !checks_deadlock => {
-                alone.edges[edge].op = Op::Assign { target: *target, value: build::literal(Ty::BOOL, 0) };
-            }
-            Op::Thread(_) => alone.edges[edge].op = own.op.targets().first().copied().map_or(Op::Skip, arbitrary),
-            _ if isolation.blur_reads(&mut alone, edge).is_none() => {
-                end(&mut alone, edge, Op::Unsupported(WHAT.into()))
-            }
-            Op::Call(call) if call.is_spawn => {
-                let function = program.locations[location].function;
-                let (is_child, stop) = (alone.add_temporary(Ty::BOOL, Some(function)), alone.add_location(function));
-                let (from, Op::Call(call)) =
-                    (alone.edges[edge].from, std::mem::replace(&mut alone.edges[edge].op, Op::Skip))
-                else {
+            Op::Thread(ThreadOp::Await { event, is_stuck: target }) if !checks_deadlock => {
+                edit::append(&mut alone, edge, [Op::Assign { target: *target, value: build::literal(Ty::BOOL, 0) }]);
+                let Event::Holds(condition) = event else {
+                    alone.edges[edge].op = Op::Skip;
                     continue;
                 };
-                let (chosen, condition) = (edit::insert(&mut alone, from, arbitrary(is_child)), read(&alone, is_child));
-                let (_, child) = edit::branch(&mut alone, chosen, condition);
-                alone.add_edge(child, stop, Op::call(call.callee, call.arguments, Vec::new()), None);
+                if isolation
+                    .blur_reads(&mut alone, edge, Op::Assume { condition: condition.clone(), holds: true })
+                    .is_none()
+                {
+                    alone.edges[edge].op = Op::Skip;
+                }
             }
+            Op::Thread(op) => {
+                alone.edges[edge].op = own.op.targets().first().copied().map_or(Op::Skip, arbitrary);
+                for update in monitor.map(|monitor| monitor.follow(&alone, op)).unwrap_or_default() {
+                    edit::append(&mut alone, edge, [update]);
+                }
+            }
+            op if isolation.blur_reads(&mut alone, edge, op.clone()).is_none() => {
+                end(&mut alone, edge, Op::Unsupported(WHAT.into()))
+            }
+            Op::Call(call) if call.is_spawn => fork(&mut alone, edge, monitor),
             _ => {}
         }
         if isolation.may_yield(edge) {
-            isolation.disturb(&mut alone, edge, own.to);
+            isolation.disturb(&mut alone, edge, own.to, monitor);
         }
     }
-    alone
+    let (guarantees, hints) = monitor.map(|own| (own.guarantees.clone(), own.hints.clone())).unwrap_or_default();
+    Some(Reduced { program: alone, correspondence: None, guarantees, hints })
+}
+
+/// The cells that relies can be about: other threads may write them, and only whole.
+pub(crate) fn shared_cells(program: &Program) -> BTreeSet<Cell> {
+    Isolation::new(program).shared_cells()
+}
+
+fn arbitrary(target: VarId) -> Op {
+    Op::Havoc { target, choice: Choice::Library(WHAT.into()) }
+}
+
+/// Lets the run go on as either thread. A spawn ends the parent's step, and so does the child's return end its last.
+fn fork(alone: &mut Program, edge: EdgeId, monitor: Option<&Monitor>) {
+    let (mut from, Op::Call(call)) = (alone.edges[edge].from, std::mem::replace(&mut alone.edges[edge].op, Op::Skip))
+    else {
+        return;
+    };
+    let is_child = alone.add_temporary(Ty::BOOL, Some(alone.locations[from].function));
+    let guarantee = monitor.map(|monitor| Op::call(monitor.guarantee, Vec::new(), Vec::new()));
+    let company = monitor.map(|monitor| Op::Assign { target: monitor.has_company, value: build::literal(Ty::BOOL, 1) });
+    let is_not_first =
+        Op::Assume { condition: build::with(BinaryOp::Greater, call.arguments[0].clone(), 1), holds: true };
+    for op in guarantee.clone().into_iter().chain(company).chain([is_not_first, arbitrary(is_child)]) {
+        from = edit::insert(alone, from, op);
+    }
+    let (_, mut child) = edit::branch(alone, from, read(alone, is_child));
+    let run = Op::call(call.callee, call.arguments, Vec::new());
+    for op in monitor.into_iter().flat_map(Monitor::begin_thread).chain([run]).chain(guarantee) {
+        child = alone.add_step(child, op);
+    }
 }
 
 /// Makes the operation the last of its run, in place of the edge and its sibling.
@@ -134,32 +182,46 @@ impl<'p> Isolation<'p> {
         touches.filter(|(_, touch)| touch.is_write && contexts.iter().any(|own| self.sharing.may_intervene(touch, own)))
     }
 
-    fn disturb(&self, alone: &mut Program, edge: EdgeId, location: LocId) {
-        let (target, function) = (Target(alone.machine), alone.locations[location].function);
-        let mut ops = Vec::new();
-        for (site, bytes) in self.writes_at(location).map(|(site, touch)| (site, touch.bytes)).sorted().dedup() {
-            if let Some((offset, size)) = self.cell(site, bytes) {
-                let value = alone.add_temporary(build::unsigned(8 * size as u8), Some(function));
-                ops.push(Op::Havoc { target: value, choice: Choice::Approximation(WHAT.into()) });
-                ops.push(Op::Store {
-                    address: target.advance(build::address_of(site), offset),
-                    value: read(alone, value),
-                });
-            }
+    fn disturb(&self, alone: &mut Program, edge: EdgeId, location: LocId, monitor: Option<&Monitor>) {
+        let call = |function| Op::call(function, Vec::new(), Vec::new());
+        let mut ops = Vec::from_iter(monitor.map(|monitor| call(monitor.guarantee)));
+        let cells: BTreeSet<_> =
+            self.writes_at(location).flat_map(|(site, touch)| self.cells(site, touch.bytes)).collect();
+        for cell in cells {
+            let value = alone.add_temporary(cell.ty(), Some(alone.locations[location].function));
+            ops.extend([
+                arbitrary(value),
+                Op::Store { address: cell.address(alone.machine), value: read(alone, value) },
+            ]);
         }
+        ops.extend(monitor.map(|monitor| call(monitor.rely)));
         edit::append(alone, edge, ops);
     }
 
-    /// The offset and the size, if the bytes are a cell of a static.
-    fn cell(&self, site: SiteId, bytes: Bytes) -> Option<(u64, u64)> {
+    /// The cells that the bytes may be. None unless they are a few, of a static.
+    fn cells(&self, site: SiteId, bytes: Bytes) -> Vec<Cell> {
         let Storage::Static { size: whole, read_only: false, .. } = self.program.sites[site].storage else {
-            return None;
+            return Vec::new();
         };
-        bytes.exact().filter(|&(offset, size)| matches!(size, 1 | 2 | 4 | 8) && offset + size <= whole)
+        let cells = bytes.within(whole).filter(|(_, size)| matches!(size, 1 | 2 | 4 | 8)).take(MOST_CELLS + 1);
+        let cells = cells.map(|(offset, size)| Cell { site: site.raw(), offset, size: size as u8 }).collect_vec();
+        if cells.len() > MOST_CELLS { Vec::new() } else { cells }
     }
 
-    /// Replaces what the edge reads of disturbed memory by arbitrary values. `None` if that cannot be done.
-    fn blur_reads(&self, alone: &mut Program, edge: EdgeId) -> Option<()> {
+    fn shared_cells(&self) -> BTreeSet<Cell> {
+        let cells = self.disturbed.iter().flat_map(|&(site, bytes, _)| self.cells(site, bytes));
+        let is_blurred = |cell: &Cell| {
+            let own = self.sharing.targets.touched(&cell.address(self.program.machine), Some(cell.size.into()));
+            self.disturbed.iter().any(|&(site, bytes, _)| {
+                own.iter().any(|own| own.0 == site && own.1.overlaps(bytes)) && self.cells(site, bytes).is_empty()
+            })
+        };
+        cells.filter(|cell| !is_blurred(cell)).collect()
+    }
+
+    /// Gives the edge this operation, with arbitrary values for what it reads of disturbed memory. `None` if that cannot
+    /// be done.
+    fn blur_reads(&self, alone: &mut Program, edge: EdgeId, mut op: Op) -> Option<()> {
         let hit = |address: &Expr, size: Option<u64>| {
             let touched = self.sharing.targets.touched(address, size);
             let overlaps = |&&(site, bytes, _): &&(SiteId, Bytes, bool)| {
@@ -167,7 +229,7 @@ impl<'p> Isolation<'p> {
             };
             self.disturbed.iter().filter(overlaps).collect_vec()
         };
-        let (mut op, mut is_possible) = (self.program.edges[edge].op.clone(), true);
+        let mut is_possible = true;
         match &op {
             Op::Mark(_) => return Some(()),
             Op::Copy { source, .. } if !hit(source, None).is_empty() => return None,
@@ -182,7 +244,7 @@ impl<'p> Isolation<'p> {
                     let writes = hit(address, Some(part.ty.bytes(alone.machine)));
                     writes
                         .into_iter()
-                        .any(|&(site, bytes, _)| part.ty == Ty::Pointer || self.cell(site, bytes).is_none())
+                        .any(|&(site, bytes, _)| part.ty == Ty::Pointer || self.cells(site, bytes).is_empty())
                 }
                 ExprKind::Unary(UnaryOp::Shadow, address) => {
                     !hit(address, Some(part.ty.bytes(alone.machine))).is_empty()
@@ -196,7 +258,7 @@ impl<'p> Isolation<'p> {
                 is_possible &= part.ty != Ty::Pointer;
                 let from = alone.edges[edge].from;
                 let target = alone.add_temporary(part.ty, Some(alone.locations[from].function));
-                edit::insert(alone, from, Op::Havoc { target, choice: Choice::Approximation(WHAT.into()) });
+                edit::insert(alone, from, arbitrary(target));
                 *part = read(alone, target);
             } else {
                 pending.extend(part.operands_mut());

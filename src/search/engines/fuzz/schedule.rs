@@ -26,7 +26,9 @@ impl Scheduler {
         if let Some(location) = threads.location().filter(|_| style.u8(..3) == 0) {
             let visits = self.0.entry(location).or_default();
             *visits += 1;
-            return if rng.u32(..=*visits) == 0 { rng.usize(..threads.count()) as u128 } else { 0 };
+            // The thread that ran before is the last. Among thousands, it would hardly ever be drawn again.
+            let other = if rng.bool() { threads.count() - 1 } else { rng.usize(..threads.count()) };
+            return if rng.u32(..=*visits) == 0 { other as u128 } else { 0 };
         }
         let changes = rng.u32(..if earlier < length { at_first } else { later }) == 0;
         let position = if changes { rng.usize(..threads.count()) } else { 0 };
