@@ -20,7 +20,9 @@ pub(crate) const LAST_SLICES: u32 = 4000;
 pub(crate) const INTERVALS_EFFORT: u64 = 5 * MILLISECOND;
 /// How many times its share a lane gets once it has a proof. More ends the race sooner, unless the check is stuck.
 pub(crate) const CHECK_PRIORITY: u64 = 64;
-/// The effort for which it gets that, with the same trade.
+/// The same for BMC at a bound that no run exceeds. More delays the invariants that would prove a hard formula's program.
+pub(crate) const LAST_ROUND_PRIORITY: u64 = 10;
+/// The effort for which a lane gets either, with the same trade.
 pub(crate) const LONGEST_HURRY: u64 = 20_000 * MILLISECOND;
 /// For dropping needless conjuncts, beyond what the search took. More gives shorter proofs later.
 pub(crate) const TRIMMING_EFFORT: u64 = 500 * MILLISECOND;
@@ -67,8 +69,14 @@ pub(crate) const COMPARISONS_PER_EDGE: usize = 2;
 /// The latest comparisons that a run remembers. More offers more operands to try, each less often.
 pub(crate) const RECENT_COMPARISONS: usize = 8;
 
-// Path-wise execution, explicit values and IMPACT.
+// BMC, path-wise execution, explicit values and IMPACT.
 
+/// BMC looks for a bound that no run exceeds once its rounds have taken so much. More repeats more work on bounded loops.
+pub(crate) const SHALLOW_EFFORT: u64 = 50 * MILLISECOND;
+/// The bound that it then tries, the iterations that inputs may decide, and the effort. More delays shallow failures.
+pub(crate) const DEEP_BOUND: u32 = 512;
+pub(crate) const DEEP_ITERATIONS: u32 = 48;
+pub(crate) const LOOK_AHEAD_EFFORT: u64 = 600 * MILLISECOND;
 /// A harder query ends the walk. More keeps its large share from the other lanes for longer.
 pub(crate) const LONGEST_PATH_QUERY: u64 = 300 * MILLISECOND;
 /// After this effort, the walk goes on only if at its pace it would end within [`LONGEST_WALK`].
@@ -106,6 +114,10 @@ pub(crate) const MOST_RELY_CELLS: usize = 32;
 pub(crate) const MOST_PAIRED_CELLS: usize = 8;
 /// The steps of the random runs that relies must survive. More leaves fewer for the solver to refute.
 pub(crate) const RELY_SAMPLING_STEPS: u64 = 200_000;
+/// The distinct changes of shared cells after which those runs end, with the same trade.
+pub(crate) const MOST_SAMPLED_STEPS: usize = 1000;
+/// The states from which relies are compared. More keeps more of them apart, and takes longer.
+pub(crate) const MOST_PROBED_STATES: usize = 24;
 /// For a short run that breaks a rely. More leaves fewer false relies to the proof, and delays it.
 pub(crate) const RELY_REFUTATION_EFFORT: u64 = 150 * MILLISECOND;
 

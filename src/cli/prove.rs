@@ -82,9 +82,9 @@ pub(super) fn run(mut arguments: Arguments, quiet: bool) -> Result<u8, Diagnosti
                     (serde_json::to_value(outcome.violation()).ok(), report.sarif_results());
             }
         }
-        Ok(Checked { seconds: began.elapsed().as_millis() as f64 / 1e3, ..checked })
+        Ok((Checked { seconds: began.elapsed().as_millis() as f64 / 1e3, ..checked }, contracts::invariants(&outcome)))
     };
-    let results: Vec<_> =
+    let (results, invariants): (Vec<_>, Vec<_>) =
         in_parallel(&jobs, threads, ("proving", quiet), check).into_iter().collect::<Result<_, Diagnostic>>()?;
     let remarks = jobs.iter().zip(&results).filter(|(_, checked)| checked.verdict == Standing::True);
     let remarks = remarks.filter_map(|(job, checked)| Some(format!("{}: {}\n", job.name, checked.reason.as_ref()?)));
@@ -92,7 +92,8 @@ pub(super) fn run(mut arguments: Arguments, quiet: bool) -> Result<u8, Diagnosti
         .iter()
         .filter(|own| !own.has_body)
         .map(|own| format!("{}: it has no body, so its contract is assumed\n", own.name));
-    let remarks: String = remarks.chain(assumed).collect();
+    let remarks: String =
+        invariants.concat().into_iter().map(|clause| clause + "\n").chain(remarks).chain(assumed).collect();
     Ok(output.conclude(
         &Report::new(&task.property, jobs.iter().zip(results).collect(), Vec::new(), 0, start.elapsed()),
         &remarks,

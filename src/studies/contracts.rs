@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use itertools::Itertools;
 
+use crate::explain::LoopInvariant;
 use crate::kernel::exec::{Observer, State, Value};
 use crate::kernel::frontend::{CONTRACT_OF, Contracted};
 use crate::kernel::program::{EdgeId, Op, Program};
@@ -42,6 +43,19 @@ pub(crate) fn prove(
     }
     let is_real = exact.violation().is_some();
     Ok((exact, (!is_real).then_some(remark)))
+}
+
+/// What the proof has found of the loops, as clauses to paste in, each after its place.
+pub(crate) fn invariants(outcome: &Outcome) -> Vec<String> {
+    let Some(program) = outcome.subject.as_ref().map(|subject| &subject.program) else { return Vec::new() };
+    let clause = |invariant: &LoopInvariant| {
+        let head = program.locations[invariant.head].loop_keyword?;
+        // The variables that stand for quantified and old values have no names in the source.
+        let is_in_source = !invariant.is_trivial() && !invariant.text.contains("mc_");
+        let place = format!("{}:{}", program.files[head.file].name, head.start.line);
+        is_in_source.then(|| format!("{place}: MC_INVARIANT({})", invariant.text))
+    };
+    outcome.loop_invariants().into_iter().flatten().filter_map(clause).collect()
 }
 
 /// Notes the functions whose contracts have stood in for them and returned.

@@ -53,6 +53,12 @@ impl Executor<'_> {
             // No object lies at an address that the program gives as a constant. The result lists that assumption.
             (Kind::Const(_), _) if is_as_given => Value { bits: address, object: Some(Term::zero(OBJECT_BITS)) },
             (Kind::Ite(condition, a, b), _) => either(condition, self.pointer_at(a), self.pointer_at(b)),
+            // A mask of all or no bits is a choice without a branch, as in guards against speculation.
+            (Kind::And(a, b), _)
+                if let Some((mask, rest)) = [(a, b), (b, a)].into_iter().find(|own| is_mask(own.0)) =>
+            {
+                either(mask.is_zero(), self.pointer_at(mask.with_value(0)), self.pointer_at(rest))
+            }
             (_, Some((start, displacement))) => {
                 let start = self.pointer_at(start);
                 Value { bits: start.bits + displacement, ..start }
@@ -142,6 +148,10 @@ impl Executor<'_> {
 fn either(condition: Term, then: Value, otherwise: Value) -> Value {
     let object = condition.ite(then.object(), otherwise.object());
     Value { bits: condition.ite(then.bits, otherwise.bits), object: Some(object) }
+}
+
+fn is_mask(term: Term) -> bool {
+    (term.range().low, term.range().high) == (-1, 0)
 }
 
 fn is_displaced(address: Term) -> bool {

@@ -5,11 +5,11 @@ use std::cell::RefCell;
 use super::{Evidence, Partial};
 use crate::coverage::Recorder;
 use crate::kernel::check::{Certificate, CheckedProof};
-use crate::kernel::encode::{Encoding, Runs};
+use crate::kernel::encode::{Encoding, Runs, Unrolling};
 use crate::kernel::logic::{Meter, Solver, Term};
 use crate::search::path::replay;
 use crate::task::Stop;
-use crate::tuning::{MILLISECOND, SYMBOLIC_STEP};
+use crate::tuning::{DEEP_BOUND, DEEP_ITERATIONS, LOOK_AHEAD_EFFORT, MILLISECOND, SHALLOW_EFFORT, SYMBOLIC_STEP};
 
 /// Finds the loops and recursions that no run goes on with.
 struct Pruner<'m> {
@@ -21,26 +21,49 @@ struct Pruner<'m> {
     pruned: Vec<u64>,
 }
 
-pub(crate) fn search(encoding: &Encoding, recorder: &Recorder, partial: Option<&Partial>) -> Result<Evidence, Stop> {
-    let (meter, mut bound) = (encoding.meter, SYMBOLIC_STEP);
+struct Round {
+    unrolling: Unrolling,
+    certificate: Certificate,
+    /// Whether no run goes past the bound, so that this round decides.
+    is_last: bool,
+}
+
+/// `is_decisive` is told once a round is sure to give a verdict, if it ends.
+pub(crate) fn search(
+    encoding: &Encoding,
+    recorder: &Recorder,
+    partial: Option<&Partial>,
+    is_decisive: &dyn Fn(),
+) -> Result<Evidence, Stop> {
+    let (meter, mut bound, mut has_looked_ahead) = (encoding.meter, SYMBOLIC_STEP, false);
+    let began = meter.spent();
     loop {
-        let (before, allowance) = (meter.spent(), u64::from(bound) * 2 * MILLISECOND);
-        let pruner =
-            RefCell::new(Pruner { meter, solver: Solver::new(meter), allowance, asked: 0, pruned: Vec::new() });
-        let prune = |guard, steps| pruner.borrow_mut().prunes(guard, steps);
-        let unrolling = encoding.unroll(bound, &prune, &mut None, |edges| recorder.visit(edges))?;
-        let certificate = Certificate::Bound { bound, pruned: pruner.into_inner().pruned };
-        let budget = 100 * MILLISECOND + meter.spent() / 2;
-        let is_last = meter.within(budget, || meter.refutes(unrolling.beyond))? == Some(true);
+        let before = meter.spent();
+        let mut round = Round::new(encoding, recorder, bound, u32::MAX)?;
+        // When shallow rounds are costly, they are worth skipping if every loop soon ends.
+        let mut model = None;
+        if !round.is_last && !has_looked_ahead {
+            let left = (began + SHALLOW_EFFORT).saturating_sub(meter.spent());
+            model = meter.within(left, || meter.model_of(round.unrolling.error))?;
+            if model.is_none() {
+                has_looked_ahead = true;
+                let deep = || Round::new(encoding, recorder, bound.max(DEEP_BOUND), DEEP_ITERATIONS);
+                round = meter.within(LOOK_AHEAD_EFFORT, deep)?.filter(|deep| deep.is_last).unwrap_or(round);
+            }
+        }
+        let Round { unrolling, certificate, is_last } = round;
+        is_last.then(is_decisive);
         // At the last bound, the check would ask the hardest query again. So it is left to the check, and a model that
         // rejects the certificate is one of this unrolling too.
-        let model = if is_last && encoding.runs == Runs::All {
-            match CheckedProof::new(encoding.program, certificate.clone(), meter) {
-                Ok(proof) => return Ok(Evidence::Proof(proof)),
-                Err(rejection) => Some(rejection.model.ok_or(rejection.reason)?),
+        let model = match model {
+            Some(known) => known,
+            None if is_last && encoding.runs == Runs::All => {
+                match CheckedProof::new(encoding.program, certificate.clone(), meter) {
+                    Ok(proof) => return Ok(Evidence::Proof(proof)),
+                    Err(rejection) => Some(rejection.model.ok_or(rejection.reason)?),
+                }
             }
-        } else {
-            meter.model_of(unrolling.error)?
+            None => meter.model_of(unrolling.error)?,
         };
         if let Some(model) = model {
             return replay(encoding, &model, &unrolling.choices, u64::MAX).map(Evidence::Counterexample);
@@ -54,6 +77,23 @@ pub(crate) fn search(encoding: &Encoding, recorder: &Recorder, partial: Option<&
         // Once rounds are costly, a step too far costs more than one more round.
         let growth = if meter.spent() - before < 50 * MILLISECOND { bound } else { bound / 2 };
         bound = bound.checked_add(growth.next_multiple_of(SYMBOLIC_STEP)).ok_or(Stop::Exhausted)?;
+    }
+}
+
+impl Round {
+    /// Gives up if the inputs may take a loop through more than `most_steps` iterations.
+    fn new(encoding: &Encoding, recorder: &Recorder, bound: u32, most_steps: u32) -> Result<Self, Stop> {
+        let (meter, allowance) = (encoding.meter, u64::from(bound) * 2 * MILLISECOND);
+        let pruner =
+            RefCell::new(Pruner { meter, solver: Solver::new(meter), allowance, asked: 0, pruned: Vec::new() });
+        let prune = |guard, steps| {
+            if steps > most_steps { Err(Stop::Exhausted) } else { pruner.borrow_mut().prunes(guard, steps) }
+        };
+        let unrolling = encoding.unroll(bound, &prune, &mut None, |edges| recorder.visit(edges))?;
+        let budget = 100 * MILLISECOND + meter.spent() / 2;
+        let is_last = meter.within(budget, || meter.refutes(unrolling.beyond))? == Some(true);
+        tracing::debug!(bound, is_last, effort = meter.spent(), "unrolled");
+        Ok(Self { unrolling, certificate: Certificate::Bound { bound, pruned: pruner.into_inner().pruned }, is_last })
     }
 }
 

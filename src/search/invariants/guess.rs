@@ -31,12 +31,20 @@ pub(crate) fn guess_invariants(program: &PathProgram, hints: &Hints, effort: u64
         Guesser { program, samples: Samples::new(program), numbers: none.clone(), candidates: none.clone() };
     guesser.samples.gather(12, effort / 20)?;
     let (mut houdini, always) = (Houdini::new(program, none, 2 * effort), Term::boolean(true));
-    // A walk along a string needs no bounds, and the samples are too short to refute those on its length. Given
-    // conditions often need none either.
-    if vocabulary.walks_strings || !hints.conditions.is_empty() {
+    if !hints.conditions.is_empty() {
         houdini.settle(|node| {
-            let own = vocabulary.plain_candidates(program, node, &places[node], &paths[node]);
-            guesser.candidates[node] = [conditions_at(program.system, node, hints.conditions), own].concat();
+            guesser.candidates[node] = conditions_at(program.system, node, hints.conditions);
+            guesser.candidates[node].retain(|&candidate| program.speaks_of(node, candidate));
+            Ok(vec![guesser.linear_case(node, always)])
+        })?;
+        if houdini.excludes_sinks()? {
+            return Ok(houdini.proved);
+        }
+    }
+    // A walk along a string needs no bounds, and the samples are too short to refute those on its length.
+    if vocabulary.walks_strings {
+        houdini.settle(|node| {
+            guesser.candidates[node] = vocabulary.plain_candidates(program, node, &places[node], &paths[node]);
             Ok(vec![guesser.linear_case(node, always)])
         })?;
         if houdini.excludes_sinks()? {

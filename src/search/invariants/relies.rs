@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
+use fixedbitset::FixedBitSet;
+use indexmap::IndexSet;
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::kernel::exec::{Interpreter, Observer, Oracle, Request, State, Threads, Value};
 use crate::kernel::facts::Order;
@@ -15,7 +17,8 @@ use crate::kernel::program::build::{from_bits, literal};
 use crate::kernel::program::{EdgeId, ExprKind, Op, Program, SiteId, Storage, ThreadOp, Ty, scalar};
 use crate::task::Stop;
 use crate::tuning::{
-    MOST_PAIRED_CELLS, MOST_RELY_CELLS, RANDOM_RUN_STEPS, RELY_SAMPLING_STEPS, RUN_OVERHEAD, STEPS_PER_EFFORT,
+    MOST_PAIRED_CELLS, MOST_PROBED_STATES, MOST_RELY_CELLS, MOST_SAMPLED_STEPS, RANDOM_RUN_STEPS, RELY_SAMPLING_STEPS,
+    RUN_OVERHEAD, STEPS_PER_EFFORT,
 };
 
 /// The program with every loop that counts to a large constant cut short. What its threads break, the real ones
@@ -40,7 +43,27 @@ pub(crate) fn small_scope(program: &Program) -> Program {
     small
 }
 
-pub(crate) fn guess(program: &Program, meter: &Meter) -> Result<Vec<Rely>, Stop> {
+/// The relies that nothing has broken so far, each with the probes that it forbids.
+pub(crate) struct Guesses(Vec<(Rely, FixedBitSet)>);
+
+impl Guesses {
+    /// A few that together forbid as much as all do. Each one costs at every yield of the proof.
+    pub fn strongest(&self) -> Vec<Rely> {
+        let (mut chosen, mut covered) = (Vec::new(), FixedBitSet::new());
+        loop {
+            let gains = self.0.iter().rev().map(|own| (own.1.difference_count(&covered), own));
+            let Some((1.., (rely, forbidden))) = gains.max_by_key(|own| own.0) else { return chosen };
+            chosen.push(rely.clone());
+            covered.union_with(forbidden);
+        }
+    }
+
+    pub fn discard(&mut self, rely: &Rely) {
+        self.0.retain(|own| own.0 != *rely);
+    }
+}
+
+pub(crate) fn guess(program: &Program, meter: &Meter) -> Result<Guesses, Stop> {
     let (locks, data) = locks_and_data(program);
     let cells = locks.iter().chain(&data).copied().collect_vec();
     if data.is_empty() || cells.len() > MOST_RELY_CELLS {
@@ -102,9 +125,31 @@ pub(crate) fn guess(program: &Program, meter: &Meter) -> Result<Vec<Rely>, Stop>
             offer(Rely::Stable(vec![vec![left, right]]));
         }
     }
-    meter.charge((steps.len() * relies.len() / 4) as u64)?;
+    let probes = probes(&steps, &guards);
+    meter.charge(((steps.len() + probes.len()) * relies.len() / 4) as u64)?;
     tracing::debug!(cells = cells.len(), steps = steps.len(), relies = relies.len(), "guessed");
-    Ok(relies)
+    let forbidden = |rely: &Rely| {
+        let cells = rely.cells();
+        probes.iter().positions(|(cell, probe)| cells.contains(cell) && !probe.keeps(rely)).collect()
+    };
+    Ok(Guesses(relies.iter().map(|rely| (rely.clone(), forbidden(rely))).collect()))
+}
+
+/// Made-up steps that change one cell of a state that runs have shown. Each holds all locks, or all but one.
+fn probes(steps: &Steps, guards: &BTreeMap<Cell, Vec<Cell>>) -> Vec<(Cell, Step)> {
+    let signs = |state: &&BTreeMap<Cell, u128>| state.values().map(|&bits| bits.min(2)).collect_vec();
+    let states = steps.iter().flat_map(|step| [&step.before, &step.after]).unique_by(signs).take(MOST_PROBED_STATES);
+    let mut probes = Vec::new();
+    for (before, cell) in states.flat_map(|state| state.keys().map(move |&cell| (state, cell))) {
+        let (own, greatest) = (scalar::number(before[&cell], cell.ty()), (1 << (8 * cell.size - 1)) - 1);
+        let missing = guards.get(&cell).into_iter().flatten().map(Some).chain([None]);
+        for (missing, value) in missing.cartesian_product([0, 1, -1, own + 1, own - 1, greatest]) {
+            let (mut after, held) = (before.clone(), guards.values().flatten().filter(|&lock| Some(lock) != missing));
+            after.insert(cell, scalar::truncate(value as u128, 8 * cell.size));
+            probes.push((cell, Step { before: before.clone(), after, held: held.copied().collect() }));
+        }
+    }
+    probes
 }
 
 /// The shared cells at which locks begin, and the program's other shared cells.
@@ -139,6 +184,8 @@ struct Step {
     held: BTreeSet<Cell>,
 }
 
+type Steps = IndexSet<Step, FxBuildHasher>;
+
 impl Step {
     fn keeps(&self, rely: &Rely) -> bool {
         let [before, after] =
@@ -147,11 +194,11 @@ impl Step {
     }
 }
 
-fn sample(program: &Program, cells: &[Cell], meter: &Meter) -> Result<FxHashSet<Step>, Stop> {
-    let (mut interpreter, mut steps) = (Interpreter::new(program), FxHashSet::default());
+fn sample(program: &Program, cells: &[Cell], meter: &Meter) -> Result<Steps, Stop> {
+    let (mut interpreter, mut steps) = (Interpreter::new(program), Steps::default());
     let mut spent = 0;
     for seed in 0.. {
-        if spent > RELY_SAMPLING_STEPS {
+        if spent > RELY_SAMPLING_STEPS || steps.len() > MOST_SAMPLED_STEPS {
             break;
         }
         let (before, holds, held) = Default::default();
@@ -171,7 +218,7 @@ struct Sampler<'a> {
     /// The locks of each thread, and those that the running one has held during its step.
     holds: FxHashMap<u64, BTreeSet<Cell>>,
     held: BTreeSet<Cell>,
-    steps: &'a mut FxHashSet<Step>,
+    steps: &'a mut Steps,
 }
 
 impl Observer for Sampler<'_> {

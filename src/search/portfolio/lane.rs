@@ -19,7 +19,9 @@ use crate::search::engines::{
 use crate::search::interpolate::Refiner;
 use crate::search::invariants::{Hints, SharedCandidates};
 use crate::task::Stop;
-use crate::tuning::{ENUMERATION_EFFORT, FUZZING_SLICE, INTERVALS_EFFORT, LAST_SLICES, MOST_ENUMERATED_BITS};
+use crate::tuning::{
+    ENUMERATION_EFFORT, FUZZING_SLICE, INTERVALS_EFFORT, LAST_ROUND_PRIORITY, LAST_SLICES, MOST_ENUMERATED_BITS,
+};
 
 #[derive(Clone, Copy)]
 pub(super) enum Engine {
@@ -54,6 +56,8 @@ pub(super) struct Problem<'a> {
     pub recorder: &'a Recorder,
     pub shared: SharedCandidates,
     pub reductions: Reductions,
+    /// Whether the program is a reduction of one with threads.
+    pub is_reduced: bool,
     /// How many of them have not ended.
     pub running: AtomicUsize,
 }
@@ -141,7 +145,13 @@ impl Engine {
         };
         let (system, mut finding) = match self {
             Self::Fuzz => return check(fuzz(problem, meter)?),
-            Self::Bmc => return check(bmc::search(encoding, recorder, options.partial.as_deref())?),
+            Self::Bmc => {
+                // Without loops it has most of the effort already. On a reduction, its last round may decide nothing.
+                let is_contested =
+                    (problem.facts.order.has_loops() || problem.facts.calls.has_recursion()) && !problem.is_reduced;
+                let is_decisive = || turns.prefer(meter, if is_contested { LAST_ROUND_PRIORITY } else { 1 });
+                return check(bmc::search(encoding, recorder, options.partial.as_deref(), &is_decisive)?);
+            }
             Self::Paths => return check(paths::search(encoding, recorder)?),
             Self::Runs => {
                 let run_all =

@@ -92,7 +92,7 @@ pub(crate) fn decide(
 ) -> Result<Decision, Stop> {
     let facts = Facts::of(program);
     let lanes = match program.has_threads {
-        true => threads::choose(options.algorithm),
+        true => threads::choose(options.algorithm, program),
         false => choice::choose(options, program, &facts)
             .into_iter()
             .map(|(engine, pace)| (engine, Subject::Whole, pace))
@@ -100,8 +100,16 @@ pub(crate) fn decide(
     };
     let (engines, subjects, paces): (Vec<_>, Vec<_>, Vec<_>) = lanes.into_iter().collect();
     let (shared, running) = (SharedCandidates::default(), engines.len().into());
-    let problem =
-        Problem { program, facts: &facts, options, recorder, shared, reductions: Default::default(), running };
+    let problem = Problem {
+        program,
+        facts: &facts,
+        options,
+        recorder,
+        shared,
+        reductions: Default::default(),
+        is_reduced: false,
+        running,
+    };
     let run = |lane: usize, cancel: &Cancel, give_way: &dyn Fn(u64)| {
         let turns = Turns::new(give_way, recorder, engines[lane].name());
         let meter = Meter::scheduled(cancel, &turns);

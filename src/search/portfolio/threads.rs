@@ -14,9 +14,10 @@ use crate::coverage::Recorder;
 use crate::kernel::check::{Certificate, CheckedCounterexample, CheckedProof, Counterexample, Verdict};
 use crate::kernel::exec::{Input, Observer, Oracle, Request, State, Threads, Value};
 use crate::kernel::facts::Facts;
+use crate::kernel::facts::threads::{Contexts, Targets};
 use crate::kernel::logic::Meter;
 use crate::kernel::passes::threads::{Correspondence, Reduced, Reduction, checks};
-use crate::kernel::program::{EdgeId, Expr, Program};
+use crate::kernel::program::{EdgeId, Expr, Op, Program};
 use crate::search::invariants::relies;
 use crate::task::{Label, Stop};
 use crate::tuning::{MILLISECOND, MOST_INSTANCES_OF_THREADS, RELY_REFUTATION_EFFORT};
@@ -68,7 +69,7 @@ fn reduce(reduction: &Reduction, program: &Program, meter: &Meter) -> Made {
     Ok(Arc::new((reduced, facts)))
 }
 
-pub(super) fn choose(algorithm: Algorithm) -> Vec<(Engine, Subject, Pace)> {
+pub(super) fn choose(algorithm: Algorithm, program: &Program) -> Vec<(Engine, Subject, Pace)> {
     use Subject::{Interleaved, Isolated, Relying, Whole};
     let lane = |engine, subject, delay, share| (engine, subject, Pace { delay: delay * MILLISECOND, share });
     let engine = match algorithm {
@@ -80,6 +81,10 @@ pub(super) fn choose(algorithm: Algorithm) -> Vec<(Engine, Subject, Pace)> {
         Algorithm::KInduction => Engine::KInduction,
         Algorithm::Intervals => Engine::Intervals,
         Algorithm::Auto => {
+            // No interleaving has room for the threads that a loop spawns, unless it is short.
+            let repeated = Contexts::of(program, &Targets::of(program)).repeated;
+            let is_crowd =
+                repeated.iter().any(|&edge| matches!(&program.edges[edge].op, Op::Call(call) if call.is_spawn));
             return vec![
                 lane(Engine::Fuzz, Whole, 0, 8),
                 lane(Engine::Schedules, Whole, 1, 12),
@@ -90,7 +95,7 @@ pub(super) fn choose(algorithm: Algorithm) -> Vec<(Engine, Subject, Pace)> {
                 lane(Engine::Intervals, Interleaved, 6, 4),
                 lane(Engine::KInduction, Interleaved, 8, 4),
                 lane(Engine::Impact(Calls::Inlined), Interleaved, 10, 3),
-                lane(Engine::KInduction, Relying, 12, 6),
+                lane(Engine::KInduction, Relying, 12, if is_crowd { 16 } else { 3 }),
             ];
         }
     };
@@ -144,8 +149,11 @@ fn search_relying(engine: Engine, whole: &Problem, meter: &Meter, turns: &Turns)
         return Err(Stop::Exhausted);
     }
     let small = relies::small_scope(whole.program);
-    let mut relies = relies::guess(&small, meter)?;
-    while !relies.is_empty() {
+    let mut guesses = relies::guess(&small, meter)?;
+    while let relies = guesses.strongest()
+        && !relies.is_empty()
+    {
+        tracing::trace!(?relies);
         let reduction = Reduction::Isolated { relies: relies.clone() };
         let mut made = reduce(&reduction, &small, meter)?;
         let run = match meter.within(RELY_REFUTATION_EFFORT, || run_on(&made, Engine::Bmc, whole, meter, turns))? {
@@ -168,7 +176,7 @@ fn search_relying(engine: Engine, whole: &Problem, meter: &Meter, turns: &Turns)
         if broken.found.is_empty() {
             break;
         }
-        broken.found.iter().rev().for_each(|&index| _ = relies.remove(index));
+        broken.found.iter().for_each(|&index| guesses.discard(&relies[index]));
     }
     Err(Stop::Exhausted)
 }
@@ -186,8 +194,16 @@ fn run_on(
     let candidates = heads.flat_map(|head| reduced.hints.iter().map(move |hint| (head, hint.clone()))).collect();
     let options = Options { algorithm: whole.options.algorithm, candidates, ..Options::default() };
     let (recorder, (shared, reductions)) = (&Recorder::new(program), Default::default());
-    let problem =
-        Problem { program, facts, options: &options, recorder, shared, reductions, running: AtomicUsize::new(1) };
+    let problem = Problem {
+        program,
+        facts,
+        options: &options,
+        recorder,
+        shared,
+        reductions,
+        is_reduced: true,
+        running: AtomicUsize::new(1),
+    };
     engine.run_reduced(&problem, meter, turns, reduced.correspondence.is_some() || !reduced.guarantees.is_empty())
 }
 

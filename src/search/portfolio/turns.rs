@@ -11,31 +11,39 @@ pub(super) struct Turns<'a> {
     give_way: &'a dyn Fn(u64),
     recorder: &'a Recorder,
     engine: &'static str,
-    /// The effort at which the lane had found a proof.
-    proved_at: Cell<Option<u64>>,
+    /// The effort at which the lane got a larger share, and how many times its own that is.
+    priority: Cell<Option<(u64, u64)>>,
     /// The effort of earlier checks that does not count.
     waived: Cell<u64>,
 }
 
 impl<'a> Turns<'a> {
     pub fn new(give_way: &'a dyn Fn(u64), recorder: &'a Recorder, engine: &'static str) -> Self {
-        Self { give_way, recorder, engine, proved_at: Cell::new(None), waived: Cell::new(0) }
+        Self { give_way, recorder, engine, priority: Cell::new(None), waived: Cell::new(0) }
     }
 
     /// From now on the lane gets a larger share: all that is left is a check, which is almost sure to end the race.
     pub fn hurry(&self, meter: &Meter) {
-        self.proved_at.set(self.proved_at.get().or(Some(meter.spent())));
+        self.prefer(meter, CHECK_PRIORITY);
+    }
+
+    pub fn prefer(&self, meter: &Meter, factor: u64) {
+        if self.priority.get().is_none_or(|(_, own)| own != factor) {
+            self.relax(meter);
+            self.priority.set(Some((meter.spent(), factor)));
+        }
     }
 
     /// The check has failed, so the lane has its own share again.
     pub fn relax(&self, meter: &Meter) {
         self.waived.set(self.waived(meter));
-        self.proved_at.set(None);
+        self.priority.set(None);
     }
 
     fn waived(&self, meter: &Meter) -> u64 {
-        let checking = self.proved_at.get().map_or(0, |began| (meter.spent() - began).min(LONGEST_HURRY));
-        self.waived.get() + checking - checking / CHECK_PRIORITY
+        let Some((began, factor)) = self.priority.get() else { return self.waived.get() };
+        let preferred = (meter.spent() - began).min(LONGEST_HURRY);
+        self.waived.get() + preferred - preferred / factor
     }
 }
 

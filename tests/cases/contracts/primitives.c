@@ -11,7 +11,7 @@
 // mc --entry of_any -DCLAIM=!__CPROVER_POINTER_OBJECT(p) => UNKNOWN
 // mc --entry of_any -DCLAIM=!__CPROVER_DYNAMIC_OBJECT(p) => UNKNOWN
 // mc --entry of_any -DCLAIM=!__CPROVER_pointer_in_range(&x,p,&x) => UNKNOWN
-// mc --entry unmodelled => UNKNOWN (unsupported: a call of the library function `__CPROVER_array_equal`
+// mc --entry unmodelled => UNKNOWN (unsupported: a call of the library function `__CPROVER_get_field`
 // mc --entry structs -DSTRUCTS --dialect cbmc => TRUE
 // mc --entry uninitialised --dialect cbmc => TRUE
 // mc --entry reads_flag --dialect cbmc => TRUE
@@ -67,7 +67,7 @@ void of_any(void) {
 }
 #endif
 
-void unmodelled(void) { __CPROVER_array_equal("a", "b"); }
+void unmodelled(void) { __CPROVER_get_field("a", "b"); }
 
 #ifdef STRUCTS
 void structs(void) {

@@ -33,6 +33,7 @@ use super::syntax::{Extent, Pragma, SourceMap, Unit};
 use super::tree::{Duration, Entity, Expr, ExprKind, LabelId, Object, ObjectId, RoutineId, Tree, Use};
 use super::types::{Signature, Type};
 use super::{Fault, FrontendOptions};
+use crate::kernel::frontend::Dialect;
 use crate::task::{Diagnostic, Rules};
 
 type Checked<T> = Result<T, Fault>;
@@ -41,6 +42,7 @@ pub(super) struct Checker {
     pub sources: SourceMap,
     pub tree: Tree,
     rules: Rules,
+    dialect: Dialect,
     /// The symbols with external linkage.
     externals: FxHashMap<String, Entity>,
     /// The functions that an alias defines, each with the extent of that unit.
@@ -139,6 +141,7 @@ impl Checker {
             sources: SourceMap::default(),
             tree,
             rules: options.rules,
+            dialect: options.dialect,
             externals: FxHashMap::default(),
             aliases: Vec::new(),
             bodies: FxHashMap::default(),

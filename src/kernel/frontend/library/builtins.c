@@ -34,6 +34,8 @@ int __builtin_parityl(unsigned long x) { return __builtin_popcountll(x) & 1; }
 int __builtin_parityll(unsigned long long x) { return __builtin_popcountll(x) & 1; }
 
 int __mc_of_zero(void) {
+    if (__mc_is_cbmc())
+        __CPROVER_assert(0);
     __mc_undefined("a count of the leading or trailing zeros of zero");
     return __mc_choose();
 }

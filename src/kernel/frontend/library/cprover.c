@@ -40,6 +40,30 @@ void __CPROVER_havoc_slice(void *start, size_t size) { __VERIFIER_nondet_memory(
 void __CPROVER_havoc_object(void *pointer) {
     __VERIFIER_nondet_memory(__CPROVER_POINTER_OBJECT(pointer), __mc_object_size(pointer));
 }
+// An array is here all that lies in the pointer's object.
+size_t __mc_whole_array(const void *start) {
+    if (__mc_object_offset(start) != 0 || __mc_object_size(start) == 0)
+        __mc_unsupported("an operation on an array that is not a whole object");
+    return __mc_object_size(start);
+}
+void __mc_copy_array(void *to, const void *from, size_t size) {
+    if (!__CPROVER_w_ok(to, size) || !__CPROVER_r_ok(from, size))
+        __mc_unsupported("a copy between arrays that do not fit each other");
+    __mc_copy(to, from, size);
+}
+void __CPROVER_array_copy(void *to, const void *from) { __mc_copy_array(to, from, __mc_whole_array(to)); }
+void __CPROVER_array_replace(void *to, const void *from) { __mc_copy_array(to, from, __mc_whole_array(from)); }
+_Bool __CPROVER_array_equal(const void *first, const void *second) {
+    size_t size = __mc_whole_array(first);
+    return size == __mc_whole_array(second) && !memcmp(first, second, size);
+}
+void __builtin_mc_array_set(char *start, const void *element, size_t element_size) {
+    size_t size = __mc_whole_array(start);
+    if (element_size == 1)
+        __mc_fill(start, *(const char *)element, size);
+    for (size_t offset = 0; element_size > 1 && size - offset >= element_size; offset += element_size)
+        __mc_copy(start + offset, element, element_size);
+}
 void *__CPROVER_allocate(size_t size, _Bool is_zeroed) {
     __VERIFIER_assume(size <= ~0UL >> 1);
     void *block = __mc_allocate_on_heap(size);
@@ -77,6 +101,7 @@ unsigned long long __mc_choose_wide(void);
 void __builtin_mc_contract(_Bool holds, const char *fault);
 void __builtin_mc_assuming(const char *sentence);
 _Bool __builtin_mc_unknown(void) { return __mc_approximate_int(); }
+long long __builtin_mc_any(void) { return __mc_choose_wide(); }
 _Bool __builtin_mc_choose(void) { return __mc_choose_bit(); }
 void *__builtin_mc_either(const void *first, const void *second) { return (void *)(__mc_choose_bit() ? first : second); }
 void __builtin_mc_unreadable_contract(void) { __mc_unsupported("a contract for variable or unnamed parameters"); }
@@ -96,6 +121,8 @@ char *__mc_some_byte;
 char *__mc_unassignable;
 char *__mc_unfreeable;
 void __builtin_mc_make_arbitrary(const void *object, size_t size) {
+    // An arbitrary pointer leads only to objects whose addresses have been taken as numbers.
+    __mc_output((size_t)object);
     __VERIFIER_nondet_memory((void *)object, size);
     size_t offset = __mc_choose();
     if (offset < size && __mc_choose_bit())
@@ -106,6 +133,9 @@ void *__builtin_mc_new(size_t size) {
     __builtin_mc_make_arbitrary(block, size);
     return block;
 }
+// For each valid pointer of a precondition there is a block, so one without an object stands for nothing more.
+void __builtin_mc_make_room(void) { __builtin_mc_new(__mc_choose()); }
+_Bool __builtin_mc_has_object(const void *pointer) { return !__mc_same_object(pointer, (void *)0); }
 _Bool __builtin_mc_is_block(const void *pointer, size_t size) {
     return __mc_is_heap_block(pointer) && __mc_object_size(pointer) >= size;
 }

@@ -313,7 +313,14 @@ real pow$(real x, real y) {
     return x < 0 && y / 2 != __mc_trunc(y / 2) ? -size : size;
 }
 real tgamma$(real x) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
-real fma$(real x, real y, real z) { return __mc_errno = __mc_approximate_int(), __mc_approximate$(); }
+// If neither factor has more than 12 significant bits, the product is exact, and so only the sum is rounded.
+real fma$(real x, real y, real z) {
+    if (x == __mc_trunc(x) && y == __mc_trunc(y) && fabs$(x) < 4096 && fabs$(y) < 4096 && __mc_isnormal$(z))
+        return x * y + z;
+    return __mc_errno = __mc_approximate_int(), __mc_approximate$();
+}
+// gcc multiplies in an order of its own, which matters from the fourth power on.
+real __builtin_powi$(real x, int n) { return n == 0 ? 1 : n == 1 ? x : n == 2 ? x * x : __mc_approximate$(); }
 real scalbln$(real x, long exponent) { return scalbn$(x, exponent < -99999 ? -99999 : exponent > 99999 ? 99999 : exponent); }
 int ilogb$(real x) {
     if (x != 0 && __mc_isfinite$(x))

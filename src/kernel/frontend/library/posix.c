@@ -110,6 +110,20 @@ unsigned getuid(void) { return __mc_user(0); }
 unsigned geteuid(void) { return __mc_user(1); }
 unsigned getgid(void) { return __mc_user(2); }
 unsigned getegid(void) { return __mc_user(3); }
+// A limit that is not definite is -1, and leaves `errno` as it is.
+long sysconf(int name) {
+    if (name == 30 && !__mc_is_cbmc())
+        return getpagesize();
+    return __mc_choose() & 1 ? -1 : (__mc_output(name), __mc_amount(-1UL));
+}
+int mlock(const void *start, size_t size) { return __mc_status(); }
+int munlock(const void *start, size_t size) { return __mc_status(); }
+long getrandom(void *block, size_t size, unsigned flags) {
+    long count = (__mc_output(flags), __mc_amount(size));
+    if (count > 0)
+        __VERIFIER_nondet_memory(block, count);
+    return count;
+}
 int getpagesize(void) { return __mc_assuming("a page has 4096 bytes"), 4096; }
 
 // A mapping is a block of whole pages, which is no leak.

@@ -108,9 +108,10 @@ void __mc_fill(void *, int, size_t);
 _Bool __mc_overlap(const void *, size_t, const void *, size_t);
 size_t __mc_array_length(long long length, size_t element_size);
 
-// In a condition these two are constants, so that a model has no edges for what the program cannot see.
+// In a condition these are constants, so that a model has no edges for what the program cannot see.
 _Bool __mc_links(const char *model);
 _Bool __mc_is_strict(void);
+_Bool __mc_is_cbmc(void);
 
 // The index of the last of so many bytes. It is outside every object if the size is, even when added to an offset.
 size_t __mc_last(size_t size) { return size > -1UL >> 1 ? -1UL >> 1 : size - 1; }

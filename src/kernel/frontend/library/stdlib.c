@@ -32,9 +32,10 @@ void *reallocarray(void *old, size_t count, size_t size) {
 }
 
 void *__mc_aligned_block(size_t alignment, size_t size) {
+    void *block = malloc(size);
     if (alignment > 16)
-        __mc_unsupported("a block aligned to more than 16 bytes");
-    return malloc(size);
+        __VERIFIER_assume(!((size_t)block & (alignment - 1)));
+    return block;
 }
 
 void *aligned_alloc(size_t alignment, size_t size) {
@@ -272,5 +273,6 @@ char *secure_getenv(const char *name) { return getenv(name); }
 
 int rand(void) { return __mc_assuming("rand returns any value up to RAND_MAX"), __mc_choose() & 0x7fffffff; }
 long random(void) { return __mc_assuming("random returns any value up to RAND_MAX"), __mc_choose() & 0x7fffffff; }
+int rand_r(unsigned *seed) { return __mc_output(*seed), *seed = __mc_choose(), rand(); }
 void srand(unsigned seed) {}
 void srandom(unsigned seed) {}

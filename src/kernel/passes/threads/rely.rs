@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::kernel::frontend::THREAD_NUMBER;
 use crate::kernel::passes::edit;
 use crate::kernel::program::build::{self, Target, and, binary, literal, not, or, read};
 use crate::kernel::program::{BinaryOp, Expr, FunctionId, LocId, Op, Program, SiteId, ThreadOp, Ty, UnaryOp, VarId};
@@ -157,7 +158,17 @@ impl Monitor {
             _ => None,
         });
         let unchanged = cells.keys().map(|&cell| binary(BinaryOp::Equal, before(cell), cell.load(machine)));
-        let hints = stable.chain(unchanged).collect();
+        let flags = locks.values().flatten().chain([&has_company]).map(|&flag| read(program, flag));
+        // A mutex holds the number of its holder, which must not be taken for 0.
+        let number = program.thread_locals.iter().filter(|&&own| program.variables[own].name == THREAD_NUMBER);
+        let is_positive = |&own| {
+            build::with(BinaryOp::Greater, build::cast(Ty::Int { bits: 32, signed: true }, read(program, own)), 0)
+        };
+        let hints = stable
+            .chain(unchanged)
+            .chain(flags.flat_map(|flag| [not(&flag), flag]))
+            .chain(number.map(is_positive))
+            .collect();
 
         let all = |conditions: &[Expr]| conditions.iter().cloned().fold(literal(Ty::BOOL, 1), and);
         let guarantee = step_function(program, "guarantee", &cells, |program, from| {

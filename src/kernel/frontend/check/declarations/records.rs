@@ -6,6 +6,7 @@ use lang_c::ast;
 use lang_c::span::Node;
 
 use super::attributes::Attributes;
+use crate::kernel::frontend::Dialect;
 use crate::kernel::frontend::check::{Checked, Checker, Symbol};
 use crate::kernel::frontend::layout::{BitField, Field, Layout, Record, Types};
 use crate::kernel::frontend::syntax::{literal, marker};
@@ -154,7 +155,8 @@ impl Checker {
                 next.1 = self.types().integer_of_width(64, next.0 < 0);
             }
         }
-        let signed = values.iter().any(|&(_, value)| value < 0);
+        let is_int = self.dialect == Dialect::Cbmc && !attributes.is_packed && values.iter().all(|own| own.1 < 1 << 31);
+        let signed = is_int || values.iter().any(|&(_, value)| value < 0);
         let widths = [8, 16, 32, 64]
             .into_iter()
             .filter(|&bits| attributes.is_packed || self.types().machine.short_enums || bits >= 32);

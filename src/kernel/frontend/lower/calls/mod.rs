@@ -2,6 +2,7 @@
 //!
 //! A declaration may differ from the definition, so arguments and results are converted to what the callee really has.
 
+mod estimates;
 mod external;
 mod indirect;
 mod jumps;
@@ -140,6 +141,12 @@ impl<'t> Lowering<'t> {
             self.require_whole_rows(site);
         }
         self.keeping_promises(called, site, |this, site| match routine.body {
+            Some(_)
+                if routine.is_model
+                    && let Some((helper, call)) = this.estimated(&routine.name, site) =>
+            {
+                this.call_helper(&helper, &call)
+            }
             Some(_) if routine.is_model => this.call_model(id, site),
             Some(_) => this.call_body(id, site),
             None if routine.is_model && !library::is_nondet(&routine.name) => this.primitive(routine, site),

@@ -9,6 +9,7 @@ use super::Lowering;
 use super::calls::{CallSite, Value};
 use super::expressions::places::Lvalue;
 use super::finish::unspecified::Unspecified;
+use crate::kernel::frontend::Dialect;
 use crate::kernel::frontend::library;
 use crate::kernel::frontend::tree::{self, Callee, Routine, RoutineId};
 use crate::kernel::program::build::{self, BYTE, cast, literal};
@@ -47,7 +48,7 @@ impl<'t> Lowering<'t> {
         site.result.is_some() || self.links(library::ERRNO_LOCATION) || self.links(library::INDICATORS)
     }
 
-    /// The value of a call of `__mc_links` or `__mc_is_strict`.
+    /// The value of a call of `__mc_links`, `__mc_is_strict` or `__mc_is_cbmc`.
     pub(super) fn constant_for_models(&self, call: &tree::Call) -> Option<bool> {
         let Callee::Direct(routine) = call.callee else { return None };
         let routine = Some(&self.tree.routines[routine]).filter(|routine| routine.is_model)?;
@@ -58,6 +59,7 @@ impl<'t> Lowering<'t> {
         match name {
             "__mc_links" => Some(self.links(&self.literal_text(argument))),
             "__mc_is_strict" => Some(self.is_strict()),
+            "__mc_is_cbmc" => Some(self.options.dialect == Dialect::Cbmc),
             _ => None,
         }
     }

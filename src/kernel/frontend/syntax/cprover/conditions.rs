@@ -99,7 +99,7 @@ impl<'a> Templates<'a> {
         }
     }
 
-    /// `inner` is what stands in its braces. Without a range, its value is not known.
+    /// `inner` is what stands in its braces. Without a range, its value is known only from a value that decides it.
     pub(super) fn quantifier(self, at: Placed<'a>, inner: &[Placed<'a>], polarity: Polarity) -> Vec<Placed<'a>> {
         let unknown = self.fill("__builtin_mc_unknown()", at, &[]);
         let (declaration, body) = match split(inner, ";")[..] {
@@ -116,7 +116,13 @@ impl<'a> Templates<'a> {
             let holds = self.condition(body, if is_rebound { Polarity::Neither } else { polarity });
             self.fill("({ extern long long $0; $1 = $0; $2 !!$3; })", at, &[&chosen, declaration, &is_integer, &holds])
         };
-        let all = || self.search(at, [declaration, &[*variable], &is_integer], body).unwrap_or(unknown);
+        let by_example = || {
+            let decided = u8::from(at.primitive() != Some("forall"));
+            let decides = |value: &str| format!("({{ $0 = {value}; $1 !!($2) == {decided}; }})");
+            let template = format!("({} || {} ? {decided} : $3)", decides("-1"), decides("__builtin_mc_any()"));
+            self.fill(&template, at.unwritten(), &[declaration, &is_integer, &self.code(body), &unknown])
+        };
+        let all = || self.search(at, [declaration, &[*variable], &is_integer], body).unwrap_or_else(by_example);
         match polarity {
             Polarity::Asserted => instance(),
             Polarity::Assumed => self.fill("($0 && $1)", at, &[&instance(), &all()]),

@@ -15,6 +15,7 @@ pub(crate) const CONTRACT_OF: &str = "mc_contract_of_";
 pub(in crate::kernel::frontend) const BODY_OF: &str = "mc_body_of_";
 
 const KINDS: [&str; 4] = ["requires", "ensures", "assigns", "frees"];
+const VALIDITY: [&str; 3] = ["r_ok", "w_ok", "rw_ok"];
 const ATTRIBUTES: [&str; 2] = ["__attribute__", "__attribute"];
 const SPECIFIERS: [&str; 7] = ["static", "extern", "inline", "__inline", "__inline__", "_Noreturn", "__extension__"];
 const QUALIFIERS: [&str; 5] = ["const", "register", "restrict", "__restrict", "__restrict__"];
@@ -44,6 +45,10 @@ impl<'a> Templates<'a> {
         }
         [&done, tokens].concat()
     }
+}
+
+fn is_validity(placed: &Placed) -> bool {
+    placed.primitive().is_some_and(|name| VALIDITY.contains(&name))
 }
 
 /// The declaration of a variable that can be assigned and has the parameter's type, and its name.
@@ -112,6 +117,9 @@ impl<'t, 'a> Contract<'t, 'a> {
 
     fn check(&self, variables: Vec<(Vec<Placed<'a>>, Placed<'a>)>, has_result: bool) -> Vec<Placed<'a>> {
         let mut text = self.fill("void *mc_other = __builtin_mc_some_static();", self.name, &[]);
+        for valid in self.of_kind("requires").flat_map(|clause| clause.inner).filter(|placed| is_validity(placed)) {
+            text.extend(self.fill("__builtin_mc_make_room();", *valid, &[]));
+        }
         for (declaration, name) in &variables {
             let input = format!("nondet_NAME_{}", name.word());
             text.extend(self.fill(
@@ -120,7 +128,13 @@ impl<'t, 'a> Contract<'t, 'a> {
                 &[declaration, &[*name]],
             ));
         }
-        text.extend(self.of_kind("requires").flat_map(|clause| self.assumption(clause.at, clause.inner)));
+        for clause in self.of_kind("requires") {
+            // Under a quantifier, there may be more valid pointers than blocks.
+            let is_quantified =
+                clause.inner.iter().any(|placed| matches!(placed.primitive(), Some("forall" | "exists")));
+            let guard = if is_quantified { "1" } else { "__builtin_mc_has_object($0)" };
+            text.extend(self.assumption(clause.at, &self.guarding_validity(clause.inner, guard)));
+        }
         let (saving, postconditions) = self.postconditions();
         let [targets, permissions] = self.frame(["__builtin_mc_may_assign", "__builtin_mc_may_free"]);
         let comma = self.fill(",", self.name, &[])[0];
@@ -140,7 +154,7 @@ impl<'t, 'a> Contract<'t, 'a> {
         for clause in self.of_kind("requires") {
             text.extend(self.assertion(
                 clause.at,
-                clause.inner,
+                &self.guarding_validity(clause.inner, "(mc_other = __builtin_mc_either(mc_other, $0), 1)"),
                 "a precondition of NAME does not hold",
                 "__CPROVER_r_ok",
             ));
@@ -155,6 +169,14 @@ impl<'t, 'a> Contract<'t, 'a> {
         text.extend(postconditions.iter().flat_map(|(at, holds)| self.assumption(*at, holds)));
         text.extend(self.fill(if has_result { "return __CPROVER_return_value;" } else { "" }, self.name, &[]));
         text
+    }
+
+    /// Puts the guard, in which `$0` is the pointer, before each test for valid memory.
+    fn guarding_validity(&self, condition: &[Placed<'a>], guard: &str) -> Vec<Placed<'a>> {
+        VALIDITY.into_iter().fold(condition.to_vec(), |condition, name| {
+            let template = format!("({guard} && __CPROVER_{name}($0, $1))");
+            replace_calls(&condition, name, |at, arguments| self.fill(&template, at, &split(arguments, ",")))
+        })
     }
 
     /// A fresh pointer is given a new block.

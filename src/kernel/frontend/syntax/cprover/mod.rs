@@ -102,6 +102,11 @@ impl<'a> Templates<'a> {
             ("assert" | "precondition" | "postcondition", [condition, _]) => {
                 self.fill("__CPROVER_assert($0)", at, &[&self.condition(condition, Polarity::Asserted)])
             }
+            ("array_set", [start, value]) => {
+                let template = "({ __auto_type mc_start = ($0); __typeof__(*mc_start) mc_element = ($1); \
+                    __builtin_mc_array_set((char *) mc_start, &mc_element, sizeof mc_element); })";
+                self.fill(template, at, &[&self.code(start), &self.code(value)])
+            }
             (_, [left, right]) => {
                 let operators = [("overflow_plus", "add"), ("overflow_minus", "sub"), ("overflow_mult", "mul")];
                 let (_, operator) = operators.into_iter().find(|operator| operator.0 == name)?;

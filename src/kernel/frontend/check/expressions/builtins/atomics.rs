@@ -25,6 +25,12 @@ impl Checker {
         if matches!(name, "synchronize" | "thread_fence" | "signal_fence") {
             return Ok(Some(sequence(values, nothing(at))));
         }
+        // Only the smallest objects are free of locks on every target.
+        if let ("always_lock_free" | "is_lock_free", [size, pointer]) = (name, &values[..])
+            && matches!((self.number(size), self.number(pointer)), (Some(1 | 2 | 4), Some(0)))
+        {
+            return Ok(Some(Expr::constant(1, Type::from(Integer::BOOL), at)));
+        }
         let orders = values.iter().rev().take(if name.starts_with("compare_exchange") { 2 } else { 1 });
         let is_weak = match is_sync {
             true => name.starts_with("lock_"),
