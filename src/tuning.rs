@@ -176,6 +176,15 @@ pub(crate) const MOST_MOVING_CELLS: usize = 6;
 /// The segments of one object in one region.
 pub(crate) const MOST_SEGMENTS: usize = 12;
 
+// Shape analysis. Each larger limit is more precise and slower.
+
+/// The objects of a shape that are in no tree, beyond one for each variable.
+pub(crate) const MOST_SHAPE_ROOTS: usize = 6;
+/// The constants by which objects and shapes are kept apart.
+pub(crate) const MOST_COLOURS: usize = 32;
+/// The ranges of one cell.
+pub(crate) const MOST_CELL_NUMBERS: usize = 6;
+
 // Summaries.
 
 /// A function with more edges and several calls is summarised at first. More needs fewer claims and gives larger

@@ -8,4 +8,5 @@ pub(crate) mod frontend;
 pub(crate) mod logic;
 pub(crate) mod passes;
 pub(crate) mod program;
+pub(crate) mod shape;
 pub(crate) mod system;

@@ -3,10 +3,10 @@
 use std::fs;
 
 #[rustfmt::skip]
-const ORDER: [&str; 30] = [
+const ORDER: [&str; 31] = [
     "tuning", "task",
     "kernel::program", "kernel::frontend", "kernel::facts", "kernel::passes", "kernel::exec", "kernel::logic",
-    "kernel::encode", "kernel::system", "kernel::check",
+    "kernel::encode", "kernel::system", "kernel::shape", "kernel::check",
     "coverage", "explain",
     "search::path", "search::invariants", "search::interpolate", "search::numbers", "search::cpa", "search::engines",
     "search::portfolio", "search::termination",

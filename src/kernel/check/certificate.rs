@@ -7,6 +7,7 @@ use crate::kernel::encode::{PortablePoint, View};
 use crate::kernel::logic::PortableTerm;
 use crate::kernel::passes::termination::Rank;
 use crate::kernel::passes::threads::Reduction;
+use crate::kernel::shape::{Folding, Shape};
 
 /// A point that is left out has the invariant `true`.
 pub(crate) type Annotation = Vec<(PortablePoint, PortableTerm)>;
@@ -34,6 +35,8 @@ pub(crate) enum Certificate {
     Ranked { groups: Vec<(Vec<Rank>, Certificate)>, safety: Option<Box<Certificate>> },
     /// The threads can come to finitely many states, and none fails.
     Schedules,
+    /// The edges lead from the start and from each shape into one of them, and to no failure.
+    Shapes { folding: Folding, shapes: Vec<Shape> },
     /// The program without threads that the reduction makes has this proof.
     Reduced { reduction: Reduction, proof: Box<Certificate> },
 }
@@ -61,6 +64,7 @@ impl Certificate {
             Self::Runs { bits: 0 } => "a finished run that read no input".into(),
             Self::Runs { .. } => "a finished run on each input".into(),
             Self::Ranked { .. } => "ranking functions".into(),
+            Self::Shapes { shapes, .. } => format!("a closed set of {} shapes", shapes.len()),
             Self::Schedules => "a visit to every state of the threads".into(),
             Self::Reduced { reduction: Reduction::Isolated { .. }, proof } => {
                 format!("{}, for each thread alone", proof.method())

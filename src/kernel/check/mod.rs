@@ -8,6 +8,7 @@ mod obligations;
 mod proof;
 mod runs;
 mod schedules;
+mod shapes;
 mod states;
 #[cfg(test)]
 mod tests;

@@ -6,7 +6,7 @@ use std::cell::{Cell, RefCell};
 
 use itertools::Itertools;
 
-use super::{Certificate, annotation, cases, runs, schedules, states};
+use super::{Certificate, annotation, cases, runs, schedules, shapes, states};
 use crate::kernel::encode::{Encoding, Fork, Point, Runs, Unrolling, View, Walk};
 use crate::kernel::facts::Facts;
 use crate::kernel::logic::{Meter, Term};
@@ -48,6 +48,12 @@ pub(crate) fn obligations(
             return obligations(&termination::without_checks(program), certificate, meter, discharge);
         }
         _ if program.has_threads || must_end => return Err(misfit()),
+        Certificate::Shapes { folding, shapes } => {
+            return discharge(
+                "the shapes are closed",
+                Term::boolean(!shapes::are_closed(program, *folding, shapes, meter)?),
+            );
+        }
         _ => {}
     }
     let facts = Facts::of(program);

@@ -25,6 +25,7 @@ pub(crate) use checkpoint::{Checkpoint, Checkpoints};
 pub(crate) use observer::{Access, Input, Observer};
 pub(crate) use oracle::{ObjectId, Oracle, Request};
 pub(crate) use outcome::{Ending, Outcome};
+pub(crate) use reachability::holds_its_value;
 pub(crate) use run::Interpreter;
 pub(crate) use snapshot::Snapshot;
 pub(crate) use state::State;

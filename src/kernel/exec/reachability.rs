@@ -63,7 +63,12 @@ impl State<'_> {
 }
 
 /// A register keeps its last value for ever. That counts while it may still be read, or the variable is in scope.
-fn holds_its_value(program: &Program, variable: VarId, innermost: LocId, call: Option<&Edge>) -> Option<bool> {
+pub(crate) fn holds_its_value(
+    program: &Program,
+    variable: VarId,
+    innermost: LocId,
+    call: Option<&Edge>,
+) -> Option<bool> {
     let location = call.map_or(innermost, |call| call.from);
     let Some(function) = program.variables[variable].function else {
         return Some(!program.weak_pointers.contains(&variable));

@@ -66,6 +66,8 @@ pub(crate) struct Program {
     pub weak_pointers: Vec<VarId>,
     /// If the checks for leaks are about the blocks of one site: the ghost that holds its number, and that site.
     pub leak_filter: Option<(VarId, SiteId)>,
+    /// The ghost that counts the live heap blocks. All later variables are ghosts too.
+    pub live_blocks: Option<VarId>,
     /// What a harness must define for the files to link.
     pub undefined: Vec<Undefined>,
     /// Whether it may spawn threads. Only then has it an [`Op::Thread`].

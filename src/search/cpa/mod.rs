@@ -8,6 +8,7 @@ mod automata;
 mod intervals;
 mod predicate;
 mod reach;
+mod shape;
 mod value;
 
 pub(crate) use arg::{Arg, ROOT, VertexId};
@@ -15,6 +16,7 @@ pub(crate) use automata::{Automaton, Blocks};
 pub(crate) use intervals::{Fixpoint, Intervals, Kind, Precision, Reached, Slice};
 pub(crate) use predicate::{Abstraction, PredicateCpa};
 pub(crate) use reach::Reachability;
+pub(crate) use shape::{Detail, Generaliser, Merges, ShapeCpa};
 pub(crate) use value::ValueCpa;
 
 use crate::task::Stop;

@@ -9,6 +9,7 @@ pub(crate) mod k_induction;
 mod partial;
 pub(crate) mod paths;
 pub(crate) mod predicate;
+pub(crate) mod shape;
 pub(crate) mod summaries;
 pub(crate) mod trace_abstraction;
 pub(crate) mod value;

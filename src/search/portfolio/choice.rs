@@ -5,6 +5,7 @@ use super::race::Pace;
 use super::{Algorithm, Engine, Options};
 use crate::kernel::facts::Facts;
 use crate::kernel::program::{Op, Program};
+use crate::search::engines::shape;
 use crate::search::engines::summaries::inlined_sizes;
 use crate::tuning::{HUGE_INLINING, LARGE_INLINING, MILLISECOND, SMALL_PROGRAM};
 
@@ -25,6 +26,7 @@ pub(super) fn choose(options: &Options, program: &Program, facts: &Facts) -> Vec
         Algorithm::Bmc => return alone(Engine::Bmc),
         Algorithm::KInduction => return alone(Engine::KInduction),
         Algorithm::Intervals => return alone(Engine::Intervals),
+        Algorithm::Shape => return alone(Engine::Shape),
         // One formula says all there is to say, but pointers that paths have merged can make it hard.
         Algorithm::Auto if !facts.order.has_loops() && !facts.calls.has_recursion() => {
             vec![
@@ -44,6 +46,9 @@ pub(super) fn choose(options: &Options, program: &Program, facts: &Facts) -> Vec
             (Engine::Paths, pace(10 * MILLISECOND, 24)),
         ],
     };
+    lanes.extend(
+        (facts.order.has_loops() && shape::suits(program)).then_some((Engine::Shape, pace(2 * MILLISECOND, 12))),
+    );
     // It gives up at once unless the program reads few bits.
     lanes.push((Engine::Runs, pace(12 * MILLISECOND, 24)));
     let has_several_checks = program.edges.iter().filter(|edge| matches!(edge.op, Op::Violation(_))).nth(1).is_some();

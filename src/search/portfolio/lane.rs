@@ -13,8 +13,8 @@ use crate::kernel::logic::Meter;
 use crate::kernel::program::Program;
 use crate::kernel::system::System;
 use crate::search::engines::{
-    Evidence, Finding, Found, Fuzzer, Interpolating, bmc, impact, intervals, k_induction, paths, predicate, summaries,
-    trace_abstraction, value,
+    Evidence, Finding, Found, Fuzzer, Interpolating, bmc, impact, intervals, k_induction, paths, predicate, shape,
+    summaries, trace_abstraction, value,
 };
 use crate::search::interpolate::Refiner;
 use crate::search::invariants::{Hints, SharedCandidates};
@@ -33,6 +33,7 @@ pub(super) enum Engine {
     /// Visits every state of a program with threads.
     Schedules,
     Intervals,
+    Shape,
     /// Gives no verdict, but proves the easy checks for a result that has none.
     EasyChecks,
     KInduction,
@@ -77,6 +78,7 @@ impl Engine {
             Self::Runs => "runs",
             Self::Schedules => "schedules",
             Self::Intervals | Self::EasyChecks => "intervals",
+            Self::Shape => "shape",
             Self::KInduction => "k-induction",
             Self::Predicate(_) => "predicate",
             Self::Impact(_) => "impact",
@@ -131,7 +133,9 @@ impl Engine {
         let (Problem { program, options, recorder, .. }, meter) = (problem, encoding.meter);
         let has_partner = options.algorithm == Algorithm::Auto && !matches!(self, Self::KInduction);
         let hints = &Hints { conditions: &options.candidates, shared: &problem.shared, has_partner };
-        if options.algorithm != Algorithm::Auto && !matches!(self, Self::Bmc | Self::Value | Self::Intervals) {
+        if options.algorithm != Algorithm::Auto
+            && !matches!(self, Self::Bmc | Self::Value | Self::Intervals | Self::Shape)
+        {
             meter.within(INTERVALS_EFFORT, || intervals::seed(encoding, hints))?;
         }
         let inlining = |search: &dyn Fn(&dyn System) -> _| recursion::deepening(encoding, hints, search);
@@ -164,6 +168,7 @@ impl Engine {
                 let found = CheckedProof::by_schedules(program, &mut Visits(recorder, program), meter)?;
                 return check(found.map_or_else(Evidence::Counterexample, Evidence::Proof));
             }
+            Self::Shape => return check(Evidence::Certificate(shape::search(encoding, recorder)?)),
             Self::EasyChecks => {
                 let open = intervals::open_checks(encoding).map_err(|_| Stop::Exhausted)?;
                 options.partial.as_ref().and_then(|partial| partial.open.set(open).ok());

@@ -51,6 +51,8 @@ pub enum Algorithm {
     KInduction,
     /// Abstract interpretation with ranges and linear relations; it finds no failing run
     Intervals,
+    /// Abstract interpretation of lists and trees of any size; it finds no failing run
+    Shape,
 }
 
 /// How to search.

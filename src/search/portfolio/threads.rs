@@ -80,6 +80,7 @@ pub(super) fn choose(algorithm: Algorithm, program: &Program) -> Vec<(Engine, Su
         Algorithm::Bmc => Engine::Bmc,
         Algorithm::KInduction => Engine::KInduction,
         Algorithm::Intervals => Engine::Intervals,
+        Algorithm::Shape => Engine::Shape,
         Algorithm::Auto => {
             // No interleaving has room for the threads that a loop spawns, unless it is short.
             let repeated = Contexts::of(program, &Targets::of(program)).repeated;

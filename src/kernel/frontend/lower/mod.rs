@@ -154,6 +154,7 @@ impl<'t> Lowering<'t> {
             waivers: Vec::new(),
             weak_pointers: Vec::new(),
             leak_filter: None,
+            live_blocks: None,
             types: Default::default(),
             start,
             functions: IndexVec::new(),

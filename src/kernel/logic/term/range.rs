@@ -4,7 +4,7 @@ use super::{Kind, Operator};
 use crate::kernel::program::scalar::sign_extend;
 
 /// Inclusive bounds on a vector read as signed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Deserialize, serde::Serialize)]
 pub(crate) struct Range {
     pub low: i128,
     pub high: i128,
@@ -18,6 +18,10 @@ impl Range {
     /// The values of an integer type of fewer than 128 bits.
     pub fn of_type(width: u8, signed: bool) -> Self {
         if signed { Self::full(width) } else { Self { low: 0, high: (1 << width) - 1 } }
+    }
+
+    pub fn constant(self) -> Option<i128> {
+        (self.low == self.high).then_some(self.low)
     }
 
     pub fn is_within(self, other: Self) -> bool {

@@ -135,6 +135,7 @@ fn only_result_lives(program: &Program, live_blocks: &Expr) -> Expr {
 fn count_live_blocks(program: &mut Program, are_frees_valid: bool) -> Expr {
     let target = ghost(program, "live_blocks", COUNT, None);
     let count = read(program, target);
+    program.live_blocks = Some(target);
     for edge in program.edges.indices() {
         let value = match &program.edges[edge].op {
             Op::Allocate { site, .. } if program.sites[*site].storage == Storage::Heap => {
