@@ -74,8 +74,8 @@ pub(crate) const RECENT_COMPARISONS: usize = 8;
 /// BMC looks for a bound that no run exceeds once its rounds have taken so much. More repeats more work on bounded loops.
 pub(crate) const SHALLOW_EFFORT: u64 = 50 * MILLISECOND;
 /// The bound that it then tries, the iterations that inputs may decide, and the effort. More delays shallow failures.
-pub(crate) const DEEP_BOUND: u32 = 512;
-pub(crate) const DEEP_ITERATIONS: u32 = 48;
+pub(crate) const DEEP_BOUND: u32 = 1024;
+pub(crate) const DEEP_ITERATIONS: u32 = 64;
 pub(crate) const LOOK_AHEAD_EFFORT: u64 = 600 * MILLISECOND;
 /// A harder query ends the walk. More keeps its large share from the other lanes for longer.
 pub(crate) const LONGEST_PATH_QUERY: u64 = 300 * MILLISECOND;
@@ -266,6 +266,11 @@ pub(crate) const MOST_HORN_TERMS: usize = 6000;
 
 // The solver. These change its speed and never an answer.
 
+/// For a query before it is split by the values of an unknown. More spares splits that multiply the work.
+pub(crate) const EFFORT_BEFORE_CUBES: u64 = 250 * MILLISECOND;
+/// The values of such an unknown, and the operations that must use it. A product or a quotient counts as that many.
+pub(crate) const MOST_CUBES: u128 = 33;
+pub(crate) const FEWEST_USES_OF_A_SPLIT: u128 = 6;
 /// The subterms of a query that goes to Z3's integers. More costs a translation that rarely pays.
 pub(crate) const MOST_INTEGER_TERMS: usize = 30_000;
 /// Rounds in which algebra finds nothing before all equations get circuits. More avoids circuits and costs rounds.

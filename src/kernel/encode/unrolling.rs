@@ -76,7 +76,9 @@ impl Executor<'_> {
             self.end(Point::Beyond, Flow { guard, state: State::default() });
             return Ok(false);
         }
-        Ok(cost == 1 || !(limiter.prune)(self.guards.term(guard), spent / SYMBOLIC_STEP)?)
+        // A long loop whose tests are constants may yet lie in code that no run comes to.
+        let is_asked = cost > 1 || spent == 2 * SYMBOLIC_STEP;
+        Ok(!is_asked || !(limiter.prune)(self.guards.term(guard), spent / SYMBOLIC_STEP)?)
     }
 }
 

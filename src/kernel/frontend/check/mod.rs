@@ -19,6 +19,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use index_vec::IndexVec;
+use indexmap::IndexSet;
 use lang_c::ast;
 use lang_c::span::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -30,7 +31,7 @@ use self::declarations::nested::{Closure, Nested};
 use self::declarations::symbols::Symbols;
 use super::layout::Types;
 use super::syntax::{Extent, Pragma, SourceMap, Unit};
-use super::tree::{Duration, Entity, Expr, ExprKind, LabelId, Object, ObjectId, RoutineId, Tree, Use};
+use super::tree::{RoutineId, Duration, Entity, Expr, ExprKind, LabelId, Object, ObjectId, RoutineId, Tree, Use};
 use super::types::{Signature, Type};
 use super::{Fault, FrontendOptions};
 use crate::kernel::frontend::Dialect;
@@ -69,6 +70,8 @@ pub(super) struct Checker {
     faults: Vec<Fault>,
     link_error: Option<Diagnostic>,
     label_count: usize,
+    /// The uninterpreted functions of one byte, in the order of their rows in the table of results.
+    tabulated: IndexSet<RoutineId>,
     unit: UnitState,
 }
 
@@ -158,6 +161,7 @@ impl Checker {
             faults: Vec::new(),
             link_error: None,
             label_count: 0,
+            tabulated: IndexSet::new(),
             unit: UnitState::default(),
         }
     }

@@ -98,6 +98,15 @@ unsigned long long __mc_uninterpreted(unsigned function, unsigned long long firs
 }
 unsigned long long __mc_choose_wide(void);
 
+// Functions of one byte have a row each in a table of arbitrary results, which spares proofs the search through the calls.
+unsigned long long __mc_table[64 << 8];
+_Bool __mc_has_table;
+unsigned long long __mc_tabulated(unsigned row, unsigned char argument) {
+    if (!__mc_has_table)
+        __VERIFIER_nondet_memory(__mc_table, sizeof __mc_table), __mc_has_table = 1;
+    return __mc_table[row << 8 | argument];
+}
+
 void __builtin_mc_contract(_Bool holds, const char *fault);
 void __builtin_mc_assuming(const char *sentence);
 _Bool __builtin_mc_unknown(void) { return __mc_approximate_int(); }

@@ -6,6 +6,7 @@
 
 mod algebra;
 mod arrays;
+mod cubes;
 mod float;
 mod integers;
 mod intervals;

@@ -5,10 +5,10 @@ use itertools::Itertools;
 
 use super::intervals::Bisection;
 use super::sat::LazySat;
-use super::{Meter, Model, integers, linear, sweep};
+use super::{Meter, Model, cubes, integers, linear, sweep};
 use crate::kernel::logic::{Term, subterms};
 use crate::task::Stop;
-use crate::tuning::MILLISECOND;
+use crate::tuning::{EFFORT_BEFORE_CUBES, MILLISECOND};
 
 pub(crate) enum Answer {
     Sat(Model),
@@ -47,7 +47,21 @@ impl<'m> Meter<'m> {
     /// Answers a query that has nothing in common with others.
     pub fn model_of(&'m self, formula: Term) -> Result<Option<Model>, Stop> {
         let formula = sweep::swept(formula, self)?;
-        if formula.is_false() { Ok(None) } else { Ok(Solver::with(self, formula).check(&[])?.model()) }
+        if formula.is_false() {
+            return Ok(None);
+        }
+        let mut solver = Solver::with(self, formula);
+        let Some((unknown, count)) = cubes::best_split(formula) else { return Ok(solver.check(&[])?.model()) };
+        if let Some(answer) = self.within(EFFORT_BEFORE_CUBES, || solver.check(&[]))? {
+            return Ok(answer.model());
+        }
+        for value in 0..count {
+            tracing::debug!(?unknown, value, count, effort = self.spent(), "cube");
+            if let Some(model) = self.model_of(cubes::cube(formula, unknown, value))? {
+                return Ok(Some(model));
+            }
+        }
+        Ok(None)
     }
 
     pub fn refutes(&'m self, formula: Term) -> Result<bool, Stop> {

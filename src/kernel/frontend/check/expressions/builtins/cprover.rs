@@ -11,6 +11,8 @@ use crate::kernel::frontend::types::{Length, Type, TypeKind};
 use crate::kernel::program::BinaryOp;
 
 const MOST_ARGUMENTS: usize = 3;
+/// The rows of `__mc_table`.
+const MOST_TABLES: usize = 64;
 const LONGEST_ARRAY: u64 = 64;
 
 impl Checker {
@@ -33,6 +35,14 @@ impl Checker {
             || !is_word(&signature.result)
         {
             return Err(Fault::gap("an uninterpreted function on more than three integers or pointers", at));
+        }
+        if matches!(signature.parameters.as_deref(), Some([only]) if only.integer().is_some_and(|own| own.bits <= 8))
+            && let (row @ ..MOST_TABLES, _) = self.tabulated.insert_full(routine)
+            && operands.len() == 2
+        {
+            operands[0] = number(row as u128);
+            let result = self.call_model("__mc_tabulated", operands, at)?;
+            return Ok(Some(sequence(steps, converted(result, &signature.result))));
         }
         operands.resize(1 + MOST_ARGUMENTS, number(0));
         let result = self.call_model("__mc_uninterpreted", operands, at)?;
