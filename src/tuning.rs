@@ -182,6 +182,8 @@ pub(crate) const MOST_SEGMENTS: usize = 12;
 pub(crate) const MOST_SHAPE_ROOTS: usize = 6;
 /// The constants by which objects and shapes are kept apart.
 pub(crate) const MOST_COLOURS: usize = 32;
+/// The counters and the lengths of lists that may be kept exact.
+pub(crate) const LARGEST_SHAPE_COUNT: i128 = 34;
 /// The ranges of one cell.
 pub(crate) const MOST_CELL_NUMBERS: usize = 6;
 

@@ -6,6 +6,7 @@ mod inputs;
 mod invariants;
 pub(crate) mod literal;
 mod loss;
+mod shapes;
 mod termination;
 mod text;
 mod threads;
@@ -14,6 +15,7 @@ mod violation;
 
 pub(crate) use formula::{CFormula, CVariable};
 pub(crate) use invariants::{LoopInvariant, loop_invariants, loop_invariants_of_cases, trivial_invariants};
+pub(crate) use shapes::ShapeGraph;
 pub(crate) use termination::{RankingFunction, ranking_functions};
 pub(crate) use text::{quoted, with_indices};
 pub use threads::Turn;

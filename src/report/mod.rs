@@ -82,12 +82,15 @@ enum Checker {
     Z3,
     /// Running every input leaves nothing for a solver to decide.
     Interpreter,
+    /// Nor does a closed set of shapes.
+    Shapes,
 }
 
 impl Checker {
     fn of(proof: &CheckedProof) -> Self {
         match proof.certificate() {
-            Certificate::Runs { .. } => Self::Interpreter,
+            Certificate::Shapes { .. } => Self::Shapes,
+            Certificate::Runs { .. } | Certificate::Schedules => Self::Interpreter,
             _ if proof.is_confirmed_by_z3() => Self::Z3,
             _ => Self::Mc,
         }
@@ -98,6 +101,7 @@ impl Checker {
             Self::Mc => "mc's own solver",
             Self::Z3 => "Z3",
             Self::Interpreter => "the interpreter",
+            Self::Shapes => "the checker of shapes",
         }
     }
 }

@@ -179,3 +179,12 @@ def test_nothing_is_clipped(report, width):
     page.wait_for_timeout(200)
     is_clipped = "parts => parts.filter(part => part.scrollWidth > part.clientWidth + 1).map(part => part.outerHTML)"
     assert page.locator("html, .bar, .card, .legend, .measure").evaluate_all(is_clipped) == []
+
+
+def test_a_proof_by_shapes_draws_the_heap_at_each_loop(report):
+    page = report(ROOT / "tests/cases/memory/shapes.c", "--entry", "ones", "--algo", "shape")
+    expect(page.locator("#shape-loop option")).to_have_count(2)
+    expect(page.locator("#shape .node.strong")).to_contain_text("mark: 1")
+    expect(page.locator("#shape .edge text", has_text="list")).to_have_count(1)
+    page.select_option("#shape-loop", index=1)
+    expect(page.locator("#source .current")).to_contain_text("list = next")

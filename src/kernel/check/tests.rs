@@ -8,6 +8,8 @@ use crate::kernel::passes::termination::{Component, Measure, Quantity, Rank};
 use crate::kernel::passes::threads::{Comparison, Operand, Reduction, Rely, shared_cells};
 use crate::kernel::program::{FunctionId, Program};
 use crate::kernel::system::{Procedures, System};
+use crate::coverage::Recorder;
+use crate::search::portfolio;
 use crate::task::{Cancel, Stop};
 
 const COUNTING: &str = "int main(void) {
@@ -458,4 +460,31 @@ fn a_rely_must_be_guaranteed_by_every_step() {
     assert!(!accepts_rely("x = -1; x = 0;", &natural));
     assert!(!accepts_rely("x = 1; x = 0;", &Rely::Rising));
     assert!(!accepts_rely("x = 1;", &|cell| Rely::Guarded { cell, lock: cell }));
+}
+
+#[test]
+fn shapes_must_cover_every_successor() {
+    let source = |mark: u8| {
+        program(&format!(
+            "void *malloc(unsigned long); struct node {{ struct node *next; int mark; }};
+            int main(void) {{
+                struct node *list = 0, *node;
+                while (__VERIFIER_nondet_int()) node = malloc(sizeof *node), node->next = list, node->mark = {mark}, list = node;
+                for (; list; list = list->next) if (list->mark != 1) reach_error();
+            }}"
+        ))
+    };
+    let (program, cancel) = (source(1), Cancel::default());
+    let options = portfolio::Options { algorithm: portfolio::Algorithm::Shape, ..Default::default() };
+    let decision = portfolio::decide(&program, &options, &Recorder::new(&program), &cancel).unwrap();
+    let Verdict::True(proof) = decision.verdict else { panic!("it is safe") };
+    let Certificate::Shapes { folding, shapes } = serde_json::from_str(&serde_json::to_string(proof.certificate()).unwrap()).unwrap()
+    else {
+        panic!("it is a proof by shapes")
+    };
+    assert!(accepts(&program, proof.certificate().clone()) && !accepts(&source(2), proof.certificate().clone()));
+    for (index, _) in shapes.iter().enumerate().filter(|(_, shape)| shape.trees().next().is_some()) {
+        let fewer = [&shapes[..index], &shapes[index + 1..]].concat();
+        assert!(!accepts(&program, Certificate::Shapes { folding, shapes: fewer }), "shape {index} is needed");
+    }
 }

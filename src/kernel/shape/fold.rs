@@ -5,10 +5,10 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use super::references::MOST_ROOTS;
+use super::references::{MOST_ROOTS, RANKS};
 use super::step::{Semantics, Trouble};
-use super::{Count, Life, Pointer, References, Shape, Target, Value};
-use crate::kernel::program::{EdgeId, LocId, VarId};
+use super::{Count, Life, Pointer, References, Shape, Target, Value, variable_of};
+use crate::kernel::program::{EdgeId, FunctionId, LocId, Ty};
 
 /// The choices of a normal form. Each is sound.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
@@ -17,6 +17,8 @@ pub(crate) struct Folding {
     pub keeps_unread: bool,
     /// Of two cells that point to each other, whether the earlier in its struct is the one that points back.
     pub back_comes_first: bool,
+    /// Whether objects of different sites, or of different calls of an allocator, are kept apart, as they may be of different types.
+    pub keeps_sites: bool,
 }
 
 impl Semantics<'_> {
@@ -33,30 +35,35 @@ impl Semantics<'_> {
         }
         let held = shape.variables.values().filter_map(|value| Some(value.pointer()?.target)).collect_vec();
         let dead =
-            shape.objects.extract_if(.., |target, object| object.header.life == Life::Over && !held.contains(target));
+            shape.objects.extract_if(.., |target, object| object.header.life.is_over() && !held.contains(target));
         let dead = dead.map(|own| own.0).collect_vec();
         shape.pointers_mut().filter(|own| dead.contains(&own.target)).for_each(|own| own.target = Target::Dead);
-        shape.link(self.folding.back_comes_first);
+        shape.link(self.folding.back_comes_first, Ty::Pointer.bytes(self.program.machine));
         while shape.fold_one(&held) {}
         shape.renumber();
         Ok(shape)
     }
 
-    fn is_live(&self, shape: &Shape, variable: u32) -> bool {
-        let (variable, location) = (VarId::from_raw(variable), LocId::from_raw(shape.location));
+    fn is_live(&self, shape: &Shape, key: u32) -> bool {
+        let (variable, location) = (variable_of(self.program, key), LocId::from_raw(shape.location));
         let Some(function) = self.program.variables[variable].function else { return true };
-        let location = self.call_in(shape, variable).map_or(location, |call| self.program.edges[call].to);
+        let location = self.call_in(shape, key).map_or(location, |call| self.program.edges[call].to);
         self.liveness(function).is_live(variable, location)
     }
 
-    /// The call at which the variable's function waits, unless that is the innermost.
-    pub(super) fn call_in(&self, shape: &Shape, variable: VarId) -> Option<EdgeId> {
-        let caller = |call: &EdgeId| self.program.locations[self.program.edges[*call].from].function;
-        shape
-            .calls
-            .iter()
-            .map(|&call| EdgeId::from_raw(call))
-            .find(|call| Some(caller(call)) == self.program.variables[variable].function)
+    /// The call at which the variable's activation waits, unless that is the innermost.
+    pub(super) fn call_in(&self, shape: &Shape, key: u32) -> Option<EdgeId> {
+        let function = self.program.variables[variable_of(self.program, key)].function?;
+        self.activations(shape, function).nth(key as usize / self.program.variables.len()).flatten()
+    }
+
+    /// For each activation of the function, from the latest on, the call at which it waits.
+    pub(super) fn activations(&self, shape: &Shape, function: FunctionId) -> impl Iterator<Item = Option<EdgeId>> {
+        let calls = shape.calls.iter().rev().map(|&call| Some(EdgeId::from_raw(call)));
+        [None].into_iter().chain(calls).filter(move |call| {
+            let location = call.map_or(LocId::from_raw(shape.location), |call| self.program.edges[call].from);
+            self.program.locations[location].function == function
+        })
     }
 
     /// Each heap block must be reachable in every state: forwards, or backwards along a chain of links.
@@ -75,8 +82,8 @@ impl Semantics<'_> {
 }
 
 impl Shape {
-    fn require_few_roots(&self) -> Result<(), Trouble> {
-        if self.roots().count() > MOST_ROOTS { Err(Trouble::Sharing) } else { Ok(()) }
+    pub(super) fn require_few_roots(&self) -> Result<(), Trouble> {
+        if self.roots().count() >= MOST_ROOTS { Err(Trouble::Sharing) } else { Ok(()) }
     }
 
     /// The bits of the roots that these lead to, and of those that have a link to one of them.
@@ -110,8 +117,9 @@ impl Shape {
         Ok(())
     }
 
-    /// Turns each pair of roots' cells that point to each other's objects into a link and its way back.
-    fn link(&mut self, back_comes_first: bool) {
+    /// Turns each pair of roots' cells that point to each other's objects into a link and its way back, if they
+    /// are of one type, or the two words of a struct. Other such pointers are left for binders.
+    fn link(&mut self, back_comes_first: bool, word: u64) {
         let plain = |shape: &Self, (root, offset): (Target, u64)| match shape.objects[&root].cells[&offset].values[..] {
             [Value::Pointer(own @ Pointer { link: None, .. })] if own.target != root => {
                 own.offset.constant().map(|at| (own, at))
@@ -126,7 +134,10 @@ impl Shape {
             };
             // Where pointers lead to a member, that member is the struct in which the cells lie.
             let [own, other] = [i128::from(first.1) - behind, i128::from(second.1) - ahead];
+            let sizes = [first.0, second.0].map(|root| self.objects[&root].header.size);
+            let are_alike = (sizes[0] == sizes[1] && ahead == behind) || own.abs() + other.abs() == word.into();
             if (forward.target, backward.target) == (second.0, first.0)
+                && are_alike
                 && own != other
                 && (other < own) == back_comes_first
             {
@@ -140,27 +151,25 @@ impl Shape {
     fn fold_one(&mut self, held: &[Target]) -> bool {
         let references = References::of(self);
         let counts = self.roots().map(|(root, object)| (root, references.in_object(object))).collect_vec();
-        for &(root, inside) in
-            counts.iter().filter(|(root, _)| self.objects[root].header.life == Life::Heap && !held.contains(root))
-        {
+        for &(root, inside) in &counts {
             let outside =
                 counts.iter().filter(|other| other.0 != root).map(|other| other.1).fold(Count::default(), Count::and);
             let bit = references.bit(root);
-            if outside.surely & !outside.twice & bit == 0 {
+            if outside.surely & !outside.twice & bit == 0
+                || self.objects[&root].header.life != Life::Heap
+                || held.contains(&root)
+            {
                 continue;
             }
-            let mut folded = self.clone();
-            if inside.possibly & bit != 0 {
-                folded.redirect_within(root, root, Target::Binder);
-                if References::of(&folded).in_object(&folded.objects[&root]).possibly & bit != 0 {
-                    continue;
-                }
-            }
-            let Some(mut object) = folded.objects.remove(&root) else { continue };
-            object.header.is_binder = inside.possibly & bit != 0;
-            let tree = folded.add(Target::Tree, object);
-            folded.pointers_mut().filter(|own| own.target == root).for_each(|own| own.target = tree);
-            *self = folded;
+            let scope = references.leading_to(self, &self.objects[&root], root);
+            let is_free = |&rank: &u8| scope.iter().all(|tree| self.objects[tree].header.binder != Some(rank));
+            let Some(rank) = (0..RANKS).find(is_free) else { continue };
+            self.redirect(root, scope, root, Target::Binder(rank));
+            let Some(mut object) = self.objects.remove(&root) else { continue };
+            object.header.binder = (inside.possibly & bit != 0).then_some(rank);
+            let tree = self.add(Target::Tree, object);
+            // Trees that no root has any more may still point to it. They are dropped when the objects are numbered.
+            self.pointers_mut().filter(|own| own.target == root).for_each(|own| own.target = tree);
             return true;
         }
         false

@@ -9,7 +9,7 @@ use crate::kernel::program::{Site, Storage};
 
 impl Header {
     pub(super) const DEAD: Self =
-        Self { life: Life::Over, size: Range { low: 0, high: 0 }, alignment: 1, is_binder: false };
+        Self { life: Life::Over, size: Range { low: 0, high: 0 }, alignment: 1, site: None, binder: None };
 }
 
 impl Cell {
@@ -26,7 +26,7 @@ impl Cell {
         self.values.iter().filter_map(|value| value.pointer()).any(|own| own.target.is_tree() || own.link.is_some())
     }
 
-    pub fn may_point_back(&self) -> bool {
+    fn may_point_back(&self) -> bool {
         self.values.iter().any(|value| matches!(value, Value::Back(_)))
     }
 }
@@ -39,7 +39,8 @@ impl Object {
             life: Life::Static,
             size: Range::exactly((*size).into()),
             alignment: site.alignment,
-            is_binder: false,
+            site: None,
+            binder: None,
         };
         let mut object = Self::new(header, true, has_shadow);
         for (offset, &byte) in (0..).zip(bytes).filter(|(_, byte)| **byte != 0) {
@@ -136,7 +137,7 @@ impl Shape {
 
     pub(super) fn end_life(&mut self, target: Target) -> Interrupted<()> {
         self.overwrite(target, 0..u64::MAX, Vec::new())?;
-        self.objects.insert(target, Object::new(Header::DEAD, false, false));
+        self.objects.insert(target, Object::new(Header { life: Life::JustOver, ..Header::DEAD }, false, false));
         Ok(())
     }
 }

@@ -7,7 +7,7 @@
 //! Two kinds of pointer go against the direction of the trees, so that doubly linked, cyclic and nested lists are trees:
 //!
 //! - A cell that holds [`Value::Back`] points to the one object whose pointer has that cell as its `link`.
-//! - [`Target::Binder`] is the nearest object that is a binder, among the cell's own and those above it.
+//! - [`Target::Binder`] is the nearest object that is a binder of its rank, among the cell's own and those above it.
 //!
 //! Only the search generalises shapes. This module follows edges, folds without loss, and compares.
 
@@ -29,12 +29,14 @@ pub(crate) use references::{Count, References};
 pub(crate) use step::{Alarm, Semantics, Trouble};
 
 use crate::kernel::logic::Range;
+use crate::kernel::program::{Program, VarId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub(crate) struct Shape {
-    /// The edges of the calls under way, outermost first. None is recursive.
+    /// The edges of the calls under way, outermost first.
     pub calls: Vec<u32>,
     pub location: u32,
+    /// By their numbers, plus the number of all variables for each later call of their function that is under way.
     /// One that is left out holds any value. None points to a tree or a binder, or has a link.
     pub variables: BTreeMap<u32, Value>,
     /// A static that is left out is as it began.
@@ -51,7 +53,7 @@ pub(crate) enum Target {
     Single(u32),
     /// An object of its own for each pointer that leads here.
     Tree(u32),
-    Binder,
+    Binder(u8),
     /// Some object that has died, and that is no single one.
     Dead,
 }
@@ -90,7 +92,9 @@ pub(crate) struct Header {
     pub life: Life,
     pub size: Range,
     pub alignment: u64,
-    pub is_binder: bool,
+    /// It only keeps objects apart, if [`Folding::keeps_sites`] asks for that.
+    pub site: Option<u64>,
+    pub binder: Option<u8>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize, Serialize)]
@@ -101,6 +105,8 @@ pub(crate) enum Life {
     /// It dies when fewer calls than this are under way.
     Alloca(usize),
     Heap,
+    /// It has died, and nothing has been allocated since, so no other object has its address.
+    JustOver,
     Over,
 }
 
@@ -126,6 +132,17 @@ impl Value {
 
     pub fn constant(self) -> Option<i128> {
         if let Self::Number(range) = self { range.constant() } else { None }
+    }
+}
+
+/// The variable that a key of [`Shape::variables`] stands for.
+pub(crate) fn variable_of(program: &Program, key: u32) -> VarId {
+    VarId::new(key as usize % program.variables.len())
+}
+
+impl Life {
+    pub fn is_over(self) -> bool {
+        matches!(self, Self::JustOver | Self::Over)
     }
 }
 

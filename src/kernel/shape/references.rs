@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Cell, Object, Pointer, Shape, Target, Value};
 
-/// Each has a bit for every root, and one for the binder above.
+/// Each has a bit for every root, and one for the binder above of each rank.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Count {
     pub surely: u64,
@@ -12,8 +12,9 @@ pub(crate) struct Count {
     pub twice: u64,
 }
 
-const BINDER: u64 = 1 << 63;
-pub(super) const MOST_ROOTS: usize = 63;
+pub(super) const RANKS: u8 = 8;
+pub(super) const BINDERS: u64 = u64::MAX << MOST_ROOTS;
+pub(super) const MOST_ROOTS: usize = 64 - RANKS as usize;
 
 /// Says which pointers are counted if they lead to a root, or followed if they lead to a tree.
 type Filter = fn(Pointer) -> bool;
@@ -62,14 +63,31 @@ impl References {
         this
     }
 
+    /// The trees below the object in which there may be a pointer to the target.
+    pub(super) fn leading_to(&self, shape: &Shape, object: &Object, target: Target) -> Vec<Target> {
+        let (mut found, mut pending) = (Vec::new(), Vec::from_iter(object.pointers()));
+        while let Some(Pointer { target: tree, .. }) = pending.pop() {
+            if self.trees.get(&tree).is_some_and(|count| count.possibly & self.bit(target) != 0)
+                && !found.contains(&tree)
+            {
+                found.push(tree);
+                pending.extend(shape.objects[&tree].pointers());
+            }
+        }
+        found
+    }
+
     /// 0 for a target that is no root.
-    pub(super) fn bit(&self, target: Target) -> u64 {
-        if target == Target::Binder { BINDER } else { self.roots.binary_search(&target).map_or(0, |index| 1 << index) }
+    pub fn bit(&self, target: Target) -> u64 {
+        match target {
+            Target::Binder(rank) => 1 << (MOST_ROOTS + usize::from(rank % RANKS)),
+            _ => self.roots.binary_search(&target).map_or(0, |index| 1 << index),
+        }
     }
 
     pub(super) fn in_object(&self, object: &Object) -> Count {
         let count = object.cells.values().map(|cell| self.in_cell(cell)).fold(Count::default(), Count::and);
-        let free = if object.header.is_binder { !BINDER } else { u64::MAX };
+        let free = !object.header.binder.map_or(0, |rank| self.bit(Target::Binder(rank)));
         Count { surely: count.surely & free, possibly: count.possibly & free, twice: count.twice & free }
     }
 

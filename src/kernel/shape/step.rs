@@ -6,7 +6,7 @@ use std::ops::Range as Span;
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
-use super::{Cell, Folding, Header, Life, Object, SHADOW, Shape, Target, Value, numbers};
+use super::{Cell, Folding, Header, Life, Object, SHADOW, Shape, Target, Value, numbers, variable_of};
 use crate::kernel::exec::holds_its_value;
 use crate::kernel::facts::{Calls, Liveness};
 use crate::kernel::logic::{Meter, Range};
@@ -57,6 +57,8 @@ pub(super) enum Slot {
 
 pub(super) type Interrupted<T> = Result<T, Interruption>;
 
+/// Those of one function. A recursion that goes deeper is not followed.
+const MOST_ACTIVATIONS: usize = 3;
 const ANY_ADDRESS: Interruption =
     Interruption::Trouble(Trouble::Unsupported("a write through a pointer that is not known"));
 
@@ -201,7 +203,19 @@ impl<'p> Semantics<'p> {
                     _ => Life::Local,
                 };
                 let (size, alignment) = (self.size(shape, size)?, self.program.sites[*site].alignment);
-                let object = Object::new(Header { life, size, alignment, is_binder: false }, *zeroed, self.has_shadows);
+                let origin = || {
+                    shape
+                        .calls
+                        .iter()
+                        .rev()
+                        .take(2)
+                        .fold(site.raw().into(), |own: u64, &call| own << 22 ^ u64::from(call))
+                };
+                let site = self.folding.keeps_sites.then(origin);
+                let dead = shape.objects.values_mut().filter(|own| own.header.life.is_over());
+                dead.for_each(|own| own.header.life = Life::Over);
+                let object =
+                    Object::new(Header { life, size, alignment, site, binder: None }, *zeroed, self.has_shadows);
                 let start = Value::at(shape.add(Target::Single, object), 0);
                 self.assign(shape, *target, start);
             }
@@ -225,12 +239,13 @@ impl<'p> Semantics<'p> {
     }
 
     fn enter(&self, shape: &mut Shape, edge: EdgeId, call: &Call) -> Interrupted<LocId> {
-        if self.calls.functions[call.callee].is_recursive {
+        if self.activations(shape, call.callee).count() >= MOST_ACTIVATIONS {
             return Err(Interruption::Trouble(Trouble::Unsupported("recursion")));
         }
         let callee = &self.program.functions[call.callee];
         let arguments =
             call.arguments.iter().map(|argument| self.evaluate(shape, argument)).collect::<Interrupted<Vec<_>>>()?;
+        self.shift_locals(shape, call.callee, 1);
         callee.parameters.iter().zip(arguments).for_each(|(&parameter, value)| self.assign(shape, parameter, value));
         shape.calls.push(edge.raw());
         Ok(callee.entry)
@@ -251,12 +266,22 @@ impl<'p> Semantics<'p> {
         }
         let results: Vec<_> =
             function.results.iter().map(|result| shape.variables.get(&result.raw()).copied()).collect();
-        shape.variables.retain(|&variable, _| self.program.variables[variable as usize].function != Some(id));
+        self.shift_locals(shape, id, -1);
         shape.calls.pop();
         for (&target, value) in self.program.edges[call].op.targets().iter().zip(results) {
             self.assign(shape, target, value.unwrap_or(Value::Any));
         }
         Ok(Some((call, self.program.edges[call].to)))
+    }
+
+    /// Notes that there is one more activation of the function, or one fewer.
+    fn shift_locals(&self, shape: &mut Shape, function: FunctionId, change: i32) {
+        let is_local = |key| self.program.variables[variable_of(self.program, key)].function == Some(function);
+        let locals: Vec<_> = shape.variables.extract_if(.., |&key, _| is_local(key)).collect();
+        let shifted = |(key, value): (u32, _)| {
+            Some((key.checked_add_signed(change * self.program.variables.len() as i32)?, value))
+        };
+        shape.variables.extend(locals.into_iter().filter_map(shifted));
     }
 
     fn assign(&self, shape: &mut Shape, variable: VarId, value: Value) {
@@ -293,7 +318,7 @@ impl<'p> Semantics<'p> {
             Value::Number(_) => return Ok(None),
             _ => return Err(ANY_ADDRESS),
         };
-        let Some(object) = self.object(shape, pointer.target).filter(|own| own.header.life != Life::Over) else {
+        let Some(object) = self.object(shape, pointer.target).filter(|own| !own.header.life.is_over()) else {
             return Ok(None);
         };
         let exact = object.span(pointer.offset, size);
@@ -360,9 +385,9 @@ impl<'p> Semantics<'p> {
     }
 
     /// Whether the variable surely keeps a block from being lost.
-    pub(super) fn holds(&self, shape: &Shape, variable: u32) -> bool {
-        let variable = VarId::from_raw(variable);
-        let (location, call) = (LocId::from_raw(shape.location), self.call_in(shape, variable));
+    pub(super) fn holds(&self, shape: &Shape, key: u32) -> bool {
+        let (variable, location, call) =
+            (variable_of(self.program, key), LocId::from_raw(shape.location), self.call_in(shape, key));
         *self.holders.borrow_mut().entry((variable, location, call)).or_insert_with(|| {
             holds_its_value(self.program, variable, location, call.map(|call| &self.program.edges[call])) == Some(true)
         })

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use super::references::BINDERS;
 use super::step::Trouble;
-use super::{Object, Pointer, Shape, Target, Value};
+use super::{Object, Pointer, References, Shape, Target, Value};
 
 impl Shape {
     /// Shapes that together cover this one, and in which the cell is one step nearer to a plain value.
     pub(super) fn unfold(mut self, owner: Target, offset: u64) -> Result<Vec<Self>, Trouble> {
+        self.require_few_roots()?;
         match self.objects[&owner].cells[&offset].values[..] {
             [Value::Back(_)] => self.unfold_backwards(owner, offset),
             [Value::Pointer(pointer @ Pointer { target: Target::Tree(_), .. })] => {
@@ -36,7 +38,7 @@ impl Shape {
             for (offset, value) in cells.filter(|&(_, value)| is_link(value, target, link)) {
                 let (mut shape, mut root) = (self.clone(), source);
                 if source.is_tree() {
-                    if !object.header.is_binder && self.mentions_binder(object) {
+                    if References::of(self).in_object(object).possibly & BINDERS != 0 {
                         return Err(Trouble::Unsupported("a pointer from a nested list to the outside"));
                     }
                     root = shape.instantiate(object.clone());
@@ -56,34 +58,15 @@ impl Shape {
 
     /// Adds a single object like the root of a tree.
     fn instantiate(&mut self, mut object: Object) -> Target {
-        let is_binder = std::mem::take(&mut object.header.is_binder);
+        let binder = object.header.binder.take().map(Target::Binder);
+        let scope = binder.map(|binder| (binder, References::of(self).leading_to(self, &object, binder)));
         let target = self.add(Target::Single, object);
-        if is_binder {
-            self.redirect_within(target, Target::Binder, target);
-        }
+        scope.into_iter().for_each(|(binder, scope)| self.redirect(target, scope, binder, target));
         target
     }
 
-    /// The trees below the object, down to but without the next binders.
-    fn scope(&self, object: &Object) -> Vec<Target> {
-        let (mut found, mut pending) = (Vec::new(), Vec::from_iter(object.pointers()));
-        while let Some(Pointer { target, .. }) = pending.pop() {
-            if target.is_tree() && !found.contains(&target) && !self.objects[&target].header.is_binder {
-                found.push(target);
-                pending.extend(self.objects[&target].pointers());
-            }
-        }
-        found
-    }
-
-    fn mentions_binder(&self, object: &Object) -> bool {
-        let below = self.scope(object).into_iter().map(|tree| &self.objects[&tree]);
-        below.chain([object]).flat_map(Object::pointers).any(|pointer| pointer.target == Target::Binder)
-    }
-
-    /// Gives the root its own copy of its scope, and changes a target in both.
-    pub(super) fn redirect_within(&mut self, root: Target, from: Target, to: Target) {
-        let scope = self.scope(&self.objects[&root]);
+    /// Gives the root its own copies of some trees below it, and changes a target in all of those.
+    pub(super) fn redirect(&mut self, root: Target, scope: Vec<Target>, from: Target, to: Target) {
         let copy = |tree| (tree, self.add(Target::Tree, self.objects[&tree].clone()));
         let mut renamed: BTreeMap<_, _> = scope.into_iter().map(copy).collect();
         let changed: Vec<_> = renamed.values().copied().chain([root]).collect();

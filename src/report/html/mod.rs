@@ -5,6 +5,7 @@ mod page;
 
 use std::borrow::Cow;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 pub(super) use page::{GRAPH_SCRIPTS, Page, SOURCE_SCRIPTS};
@@ -12,14 +13,17 @@ pub(super) use page::{GRAPH_SCRIPTS, Page, SOURCE_SCRIPTS};
 use super::run::{Row, RowKind, Run};
 use super::{Report, witness};
 use crate::coverage::{Coverage, Domain, MEASURES, Measure, Ratio, Series};
-use crate::explain::Shown;
+use crate::explain::{ShapeGraph, Shown};
+use crate::kernel::check::Certificate;
 use crate::kernel::program::{FileId, Program, Span};
+use crate::kernel::shape::Shape;
 use crate::verify::Violation;
 use automata::Automata;
 
-const SCRIPTS: [&str; 6] = [
+const SCRIPTS: [&str; 7] = [
     include_str!("vendor/uplot.min.js"),
     include_str!("automata.js"),
+    include_str!("shapes.js"),
     include_str!("values.js"),
     include_str!("stepper.js"),
     include_str!("chart.js"),
@@ -27,6 +31,7 @@ const SCRIPTS: [&str; 6] = [
 ];
 /// Once the runs have this many steps, the others come only with those that their failures depend on.
 const MOST_STEPS: usize = 100_000;
+const MOST_SHAPES: usize = 100;
 
 #[derive(Serialize)]
 struct Data<'a> {
@@ -36,6 +41,8 @@ struct Data<'a> {
     files: Vec<File<'a>>,
     automata: Option<Automata>,
     coverage: Option<CoverageData<'a>>,
+    /// For each loop, the first of the shapes that a proof has at its head.
+    shapes: Vec<(Extent, Vec<ShapeGraph>)>,
     runs: Vec<RunData<'a>>,
     /// The position of the one that the verdict names.
     chief: usize,
@@ -105,6 +112,18 @@ fn extent(Span { file, start, end }: Span) -> Extent {
     (file.index(), start.line, start.column, end.line, end.column)
 }
 
+fn shapes(program: &Program, certificate: &Certificate) -> Vec<(Extent, Vec<ShapeGraph>)> {
+    let Certificate::Shapes { shapes, .. } = certificate else { return Vec::new() };
+    let at_heads = shapes
+        .iter()
+        .filter_map(|shape| Some((extent(program.locations[shape.location as usize].loop_keyword?), shape)));
+    let graphs = |own: Vec<_>| {
+        let unbounded_first = own.into_iter().sorted_by_key(|shape: &&Shape| shape.trees().next().is_none());
+        unbounded_first.take(MOST_SHAPES).map(|shape| ShapeGraph::of(program, shape)).collect()
+    };
+    at_heads.into_group_map().into_iter().sorted_by_key(|own| own.0).map(|(head, own)| (head, graphs(own))).collect()
+}
+
 impl Report<'_> {
     pub(super) fn html(&self) -> String {
         let program = self.program();
@@ -117,6 +136,10 @@ impl Report<'_> {
             coverage: program
                 .zip(self.coverage.as_ref())
                 .map(|(program, coverage)| CoverageData::of(program, coverage)),
+            shapes: program
+                .zip(self.outcome.proof())
+                .map(|(program, proof)| shapes(program, proof.certificate()))
+                .unwrap_or_default(),
             runs: self.runs.iter().map(|run| RunData::of(run, &mut room)).collect(),
             chief: self
                 .chief_run()

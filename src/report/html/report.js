@@ -3,7 +3,7 @@
 const { result } = data;
 const fileOf = (place) => data.files.findIndex((file) => file.name === place.file);
 const plural = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
-const CHECKERS = { mc: "mc's own solver", z3: "Z3", interpreter: "the interpreter" };
+const CHECKERS = { mc: "mc's own solver", z3: "Z3", interpreter: "the interpreter", shapes: "the checker of shapes" };
 const invariants = (result.proof?.invariants ?? []).filter(({ invariant }) => invariant !== "1");
 const ranks = result.proof?.ranking_functions ?? [];
 let source, automata, stepper;
@@ -148,6 +148,7 @@ function drawProgram() {
     drawFailures();
     openRun(data.runs[data.chief]);
   }
+  drawShapes(show);
   drawMeasures();
   if (data.coverage.measures.length) drawChart();
   else byId("coverage").hidden = true;

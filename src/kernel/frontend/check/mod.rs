@@ -31,7 +31,7 @@ use self::declarations::nested::{Closure, Nested};
 use self::declarations::symbols::Symbols;
 use super::layout::Types;
 use super::syntax::{Extent, Pragma, SourceMap, Unit};
-use super::tree::{RoutineId, Duration, Entity, Expr, ExprKind, LabelId, Object, ObjectId, RoutineId, Tree, Use};
+use super::tree::{Duration, Entity, Expr, ExprKind, LabelId, Object, ObjectId, RoutineId, Tree, Use};
 use super::types::{Signature, Type};
 use super::{Fault, FrontendOptions};
 use crate::kernel::frontend::Dialect;

@@ -13,6 +13,7 @@ pub(crate) use generalise::{Detail, Generaliser};
 
 use super::{Automaton, Cpa};
 use crate::coverage::Recorder;
+use crate::explain::ShapeGraph;
 use crate::kernel::facts::Order;
 use crate::kernel::logic::Meter;
 use crate::kernel::program::{EdgeId, LocId, Program};
@@ -79,6 +80,14 @@ impl Cpa<&Merges<'_>> for ShapeCpa<'_> {
     type Precision = ();
 
     fn transfer(&mut self, shape: &Shape, (): &(), (): ()) -> Result<Vec<Shape>, Stop> {
+        let place = || {
+            self.merges
+                .program
+                .outgoing(LocId::from_raw(shape.location))
+                .next()
+                .map(|own| self.merges.program.place(own.0))
+        };
+        tracing::trace!("at {} {:?}:{}", shape.location, place(), ShapeGraph::of(self.merges.program, shape));
         let visit = |edge: EdgeId| {
             if !self.recorder.has_visited(edge) {
                 self.recorder.visit(&[edge]);
@@ -89,7 +98,6 @@ impl Cpa<&Merges<'_>> for ShapeCpa<'_> {
             false => self.semantics.successors(shape, self.meter, &visit)?,
         };
         found.map_err(|alarm| {
-            tracing::trace!(?shape, "before the alarm");
             self.alarm = Some(alarm);
             Stop::Exhausted
         })
