@@ -1,6 +1,7 @@
 //! Each checker accepts right evidence, and rejects the same evidence with one thing changed.
 
 use super::{Case, Certificate, CheckedProof, Counterexample, ExplicitState, Segment};
+use crate::coverage::Recorder;
 use crate::kernel::encode::tests::{program, program_for, with_encoding};
 use crate::kernel::encode::{Encoding, Point, PortablePoint, Runs, View, object, old};
 use crate::kernel::logic::{Meter, PortableTerm, Symbol, Term, subterms};
@@ -8,7 +9,6 @@ use crate::kernel::passes::termination::{Component, Measure, Quantity, Rank};
 use crate::kernel::passes::threads::{Comparison, Operand, Reduction, Rely, shared_cells};
 use crate::kernel::program::{FunctionId, Program};
 use crate::kernel::system::{Procedures, System};
-use crate::coverage::Recorder;
 use crate::search::portfolio;
 use crate::task::{Cancel, Stop};
 
@@ -478,7 +478,8 @@ fn shapes_must_cover_every_successor() {
     let options = portfolio::Options { algorithm: portfolio::Algorithm::Shape, ..Default::default() };
     let decision = portfolio::decide(&program, &options, &Recorder::new(&program), &cancel).unwrap();
     let Verdict::True(proof) = decision.verdict else { panic!("it is safe") };
-    let Certificate::Shapes { folding, shapes } = serde_json::from_str(&serde_json::to_string(proof.certificate()).unwrap()).unwrap()
+    let Certificate::Shapes { folding, shapes } =
+        serde_json::from_str(&serde_json::to_string(proof.certificate()).unwrap()).unwrap()
     else {
         panic!("it is a proof by shapes")
     };

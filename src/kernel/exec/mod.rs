@@ -6,6 +6,7 @@ mod access;
 mod addresses;
 mod checkpoint;
 mod evaluate;
+mod leap;
 mod memory;
 mod observer;
 mod oracle;

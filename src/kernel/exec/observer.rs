@@ -44,6 +44,10 @@ pub(crate) trait Observer {
     /// same, and [`Observer::edge`] hears of the edge. Otherwise the edge is no step.
     fn iteration(&mut self, _check: EdgeId, _steps: u64, _since: Option<u64>, _state: &State) {}
 
+    /// The run has skipped so many edges of a loop that only counts. They are no steps, and at least 2,048 steps of the
+    /// same loop follow.
+    fn leap(&mut self, _edges: u64) {}
+
     /// The call has returned: the state is the caller's again, with the results assigned.
     fn returned(&mut self, _call: EdgeId, _state: &State) {}
 

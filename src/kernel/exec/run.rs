@@ -5,6 +5,7 @@ use std::convert::Infallible;
 use index_vec::{IndexVec, index_vec};
 
 use super::evaluate::Environment;
+use super::leap;
 use super::memory::Cell;
 use super::recurrence::Recurrence;
 use super::state::Register;
@@ -238,7 +239,7 @@ impl<'p, O: Observer> Run<'_, 'p, O> {
         while !self.observer.has_seen_enough() {
             location = match exits[location] {
                 Exit::Do { edge, to, op } => {
-                    self.count_step().inspect_err(|_| *bookmark = location)?;
+                    self.count_edge(location).inspect_err(|_| *bookmark = location)?;
                     self.edge = edge;
                     let (next, written) = match op {
                         Op::Violation(Label::ValidMemtrack) if !self.has_lost_a_block(location)? => {
@@ -256,14 +257,14 @@ impl<'p, O: Observer> Run<'_, 'p, O> {
                     next
                 }
                 Exit::Branch { condition, ways } => {
-                    self.count_step().inspect_err(|_| *bookmark = location)?;
+                    self.count_edge(location).inspect_err(|_| *bookmark = location)?;
                     self.edge = ways[1].0;
                     let (edge, to) = if self.evaluate(condition)? == 0 { ways[0] } else { ways[1] };
                     self.observer.edge(edge, None, self.state);
                     to
                 }
                 Exit::Thread { edge, op } => {
-                    self.count_step().inspect_err(|_| *bookmark = location)?;
+                    self.count_edge(location).inspect_err(|_| *bookmark = location)?;
                     self.edge = edge;
                     self.perform_for_threads(op)?
                 }
@@ -490,6 +491,17 @@ impl<'p, O: Observer> Run<'_, 'p, O> {
     }
 
     #[inline(always)]
+    fn count_edge(&mut self, location: LocId) -> Flow<()> {
+        if self.steps == self.next_check {
+            self.check_limits()?;
+            if let Some(skipped) = leap::is_due(self.steps).then(|| self.state.leap(location)).flatten() {
+                self.observer.leap(skipped);
+            }
+        }
+        self.steps += 1;
+        Ok(())
+    }
+
     pub fn count_step(&mut self) -> Flow<()> {
         if self.steps == self.next_check {
             self.check_limits()?;
@@ -507,7 +519,7 @@ impl<'p, O: Observer> Run<'_, 'p, O> {
         if self.state.footprint() > LARGEST_FOOTPRINT {
             return Err(Ending::OutOfMemory.into());
         }
-        self.next_check = self.max_steps.min(self.steps + STEPS_BETWEEN_CHECKS);
+        self.next_check = self.max_steps.min((self.steps + 1).next_multiple_of(STEPS_BETWEEN_CHECKS));
         Ok(())
     }
 }

@@ -65,6 +65,11 @@ pub(crate) fn search(encoding: &Encoding, recorder: &Recorder) -> Result<Certifi
 /// Whether some object points back in the same way from two cells, as the children's links to their parent would make it.
 fn is_upside_down(shape: &Shape) -> bool {
     shape.objects.values().any(|object| {
-        !object.cells.values().flat_map(|cell| &cell.values).filter(|value| matches!(value, Value::Back(_))).all_unique()
+        !object
+            .cells
+            .values()
+            .flat_map(|cell| &cell.values)
+            .filter(|value| matches!(value, Value::Back(_)))
+            .all_unique()
     })
 }

@@ -107,6 +107,10 @@ impl Observer for Recording<'_> {
         self.count(state);
     }
 
+    fn leap(&mut self, edges: u64) {
+        self.trace.left_out = self.trace.left_out.saturating_add(edges);
+    }
+
     fn returned(&mut self, id: EdgeId, state: &State) {
         if !self.is_cut || self.remaining > 1 {
             let first = self.trace.steps.len();
