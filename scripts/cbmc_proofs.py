@@ -91,6 +91,8 @@ def run_mc(mc: str, proof: Path, variables: Variables, seconds: float) -> Result
     elapsed, answer = time.monotonic() - start, json.loads(done.stdout or "{}")
     if violation := answer.get("violation"):
         return Result("FALSE", elapsed, f"{Path(violation['file']).name}:{violation['line']}: {violation['message']}")
+    if answer.get("may_be_vacuous"):
+        return Result(answer["verdict"], elapsed, "no run was found that meets the assumptions")
     return Result(answer.get("verdict", "ERROR"), elapsed, answer.get("reason", done.stderr.partition("\n")[0]))
 
 

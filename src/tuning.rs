@@ -21,7 +21,7 @@ pub(crate) const INTERVALS_EFFORT: u64 = 5 * MILLISECOND;
 /// How many times its share a lane gets once it has a proof. More ends the race sooner, unless the check is stuck.
 pub(crate) const CHECK_PRIORITY: u64 = 64;
 /// The same for BMC at a bound that no run exceeds. More delays the invariants that would prove a hard formula's program.
-pub(crate) const LAST_ROUND_PRIORITY: u64 = 10;
+pub(crate) const LAST_ROUND_PRIORITY: u64 = 16;
 /// The effort for which a lane gets either, with the same trade.
 pub(crate) const LONGEST_HURRY: u64 = 20_000 * MILLISECOND;
 /// For dropping needless conjuncts, beyond what the search took. More gives shorter proofs later.
@@ -270,7 +270,7 @@ pub(crate) const MOST_HORN_TERMS: usize = 6000;
 
 /// For a query before it is split by the values of an unknown. More spares splits that multiply the work.
 pub(crate) const EFFORT_BEFORE_CUBES: u64 = 250 * MILLISECOND;
-/// The values of such an unknown, and the operations that must use it. A product or a quotient counts as that many.
+/// The values of such an unknown, and the operations that must use it. One is enough for a factor.
 pub(crate) const MOST_CUBES: u128 = 33;
 pub(crate) const FEWEST_USES_OF_A_SPLIT: u128 = 6;
 /// The subterms of a query that goes to Z3's integers. More costs a translation that rarely pays.

@@ -79,7 +79,12 @@ impl Prober<'_> {
     fn is_vacuous(&self) -> Answer {
         let ends =
             self.program.edges.iter().filter(|edge| matches!(edge.op, Op::Halt(_))).map(|edge| edge.from).collect();
-        if self.on_small_budget(&[ends]).remove(0)? {
+        let (ends, search) = ([ends], portfolio::Options { algorithm: Algorithm::Auto, ..self.options.search() });
+        let is_reached = match self.on_small_budget(&ends).remove(0) {
+            Err(_) if self.options.vacuity => self.ask(&ends, &[0], &search)?.1.is_some(),
+            answer => answer?,
+        };
+        if is_reached {
             return Ok(false);
         }
         let bounded =

@@ -163,7 +163,7 @@ impl Object {
 }
 
 impl Shape {
-    pub fn trees(&self) -> impl Iterator<Item = (Target, &Object)> {
+    pub fn trees(&self) -> impl DoubleEndedIterator<Item = (Target, &Object)> {
         self.objects.range(Target::Tree(0)..).map(|(&target, object)| (target, object))
     }
 

@@ -55,7 +55,7 @@ impl References {
         assert!(this.roots.len() <= MOST_ROOTS, "each root has a bit");
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
-            for (tree, object) in shape.trees() {
+            for (tree, object) in shape.trees().rev() {
                 let count = this.in_object(object);
                 has_changed |= this.trees.insert(tree, count) != Some(count);
             }

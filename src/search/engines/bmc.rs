@@ -35,20 +35,21 @@ pub(crate) fn search(
     partial: Option<&Partial>,
     is_decisive: &dyn Fn(),
 ) -> Result<Evidence, Stop> {
-    let (meter, mut bound, mut has_looked_ahead) = (encoding.meter, SYMBOLIC_STEP, false);
-    let began = meter.spent();
+    let (meter, mut bound) = (encoding.meter, SYMBOLIC_STEP);
+    // The effort at which to look ahead, and how much that may take.
+    let mut next_look = Some((meter.spent() + SHALLOW_EFFORT, LOOK_AHEAD_EFFORT));
     loop {
         let before = meter.spent();
         let mut round = Round::new(encoding, recorder, bound, u32::MAX)?;
         // When shallow rounds are costly, they are worth skipping if every loop soon ends.
         let mut model = None;
-        if !round.is_last && !has_looked_ahead {
-            let left = (began + SHALLOW_EFFORT).saturating_sub(meter.spent());
-            model = meter.within(left, || meter.model_of(round.unrolling.error))?;
+        if let Some((due, budget)) = next_look.filter(|_| !round.is_last) {
+            model = meter.within(due.saturating_sub(meter.spent()), || meter.model_of(round.unrolling.error))?;
             if model.is_none() {
-                has_looked_ahead = true;
-                let deep = || Round::new(encoding, recorder, bound.max(DEEP_BOUND), DEEP_ITERATIONS);
-                round = meter.within(LOOK_AHEAD_EFFORT, deep)?.filter(|deep| deep.is_last).unwrap_or(round);
+                let (end, deep) =
+                    (meter.spent() + budget, || Round::new(encoding, recorder, bound.max(DEEP_BOUND), DEEP_ITERATIONS));
+                round = meter.within(budget, deep)?.filter(|deep| deep.is_last).unwrap_or(round);
+                next_look = (meter.spent() >= end && budget == LOOK_AHEAD_EFFORT).then_some((end + budget, 4 * budget));
             }
         }
         let Round { unrolling, certificate, is_last } = round;

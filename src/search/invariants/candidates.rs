@@ -12,8 +12,6 @@ use crate::tuning::{LARGEST_CONDITION, MOST_CONDITIONS, MOST_RELATED, MOST_SPLIT
 /// What the blocks of a program test and compute.
 pub(super) struct Vocabulary {
     conditions: Vec<Term>,
-    /// The assertions that have products.
-    nonlinear: Vec<Term>,
     /// Pairs of a term and a constant that it is compared with.
     comparisons: Vec<(Term, i128)>,
     /// The terms that are added, multiplied or ordered, and those that get such a result.
@@ -68,9 +66,7 @@ impl Vocabulary {
         let float_constants = floats.flat_map(|term| term.kind().operands()).filter(|part| part.value().is_some());
         let float_constants = float_constants.rev().unique().take(MOST_THRESHOLDS).collect();
         let (splits, walks_strings) = (splits(program, &terms, &failures), !terminators.is_empty());
-        let nonlinear =
-            failures.into_iter().filter(|own| own.contains(Contents::PRODUCT) && own.atoms().len() == 1).collect();
-        Self { conditions, nonlinear, comparisons, numbers, float_constants, splits, walks_strings }
+        Self { conditions, comparisons, numbers, float_constants, splits, walks_strings }
     }
 
     /// Those of the places that integer arithmetic is done on.
@@ -119,15 +115,6 @@ impl Vocabulary {
         let mut numbers = self.numbers(program, places);
         // The checks of accesses already say what matters about sizes.
         numbers.retain(|&number| !program.system.is_about_an_object(number));
-        // A bisection ends with its upper end just above its lower one, so it keeps what is asserted of that successor.
-        for (&claim, pair) in self.nonlinear.iter().cartesian_product(numbers.iter().permutations(2).take(MOST_SPLITS))
-        {
-            let (low, high) = (*pair[0], *pair[1]);
-            let widened = subterms([claim], |_| true).into_iter().find(|own| own.unextended() == Some((low, false)));
-            let own = widened.unwrap_or(low);
-            let bound = claim.replace(own, high.resize(own.width(), false) - own.with_value(1));
-            found.extend(Some(bound).filter(|&bound| bound != claim && program.speaks_of(node, bound)));
-        }
         for &number in &numbers {
             found.extend(self.bounds(number, program.is_signed(number)));
         }

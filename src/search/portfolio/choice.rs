@@ -47,7 +47,7 @@ pub(super) fn choose(options: &Options, program: &Program, facts: &Facts) -> Vec
         ],
     };
     lanes.extend(
-        (facts.order.has_loops() && shape::suits(program)).then_some((Engine::Shape, pace(2 * MILLISECOND, 12))),
+        (facts.order.has_loops() && shape::suits(program)).then_some((Engine::Shape, pace(2 * MILLISECOND, 20))),
     );
     // It gives up at once unless the program reads few bits.
     lanes.push((Engine::Runs, pace(12 * MILLISECOND, 24)));

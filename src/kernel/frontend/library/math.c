@@ -319,8 +319,6 @@ real fma$(real x, real y, real z) {
         return x * y + z;
     return __mc_errno = __mc_approximate_int(), __mc_approximate$();
 }
-// gcc multiplies in an order of its own, which matters from the fourth power on.
-real __builtin_powi$(real x, int n) { return n == 0 ? 1 : n == 1 ? x : n == 2 ? x * x : __mc_approximate$(); }
 real scalbln$(real x, long exponent) { return scalbn$(x, exponent < -99999 ? -99999 : exponent > 99999 ? 99999 : exponent); }
 int ilogb$(real x) {
     if (x != 0 && __mc_isfinite$(x))

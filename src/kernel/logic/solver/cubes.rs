@@ -7,8 +7,15 @@ use rustc_hash::FxHashMap;
 use crate::kernel::logic::{Kind, Term, subterms};
 use crate::tuning::{FEWEST_USES_OF_A_SPLIT, MOST_CUBES};
 
-/// An unknown, and a number that it is below in every model, read as unsigned.
-pub(super) fn best_split(formula: Term) -> Option<(Term, u128)> {
+pub(super) struct Split {
+    pub unknown: Term,
+    /// It is below this in every model, read as unsigned.
+    pub count: u128,
+    /// Whether it is an operand of a product or a quotient.
+    pub is_factor: bool,
+}
+
+pub(super) fn best_split(formula: Term) -> Option<Split> {
     let mut bounds = FxHashMap::<Term, u128>::default();
     for (term, count) in formula.conjuncts().into_iter().filter_map(bound) {
         bounds.entry(term).and_modify(|known| *known = count.min(*known)).or_insert(count);
@@ -17,15 +24,23 @@ pub(super) fn best_split(formula: Term) -> Option<(Term, u128)> {
     if bounds.is_empty() {
         return None;
     }
-    let mut uses = FxHashMap::<Term, u128>::default();
+    let mut uses = FxHashMap::<Term, (bool, u128)>::default();
     for term in subterms([formula], |_| true) {
         let is_nonlinear = matches!(term.kind(), Kind::Mul(_, b) | Kind::Binary(_, _, b) if b.value().is_none());
-        for operand in term.kind().operands().into_iter().filter(|operand| bounds.contains_key(operand)) {
-            *uses.entry(operand).or_default() += if is_nonlinear { FEWEST_USES_OF_A_SPLIT } else { 1 };
+        let operands = term
+            .kind()
+            .operands()
+            .into_iter()
+            .map(|own| own.unextended().filter(|_| is_nonlinear).map_or(own, |own| own.0));
+        for operand in operands.filter(|operand| bounds.contains_key(operand)) {
+            let (is_factor, count) = uses.entry(operand).or_default();
+            (*is_factor, *count) = (*is_factor || is_nonlinear, *count + 1);
         }
     }
-    let useful = uses.into_iter().filter(|&(_, uses)| uses >= FEWEST_USES_OF_A_SPLIT);
-    useful.max_by_key(|&(term, uses)| (64 * uses / bounds[&term].max(1), term)).map(|(term, _)| (term, bounds[&term]))
+    let useful = uses.into_iter().filter(|&(_, (is_factor, uses))| is_factor || uses >= FEWEST_USES_OF_A_SPLIT);
+    let (unknown, (is_factor, _)) =
+        useful.max_by_key(|&(term, (is_factor, uses))| (is_factor, 64 * uses / bounds[&term].max(1), term))?;
+    Some(Split { unknown, count: bounds[&unknown], is_factor })
 }
 
 fn bound(conjunct: Term) -> Option<(Term, u128)> {

@@ -51,13 +51,22 @@ impl<'m> Meter<'m> {
             return Ok(None);
         }
         let mut solver = Solver::with(self, formula);
-        let Some((unknown, count)) = cubes::best_split(formula) else { return Ok(solver.check(&[])?.model()) };
+        let Some(cubes::Split { unknown, count, is_factor }) = cubes::best_split(formula) else {
+            return Ok(solver.check(&[])?.model());
+        };
         if let Some(answer) = self.within(EFFORT_BEFORE_CUBES, || solver.check(&[]))? {
             return Ok(answer.model());
         }
-        for value in 0..count {
-            tracing::debug!(?unknown, value, count, effort = self.spent(), "cube");
-            if let Some(model) = self.model_of(cubes::cube(formula, unknown, value))? {
+        let cubes =
+            (0..count).map(|value| cubes::cube(formula, unknown, value)).filter(|own| !own.is_false()).collect_vec();
+        // Unless products become linear or most values drop out, a split may only multiply the work.
+        let is_promising = is_factor || 2 * cubes.len() as u128 <= count;
+        if !is_promising && let Some(answer) = self.within(20 * EFFORT_BEFORE_CUBES, || solver.check(&[]))? {
+            return Ok(answer.model());
+        }
+        drop(solver);
+        for cube in cubes {
+            if let Some(model) = self.model_of(cube)? {
                 return Ok(Some(model));
             }
         }

@@ -269,3 +269,16 @@ fn float_circuits_agree_with_the_interpreter() {
         }
     }
 }
+
+#[test]
+fn the_cubes_of_a_formula_have_its_models_between_them() {
+    let [factor, other] = [0, 1].map(|index| Term::symbol(Symbol::Input { index, step: 0 }, 4));
+    let formula = factor.less(factor.with_value(3), false) & (factor * other).equals(other.with_value(6));
+    let split = super::cubes::best_split(formula).unwrap();
+    assert_eq!((split.unknown, split.count, split.is_factor), (factor, 3, true));
+    for (a, b) in itertools::iproduct!(0..16, 0..16) {
+        let model = Model::new([(factor, a), (other, b)].into_iter().collect(), Default::default());
+        let cubes = (0..3).filter(|&value| model.holds(super::cubes::cube(formula, factor, value)));
+        assert_eq!(cubes.count(), usize::from(model.holds(formula)));
+    }
+}

@@ -4,7 +4,7 @@
 mod generalise;
 
 use std::cell::RefCell;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -113,12 +113,13 @@ impl Cpa<&Merges<'_>> for ShapeCpa<'_> {
     }
 
     fn partition(&self, shape: &Shape) -> u64 {
-        FxBuildHasher.hash_one(self.generaliser.key(shape))
+        BuildHasherDefault::<DefaultHasher>::default().hash_one(self.generaliser.key(shape))
     }
 
+    /// Should two keys have one hash, the proof fails its check.
     fn merge(&self, new: &Shape, reached: &Shape) -> Option<Shape> {
         self.meter.add(8 * reached.objects.len() as u64);
-        (self.generaliser.key(new) == self.generaliser.key(reached)).then(|| self.generaliser.joined(new, reached))
+        Some(self.generaliser.joined(new, reached))
     }
 
     fn widen(&self, merged: Shape, reached: &Shape, (): &()) -> Shape {

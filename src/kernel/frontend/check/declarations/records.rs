@@ -128,7 +128,7 @@ impl Checker {
 
     pub fn enumeration(&mut self, enumeration: &Node<ast::EnumType>) -> Checked<Type> {
         let tag = enumeration.node.identifier.as_ref().map(|tag| tag.node.name.clone());
-        let usual = Type::from(self.types().integer(Rank::Int, false));
+        let usual = Type::from(self.types().integer(Rank::Int, self.dialect == Dialect::Cbmc));
         if enumeration.node.enumerators.is_empty() {
             let known = tag.as_ref().and_then(|tag| self.find_tag(tag, false));
             self.unit.incomplete_enums.extend(tag.filter(|_| known.is_none()));
