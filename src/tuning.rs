@@ -51,6 +51,8 @@ pub(crate) const FIRST_TIER_STEPS: u64 = 1 << 12;
 pub(crate) const TIER_GROWTH: u64 = 4;
 /// More tiers reach longer runs, and leave each a smaller share.
 pub(crate) const MOST_TIERS: usize = 12;
+/// From this tier on, random cases take turns with the plain ones. Lower, more failures have inputs that are not plain.
+pub(crate) const FIRST_LONG_TIER: usize = 4;
 /// The effort of a tier whose runs are all cut off counts this many times. More favours short runs.
 pub(crate) const FRUITLESS_WEIGHT: u64 = 8;
 /// Fuzzing gets a larger share until it has spent this many times what it had at its last new edge. More finds more bugs
@@ -96,12 +98,12 @@ pub(crate) const FORCED_COVERINGS: usize = 2;
 
 // Running a program on each input.
 
-/// The bits that a run may read. More proves more programs, and takes twice as long for each bit to give up.
+/// The bits of input that may make a difference to a run. More proves more programs, and takes twice as long for each bit to give up.
 pub(crate) const MOST_ENUMERATED_BITS: u32 = 20;
 /// The steps of each run, with the same trade.
 pub(crate) const LONGEST_ENUMERATED_RUN: u64 = 1 << 22;
 /// All the runs, with the same trade.
-pub(crate) const ENUMERATION_EFFORT: u64 = 2000 * MILLISECOND;
+pub(crate) const ENUMERATION_EFFORT: u64 = 3000 * MILLISECOND;
 /// The steps of the interpreter that count as one unit of effort.
 pub(crate) const STEPS_PER_EFFORT: u64 = 25;
 /// The search through all states of threads gives up at so many, or when those that wait take so many bytes.
@@ -251,11 +253,12 @@ pub(crate) const SPARE_SAMPLES: usize = 6;
 pub(crate) const MOST_CELL_PROPERTIES: usize = 40;
 /// The subterms of each.
 pub(crate) const LARGEST_CELL_PROPERTY: usize = 60;
-/// The terms at which a segment may end.
-pub(crate) const MOST_SEGMENT_ENDS: usize = 6;
-/// The cells for which a polynomial of the index is sought.
-pub(crate) const MOST_FITTED_CELLS: usize = 5;
-/// Its degree.
+/// Its binders.
+pub(crate) const MOST_BINDERS: usize = 3;
+/// The ranges of indices for which one is tried, and all such candidates at a node.
+pub(crate) const MOST_RANGES_OF_A_PROPERTY: usize = 150;
+pub(crate) const MOST_CELL_CANDIDATES: usize = 300;
+/// The degree of a polynomial that gives a cell from its index.
 pub(crate) const HIGHEST_CELL_DEGREE: usize = 4;
 /// The candidates that lanes leave for one another at a location.
 pub(crate) const MOST_SHARED_CANDIDATES: usize = 100;
@@ -273,6 +276,12 @@ pub(crate) const EFFORT_BEFORE_CUBES: u64 = 250 * MILLISECOND;
 /// The values of such an unknown, and the operations that must use it. One is enough for a factor.
 pub(crate) const MOST_CUBES: u128 = 33;
 pub(crate) const FEWEST_USES_OF_A_SPLIT: u128 = 6;
+/// For a query on so many bounded unknowns before their constraints are tabulated. Less makes tables for easy queries.
+pub(crate) const EFFORT_BEFORE_TABLES: u64 = 60 * MILLISECOND;
+pub(crate) const FEWEST_DOMAINS: usize = 6;
+/// The values of an unknown whose constraints are tabulated, and the rows of one table. More gives more clauses.
+pub(crate) const LARGEST_DOMAIN: i128 = 80;
+pub(crate) const MOST_ROWS: usize = 1 << 16;
 /// The subterms of a query that goes to Z3's integers. More costs a translation that rarely pays.
 pub(crate) const MOST_INTEGER_TERMS: usize = 30_000;
 /// Rounds in which algebra finds nothing before all equations get circuits. More avoids circuits and costs rounds.
@@ -317,8 +326,11 @@ pub(crate) const FEWEST_TABLE_ENTRIES: usize = 96;
 pub(crate) const SYMBOLIC_STEP: u32 = 8;
 /// The bound on each loop and each descent of a single path. More follows longer paths, and endless ones for longer.
 pub(crate) const PATH_BOUND: u32 = 2048;
-/// The instances of one quantified invariant in a query. More proves more, with larger formulas.
-pub(crate) const MOST_INSTANCES: usize = 12;
+/// The values of one binder in a query, and the instances of one invariant. More proves more, with larger formulas.
+pub(crate) const MOST_VALUES_OF_A_BINDER: usize = 13;
+pub(crate) const MOST_INSTANCES: usize = 36;
+/// The written cells that get a case of their own in a goal with products, with the same trade.
+pub(crate) const MOST_CASES_OF_A_GOAL: usize = 3;
 
 // Termination.
 

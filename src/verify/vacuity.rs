@@ -22,7 +22,7 @@ struct Prober<'a> {
     cancel: &'a Cancel,
 }
 
-/// With [`Options::vacuity`] the assertions get all the time that is left. A vacuous proof is an error.
+/// With [`Options::vacuity`] the questions get all the time that is left. A vacuous proof is an error.
 pub(super) fn check(subject: &Subject, options: &Options, cancel: &Cancel) -> Result<(), Stop> {
     let (program, prober) = (&subject.program, Prober { program: &subject.program, options, cancel });
     let is_proved = subject.findings().decisive.as_ref().is_some_and(|(finding, _)| finding.failure().is_none());

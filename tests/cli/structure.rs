@@ -156,7 +156,7 @@ const COUNTER: &str = "struct counter { int count; }; struct scale { double weig
     int none(struct counter *c) { return c->count < 0; }
     int counting(struct counter *c) { return ++calls; }
     void reset(struct counter *c) { c->count = 0; }
-    void climb(struct counter *c) { for (long long i = 0; i >= 0; i++) {} }
+    void climb(struct counter *c) { for (unsigned long long i = 1; i; i = 5 * i + 2) {} }
     void spin(struct counter *c) { while (c->count == 2) {} }
     void weigh(struct scale *s) {}
     void add(int amount, struct counter *c) {}";

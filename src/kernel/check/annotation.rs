@@ -13,7 +13,7 @@ use super::obligations::{Discharge, describe, misfit};
 use crate::kernel::encode::Point;
 use crate::kernel::logic::{Contents, Kind, Term, subterms};
 use crate::kernel::program::FunctionId;
-use crate::kernel::system::{Conjuncts, ENTRY, NodeId, Procedures, System};
+use crate::kernel::system::{Conjuncts, ENTRY, NodeId, Procedures, System, by_cases};
 use crate::task::Stop;
 
 /// The nodes whose blocks must be checked, and the invariants.
@@ -71,7 +71,7 @@ pub(super) fn are_inductive(
             };
             let mut backwards = block.backwards();
             for claim in claims.into_iter().filter(|claim| !claim.is_true()) {
-                let breach = block.guard & !backwards.apply(claim);
+                let breach = by_cases(block.guard & !backwards.apply(claim));
                 let premises = system.premises(node, invariants, breach).into_iter().map(|premise| premise.formula);
                 discharge(&title, Term::all(premises) & breach)?;
             }

@@ -156,9 +156,12 @@ impl Case<Term> {
 
     /// That the case holds at a block's end. Each case has its own arbitrary offset for what it says of all cells.
     fn claim(&self, encoding: &Encoding, number: usize, mut backwards: impl FnMut(Term) -> Term) -> Term {
-        let witness = Symbol::Input { index: number as u32, step: 1 };
-        let mut instance =
-            Substitution::new(|symbol, term: Term| (symbol == Symbol::Bound).then(|| term.symbol_like(witness)));
+        let mut instance = Substitution::new(|symbol, term: Term| match symbol {
+            Symbol::Bound(own) => {
+                Some(term.symbol_like(Symbol::Input { index: number as u32, step: 1 + u32::from(own) }))
+            }
+            _ => None,
+        });
         let equations = self.equations.iter().map(|&(place, value)| place.equals(value));
         let segments = self.segments.iter().map(|segment| {
             let (is_inside, cell) = segment.any_cell(encoding);
@@ -185,7 +188,7 @@ impl Segment<Term> {
     /// That the bound variable is the offset of one of its cells, and that cell.
     pub fn any_cell(&self, encoding: &Encoding) -> (Term, Term) {
         let region = &encoding.facts.regions.all[RegionId::from_raw(self.region)];
-        let offset = Term::symbol(Symbol::Bound, self.size.width());
+        let offset = Term::symbol(Symbol::Bound(0), self.size.width());
         let number = |value: i128| offset.with_value(value as u128);
         let remainder = |term: Term, divisor| term.binary(Operator::Remainder { signed: false }, number(divisor));
         let (first, length) = (region.first_bytes().start, region.first_bytes().end - region.first_bytes().start);

@@ -29,7 +29,7 @@ pub(crate) enum Certificate {
     Bound { bound: u32, pruned: Vec<u64> },
     /// Each path ends safely within the path bound. A digit for each fork, depth first, has a bit for each way that a run may take.
     Paths { forks: String },
-    /// No run reads more than so many bits of input, and each ends safely.
+    /// Each run ends safely, and the inputs that make a difference to it have no more than so many bits.
     Runs { bits: u32 },
     /// Every check for termination has a rank in some group, which is proved to fall. `safety` is about the other checks.
     Ranked { groups: Vec<(Vec<Rank>, Certificate)>, safety: Option<Box<Certificate>> },

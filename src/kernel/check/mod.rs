@@ -3,6 +3,7 @@
 mod annotation;
 mod cases;
 mod certificate;
+mod classes;
 mod counterexample;
 mod obligations;
 mod proof;

@@ -358,14 +358,36 @@ fn a_segment_that_is_too_long_or_too_short_is_rejected() {
 fn runs_are_rejected_if_one_fails_or_reads_too_much() {
     let source = |limit: u32| {
         format!(
-            "int main(void) {{ unsigned char a = __VERIFIER_nondet_uchar(); if (a == 200 && __VERIFIER_nondet_uchar() > {limit}) reach_error(); }}"
+            "int main(void) {{ unsigned char a = __VERIFIER_nondet_uchar(); if (a / 2 == 0 && __VERIFIER_nondet_uchar() / 2 > {limit} / 2) reach_error(); }}"
         )
     };
     let accepts_bits = |limit, bits| accepts(&program(&source(limit)), Certificate::Runs { bits });
     assert_eq!(
-        [accepts_bits(255, 16), accepts_bits(254, 16), accepts_bits(255, 15), accepts_bits(255, 0)],
+        [accepts_bits(255, 16), accepts_bits(253, 16), accepts_bits(255, 15), accepts_bits(255, 0)],
         [true, false, false, false]
     );
+}
+
+#[test]
+fn runs_skip_only_the_values_that_make_no_difference() {
+    let accepts_runs = |body: &str| {
+        let source = format!(
+            "int same(int x) {{ return x; }}
+            int down(int x, int depth) {{ if (depth) down(0, depth - 1); return x == 77; }}
+            int main(void) {{
+                int a = __VERIFIER_nondet_int(), b = __VERIFIER_nondet_int();
+                __VERIFIER_assume(a > -300);
+                if (a >= 300 || b < 0 || b > 9) return 0;
+                if ({body}) reach_error();
+            }}"
+        );
+        accepts(&program(&source), Certificate::Runs { bits: 20 })
+    };
+    assert!(accepts_runs("a * b > 2691") && accepts_runs("same(a) == 300"));
+    let failing = ["a * b > 2690", "same(a) == -299", "77 == a", "a == b + 200", "down(a, 1)", "a < b && a > 7"];
+    for body in failing.into_iter().chain(["a > 0 && (signed char)a == -5", "a > 3 && (unsigned char)a < 1"]) {
+        assert!(!accepts_runs(body), "{body}");
+    }
 }
 
 /// A rank for the program's check at this position: a multiple of the named variable.
@@ -477,7 +499,7 @@ fn shapes_must_cover_every_successor() {
     let (program, cancel) = (source(1), Cancel::default());
     let options = portfolio::Options { algorithm: portfolio::Algorithm::Shape, ..Default::default() };
     let decision = portfolio::decide(&program, &options, &Recorder::new(&program), &cancel).unwrap();
-    let Verdict::True(proof) = decision.verdict else { panic!("it is safe") };
+    let super::Verdict::True(proof) = decision.verdict else { panic!("it is safe") };
     let Certificate::Shapes { folding, shapes } =
         serde_json::from_str(&serde_json::to_string(proof.certificate()).unwrap()).unwrap()
     else {

@@ -201,9 +201,11 @@ fn pointers_among<'a>(values: impl Iterator<Item = &'a mut Value>) -> impl Itera
 
 /// The keys of a map in JSON are strings.
 mod as_pairs {
+    use std::collections::BTreeMap;
+
     use serde::{Deserialize, Deserializer, Serializer};
 
-    use super::{BTreeMap, Object, Target};
+    use crate::kernel::shape::{Object, Target};
 
     pub fn serialize<S: Serializer>(map: &BTreeMap<Target, Object>, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(map)

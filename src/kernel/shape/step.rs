@@ -26,8 +26,11 @@ pub(crate) struct Semantics<'p> {
     arrivals: IndexVec<LocId, u32>,
     statics: IndexVec<SiteId, OnceCell<Option<Object>>>,
     liveness: IndexVec<FunctionId, OnceCell<Liveness>>,
-    holders: RefCell<FxHashMap<(VarId, LocId, Option<EdgeId>), bool>>,
+    holders: RefCell<FxHashMap<VariableAt, bool>>,
 }
+
+/// A variable, a location in its function, and the call that is under way there.
+type VariableAt = (VarId, LocId, Option<EdgeId>);
 
 /// Why the successors of a shape may not all be safe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -323,7 +326,8 @@ impl<'p> Semantics<'p> {
         };
         let exact = object.span(pointer.offset, size);
         if !shape.objects.contains_key(&pointer.target) {
-            shape.objects.insert(pointer.target, object.clone());
+            let object = object.clone();
+            shape.objects.insert(pointer.target, object);
         }
         let within = |offset: i128| offset.clamp(0, (SHADOW / 2).into()) as u64;
         let all = within(pointer.offset.low)..within(pointer.offset.high + size.high);

@@ -1,9 +1,9 @@
 //! What invariants let one assume, and the formulas of k-induction (Sheeran, Singh and Stålmarck, 2000).
 
+use super::quantifiers::{instances_at, reads_in};
 use super::{BEYOND, ENTRY, ERROR, NodeId, NodeMap, System, Unfolding};
-use crate::kernel::logic::{Contents, Kind, OBJECT_BITS, Symbol, Term, subterms};
+use crate::kernel::logic::{Contents, Symbol, Term};
 use crate::task::Stop;
-use crate::tuning::MOST_INSTANCES;
 
 /// An invariant at each node.
 pub(crate) type Conjuncts = NodeMap<Vec<Term>>;
@@ -19,11 +19,11 @@ pub(crate) struct Premise {
 impl dyn System + '_ {
     /// The node's own invariant, and the summaries of the calls in its blocks. `goal` guides the choice of instances.
     pub fn premises(&self, node: NodeId, invariants: &Conjuncts, goal: Term) -> Vec<Premise> {
-        let mut indices = None;
+        let mut reads = None;
         let own = invariants[node].iter().filter(|_| node != ENTRY).map(|&conjunct| {
             let mut formula = conjunct;
             if conjunct.contains(Contents::BOUND) {
-                formula = instances_at(conjunct, indices.get_or_insert_with(|| read_indices(goal)));
+                formula = instances_at(conjunct, reads.get_or_insert_with(|| reads_in(goal)));
             }
             Premise { formula, node, conjunct }
         });
@@ -65,31 +65,4 @@ impl dyn System + '_ {
         }
         Ok(kept & (unfolding.ends_at(ERROR) | unfolding.ends_at(BEYOND)))
     }
-}
-
-/// The reads of memory in a formula: each map with an offset.
-fn read_indices(formula: Term) -> Vec<(Term, Term)> {
-    let reads = subterms([formula], |term| term.contains(Contents::MEMORY)).into_iter();
-    reads
-        .filter_map(|read| if let Kind::Select(map, index) = read.kind() { Some((map, index)) } else { None })
-        .collect()
-}
-
-/// A formula that follows from an invariant, and has the instances of it that a goal is likely to need.
-pub(crate) fn instances(invariant: Term, goal: Term) -> Term {
-    let reads = read_indices(goal);
-    Term::all(invariant.conjuncts().into_iter().map(|conjunct| instances_at(conjunct, &reads)))
-}
-
-/// The bound variable stands for an offset, so it is tried at each offset where the formula's maps are read.
-fn instances_at(quantified: Term, reads: &[(Term, Term)]) -> Term {
-    let Some(&bound) = quantified.symbols(Contents::BOUND).first() else { return quantified };
-    let maps: Vec<Term> = read_indices(quantified)
-        .into_iter()
-        .filter(|read| read.1.contains(Contents::BOUND))
-        .map(|read| read.0)
-        .collect();
-    let alike = reads.iter().filter(|read| maps.contains(&read.0) && read.1.width() == OBJECT_BITS + bound.width());
-    let offsets = alike.map(|read| read.1.offset_part()).take(MOST_INSTANCES);
-    Term::all(offsets.map(|offset| quantified.replace(bound, offset))) & quantified
 }

@@ -3,6 +3,7 @@
 mod induction;
 mod node_map;
 mod procedures;
+pub(crate) mod quantifiers;
 mod unfolding;
 
 use std::cell::OnceCell;
@@ -11,9 +12,10 @@ use index_vec::define_index_type;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-pub(crate) use induction::{Conjuncts, Premise, instances};
+pub(crate) use induction::{Conjuncts, Premise};
 pub(crate) use node_map::NodeMap;
 pub(crate) use procedures::Procedures;
+pub(crate) use quantifiers::{by_cases, instances};
 pub(crate) use unfolding::Unfolding;
 
 use crate::kernel::encode::{Choice, Encoding, Point, State, SummaryUse};

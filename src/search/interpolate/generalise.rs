@@ -90,7 +90,7 @@ impl History {
         };
         let known = match self.invariants.take() {
             Some(known) if budget < 4 * known.1 => known,
-            _ => (guess_invariants(program, hints, budget)?, budget),
+            known => (guess_invariants(program, hints, known.unwrap_or_default().0, budget)?.invariants, budget),
         };
         if let Some(proof) = prove(program, &self.invariants.insert(known).0, budget)? {
             return Ok(interpolants(proof));

@@ -1,285 +1,309 @@
-//! Guesses at invariants about every cell of an array, in terms of one symbolic cell (Monniaux and Gonnord, 2016).
+//! Guesses at invariants about every cell of an array (Flanagan and Qadeer, 2002), for one loop nest after another.
 //!
-//! A loop that writes or tests `a[i]` suggests that the same holds of `a[k]` for each `k` that `i` has passed.
+//! A nest may give a property to the cells that it has passed, and leaves those ahead as it found them. What is proved of
+//! it is offered to the next one, with each counter at its end.
 
-use std::ops::Range;
+use itertools::{Itertools, iproduct};
 
-use itertools::Itertools;
-
-use super::candidates::assertions;
+use super::cells::{Accesses, Write};
+use super::nests::{Counter, Nest, mentions};
+use super::polynomials;
 use super::samples::Samples;
-use super::{polynomials, zero_like};
-use crate::kernel::logic::{Contents, Kind, OBJECT_BITS, Polynomial, Substitution, Symbol, Term, subterms};
+use crate::kernel::logic::{Contents, Kind, Operator, Polynomial, Term};
 use crate::kernel::program::scalar::sign_extend;
-use crate::kernel::system::{ENTRY, NodeId};
-use crate::search::path::{PathProgram, is_about_state};
+use crate::kernel::system::quantifiers::{instance, match_reads, reads_in};
+use crate::kernel::system::{Block, Conjuncts, NodeId};
+use crate::search::path::projection::solved;
+use crate::search::path::{PathProgram, places_in};
 use crate::task::Stop;
 use crate::tuning::{
-    HIGHEST_CELL_DEGREE, LARGEST_CELL_PROPERTY, MOST_CELL_PROPERTIES, MOST_FITTED_CELLS, MOST_SEGMENT_ENDS,
+    HIGHEST_CELL_DEGREE, LARGEST_CELL_PROPERTY, MOST_CELL_CANDIDATES, MOST_CELL_PROPERTIES, MOST_RANGES_OF_A_PROPERTY,
 };
 
-/// A cell whose offset is a linear sum of variables. The offset changes in multiples of `stride`, and `index` is the
-/// variable with the largest coefficient.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Access {
-    cell: Term,
-    offset: Term,
+pub(super) struct Arrays<'p> {
+    program: &'p PathProgram<'p>,
+    pub nests: Vec<Nest<'p>>,
+    accesses: Vec<Accesses>,
+    /// The properties that would rule out the sinks.
+    goals: Vec<Term>,
+    /// Each of those on all the cells that its loop visits.
+    wholes: Vec<Term>,
+}
+
+/// How a nest moves through the values of a binder.
+#[derive(Clone, Copy)]
+struct Sweep<'n> {
+    binder: Term,
+    /// The binder's value at the cell that an iteration touches.
     index: Term,
-    stride: u128,
+    counter: &'n Counter,
+    stride: i128,
+    /// From one index that is touched to the next. It is 1 if several accesses of an iteration fill a stride.
+    gap: u128,
 }
 
-/// The offsets from `first` up to but not including `end`, if `is_proper` holds.
+/// Some values of a binder.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Segment {
-    first: Term,
-    end: Term,
-    is_proper: Term,
+enum Extent {
+    Where(Term),
+    Only(Term, Term),
 }
 
-pub(super) struct ArrayProperties {
-    /// What may hold of the cell at the bound offset, with the access that suggested it.
-    properties: Vec<(Term, Access)>,
-    accesses: Vec<Access>,
-    /// Pairs of terms that a block compares.
-    comparisons: Vec<(Term, Term)>,
-}
-
-impl ArrayProperties {
-    pub fn of(program: &PathProgram) -> Self {
-        let sinks = program.blocks().filter(|block| block.to.is_sink());
-        let goals = sinks.flat_map(|block| assertions(as_if_defined(block.guard))).collect_vec();
-        let (mut claims, mut writes, mut comparisons) = (goals.clone(), Vec::new(), Vec::new());
-        for block in program.blocks() {
-            for &map in program.symbols[block.to].iter().filter(|symbol| symbol.is_map()) {
-                for store in subterms([block.update(map)], Term::is_map) {
-                    let Kind::Store(_, index, value) = store.kind() else { continue };
-                    let (cell, last) = (map.select(index), as_if_defined(block.update(map).select(index)));
-                    claims.extend([as_if_defined(cell.equals(value)), cell.equals(last)]);
-                    claims.extend(value.value().map(|_| !cell.equals(value)));
-                    writes.extend(Access::of(cell).zip(Some(last).filter(|last| !last.contains(Contents::INPUT))));
+impl<'p> Arrays<'p> {
+    /// `None` if no counter moves an access.
+    pub fn of(program: &'p PathProgram<'p>) -> Option<Self> {
+        let nests = Nest::all(program);
+        let accesses = nests.iter().map(|nest| Accesses::of(program, nest)).collect_vec();
+        nests.iter().zip(&accesses).find(|(nest, own)| own.cells.iter().any(|&cell| nest.property(cell).is_some()))?;
+        let (mut goals, mut wholes, mut latest) = (Vec::new(), Vec::new(), Vec::<Term>::new());
+        for (nest, own) in nests.iter().zip(&accesses).rev() {
+            // If `a[i] = b[i]` must give `a` a property, `b` must have it too.
+            for write in own.writes.iter().filter_map(|&write| nest.any_write(write)).unique_by(|write| write.cell) {
+                for goal in &mut latest {
+                    let before = write.apply(*goal);
+                    if write.value.contains(Contents::MEMORY) && before.size() < LARGEST_CELL_PROPERTY {
+                        goals.push(std::mem::replace(goal, before));
+                    }
                 }
             }
-        }
-        let computed = [ENTRY].into_iter().chain(program.inner_nodes()).flat_map(|node| program.terms_from(node));
-        for atom in subterms(computed.map(as_if_defined), |_| true) {
-            if let Kind::Less { left, right, .. } | Kind::Eq(left, right) = atom.kind() {
-                comparisons.extend([(left, right), (right, left)].into_iter().filter(|_| is_about_state(atom)));
-                claims.extend([atom, !atom]);
+            for goal in own.goals.iter().filter_map(|&goal| nest.property(goal)).flat_map(in_either_order) {
+                wholes.extend(on_extents(goal, &sweeps(nest, &own.cells, goal), |sweep, _| sweep.wholes()));
+                wholes.push(goal);
+                latest.push(goal);
             }
         }
-        let properties = pulled_back(about_one_cell(&goals), &writes).into_iter().chain(about_one_cell(&claims));
-        let properties = properties.unique_by(|&(holds, access)| (holds, access.offset)).take(MOST_CELL_PROPERTIES);
-        let accesses = claims.iter().flat_map(|&claim| accesses_in(claim)).unique().collect();
-        Self { properties: properties.collect(), accesses, comparisons }
+        let goals =
+            goals.into_iter().chain(latest).filter(|goal| goal.contains(Contents::BOUND)).unique().collect_vec();
+        Some(Self { program, nests, accesses, goals, wholes })
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.accesses.is_empty()
-    }
-
-    /// Each property on each segment that can be named at the node, and the closed forms that samples suggest.
-    pub fn candidates(&self, program: &PathProgram, node: NodeId, samples: &Samples) -> Result<Vec<Term>, Stop> {
-        let (indices, limits) = self.limits(program, node);
-        let mut found = Vec::new();
-        for &(holds, access) in self.properties.iter().filter(|property| program.speaks_of(node, property.0)) {
-            let segments = access.segments(&indices, &limits).into_iter().chain(self.swept(program, node, access));
-            let segments = access.likeliest(node, samples, holds, segments.collect());
-            found.extend(segments.into_iter().map(|segment| access.is_in(segment).implies(holds)));
+    /// For the nest at this position, once the earlier ones have their invariants.
+    pub fn candidates(&self, position: usize, proved: &Conjuncts, samples: &Samples) -> Result<Vec<Term>, Stop> {
+        let (nest, own) = (&self.nests[position], &self.accesses[position]);
+        let entries = nest.entries(self.program).into_iter();
+        let carried =
+            strongest(entries.flat_map(|block| self.carried(nest, block, &proved[block.from])).unique().collect());
+        let written = own.writes.iter().map(|write| write.cell).unique().collect_vec();
+        let mut found = carried.clone();
+        for &claim in carried.iter().chain(&self.wholes) {
+            found.extend(sweeps(nest, &written, claim).into_iter().map(|sweep| sweep.is_ahead().implies(claim)));
         }
-        let cells = self.accesses.iter().filter(|access| access.offset.scaled() == (access.moving(), access.stride));
-        let cells = cells.filter(|access| program.speaks_of(node, access.at_bound(access.cell)));
-        for access in cells.unique_by(|access| access.at_bound(access.cell)).take(MOST_FITTED_CELLS) {
-            let sizes = limits.iter().copied().filter(|limit| limit.as_symbol().is_some()).take(2).collect_vec();
-            let mut fits = Vec::new();
-            for segment in access.segments(&indices, &limits) {
-                fits.extend(access.fit(program, node, samples, segment, &sizes)?);
-            }
-            for holds in fits.into_iter().unique() {
-                let segments = access.likeliest(node, samples, holds, access.segments(&indices, &limits));
-                found.extend(segments.into_iter().map(|segment| access.is_in(segment).implies(holds)));
-            }
+        let known = carried.iter().copied().filter_map(Write::claimed_by).unique().collect_vec();
+        let mut properties = Vec::new();
+        for &Write { cell, value } in &own.writes {
+            let alone = known.iter().map(|equation| equation.apply(value));
+            let together = known.iter().fold(value, |value, equation| equation.apply(value));
+            let values = [together, value].into_iter().chain(alone).unique();
+            properties.extend(values.filter_map(|value| nest.property(cell.equals(value))));
+            properties.extend(self.closed_form(nest, Write { cell, value }, samples)?);
         }
-        found.retain(|&candidate| candidate.contains(Contents::BOUND) && program.speaks_of(node, candidate));
-        Ok(found)
+        // A loop that only checks a goal need not say that the cells behind it have passed.
+        let is_changed = |goal: &&Term| goal.symbols(Contents::STATE).iter().any(|&symbol| nest.changes(symbol));
+        properties.extend(self.goals.iter().filter(|goal| own.goals.is_empty() || is_changed(goal)));
+        let differences =
+            own.writes.iter().filter(|write| write.value.value().is_some()).map(|own| own.cell.equals(own.value));
+        let tests = own.tests.iter().flat_map(|&test| [test, !test]).chain(differences.map(|equation| !equation));
+        properties.extend(tests.filter_map(|test| nest.property(test)));
+        for property in properties.into_iter().unique().take(MOST_CELL_PROPERTIES) {
+            let is_nested = nest.nodes.len() > 1 || property.symbols(Contents::BOUND).len() > 1;
+            let sweeps = sweeps(nest, &own.cells, property);
+            found.extend(on_extents(property, &sweeps, |sweep, others| sweep.extents(others, is_nested)));
+        }
+        found.extend(&self.wholes);
+        Ok(found.into_iter().filter(|claim| claim.contains(Contents::BOUND)).unique().collect())
     }
 
-    /// The indices that matter at a node, and what any index is compared with.
-    fn limits(&self, program: &PathProgram, node: NodeId) -> (Vec<Term>, Vec<Term>) {
-        let indices = self.accesses.iter().map(|access| access.index).unique().collect_vec();
-        let is_index = |term: Term| indices.contains(&term.unextended().map_or(term, |(narrow, _)| narrow));
-        let compared = self.comparisons.iter().filter(|pair| is_index(pair.0) && !is_index(pair.1)).map(|pair| pair.1);
-        let can_be_named = |limit: &Term| !limit.contains(Contents::MEMORY) && program.speaks_of(node, *limit);
-        let limits = compared.filter(can_be_named).filter(|limit| limit.value().is_none_or(|value| value > 1));
-        (indices.iter().copied().filter(can_be_named).collect(), limits.unique().take(MOST_SEGMENT_ENDS).collect())
-    }
-
-    /// The segments from the array's start to the current offset of each access that is indexed in another way.
-    fn swept(&self, program: &PathProgram, node: NodeId, own: Access) -> Vec<Segment> {
-        let mut at_start =
-            Substitution::new(|_, symbol: Term| (!program.speaks_of(node, symbol)).then(|| zero_like(symbol)));
-        // The maps of objects' sizes are indexed by serial numbers, which are narrower than offsets.
-        let others = self.accesses.iter().filter(|other| other.offset.width() == own.offset.width());
-        let others = others.filter(|other| other.offset.scaled() != (other.moving(), own.stride));
-        let ends = others.map(|other| at_start.apply(other.offset)).filter(|end| end.value().is_none()).unique();
-        let segment = |end: Term| Segment { first: end.with_value(0), end, is_proper: !end.is_negative() };
-        ends.take(MOST_SEGMENT_ENDS).map(segment).collect()
-    }
-}
-
-fn accesses_in(claim: Term) -> impl Iterator<Item = Access> {
-    subterms([claim], |term| term.contains(Contents::MEMORY)).into_iter().filter_map(Access::of)
-}
-
-/// What the claims say of the cell at the bound offset, for each access in them.
-fn about_one_cell(claims: &[Term]) -> Vec<(Term, Access)> {
-    let usable = claims.iter().copied().filter(|&claim| is_about_state(claim) && claim.size() < LARGEST_CELL_PROPERTY);
-    usable.flat_map(|claim| accesses_in(claim).map(move |access| (access.at_bound(claim), access))).collect()
-}
-
-/// The goals, and their weakest preconditions through the writes. If `a[i] = b[i]` must give `a` a property, `b`
-/// must have it too.
-fn pulled_back(mut goals: Vec<(Term, Access)>, writes: &[(Access, Term)]) -> Vec<(Term, Access)> {
-    let mut latest = goals.iter().map(|goal| goal.0).unique().collect_vec();
-    for &(access, value) in writes.iter().rev().unique() {
-        for goal in &mut latest {
-            let before = goal.replace(access.at_bound(access.cell), access.at_bound(value));
-            if before != *goal && accesses_in(value).next().is_some() && before.size() < LARGEST_CELL_PROPERTY {
-                goals.push((before, access));
-                *goal = before;
+    /// Those of the candidates that can be said at the node, and that its samples do not refute.
+    pub fn likely_at(&self, node: NodeId, candidates: &[Term], samples: &Samples) -> Vec<Term> {
+        let mut kept = candidates.iter().copied().filter(|&claim| self.program.speaks_of(node, claim)).collect_vec();
+        let binders = Term::all(kept.iter().copied()).symbols(Contents::BOUND);
+        for sample in samples.some(node, Term::boolean(true), 6) {
+            for numbers in [[0, 0], [1, 0], [0, 1], [2, 4], [4, 1]] {
+                let values =
+                    binders.iter().zip(numbers.iter().cycle()).map(|(&own, &number)| (own, own.with_value(number)));
+                let values = values.collect_vec();
+                let instances = kept.iter().map(|&claim| instance(claim, &values)).collect_vec();
+                let mut outcomes = samples.values(node, sample, &instances).into_iter();
+                kept.retain(|_| outcomes.next() == Some(1));
             }
         }
+        kept.truncate(MOST_CELL_CANDIDATES);
+        kept
     }
-    goals
-}
 
-/// A read outside its object is undefined, so a candidate may assume that each read in the formula is in bounds.
-pub(super) fn as_if_defined(formula: Term) -> Term {
-    let is_input = |term: Term| matches!(term.kind(), Kind::Symbol(Symbol::Input { .. }));
-    let mut substitution = Substitution::new(|_, _| None);
-    for term in subterms([formula], |term| term.contains(Contents::INPUT)) {
-        if let Kind::Ite(_, a, b) = term.kind()
-            && is_input(a) != is_input(b)
-        {
-            let result = substitution.apply(if is_input(a) { b } else { a });
-            substitution = substitution.with(term, result);
+    /// What the quantified invariants before a block may say within the nest that it enters.
+    fn carried(&self, nest: &Nest, block: &Block, invariants: &[Term]) -> Vec<Term> {
+        let (after, mut found) = (&self.program.symbols[block.to], Vec::new());
+        let is_kept = |symbol: &Term| after.contains(symbol) && (symbol.is_map() || block.update(*symbol) == *symbol);
+        let earlier =
+            self.nests.iter().filter(|other| other.nodes.contains(&block.from)).flat_map(|other| &other.counters);
+        for &invariant in invariants.iter().filter(|invariant| invariant.contains(Contents::BOUND)) {
+            let mut forms = vec![invariant];
+            for counter in earlier.clone() {
+                let ended = iproduct!(&forms, &counter.ends).map(|(form, &end)| form.replace(counter.symbol, end));
+                forms = forms.iter().copied().chain(ended).unique().collect();
+            }
+            // A place that is about to change is named by a copy of it, or by what it equals.
+            let places = places_in(forms.clone()).into_iter().filter(|place| !place.contains(Contents::BOUND));
+            for place in places {
+                if place.symbols(Contents::STATE).iter().any(|symbol| !is_kept(symbol) || nest.changes(*symbol)) {
+                    let copy = after.iter().copied().find(|&other| other != place && block.update(other) == place);
+                    let equals = invariants.iter().filter_map(|&own| Some(solved(own, |unknown| unknown == place)?.1));
+                    let names =
+                        equals.filter(|name| name.symbols(Contents::STATE).iter().all(is_kept)).take(1).chain(copy);
+                    let renamed = iproduct!(&forms, names.collect_vec()).map(|(form, name)| form.replace(place, name));
+                    forms = forms.iter().copied().chain(renamed).unique().take(MOST_RANGES_OF_A_PROPERTY).collect();
+                }
+            }
+            let is_copy = |symbol: &Term| after.contains(symbol) && !mentions(invariant, *symbol);
+            forms.retain(|form| form.symbols(Contents::STATE).iter().all(|symbol| is_kept(symbol) || is_copy(symbol)));
+            found.extend(forms);
         }
-    }
-    substitution.apply(formula)
-}
-
-fn bound(width: u8) -> Term {
-    Term::symbol(Symbol::Bound, width)
-}
-
-impl Access {
-    fn of(cell: Term) -> Option<Self> {
-        let Kind::Select(_, place) = cell.kind() else { return None };
-        let offset = (place.width() > OBJECT_BITS && is_about_state(place)).then(|| place.offset_part())?;
-        let sum = Polynomial::linear(offset)?;
-        let steps = sum.terms().filter_map(|(monomial, step)| Some((*monomial.factors().first()?, step))).collect_vec();
-        let &(moving, _) = steps.iter().max_by_key(|pair| sign_extend(pair.1, offset.width()).unsigned_abs())?;
-        let index = *moving.symbols(Contents::STATE).last().filter(|_| moving.size() <= 5)?;
-        let stride = 1 << steps.iter().map(|pair| pair.1.trailing_zeros()).min()?;
-        (!index.is_map()).then_some(Self { cell, offset, index, stride })
+        found
     }
 
-    /// The index, as wide as an offset.
-    fn moving(&self) -> Term {
-        let moving = self.offset.shifted().0.scaled().0;
-        if [false, true].map(|signed| self.index.resize(moving.width(), signed)).contains(&moving) {
-            moving
-        } else {
-            self.index
-        }
-    }
-
-    /// What a term about this access says about the cell at the bound offset.
-    fn at_bound(&self, term: Term) -> Term {
-        let (bound, (scaled, constant)) = (bound(self.offset.width()), self.offset.shifted());
-        let distance = bound - bound.with_value(constant);
-        let mut substitution = Substitution::new(|_, _| None).with(scaled, distance);
-        if scaled.scaled() == (self.moving(), self.stride) {
-            let zeros = self.stride.ilog2() as u8;
-            let counted = distance.extract(zeros, bound.width() - zeros).resize(self.index.width(), false);
-            substitution = substitution.with(self.index, counted);
-        }
-        substitution.apply(term)
-    }
-
-    /// The candidate segments. Each runs from 0, 1 or an index to an index or a limit.
-    fn segments(&self, indices: &[Term], limits: &[Term]) -> Vec<Segment> {
-        let number = |value| self.index.with_value(value);
-        let sized = |term: &Term| term.resize(self.index.width(), true);
-        let starts =
-            [number(0), number(1)].into_iter().chain(indices.iter().map(sized)).chain([self.index + number(1)]);
-        let ends = indices.iter().chain(limits).map(sized).chain([self.index + number(1)]).unique().collect_vec();
-        let offset = |index: Term| {
-            let only_index = |_, symbol: Term| Some(if symbol == self.index { index } else { zero_like(symbol) });
-            Substitution::new(only_index).apply(self.offset)
-        };
-        let pairs = starts.unique().cartesian_product(ends);
-        let pairs = pairs.filter(|&(from, to)| from.value().is_some() || from.shifted().0 != to.shifted().0);
-        pairs
-            .map(|(from, to)| Segment { first: offset(from), end: offset(to), is_proper: from.less(to, true) })
-            .collect()
-    }
-
-    fn is_in(&self, Segment { first, end, is_proper }: Segment) -> Term {
-        let bound = bound(self.offset.width());
-        let is_aligned = ((bound - first) & bound.with_value(self.stride - 1)).is_zero();
-        is_aligned & first.at_most(bound, false) & bound.less(end, false) & is_proper
-    }
-
-    /// The segments whose first and last cells have the property in the samples. One that lies within another in every
-    /// sample says less, and is dropped.
-    fn likeliest(&self, node: NodeId, samples: &Samples, holds: Term, segments: Vec<Segment>) -> Vec<Segment> {
-        let (chosen, bound) = (samples.some(node, Term::boolean(true), 12), bound(self.offset.width()));
-        let extents = |segment: Segment| {
-            let extent = |sample| {
-                let values = samples.values(node, sample, &[segment.first, segment.end, segment.is_proper]);
-                let extent = if values[2] == 1 { values[0]..values[1] } else { 0..0 };
-                let last = extent.start + extent.end.saturating_sub(extent.start + 1) / self.stride * self.stride;
-                let offsets = [extent.start, extent.start + self.stride, last].into_iter();
-                let cells = offsets.filter(|offset| extent.contains(offset));
-                let claims = cells.map(|offset| holds.replace(bound, bound.with_value(offset))).collect_vec();
-                (!samples.values(node, sample, &claims).contains(&0)).then_some(extent)
-            };
-            Some((segment, chosen.iter().copied().map(extent).collect::<Option<Vec<_>>>()?))
-        };
-        let surviving = segments.into_iter().unique().filter_map(extents).collect_vec();
-        let is_within = |inner: &[Range<u128>], outer: &[Range<u128>]| {
-            inner.iter().zip(outer).all(|(a, b)| a.is_empty() || b.start <= a.start && a.end <= b.end)
-        };
-        let is_weaker = |own: &[Range<u128>]| {
-            chosen.len() > 5 && surviving.iter().any(|(_, other)| is_within(own, other) && !is_within(other, own))
-        };
-        surviving.iter().filter(|(_, own)| !is_weaker(own)).map(|&(segment, _)| segment).collect()
-    }
-
-    /// A polynomial equation, fitted to the samples, that gives each cell of the segment from its index and the sizes.
-    fn fit(
-        &self,
-        program: &PathProgram,
-        node: NodeId,
-        samples: &Samples,
-        segment: Segment,
-        sizes: &[Term],
-    ) -> Result<Option<Term>, Stop> {
-        let width = self.cell.width();
-        let unknowns = [self.index].into_iter().chain(sizes.iter().copied()).map(|term| term.resize(width, true));
-        let unknowns = unknowns.chain([self.cell]).map(|term| self.at_bound(term)).collect_vec();
-        let mut points = Vec::new();
-        for sample in samples.some(node, segment.is_proper, 20) {
-            let ends = samples.values(node, sample, &[segment.first, segment.end]);
-            for offset in (ends[0]..ends[1]).step_by(self.stride as usize).take(5) {
-                let bound = bound(self.offset.width());
-                let here = unknowns.iter().map(|term| term.replace(bound, bound.with_value(offset))).collect_vec();
-                let values = samples.values(node, sample, &here).into_iter();
-                points.push(values.map(|value| sign_extend(value, width)).collect_vec());
+    /// For a value that builds on earlier iterations: a polynomial of the index and the sizes, fitted to the samples.
+    fn closed_form(&self, nest: &Nest, write: Write, samples: &Samples) -> Result<Option<Term>, Stop> {
+        let (Some(Write { cell, value }), &[node]) = (nest.any_write(write), &nest.nodes[..]) else { return Ok(None) };
+        let is_earlier =
+            |place: Term| place != cell && place.symbols(Contents::STATE).iter().any(|&own| nest.changes(own));
+        let sweep = sweeps(nest, &[write.cell], cell).pop().filter(|_| places_in([value]).into_iter().any(is_earlier));
+        let Some(sweep @ Sweep { binder, counter, .. }) = sweep else { return Ok(None) };
+        let Some(&start) = counter.starts.first() else { return Ok(None) };
+        let sizes = counter.ends.iter().flat_map(|end| end.symbols(Contents::STATE)).filter(|size| !size.is_map());
+        let unknowns = [binder].into_iter().chain(sizes.take(2)).map(|term| term.resize(cell.width(), true));
+        let (unknowns, mut points) = (unknowns.chain([cell]).collect_vec(), Vec::new());
+        let is_passed = sweep.between(sweep.edge(start), sweep.edge(counter.symbol));
+        for (sample, index) in iproduct!(samples.some(node, Term::boolean(true), 24), 0..12) {
+            let here = unknowns.iter().chain([&is_passed]).map(|term| term.replace(binder, binder.with_value(index)));
+            let mut values = samples.values(node, sample, &here.collect_vec());
+            if values.pop() == Some(1) {
+                points.push(values.into_iter().map(|value| sign_extend(value, cell.width())).collect_vec());
             }
         }
-        let (points, meter) = (points.into_iter().unique().collect_vec(), program.system.meter());
+        let (points, meter) = (points.into_iter().unique().collect_vec(), self.program.system.meter());
         let equations = polynomials::equations(&unknowns, &points, 1..=HIGHEST_CELL_DEGREE, meter)?;
-        Ok(equations.into_iter().find(|equation| equation.contains(Contents::MEMORY)))
+        Ok(equations.into_iter().find(|&equation| defines(equation, cell)))
+    }
+}
+
+/// The claims that say something, and that no other implies by its form.
+fn strongest(claims: Vec<Term>) -> Vec<Term> {
+    let is_implied = |part: Term, by: Term| match ((!part).kind(), (!by).kind()) {
+        (Kind::Less { left, right, .. }, Kind::Less { left: same, right: higher, .. }) if left == same => {
+            right.at_most(higher, true).is_true() || right == higher
+        }
+        _ => part == by,
+    };
+    let breaches = claims.iter().map(|&claim| (!claim).conjuncts()).collect_vec();
+    let covers =
+        |wide: &[Term], narrow: &[Term]| wide.iter().all(|&part| narrow.iter().any(|&by| is_implied(part, by)));
+    let is_kept = |own: &[Term]| {
+        own.iter().all(|&part| !own.contains(&!part))
+            && breaches.iter().all(|other| !covers(other, own) || covers(own, other))
+    };
+    claims.iter().zip(&breaches).filter(|(_, own)| is_kept(own)).map(|(&claim, _)| claim).collect()
+}
+
+/// Whether the cell occurs in the equation, and in no product.
+fn defines(equation: Term, cell: Term) -> bool {
+    let sides = equation.kind().operands().into_iter().filter_map(Polynomial::linear).collect_vec();
+    let factors = sides.iter().flat_map(Polynomial::terms).flat_map(|(monomial, _)| monomial.factors());
+    factors.filter(|factor| factor.contains(Contents::MEMORY)).eq([&cell])
+}
+
+/// A property of two cells may need to know which comes first.
+fn in_either_order(property: Term) -> Vec<Term> {
+    match property.symbols(Contents::BOUND)[..] {
+        [a, b]
+            if a.width() == b.width()
+                && reads_in(property).iter().all(|read| !mentions(*read, a) || !mentions(*read, b)) =>
+        {
+            vec![a.less(b, true).implies(property), b.less(a, true).implies(property), property]
+        }
+        _ => vec![property],
+    }
+}
+
+/// The ways in which accesses to these cells move through the property's binders.
+fn sweeps<'n>(nest: &'n Nest, cells: &[Term], property: Term) -> Vec<Sweep<'n>> {
+    let matches = iproduct!(reads_in(property), cells).flat_map(|(pattern, &cell)| match_reads(pattern, cell));
+    let matches = matches.unique().collect_vec();
+    let sweep = |((binder, index), counter): ((Term, Term), &'n Counter)| {
+        let stepped = counter.symbol + counter.symbol.with_value(counter.step as u128);
+        let stride = Polynomial::linear(index.replace(counter.symbol, stepped) - index).and_then(|change| {
+            change.terms().exactly_one().ok().filter(|own| own.0.factors().is_empty()).map(|own| own.1)
+        });
+        let stride = stride.map_or(counter.step.signum(), |stride| sign_extend(stride, index.width()));
+        let alike = matches.iter().filter(|other| (other.0, other.1.shifted().0) == (binder, index.shifted().0));
+        let gap = Some(stride.unsigned_abs()).filter(|&gap| gap > alike.count() as u128).unwrap_or(1);
+        (mentions(index, counter.symbol) && !index.contains(Contents::MEMORY)).then_some(Sweep {
+            binder,
+            index,
+            counter,
+            stride,
+            gap,
+        })
+    };
+    iproduct!(matches.iter().copied(), &nest.counters).filter_map(sweep).collect()
+}
+
+/// The property on each combination of one extent for each binder. `extents` gets a sweep and all those of its binder.
+fn on_extents(property: Term, sweeps: &[Sweep], extents: impl Fn(&Sweep, &[Sweep]) -> Vec<Extent>) -> Vec<Term> {
+    let choices = property.symbols(Contents::BOUND).into_iter().map(|binder| {
+        let own = sweeps.iter().copied().filter(|sweep| sweep.binder == binder).collect_vec();
+        own.iter().flat_map(|sweep| extents(sweep, &own)).unique().collect_vec()
+    });
+    let restricted = |claim: Term, extent| match extent {
+        Extent::Where(is_within) => is_within.implies(claim),
+        Extent::Only(binder, value) => claim.replace(binder, value),
+    };
+    let combinations = choices.multi_cartesian_product().take(MOST_RANGES_OF_A_PROPERTY);
+    combinations.map(|chosen| chosen.into_iter().fold(property, restricted)).collect()
+}
+
+impl Sweep<'_> {
+    /// The border between the indices that are passed and those ahead, when the counter has this value.
+    fn edge(&self, value: Term) -> Term {
+        self.index.replace(self.counter.symbol, value) + self.binder.with_value((self.stride < 0).into())
+    }
+
+    fn between(&self, from: Term, to: Term) -> Term {
+        let (low, high) = if self.stride > 0 { (from, to) } else { (to, from) };
+        low.at_most(self.binder, self.counter.is_signed) & self.binder.less(high, self.counter.is_signed)
+    }
+
+    fn is_ahead(&self) -> Term {
+        self.binder.less(self.edge(self.counter.symbol), self.counter.is_signed).negated_unless(self.stride < 0)
+    }
+
+    /// From each place where it may have begun to each of these edges: all the indices, and those that a stride meets.
+    fn up_to(&self, edges: &[Term]) -> Vec<Extent> {
+        let starts = self.counter.starts.iter().map(|&start| self.edge(start));
+        let (zero, stride) = (self.binder.with_value(0), self.binder.with_value(self.gap));
+        let extents = |(from, &to): (Term, &Term)| {
+            let distance = if self.stride > 0 { self.binder - from } else { from - self.binder - zero.with_value(1) };
+            let is_met = distance.binary(Operator::Remainder { signed: false }, stride).is_zero();
+            [self.between(from, to), self.between(from, to) & is_met].map(Extent::Where)
+        };
+        iproduct!((self.stride > 0).then_some(zero).into_iter().chain(starts), edges).flat_map(extents).collect()
+    }
+
+    fn wholes(&self) -> Vec<Extent> {
+        self.up_to(&self.counter.ends.iter().map(|&end| self.edge(end)).collect_vec())
+    }
+
+    /// What it has passed. With several loops or binders also all of it, its present index, and what it has passed since
+    /// another counter's.
+    fn extents(&self, others: &[Self], is_nested: bool) -> Vec<Extent> {
+        let here = self.edge(self.counter.symbol);
+        let since = others.iter().filter(|other| other.counter.symbol != self.counter.symbol);
+        let mut found = self.up_to(&[here]);
+        if is_nested {
+            found.extend(self.wholes());
+            found.push(Extent::Only(self.binder, self.index));
+            found.extend(since.map(|other| Extent::Where(self.between(other.edge(other.counter.symbol), here))));
+        }
+        found
     }
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::arrays::as_if_defined;
+use super::cells::as_if_defined;
 use crate::kernel::logic::{Contents, FloatOp, Kind, OBJECT_BITS, Term, subterms};
 use crate::kernel::program::Ty;
 use crate::kernel::system::{BlockId, ENTRY, NodeId};

@@ -3,14 +3,14 @@
 use itertools::Itertools;
 
 use super::affine::AffineSpace;
-use super::arrays::ArrayProperties;
+use super::arrays::Arrays;
 use super::candidates::Vocabulary;
 use super::houdini::{Case, Houdini};
 use super::samples::Samples;
 use super::{Hints, conditions_at, polynomials};
 use crate::kernel::logic::{Contents, Term};
 use crate::kernel::program::scalar::sign_extend;
-use crate::kernel::system::{Conjuncts, NodeId, NodeMap};
+use crate::kernel::system::{Conjuncts, NodeId};
 use crate::search::path::PathProgram;
 use crate::task::Stop;
 use crate::tuning::{HIGHEST_DEGREE, MOST_AFFINE_UNKNOWNS, MOST_POLYNOMIAL_UNKNOWNS};
@@ -23,14 +23,31 @@ struct Guesser<'p> {
     candidates: Conjuncts,
 }
 
-/// Conjuncts that each block keeps. Each kind of candidate may take about the given effort.
-pub(crate) fn guess_invariants(program: &PathProgram, hints: &Hints, effort: u64) -> Result<Conjuncts, Stop> {
+/// Conjuncts that each block keeps.
+pub(crate) struct Guessed {
+    pub invariants: Conjuncts,
+    /// Whether more effort might have proved more.
+    pub was_hurried: bool,
+}
+
+/// Adds to the known invariants. Each kind of candidate may take about the given effort.
+pub(crate) fn guess_invariants(
+    program: &PathProgram,
+    hints: &Hints,
+    known: Conjuncts,
+    effort: u64,
+) -> Result<Guessed, Stop> {
+    let mut houdini = Houdini::new(program, known, 2 * effort);
+    try_candidates(&mut houdini, program, hints, effort)?;
+    Ok(Guessed { invariants: houdini.proved, was_hurried: houdini.was_hurried.get() })
+}
+
+fn try_candidates(houdini: &mut Houdini, program: &PathProgram, hints: &Hints, effort: u64) -> Result<(), Stop> {
     let (meter, none) = (program.system.meter(), Conjuncts::default());
     let (vocabulary, places, paths) = (Vocabulary::of(program), program.places(), program.shortest_paths());
-    let mut guesser =
-        Guesser { program, samples: Samples::new(program), numbers: none.clone(), candidates: none.clone() };
+    let mut guesser = Guesser { program, samples: Samples::new(program), numbers: none.clone(), candidates: none };
     guesser.samples.gather(12, effort / 20)?;
-    let (mut houdini, always) = (Houdini::new(program, none, 2 * effort), Term::boolean(true));
+    let always = Term::boolean(true);
     if !hints.conditions.is_empty() {
         houdini.settle(|node| {
             guesser.candidates[node] = conditions_at(program.system, node, hints.conditions);
@@ -38,7 +55,7 @@ pub(crate) fn guess_invariants(program: &PathProgram, hints: &Hints, effort: u64
             Ok(vec![guesser.linear_case(node, always)])
         })?;
         if houdini.excludes_sinks()? {
-            return Ok(houdini.proved);
+            return Ok(());
         }
     }
     // A walk along a string needs no bounds, and the samples are too short to refute those on its length.
@@ -48,7 +65,7 @@ pub(crate) fn guess_invariants(program: &PathProgram, hints: &Hints, effort: u64
             Ok(vec![guesser.linear_case(node, always)])
         })?;
         if houdini.excludes_sinks()? {
-            return Ok(houdini.proved);
+            return Ok(());
         }
     }
     let is_settled = houdini.settle(|node| {
@@ -58,27 +75,27 @@ pub(crate) fn guess_invariants(program: &PathProgram, hints: &Hints, effort: u64
         Ok(vec![guesser.linear_case(node, always)])
     })?;
     if !is_settled || houdini.excludes_sinks()? {
-        return Ok(houdini.proved);
+        return Ok(());
     }
     let began = meter.spent();
     guesser.samples.gather(260, effort / 6)?;
     houdini.settle(|node| Ok(vec![guesser.nonlinear_case(node)?]))?;
-    let arrays = ArrayProperties::of(program);
-    let mut cells = NodeMap::<Option<Vec<Term>>>::default();
-    // Facts about sums and counts may rest on those about the cells, and the other way round.
-    while !arrays.is_empty() && !houdini.excludes_sinks()? {
-        let has_new_cells = houdini.extends(|node| {
-            if cells[node].is_none() {
-                cells[node] = Some(arrays.candidates(program, node, &guesser.samples)?);
-            }
-            Ok(vec![Case::always(cells[node].clone().unwrap_or_default())])
-        })?;
-        let numbers = |node| Ok(vec![guesser.linear_case(node, always), guesser.nonlinear_case(node)?]);
-        if !has_new_cells || houdini.excludes_sinks()? || !houdini.extends(numbers)? {
-            break;
-        }
+    if houdini.excludes_sinks()? {
+        return Ok(());
     }
-    if arrays.is_empty() && !houdini.excludes_sinks()? {
+    if let Some(arrays) = Arrays::of(program) {
+        for (position, nest) in arrays.nests.iter().enumerate() {
+            let cells = arrays.candidates(position, &houdini.proved, &guesser.samples)?;
+            // Facts about sums and counts may rest on those about the cells, and the other way round.
+            houdini.settle(|node| {
+                if cells.is_empty() || !nest.nodes.contains(&node) {
+                    return Ok(Vec::new());
+                }
+                let cells = Case::always(arrays.likely_at(node, &cells, &guesser.samples));
+                Ok(vec![cells, guesser.linear_case(node, always), guesser.nonlinear_case(node)?])
+            })?;
+        }
+    } else {
         houdini.settle(|node| {
             let mut case = guesser.linear_case(node, always);
             case.guesses.extend(guesser.samples.surviving(
@@ -98,7 +115,7 @@ pub(crate) fn guess_invariants(program: &PathProgram, hints: &Hints, effort: u64
             Ok(guards.into_iter().map(|guard| guesser.linear_case(node, guard)).collect())
         })?;
     }
-    Ok(houdini.proved)
+    Ok(())
 }
 
 impl Guesser<'_> {

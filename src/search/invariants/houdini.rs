@@ -1,13 +1,15 @@
 //! Candidates, weakened until they are inductive (Flanagan and Leino, 2001).
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::affine::AffineSpace;
 use crate::kernel::logic::{Answer, Contents, Kind, Model, Solver, Term};
-use crate::kernel::system::{Block, Conjuncts, NodeId, NodeMap};
+use crate::kernel::system::{Block, Conjuncts, NodeId, NodeMap, Premise, by_cases};
 use crate::search::path::PathProgram;
 use crate::task::Stop;
 
@@ -23,6 +25,8 @@ pub(super) struct Houdini<'p> {
     /// Each block keeps these.
     pub proved: Conjuncts,
     effort: u64,
+    /// Whether more effort might have proved more.
+    pub was_hurried: Cell<bool>,
 }
 
 /// One run of the weakening, on one set of cases.
@@ -31,6 +35,10 @@ struct Round<'h, 'p> {
     cases: NodeMap<Vec<Case>>,
     /// The proved conjuncts, and then the claims of the cases.
     believed: Conjuncts,
+    /// For a block's ends and guard and a claim after it: the premises from which the claim has followed.
+    reasons: FxHashMap<(NodeId, NodeId, Term, Term), Rc<[Premise]>>,
+    /// The effort at which the round is given up.
+    end: u64,
 }
 
 impl Case {
@@ -62,13 +70,16 @@ impl Case {
 impl<'p> Houdini<'p> {
     /// The effort is that for each call of [`Houdini::settle`].
     pub fn new(program: &'p PathProgram<'p>, proved: Conjuncts, effort: u64) -> Self {
-        Self { program, proved, effort }
+        Self { program, proved, effort, was_hurried: Cell::new(false) }
     }
 
     /// Adds the inductive part of each node's cases to the proved conjuncts, unless that takes too long.
     pub fn settle(&mut self, mut cases_at: impl FnMut(NodeId) -> Result<Vec<Case>, Stop>) -> Result<bool, Stop> {
+        let (meter, began) = (self.program.system.meter(), self.program.system.meter().spent());
         let work = || {
-            let mut round = Round { houdini: self, cases: NodeMap::default(), believed: self.proved.clone() };
+            let (cases, reasons) = Default::default();
+            let mut round =
+                Round { houdini: self, cases, believed: self.proved.clone(), reasons, end: began + self.effort };
             for node in self.program.inner_nodes() {
                 self.program.system.meter().charge(0)?;
                 let mut seen: FxHashSet<Term> = self.proved[node].iter().copied().collect();
@@ -82,38 +93,33 @@ impl<'p> Houdini<'p> {
             }
             round.run()
         };
-        let (meter, began) = (self.program.system.meter(), self.program.system.meter().spent());
         let proved = meter.within(self.effort, work)?;
         tracing::debug!(effort = meter.spent() - began, is_settled = proved.is_some(), "candidates");
+        self.was_hurried.update(|own| own || proved.is_none());
         let Some(proved) = proved else { return Ok(false) };
         self.proved = proved;
         Ok(true)
     }
 
-    /// Settles the cases, and says whether that proved anything new.
-    pub fn extends(&mut self, cases_at: impl FnMut(NodeId) -> Result<Vec<Case>, Stop>) -> Result<bool, Stop> {
-        let before = self.proved.clone();
-        self.settle(cases_at).map(|_| self.proved.iter().any(|(node, conjuncts)| *conjuncts != before[node]))
-    }
-
     pub fn excludes_sinks(&self) -> Result<bool, Stop> {
+        let (system, meter) = (self.program.system, self.program.system.meter());
         for block in self.program.blocks().filter(|block| block.to.is_sink()) {
-            let mut solver = Solver::new(self.program.system.meter());
-            if !matches!(self.ask(&mut solver, block.from, &self.proved, block.guard)?, Some(Answer::Unsat(_))) {
+            let assumptions = with_goal(&system.premises(block.from, &self.proved, block.guard), block.guard);
+            let is_excluded = meter.within(self.effort / 6, || Solver::new(meter).refutes(&assumptions))?;
+            self.was_hurried.update(|own| own || is_excluded.is_none());
+            if is_excluded != Some(true) {
                 return Ok(false);
             }
         }
         Ok(true)
     }
-
-    fn ask(&self, solver: &mut Solver, node: NodeId, believed: &Conjuncts, goal: Term) -> Result<Option<Answer>, Stop> {
-        let premises = self.program.system.premises(node, believed, goal).into_iter().map(|premise| premise.formula);
-        let assumptions = premises.chain([goal]).collect_vec();
-        self.program.system.meter().within(self.effort / 6, || solver.check(&assumptions))
-    }
 }
 
-impl Round<'_, '_> {
+fn with_goal(premises: &[Premise], goal: Term) -> Vec<Term> {
+    premises.iter().map(|premise| premise.formula).chain([goal]).collect()
+}
+
+impl<'p> Round<'_, 'p> {
     fn run(mut self) -> Result<Conjuncts, Stop> {
         let (program, system) = (self.houdini.program, self.houdini.program.system);
         let mut callers = NodeMap::<Vec<NodeId>>::default();
@@ -136,17 +142,27 @@ impl Round<'_, '_> {
     }
 
     /// Says whether any claim at the block's end had to go.
-    fn weaken(&mut self, block: &Block, solver: &mut Solver) -> Result<bool, Stop> {
+    fn weaken(&mut self, block: &Block, solver: &mut Solver<'p>) -> Result<bool, Stop> {
         let (mut backwards, mut has_changed, mut is_hard) = (block.backwards(), false, false);
-        let mut kept = FxHashSet::default();
+        let (system, key) = (self.houdini.program.system, |claim| (block.from, block.to, block.guard, claim));
+        let is_believed = |premise: &Premise| self.believed[premise.node].contains(&premise.conjunct);
+        let still_follows =
+            |claim: &Term| self.reasons.get(&key(*claim)).is_some_and(|own| own.iter().all(is_believed));
+        let mut kept: FxHashSet<Term> = self.claims(block.to).iter().copied().filter(still_follows).collect();
         loop {
             let open = self.claims(block.to).iter().copied().filter(|claim| !kept.contains(claim));
             let (nonlinear, linear): (Vec<Term>, Vec<Term>) = open.partition(|claim| claim.contains(Contents::PRODUCT));
             let Some(&first) = linear.first().or(nonlinear.first()) else { return Ok(has_changed) };
             let batch = if is_hard || linear.is_empty() { vec![first] } else { linear };
-            let breach = block.guard & !backwards.apply(Term::all(batch.iter().copied()));
-            match self.houdini.ask(solver, block.from, &self.believed, breach)? {
-                Some(Answer::Unsat(_)) => {
+            let breach = by_cases(block.guard & !backwards.apply(Term::all(batch.iter().copied())));
+            let (premises, meter) = (system.premises(block.from, &self.believed, breach), system.meter());
+            // The less effort is left, the sooner a claim is given up, so that the others are not lost with it.
+            let budget = self.end.saturating_sub(meter.spent()) / 5;
+            let answer = meter.within(budget, || solver.check(&with_goal(&premises, breach)))?;
+            match answer {
+                Some(Answer::Unsat(core)) => {
+                    let used: Rc<[Premise]> = premises.into_iter().filter(|own| core.contains(&own.formula)).collect();
+                    self.reasons.extend(batch.iter().map(|&claim| (key(claim), used.clone())));
                     kept.extend(batch);
                     continue;
                 }
@@ -154,25 +170,34 @@ impl Round<'_, '_> {
                     is_hard = true;
                     continue;
                 }
-                Some(Answer::Sat(model)) => self.admit(block.to, &model, &batch, |term| backwards.apply(term)),
-                None => self.give_up(block.to, first),
+                Some(Answer::Sat(model)) => self.admit(block, &model, &batch, |term| backwards.apply(term)),
+                None => {
+                    self.houdini.was_hurried.set(true);
+                    self.give_up(block.to, first);
+                }
             }
             has_changed = true;
             self.believe(block.to);
         }
     }
 
-    /// Weakens the cases until they hold after a model's step. It says nothing of cells that were not `asked` about.
-    fn admit(&mut self, node: NodeId, model: &Model, asked: &[Term], mut before: impl FnMut(Term) -> Term) {
-        let asked: FxHashSet<Term> = asked.iter().copied().collect();
+    /// Weakens the cases until they hold after a model's step. Quantified premises have instances only for the claims
+    /// that were `asked` about, so the model says nothing of the cells that the others read.
+    fn admit(&mut self, block: &Block, model: &Model, asked: &[Term], mut before: impl FnMut(Term) -> Term) {
+        let (node, asked) = (block.to, asked.iter().copied().collect::<FxHashSet<Term>>());
+        let is_partial = self.believed[block.from].iter().any(|premise| premise.contains(Contents::BOUND));
         for Case { guard, guesses, spaces } in &mut self.cases[node] {
             if !model.holds(before(*guard)) {
                 continue;
             }
-            let is_untested = |guess: Term| guess.contains(Contents::BOUND) && !asked.contains(&guard.implies(guess));
-            guesses.retain(|&guess| is_untested(guess) || model.holds(before(guess)));
+            let is_asked = |guess: Term| asked.contains(&guard.implies(guess));
+            let is_open = |term: Term| term.contains(Contents::BOUND) || is_partial && term.contains(Contents::MEMORY);
+            guesses.retain(|&guess| !is_asked(guess) && is_open(before(guess)) || model.holds(before(guess)));
             for space in spaces {
-                space.include(&space.terms.iter().map(|&term| model.value(before(term))).collect_vec());
+                let terms = space.terms.iter().map(|&term| before(term)).collect_vec();
+                if !terms.iter().any(|&term| is_open(term)) || space.equations().into_iter().any(is_asked) {
+                    space.include(&terms.into_iter().map(|term| model.value(term)).collect_vec());
+                }
             }
         }
         if let Some(&claim) = asked.iter().exactly_one().ok().filter(|claim| self.is_claimed(node, **claim)) {

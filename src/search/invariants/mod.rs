@@ -3,17 +3,19 @@
 mod affine;
 mod arrays;
 mod candidates;
+mod cells;
 mod guess;
 mod hints;
 mod horn;
 mod houdini;
+mod nests;
 mod polynomials;
 pub(crate) mod relies;
 mod samples;
 mod spacer;
 mod trim;
 
-pub(crate) use guess::guess_invariants;
+pub(crate) use guess::{Guessed, guess_invariants};
 pub(crate) use hints::{Hints, SharedCandidates, conditions_at};
 pub(crate) use trim::proof_among;
 

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::kernel::logic::{Contents, Solver, Term};
-use crate::kernel::system::{BEYOND, Conjuncts, ERROR, NodeId, Premise};
+use crate::kernel::system::{BEYOND, Conjuncts, ERROR, NodeId, Premise, by_cases};
 use crate::search::path::PathProgram;
 use crate::task::Stop;
 
@@ -29,7 +29,7 @@ pub(crate) fn proof_among(program: &PathProgram, conjuncts: &Conjuncts) -> Resul
         for block in program.incoming(node) {
             let solver = solvers.entry(block.from).or_insert_with(|| Solver::new(program.system.meter()));
             for claim in hard.iter().copied().chain([Term::all(plain.iter().copied())]) {
-                let breach = block.guard & !block.backwards().apply(claim);
+                let breach = by_cases(block.guard & !block.backwards().apply(claim));
                 let premises = program.system.premises(block.from, conjuncts, breach).into_iter();
                 let (sure, open): (Vec<_>, Vec<_>) =
                     premises.partition(|premise| needed[premise.node].contains(&premise.conjunct));

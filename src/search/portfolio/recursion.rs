@@ -33,7 +33,9 @@ pub(super) fn deepening<'a>(
         if !hints.has_partner {
             let system = Procedures::new(encoding, summarising(encoding.facts))?;
             let program = PathProgram::whole(&system)?;
-            if let Some(proof) = prove(&program, &guess_invariants(&program, hints, budget)?, budget)? {
+            if let Some(proof) =
+                prove(&program, &guess_invariants(&program, hints, Default::default(), budget)?.invariants, budget)?
+            {
                 return Ok((system, Finding::Invariants(proof)));
             }
         }

@@ -167,7 +167,7 @@ fn name(term: Term) -> String {
         (_, Some(Symbol::BASES)) => format!("base_of_object{number}"),
         (_, Some(Symbol::OBJECTS)) => format!("object_of_address{number}"),
         (_, Some(Symbol::Rigid(_))) => format!("rigid{number}"),
-        (_, Some(Symbol::Bound)) => format!("bound{number}"),
+        (_, Some(Symbol::Bound(_))) => format!("bound{number}"),
         (None, None) => format!("t{number}"),
     }
 }

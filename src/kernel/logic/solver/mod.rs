@@ -7,6 +7,7 @@
 mod algebra;
 mod arrays;
 mod cubes;
+mod domains;
 mod float;
 mod integers;
 mod intervals;

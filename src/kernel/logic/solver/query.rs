@@ -5,10 +5,10 @@ use itertools::Itertools;
 
 use super::intervals::Bisection;
 use super::sat::LazySat;
-use super::{Meter, Model, cubes, integers, linear, sweep};
+use super::{Meter, Model, cubes, domains, integers, linear, sweep};
 use crate::kernel::logic::{Term, subterms};
 use crate::task::Stop;
-use crate::tuning::{EFFORT_BEFORE_CUBES, MILLISECOND};
+use crate::tuning::{EFFORT_BEFORE_CUBES, EFFORT_BEFORE_TABLES, MILLISECOND};
 
 pub(crate) enum Answer {
     Sat(Model),
@@ -51,6 +51,14 @@ impl<'m> Meter<'m> {
             return Ok(None);
         }
         let mut solver = Solver::with(self, formula);
+        if domains::suits(formula) {
+            if let Some(answer) = self.within(EFFORT_BEFORE_TABLES, || solver.check(&[]))? {
+                return Ok(answer.model());
+            }
+            if let Some(facts) = domains::tabulated(formula, self)? {
+                return Ok(Solver { facts, ..Solver::new(self) }.check(&[])?.model());
+            }
+        }
         let Some(cubes::Split { unknown, count, is_factor }) = cubes::best_split(formula) else {
             return Ok(solver.check(&[])?.model());
         };

@@ -282,3 +282,25 @@ fn the_cubes_of_a_formula_have_its_models_between_them() {
         assert_eq!(cubes.count(), usize::from(model.holds(formula)));
     }
 }
+
+#[test]
+fn tables_have_the_models_of_their_constraints() {
+    with_meter(|meter| {
+        for seed in 0..60 {
+            let (unknowns, mut rng) = (symbols::<4>(4), fastrand::Rng::with_seed(seed));
+            let mut formula = Term::boolean(true);
+            for own in unknowns {
+                let (low, high) = (own.with_value(rng.i128(-2..1) as u128), own.with_value(rng.u128(1..4)));
+                formula =
+                    formula & own.less(high, rng.bool()) & low.at_most(own, true) & own.less(own.with_value(4), true);
+            }
+            for _ in 0..6 {
+                let [a, b, c] = [(); 3].map(|()| unknowns[rng.usize(..4)]);
+                formula =
+                    formula & [!a.equals(b), !a.equals(c), !(a * b).equals(c), a.at_most(b + c, true)][rng.usize(..4)];
+            }
+            let facts = super::domains::tabulated(formula, meter).unwrap().map_or(formula, Term::all);
+            assert!(Solver::with(meter, facts ^ formula).refutes(&[]).unwrap(), "seed {seed}");
+        }
+    });
+}

@@ -49,8 +49,8 @@ pub(crate) enum Symbol {
     Input { index: u32, step: u32 },
     /// Unknown, but the same throughout a run.
     Rigid(u32),
-    /// An invariant that holds this one is claimed for each of its values.
-    Bound,
+    /// A binder: an invariant is claimed for all values of those that it holds.
+    Bound(u8),
 }
 
 /// What occurs somewhere in a term.
@@ -107,7 +107,7 @@ impl Contents {
             Kind::Mul(_, factor) if factor.value().is_none() => Self(Self::PRODUCT.0 | Self::ARITHMETIC.0),
             Kind::Add(_, summand) if summand.value().is_none() => Self::ARITHMETIC,
             Kind::Binary(Operator::Divide { .. } | Operator::Remainder { .. }, ..) => Self::ARITHMETIC,
-            Kind::Symbol(Symbol::Bound) => Self::BOUND,
+            Kind::Symbol(Symbol::Bound(_)) => Self::BOUND,
             _ => Self::default(),
         }
     }

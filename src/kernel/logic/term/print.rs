@@ -16,7 +16,7 @@ impl fmt::Debug for Term {
                 Symbol::State(index) => write!(f, "s{index}"),
                 Symbol::Input { index, step } => write!(f, "i{index}@{step}"),
                 Symbol::Rigid(index) => write!(f, "r{index}"),
-                Symbol::Bound => write!(f, "k"),
+                Symbol::Bound(index) => write!(f, "k{index}"),
             },
             Kind::Not(a) => write!(f, "!{a:.*?}", d + 1),
             Kind::And(a, b) => write!(f, "({a:.d$?} & {b:.d$?})"),

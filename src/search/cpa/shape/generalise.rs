@@ -42,6 +42,9 @@ pub(crate) struct Generaliser<'a> {
     order: &'a Order,
 }
 
+/// What tells two shapes apart among their variables.
+type VariablesKey = Vec<(u32, Value)>;
+
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct ObjectKey {
     header: Header,
@@ -137,7 +140,7 @@ impl<'a> Generaliser<'a> {
     }
 
     /// Shapes with one key are joined.
-    pub(super) fn key(&self, shape: &Shape) -> (Vec<(u32, Value)>, Vec<(Target, ObjectKey)>) {
+    pub(super) fn key(&self, shape: &Shape) -> (VariablesKey, Vec<(Target, ObjectKey)>) {
         // Within an iteration, what the tests have shown is kept.
         let is_head = self.order.latch(LocId::from_raw(shape.location)).is_some();
         let telling = |(&key, &value): (&u32, &Value)| {

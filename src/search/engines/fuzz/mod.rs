@@ -23,7 +23,8 @@ use crate::kernel::exec::{Ending, Interpreter, Outcome};
 use crate::kernel::program::Program;
 use crate::task::{Cancel, Stop};
 use crate::tuning::{
-    EXPLORING_PATIENCE, FIRST_TIER_STEPS, FRUITLESS_WEIGHT, MOST_TIERS, RUN_OVERHEAD, SHRINKING_STEPS, TIER_GROWTH,
+    EXPLORING_PATIENCE, FIRST_LONG_TIER, FIRST_TIER_STEPS, FRUITLESS_WEIGHT, MOST_TIERS, RUN_OVERHEAD, SHRINKING_STEPS,
+    TIER_GROWTH,
 };
 
 pub(crate) enum Found {
@@ -152,11 +153,14 @@ impl<'p> Fuzzer<'p> {
             return Attempt::default();
         };
         let runs = self.tiers[tier].runs;
-        let is_fresh = runs < Case::PLAIN_CASES || self.rng.u8(..8) == 0;
+        // Where runs are long, a random case must not wait for all the plain ones.
+        let is_early = tier >= FIRST_LONG_TIER && runs < 2 * Case::PLAIN_CASES;
+        let runs = if is_early { [runs / 2, Case::PLAIN_CASES][runs as usize % 2] } else { runs };
+        let is_fresh = is_early || runs < Case::PLAIN_CASES || self.rng.u8(..8) == 0;
         let parent = if is_fresh { None } else { self.corpus.take_least_tried(tier) };
         let case = match parent {
             Some(parent) => self.corpus.mutate(parent, self.player.constants(), &mut self.rng),
-            None if runs < Case::PLAIN_CASES || self.rng.bool() => Case::fresh(runs, &mut self.rng),
+            None if is_early || runs < Case::PLAIN_CASES || self.rng.bool() => Case::fresh(runs, &mut self.rng),
             None => self.tiers[tier].promoted.take().unwrap_or_else(|| Case::fresh(runs, &mut self.rng)),
         };
         self.player.load(&case);
