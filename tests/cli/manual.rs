@@ -116,3 +116,8 @@ fn the_reference_names_every_option() {
     let options = words.filter(|word| word.starts_with("--") && *word != "--help");
     assert_eq!(options.filter(|option| !reference.contains(option)).collect::<Vec<_>>(), [""; 0]);
 }
+
+#[test]
+fn shapes() {
+    run_page("docs/shapes.md");
+}
