@@ -182,6 +182,8 @@ pub(crate) const MOST_SEGMENTS: usize = 12;
 
 /// The objects of a shape that are in no tree, beyond one for each variable.
 pub(crate) const MOST_SHAPE_ROOTS: usize = 6;
+/// The cells of one object.
+pub(crate) const MOST_SHAPE_CELLS: usize = 200;
 /// The constants by which objects and shapes are kept apart.
 pub(crate) const MOST_COLOURS: usize = 32;
 /// The counters and the lengths of lists that may be kept exact.

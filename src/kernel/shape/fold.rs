@@ -128,7 +128,10 @@ impl Shape {
         };
         let cells = self.roots().flat_map(|(root, object)| object.cells.keys().map(move |&offset| (root, offset)));
         let cells = cells.filter(|&cell| plain(self, cell).is_some()).collect_vec();
-        for (&first, &second) in cells.iter().cartesian_product(&cells) {
+        let by_root = cells.iter().copied().into_group_map_by(|cell| cell.0);
+        let opposite = |cell| by_root.get(&plain(self, cell)?.0.target);
+        let pairs = cells.iter().flat_map(|&cell| opposite(cell).into_iter().flatten().map(move |&own| (cell, own)));
+        for (first, second) in pairs.collect_vec() {
             let Some(((forward, ahead), (backward, behind))) = plain(self, first).zip(plain(self, second)) else {
                 continue;
             };

@@ -12,6 +12,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use cpu_time::ThreadTime;
+
 pub(crate) use certify::{by_conditions, conclude, trimmed};
 use lane::{Conclusion, Engine, Problem};
 use threads::Subject;
@@ -123,7 +125,8 @@ pub(crate) fn decide(
         });
         problem.running.fetch_sub(1, Ordering::Relaxed);
         recorder.count_queries(meter.take_queries());
-        tracing::info!(engine = engines[lane].name(), effort = meter.spent(), reason = ?result.as_ref().err(), "ended");
+        let (engine, time) = (engines[lane].name(), ThreadTime::now().as_duration());
+        tracing::info!(engine, effort = meter.spent(), ?time, reason = ?result.as_ref().err(), "ended");
         result?.ok_or(Stop::Exhausted)
     };
     let at_once = if options.algorithm == Algorithm::Auto { options.threads.max(1) } else { 1 };

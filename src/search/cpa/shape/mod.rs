@@ -19,7 +19,7 @@ use crate::kernel::logic::Meter;
 use crate::kernel::program::{EdgeId, LocId, Program};
 use crate::kernel::shape::{Alarm, Semantics, Shape, Trouble};
 use crate::task::Stop;
-use crate::tuning::MOST_SHAPE_ROOTS;
+use crate::tuning::{MOST_SHAPE_CELLS, MOST_SHAPE_ROOTS};
 
 /// The locations at which paths meet, each with the calls under way. They are numbered as they are found.
 pub(crate) struct Merges<'a> {
@@ -93,6 +93,9 @@ impl Cpa<&Merges<'_>> for ShapeCpa<'_> {
                 self.recorder.visit(&[edge]);
             }
         };
+        if shape.objects.values().any(|object| object.cells.len() > MOST_SHAPE_CELLS) {
+            return Err(Stop::Incomplete("the shapes do not summarise the cells of a large array".into()));
+        }
         let found = match shape.roots().count() > MOST_SHAPE_ROOTS + shape.variables.len() {
             true => Err(Alarm(LocId::from_raw(shape.location), Trouble::Sharing)),
             false => self.semantics.successors(shape, self.meter, &visit)?,
