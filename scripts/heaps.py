@@ -37,21 +37,28 @@ FREE = "while (a) { b = a->next; assert(a->mark < 2); free(a); a = b; }"
 PROGRAMS = [
     "while (ANY) { b = make(ANY); b->next = a; a = b; } b = 0; while (a) { c = a->next; a->next = b; b = a; a = c; }"
     " a = b; for (b = a; b && b->next; b = b->next) if (ANY) { c = b->next; b->next = c->next; free(c); } " + FREE,
-    "a = make(0); b = a; while (ANY) { c = make(1); b->next = c; c->prev = b; b = c; }"
-    " for (c = b; c->prev && ANY;) { c = c->prev; } if (c->prev && c->next) { c->prev->next = c->next;"
-    " c->next->prev = c->prev; free(c); } a = 0; while (b) { c = b->prev; assert(b->mark == !!c); free(b); b = c; }",
-    "a = make(0); a->next = a; a->prev = a; while (ANY) { for (b = a; ANY;) { b = b->prev; } c = make(1);"
-    " c->next = b->next; c->prev = b; b->next->prev = c; b->next = c; } while (a->prev != a) { b = a->prev;"
-    " assert(b->mark && b->next == a); b->prev->next = a; a->prev = b->prev; free(b); } free(a);",
+    (
+        "a = make(0); b = a; while (ANY) { c = make(1); b->next = c; c->prev = b; b = c; }"
+        " for (c = b; c->prev && ANY;) { c = c->prev; } if (c->prev && c->next) { c->prev->next = c->next;"
+        " c->next->prev = c->prev; free(c); } a = 0; while (b) { c = b->prev; assert(b->mark == !!c); free(b); b = c; }"
+    ),
+    (
+        "a = make(0); a->next = a; a->prev = a; while (ANY) { for (b = a; ANY;) { b = b->prev; } c = make(1);"
+        " c->next = b->next; c->prev = b; b->next->prev = c; b->next = c; } while (a->prev != a) { b = a->prev;"
+        " assert(b->mark && b->next == a); b->prev->next = a; a->prev = b->prev; free(b); } free(a);"
+    ),
     "while (ANY) { b = make(0); b->next = a; a = b; while (ANY) { c = make(1); c->prev = a; c->next = a->down;"
     " a->down = c; } } for (b = a; b; b = b->next) { while (b->down) { c = b->down; assert(c->prev == b);"
     " b->down = c->next; free(c); } } " + FREE,
     "while (ANY) { b = make(0); b->next = a; a = b; b->down = b; while (ANY) { c = make(1); c->down = b->down;"
-    " b->down = c; } } for (b = a; b; b = b->next) { for (c = b->down; c != b; c = d) { d = c->down; free(c); } } " + FREE,
-    "a = make(0); while (ANY) { for (b = a; b->next && b->down;) { b = ANY ? b->next : b->down; } c = make(1);"
-    " c->prev = b; if (b->next) { b->down = c; } else { b->next = c; } } while (a) { if (a->next) { a = a->next; }"
-    " else if (a->down) { a = a->down; } else { b = a; a = a->prev; if (a && a->next == b) { a->next = 0; }"
-    " else if (a) { a->down = 0; } free(b); } }",
+    " b->down = c; } } for (b = a; b; b = b->next) { for (c = b->down; c != b; c = d) { d = c->down; free(c); } } "
+    + FREE,
+    (
+        "a = make(0); while (ANY) { for (b = a; b->next && b->down;) { b = ANY ? b->next : b->down; } c = make(1);"
+        " c->prev = b; if (b->next) { b->down = c; } else { b->next = c; } } while (a) { if (a->next) { a = a->next; }"
+        " else if (a->down) { a = a->down; } else { b = a; a = a->prev; if (a && a->next == b) { a->next = 0; }"
+        " else if (a) { a->down = 0; } free(b); } }"
+    ),
 ]
 CHANGES = [("next", "prev"), ("prev", "next"), ("down", "next"), *((old, new) for old in "abc" for new in "abc0")]
 
@@ -63,7 +70,9 @@ def mutant(rng: random.Random) -> str:
         old, new = rng.choice(CHANGES)
         changed = re.sub(rf"(?<== ){old}\b(?!-)" if new == "0" else rf"\b{old}\b", new, parts[index], count=1)
         guarded = f"if (a && a->next && a->next->next && a->next->next->next && ANY) {{}} else {{ {parts[index]} }}"
-        parts[index] = rng.choice([";", parts[index] * 2, changed, changed, guarded, rng.choice([parts[at] for at in plain])])
+        parts[index] = rng.choice(
+            [";", parts[index] * 2, changed, changed, guarded, rng.choice([parts[at] for at in plain])]
+        )
     return PRELUDE + "\n".join(parts) + "\n}\n"
 
 

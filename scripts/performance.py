@@ -111,14 +111,16 @@ def main() -> None:
     parser.add_argument("index", type=Path)
     parser.add_argument("--set", default="reach", help="a name in the column `sets`")
     parser.add_argument("--mc", default="target/release/mc")
-    parser.add_argument("--cbmc", default="cbmc", help="the command that starts CBMC")
+    parser.add_argument("--cbmc", help="the command that starts CBMC, to run it too")
     parser.add_argument("--recorded", type=Path, help="others' runs: a table of yml, peer, outcome and seconds")
     parser.add_argument("--timeout", type=int, default=30, help="seconds for each run")
     parser.add_argument("--results", type=Path, default=Path("results/performance"))
     parser.add_argument("--plot", type=Path, default=Path("docs/quantiles.png"))
     arguments = parser.parse_args()
     tasks = [task for task in read_table(arguments.index) if arguments.set in task["sets"].split(",")]
-    verifiers = {algo: partial(run_mc, algo, arguments) for algo in ENGINES} | {"CBMC": partial(run_cbmc, arguments)}
+    verifiers = {algo: partial(run_mc, algo, arguments) for algo in ENGINES}
+    if arguments.cbmc:
+        verifiers["CBMC"] = partial(run_cbmc, arguments)
     runs = {name: measure(arguments.results / f"{name}.tsv", tasks, verify) for name, verify in verifiers.items()}
     chosen = {(task["yml"], task["property"]) for task in tasks}
     for row in read_table(arguments.recorded) if arguments.recorded else []:

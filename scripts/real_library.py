@@ -11,9 +11,9 @@ import json
 import subprocess
 import sys
 import tempfile
-import time
-from dataclasses import dataclass
 from pathlib import Path
+
+from planted import Run, are_as_expected
 
 HARNESS = Path(__file__).resolve().parent.parent / "benchmarks/nghttp2/harness.c"
 MANIFEST = (
@@ -21,21 +21,13 @@ MANIFEST = (
 )
 
 
-@dataclass
-class Run:
-    name: str
-    options: list[str]
-    expected: str
-    change: tuple[str, str] | None = None
-
-
-ALL = ["--property", "all"]
+ALL = ("--property", "all")
 RUNS = [
-    Run("unmodified", [], "TRUE"),
-    Run("second child ignored", [], "FALSE(assertion)", ("i = 0; i < 2;", "i = 0; i < 1;")),
-    Run("unmodified, all properties", ALL, "TRUE"),
-    Run("off by one", ALL, "FALSE(valid-deref)", ("pq->capacity <= pq->length", "!pq->q || pq->capacity < pq->length")),
-    Run("use after free", ALL, "FALSE(valid-deref)", ("pq->q = nq;", "if (pq->q) pq->q[0]->index = 0; pq->q = nq;")),
+    Run("unmodified", "TRUE"),
+    Run("second child ignored", "FALSE(assertion)", (), ("i = 0; i < 2;", "i = 0; i < 1;")),
+    Run("unmodified, all properties", "TRUE", ALL),
+    Run("off by one", "FALSE(valid-deref)", ALL, ("pq->capacity <= pq->length", "!pq->q || pq->capacity < pq->length")),
+    Run("use after free", "FALSE(valid-deref)", ALL, ("pq->q = nq;", "if (pq->q) pq->q[0]->index = 0; pq->q = nq;")),
 ]
 
 
@@ -52,36 +44,17 @@ def fetch(folder: Path) -> Path:
     return library
 
 
-def verify(run: Run, library: Path, folder: Path, command: list[str]) -> str:
-    queue = library / "nghttp2_pq.c"
-    if run.change:
-        original = queue.read_text()
-        if original.count(run.change[0]) != 1:
-            sys.exit(f"{queue} does not hold `{run.change[0]}` once")
-        queue = folder / queue.name
-        queue.write_text(original.replace(*run.change))
-    files = [HARNESS, queue, library / "nghttp2_mem.c"]
-    includes = [f"-I{path}" for path in (library, library / "includes", folder)]
-    result = subprocess.run([*command, *files, *includes, *run.options], check=False, stdout=subprocess.PIPE, text=True)
-    return (result.stdout.splitlines() or ["no result"])[-1].removeprefix("Verification result: ")
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--mc", default="target/release/mc")
     parser.add_argument("--timeout", default="30", help="seconds for each run")
-    args, others = parser.parse_known_args()
-    command = [args.mc, "verify", "--no-output", "--timeout", args.timeout, *others]
-    failures = 0
+    args, options = parser.parse_known_args()
+    command = [args.mc, "verify", "--no-output", "--timeout", args.timeout, *options]
     with tempfile.TemporaryDirectory() as scratch:
         library = fetch(Path(scratch))
-        for run in RUNS:
-            start = time.monotonic()
-            verdict = verify(run, library, Path(scratch), command)
-            failures += verdict != run.expected
-            remark = "" if verdict == run.expected else f", expected {run.expected}"
-            print(f"{run.name:28} {time.monotonic() - start:6.2f} s  {verdict}{remark}", flush=True)
-    return int(failures > 0)
+        includes = [f"-I{path}" for path in (library, library / "includes", scratch)]
+        files = [HARNESS, library / "nghttp2_mem.c"]
+        return int(not are_as_expected(RUNS, library / "nghttp2_pq.c", [*command, *files, *includes]))
 
 
 if __name__ == "__main__":

@@ -18,3 +18,10 @@ def upstream_archive(package: str, folder: Path, cache: Path) -> Path:
     subprocess.run([*apt, "update"], check=True)
     subprocess.run([*apt, "source", "--download-only", "--tar-only", package], cwd=folder, check=True)
     return next(folder.glob("*.orig.tar.*"))
+
+
+def unpacked(package: str, cache: Path, part: str) -> Path:
+    """A file or folder of the package, which is fetched and unpacked in the cache unless it is there."""
+    if not any(cache.glob(f"*/{part}")):
+        subprocess.run(["tar", "-xf", upstream_archive(package, cache, cache)], cwd=cache, check=True)
+    return next(cache.glob(f"*/{part}"))

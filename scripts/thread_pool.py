@@ -9,21 +9,19 @@ The sources are Debian's, and are unpacked once under --cache. Exits 1 if a verd
 from __future__ import annotations
 
 import argparse
-import subprocess
-import tempfile
-import time
 from pathlib import Path
 
-from source_packages import upstream_archive
+from planted import Run, are_as_expected
+from source_packages import unpacked
 
 HARNESS = Path(__file__).resolve().parent.parent / "benchmarks/thread_pool/harness.c"
 LOCK, UNLOCK = (f"ZSTD_pthread_mutex_{verb}(&ctx->queueMutex);" for verb in ("lock", "unlock"))
-# Each has the text that is replaced, what replaces it, and the verdict.
-VARIANTS = {
-    "unmodified": ("", "", "TRUE"),
-    "a removed lock": (f"{LOCK}\n    ctx->shutdown = 1;\n    {UNLOCK}", "ctx->shutdown = 1;", "FALSE(no-data-race)"),
-    "a lost wake-up": ("ZSTD_pthread_cond_signal(&ctx->queuePopCond);", "", "FALSE(no-deadlock)"),
-}
+SHUTDOWN = "ctx->shutdown = 1;"
+RUNS = [
+    Run("unmodified", "TRUE"),
+    Run("a removed lock", "FALSE(no-data-race)", (), (f"{LOCK}\n    {SHUTDOWN}\n    {UNLOCK}", SHUTDOWN)),
+    Run("a lost wake-up", "FALSE(no-deadlock)", (), ("ZSTD_pthread_cond_signal(&ctx->queuePopCond);", "")),
+]
 
 
 def main() -> int:
@@ -32,27 +30,10 @@ def main() -> int:
     parser.add_argument("--cache", type=Path, default=Path.home() / ".cache/mc-thread-pool")
     parser.add_argument("--timeout", default="300", metavar="SECONDS")
     arguments = parser.parse_args()
-    if not any(arguments.cache.glob("*/lib/common")):
-        archive = upstream_archive("libzstd", arguments.cache, arguments.cache)
-        subprocess.run(["tar", "-xf", archive], cwd=arguments.cache, check=True)
-    common = next(arguments.cache.glob("*/lib/common"))
-    text, are_right = (common / "pool.c").read_text(), True
-    for name, (old, new, expected) in VARIANTS.items():
-        if old not in text:
-            raise SystemExit(f"this version of pool.c has no place for {name}")
-        with tempfile.TemporaryDirectory() as folder:
-            pool = Path(folder, "pool.c")
-            pool.write_text(text.replace(old, new))
-            files = [HARNESS, pool, common / "zstd_common.c", common / "error_private.c"]
-            options = [f"-I{common}", "-DZSTD_MULTITHREAD", "--no-output", f"--timeout={arguments.timeout}"]
-            start = time.monotonic()
-            done = subprocess.run(
-                [arguments.mc, "verify", *files, *options], check=False, capture_output=True, text=True
-            )
-        verdict = (done.stdout or done.stderr).strip().rpartition("Verification result: ")[2]
-        print(f"{name}: {verdict} in {time.monotonic() - start:.1f} s", flush=True)
-        are_right &= verdict == expected
-    return int(not are_right)
+    common = unpacked("libzstd", arguments.cache, "lib/common")
+    files = [HARNESS, common / "zstd_common.c", common / "error_private.c"]
+    options = [f"-I{common}", "-DZSTD_MULTITHREAD", "--no-output", f"--timeout={arguments.timeout}"]
+    return int(not are_as_expected(RUNS, common / "pool.c", [arguments.mc, "verify", *files, *options]))
 
 
 if __name__ == "__main__":

@@ -39,6 +39,24 @@ fn a_contract_without_a_body_is_listed_as_assumed() {
 }
 
 #[test]
+fn an_inferred_invariant_can_be_pasted_in() {
+    let summing = |clause: &str| {
+        with_twice(&format!(
+            "unsigned sum(unsigned n) MC_ENSURES(MC_RESULT == 3 * n) {{
+                unsigned total = 0;
+                for (unsigned i = 0; i < n; i++) {clause} total += 3;
+                return total;
+            }}"
+        ))
+    };
+    let run = summing("").run("mc prove own.c");
+    let offer = run.ends("TRUE", 0).stdout.lines().find_map(|line| Some(&line[line.find("MC_INVARIANT(")?..]));
+    let clause = offer.unwrap_or_else(|| panic!("{run:#?}"));
+    assert!(clause.contains("total"), "{clause}");
+    summing(clause).run("mc prove own.c").ends("TRUE", 0);
+}
+
+#[test]
 fn contracts_vanish_under_a_compiler() {
     assert_eq!(with_twice("").run("mc header > mc.h && cc -I. -Wall -Werror -c own.c").code, Some(0));
 }
