@@ -15,11 +15,11 @@ from planted import Run, are_as_expected
 from source_packages import unpacked
 
 HARNESS = Path(__file__).resolve().parent.parent / "benchmarks/utlist/harness.c"
-# For each kind of list, a statement of its deletion to leave out.
+# For each kind of list, a statement to leave out of its deletion, and what then fails.
 FAULTS = {
-    "LL": "_tmp->next = (del)->next;",
-    "DL": "(head)->prev = (del)->prev;",
-    "CDL": "if ((del) == (head)) (head)=(del)->next;",
+    "LL": ("_tmp->next = (del)->next;", "valid-deref"),
+    "DL": ("(head)->prev = (del)->prev;", "valid-deref"),
+    "CDL": ("if ((del) == (head)) (head)=(del)->next;", "assertion"),
 }
 
 
@@ -31,8 +31,8 @@ def main() -> int:
     arguments = parser.parse_args()
     runs = [Run(kind, "TRUE", (f"-DKIND={kind}",)) for kind in FAULTS]
     runs += [
-        Run(f"{kind} with a link left out", "FALSE(valid-deref)", (f"-DKIND={kind}",), (statement, ""))
-        for kind, statement in FAULTS.items()
+        Run(f"{kind} with a link left out", f"FALSE({label})", (f"-DKIND={kind}",), (statement, ""))
+        for kind, (statement, label) in FAULTS.items()
     ]
     command = [arguments.mc, "verify", HARNESS, "--property=all", "--no-output", f"--timeout={arguments.timeout}"]
     return int(not are_as_expected(runs, unpacked("uthash", arguments.cache, "src/utlist.h"), command))

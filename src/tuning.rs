@@ -21,7 +21,7 @@ pub(crate) const INTERVALS_EFFORT: u64 = 5 * MILLISECOND;
 /// How many times its share a lane gets once it has a proof. More ends the race sooner, unless the check is stuck.
 pub(crate) const CHECK_PRIORITY: u64 = 64;
 /// The same for BMC at a bound that no run exceeds. More delays the invariants that would prove a hard formula's program.
-pub(crate) const LAST_ROUND_PRIORITY: u64 = 16;
+pub(crate) const LAST_ROUND_PRIORITY: u64 = 8;
 /// The effort for which a lane gets either, with the same trade.
 pub(crate) const LONGEST_HURRY: u64 = 20_000 * MILLISECOND;
 /// For dropping needless conjuncts, beyond what the search took. More gives shorter proofs later.
@@ -58,6 +58,14 @@ pub(crate) const FRUITLESS_WEIGHT: u64 = 8;
 /// Fuzzing gets a larger share until it has spent this many times what it had at its last new edge. More finds more bugs
 /// deep in large programs, and delays proofs.
 pub(crate) const EXPLORING_PATIENCE: u64 = 4;
+/// The effort of fuzzing after which the solver is asked for seeds. Less delays the programs that are decided soon.
+pub(crate) const SEEDING_DELAY: u64 = 20 * MILLISECOND;
+/// For the formula that seeds come from, and twice for its models. More gets past harder assumptions, and delays proofs.
+pub(crate) const SEED_EFFORT: u64 = 200 * MILLISECOND;
+/// The loops that get a seed.
+pub(crate) const MOST_SEEDS: usize = 8;
+/// The share of fuzzing is so many times larger while it waits for seeds.
+pub(crate) const SEEDING_PRIORITY: u64 = 8;
 /// What it costs to begin a run, in steps. Too little lets very short runs take more than their share.
 pub(crate) const RUN_OVERHEAD: u64 = 100;
 /// For making a failing run's inputs plain. More gives simpler inputs, and delays FALSE.
@@ -260,8 +268,6 @@ pub(crate) const MOST_BINDERS: usize = 3;
 /// The ranges of indices for which one is tried, and all such candidates at a node.
 pub(crate) const MOST_RANGES_OF_A_PROPERTY: usize = 150;
 pub(crate) const MOST_CELL_CANDIDATES: usize = 300;
-/// The degree of a polynomial that gives a cell from its index.
-pub(crate) const HIGHEST_CELL_DEGREE: usize = 4;
 /// The candidates that lanes leave for one another at a location.
 pub(crate) const MOST_SHARED_CANDIDATES: usize = 100;
 /// Random inputs that a sampled run tries before it asks the solver. More saves queries.

@@ -325,10 +325,8 @@ impl<'p> Semantics<'p> {
             return Ok(None);
         };
         let exact = object.span(pointer.offset, size);
-        if !shape.objects.contains_key(&pointer.target) {
-            let object = object.clone();
-            shape.objects.insert(pointer.target, object);
-        }
+        let untouched = (!shape.objects.contains_key(&pointer.target)).then(|| (pointer.target, object.clone()));
+        shape.objects.extend(untouched);
         let within = |offset: i128| offset.clamp(0, (SHADOW / 2).into()) as u64;
         let all = within(pointer.offset.low)..within(pointer.offset.high + size.high);
         Ok(Some((pointer.target, exact.clone().unwrap_or(all), exact.is_some())))

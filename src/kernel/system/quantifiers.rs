@@ -38,10 +38,17 @@ pub(crate) fn instance(quantified: Term, values: &[(Term, Term)]) -> Term {
     Substitution::new(|_, symbol| values.iter().find(|pair| pair.0 == symbol).map(|pair| pair.1)).apply(quantified)
 }
 
-/// An equivalent goal, with a case for each cell that is written and that a binder may stand for. Products are then equal
-/// by their form, which a solver would take long to see.
+/// An equivalent goal, with a case for each choice between factors that are widened, and for each cell that is written
+/// and that a binder may stand for. Products are then equal by their form, which a solver would take long to see.
 pub(crate) fn by_cases(goal: Term) -> Term {
     let is_nonlinear = |term: &Term| matches!(term.kind(), Kind::Mul(..)) && term.contains(Contents::PRODUCT);
+    let products = subterms([goal], |term| term.contains(Contents::PRODUCT)).into_iter().filter(is_nonlinear);
+    let factors = products.flat_map(|product| product.kind().operands()).filter_map(Term::unextended);
+    let tests = factors.filter_map(|(own, _)| if let Kind::Ite(test, ..) = own.kind() { Some(test) } else { None });
+    let split = |goal: Term, test: Term| {
+        test.ite(goal.replace(test, Term::boolean(true)), goal.replace(test, Term::boolean(false)))
+    };
+    let goal = tests.take(1).fold(goal, split);
     let (parts, mut found) = (subterms([goal], |term| term.contains(Contents::BOUND)), Matches::new());
     if !parts.iter().any(is_nonlinear) {
         return goal;

@@ -7,7 +7,6 @@ use itertools::{Itertools, iproduct};
 
 use super::cells::{Accesses, Write};
 use super::nests::{Counter, Nest, mentions};
-use super::polynomials;
 use super::samples::Samples;
 use crate::kernel::logic::{Contents, Kind, Operator, Polynomial, Term};
 use crate::kernel::program::scalar::sign_extend;
@@ -15,10 +14,7 @@ use crate::kernel::system::quantifiers::{instance, match_reads, reads_in};
 use crate::kernel::system::{Block, Conjuncts, NodeId};
 use crate::search::path::projection::solved;
 use crate::search::path::{PathProgram, places_in};
-use crate::task::Stop;
-use crate::tuning::{
-    HIGHEST_CELL_DEGREE, LARGEST_CELL_PROPERTY, MOST_CELL_CANDIDATES, MOST_CELL_PROPERTIES, MOST_RANGES_OF_A_PROPERTY,
-};
+use crate::tuning::{LARGEST_CELL_PROPERTY, MOST_CELL_CANDIDATES, MOST_CELL_PROPERTIES, MOST_RANGES_OF_A_PROPERTY};
 
 pub(super) struct Arrays<'p> {
     program: &'p PathProgram<'p>,
@@ -78,7 +74,7 @@ impl<'p> Arrays<'p> {
     }
 
     /// For the nest at this position, once the earlier ones have their invariants.
-    pub fn candidates(&self, position: usize, proved: &Conjuncts, samples: &Samples) -> Result<Vec<Term>, Stop> {
+    pub fn candidates(&self, position: usize, proved: &Conjuncts) -> Vec<Term> {
         let (nest, own) = (&self.nests[position], &self.accesses[position]);
         let entries = nest.entries(self.program).into_iter();
         let carried =
@@ -95,7 +91,6 @@ impl<'p> Arrays<'p> {
             let together = known.iter().fold(value, |value, equation| equation.apply(value));
             let values = [together, value].into_iter().chain(alone).unique();
             properties.extend(values.filter_map(|value| nest.property(cell.equals(value))));
-            properties.extend(self.closed_form(nest, Write { cell, value }, samples)?);
         }
         // A loop that only checks a goal need not say that the cells behind it have passed.
         let is_changed = |goal: &&Term| goal.symbols(Contents::STATE).iter().any(|&symbol| nest.changes(symbol));
@@ -110,7 +105,7 @@ impl<'p> Arrays<'p> {
             found.extend(on_extents(property, &sweeps, |sweep, others| sweep.extents(others, is_nested)));
         }
         found.extend(&self.wholes);
-        Ok(found.into_iter().filter(|claim| claim.contains(Contents::BOUND)).unique().collect())
+        found.into_iter().filter(|claim| claim.contains(Contents::BOUND)).unique().collect()
     }
 
     /// Those of the candidates that can be said at the node, and that its samples do not refute.
@@ -161,30 +156,6 @@ impl<'p> Arrays<'p> {
         }
         found
     }
-
-    /// For a value that builds on earlier iterations: a polynomial of the index and the sizes, fitted to the samples.
-    fn closed_form(&self, nest: &Nest, write: Write, samples: &Samples) -> Result<Option<Term>, Stop> {
-        let (Some(Write { cell, value }), &[node]) = (nest.any_write(write), &nest.nodes[..]) else { return Ok(None) };
-        let is_earlier =
-            |place: Term| place != cell && place.symbols(Contents::STATE).iter().any(|&own| nest.changes(own));
-        let sweep = sweeps(nest, &[write.cell], cell).pop().filter(|_| places_in([value]).into_iter().any(is_earlier));
-        let Some(sweep @ Sweep { binder, counter, .. }) = sweep else { return Ok(None) };
-        let Some(&start) = counter.starts.first() else { return Ok(None) };
-        let sizes = counter.ends.iter().flat_map(|end| end.symbols(Contents::STATE)).filter(|size| !size.is_map());
-        let unknowns = [binder].into_iter().chain(sizes.take(2)).map(|term| term.resize(cell.width(), true));
-        let (unknowns, mut points) = (unknowns.chain([cell]).collect_vec(), Vec::new());
-        let is_passed = sweep.between(sweep.edge(start), sweep.edge(counter.symbol));
-        for (sample, index) in iproduct!(samples.some(node, Term::boolean(true), 24), 0..12) {
-            let here = unknowns.iter().chain([&is_passed]).map(|term| term.replace(binder, binder.with_value(index)));
-            let mut values = samples.values(node, sample, &here.collect_vec());
-            if values.pop() == Some(1) {
-                points.push(values.into_iter().map(|value| sign_extend(value, cell.width())).collect_vec());
-            }
-        }
-        let (points, meter) = (points.into_iter().unique().collect_vec(), self.program.system.meter());
-        let equations = polynomials::equations(&unknowns, &points, 1..=HIGHEST_CELL_DEGREE, meter)?;
-        Ok(equations.into_iter().find(|&equation| defines(equation, cell)))
-    }
 }
 
 /// The claims that say something, and that no other implies by its form.
@@ -203,13 +174,6 @@ fn strongest(claims: Vec<Term>) -> Vec<Term> {
             && breaches.iter().all(|other| !covers(other, own) || covers(own, other))
     };
     claims.iter().zip(&breaches).filter(|(_, own)| is_kept(own)).map(|(&claim, _)| claim).collect()
-}
-
-/// Whether the cell occurs in the equation, and in no product.
-fn defines(equation: Term, cell: Term) -> bool {
-    let sides = equation.kind().operands().into_iter().filter_map(Polynomial::linear).collect_vec();
-    let factors = sides.iter().flat_map(Polynomial::terms).flat_map(|(monomial, _)| monomial.factors());
-    factors.filter(|factor| factor.contains(Contents::MEMORY)).eq([&cell])
 }
 
 /// A property of two cells may need to know which comes first.

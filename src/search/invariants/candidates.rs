@@ -1,6 +1,6 @@
 //! Guesses at invariants: the program's own conditions, what holds on first arrival, bounds and orderings.
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 
 use super::cells::as_if_defined;
 use crate::kernel::logic::{Contents, FloatOp, Kind, OBJECT_BITS, Term, subterms};
@@ -57,6 +57,7 @@ impl Vocabulary {
         let conditions = (failures.iter().copied())
             .chain(terminators.iter().copied())
             .chain(loop_tests.iter().flat_map(|test| test.candidates(&failures)))
+            .chain(meeting_ends(program).into_iter().flat_map(|ends| across(ends, &failures)))
             .chain(atoms.flat_map(variations));
         let conditions = conditions.filter(|&condition| is_about_state(condition)).unique().take(4 * MOST_CONDITIONS);
         let conditions = conditions.filter(|condition| condition.size() <= LARGEST_CONDITION).collect();
@@ -137,6 +138,13 @@ impl Vocabulary {
             limits.map(move |limit| difference.less(difference.with_value(limit as u128), true))
         };
         pairs.filter(|_| variables.len() <= MOST_SUBTRACTED).map(|pair| *pair[0] - *pair[1]).flat_map(bounds).collect()
+    }
+
+    /// That the sum of two `int`s is not negative, or fits in one. Such a pair may move in opposite directions.
+    pub fn sums(numbers: &[Term]) -> Vec<Term> {
+        let wide = numbers.iter().filter(|number| number.width() == 32).map(|number| number.resize(64, true));
+        let sums = wide.array_combinations().filter(|_| numbers.len() <= MOST_SUBTRACTED).map(|[a, b]| a + b);
+        sums.flat_map(|sum| [!sum.less(sum.with_value(0), true), sum.less(sum.with_value(1 << 31), true)]).collect()
     }
 
     fn float_bounds(&self, float: Term) -> Vec<Term> {
@@ -221,6 +229,35 @@ impl LoopTest {
         let so_far = so_far.filter(|(whole, part)| whole != part).map(|(_, part)| part);
         so_far.chain([self.holds.replace(self.index, self.index - self.step)]).collect()
     }
+}
+
+/// The pairs of variables that a loop tests together and moves both, as a bisection does.
+fn meeting_ends(program: &PathProgram) -> Vec<(Term, Term)> {
+    let mut pairs = Vec::new();
+    for block in program.blocks().filter(|block| block.to <= block.from && !block.to.is_sink()) {
+        let tested = block
+            .guard
+            .conjuncts()
+            .into_iter()
+            .filter_map(|test| test.symbols(Contents::STATE).into_iter().collect_tuple());
+        let moves = |end: Term| !end.is_map() && block.update(end) != end;
+        pairs.extend(tested.filter(|&(a, b)| moves(a) && moves(b) && a.width() == b.width()));
+    }
+    pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).unique().collect()
+}
+
+/// What is asserted of one end, said of the other, which is at it or next to it when the loop ends.
+fn across((end, other): (Term, Term), assertions: &[Term]) -> Vec<Term> {
+    let mut found = Vec::new();
+    for (&assertion, distance) in iproduct!(assertions.iter().filter(|own| own.atoms().len() == 1), [0, 1, u128::MAX]) {
+        // The distance is added after any widening, where it may cancel against the assertion's own.
+        let mut uses = subterms([assertion], |_| true).into_iter();
+        let widened = uses.find_map(|term| Some((term, term.unextended().filter(|own| own.0 == end)?.1)));
+        let (old, signed) = widened.unwrap_or((end, false));
+        let moved = assertion.replace(old, other.resize(old.width(), signed) + old.with_value(distance));
+        found.extend((moved != assertion).then_some(moved));
+    }
+    found
 }
 
 fn splits(program: &PathProgram, terms: &[Term], failures: &[Term]) -> Vec<Term> {

@@ -13,7 +13,7 @@ use crate::kernel::program::scalar::sign_extend;
 use crate::kernel::system::{Conjuncts, NodeId};
 use crate::search::path::PathProgram;
 use crate::task::Stop;
-use crate::tuning::{HIGHEST_DEGREE, MOST_AFFINE_UNKNOWNS, MOST_POLYNOMIAL_UNKNOWNS};
+use crate::tuning::{MOST_AFFINE_UNKNOWNS, MOST_POLYNOMIAL_UNKNOWNS};
 
 struct Guesser<'p> {
     program: &'p PathProgram<'p>,
@@ -85,7 +85,7 @@ fn try_candidates(houdini: &mut Houdini, program: &PathProgram, hints: &Hints, e
     }
     if let Some(arrays) = Arrays::of(program) {
         for (position, nest) in arrays.nests.iter().enumerate() {
-            let cells = arrays.candidates(position, &houdini.proved, &guesser.samples)?;
+            let cells = arrays.candidates(position, &houdini.proved);
             // Facts about sums and counts may rest on those about the cells, and the other way round.
             houdini.settle(|node| {
                 if cells.is_empty() || !nest.nodes.contains(&node) {
@@ -98,11 +98,9 @@ fn try_candidates(houdini: &mut Houdini, program: &PathProgram, hints: &Hints, e
     } else {
         houdini.settle(|node| {
             let mut case = guesser.linear_case(node, always);
-            case.guesses.extend(guesser.samples.surviving(
-                node,
-                always,
-                vocabulary.differences(&guesser.numbers[node]),
-            ));
+            let numbers = &guesser.numbers[node];
+            let pairs = [vocabulary.differences(numbers), Vocabulary::sums(numbers)].concat();
+            case.guesses.extend(guesser.samples.surviving(node, always, pairs));
             Ok(vec![case])
         })?;
     }
@@ -161,6 +159,6 @@ impl Guesser<'_> {
         };
         let unknowns = numbers.iter().map(|&number| number.resize(width, self.program.is_signed(number))).collect_vec();
         let points = integers.filter(is_small).unique().take(400).collect_vec();
-        polynomials::equations(&unknowns, &points, 2..=HIGHEST_DEGREE, self.program.system.meter())
+        polynomials::equations(&unknowns, &points, self.program.system.meter())
     }
 }

@@ -115,6 +115,10 @@ impl<'p> Houdini<'p> {
     }
 }
 
+fn is_ordering(claim: Term) -> bool {
+    matches!((claim.kind(), (!claim).kind()), (Kind::Less { .. }, _) | (_, Kind::Less { .. }))
+}
+
 fn with_goal(premises: &[Premise], goal: Term) -> Vec<Term> {
     premises.iter().map(|premise| premise.formula).chain([goal]).collect()
 }
@@ -152,13 +156,17 @@ impl<'p> Round<'_, 'p> {
         loop {
             let open = self.claims(block.to).iter().copied().filter(|claim| !kept.contains(claim));
             let (nonlinear, linear): (Vec<Term>, Vec<Term>) = open.partition(|claim| claim.contains(Contents::PRODUCT));
-            let Some(&first) = linear.first().or(nonlinear.first()) else { return Ok(has_changed) };
+            let easiest = || nonlinear.iter().min_by_key(|&&claim| if is_ordering(claim) { claim.size() } else { !0 });
+            let Some(&first) = linear.first().or_else(easiest) else { return Ok(has_changed) };
             let batch = if is_hard || linear.is_empty() { vec![first] } else { linear };
             let breach = by_cases(block.guard & !backwards.apply(Term::all(batch.iter().copied())));
             let (premises, meter) = (system.premises(block.from, &self.believed, breach), system.meter());
             // The less effort is left, the sooner a claim is given up, so that the others are not lost with it.
             let budget = self.end.saturating_sub(meter.spent()) / 5;
-            let answer = meter.within(budget, || solver.check(&with_goal(&premises, breach)))?;
+            let answer = match self.keeps_itself(first, &premises, breach, budget)? {
+                None => meter.within(budget, || solver.check(&with_goal(&premises, breach)))?,
+                refutation => refutation,
+            };
             match answer {
                 Some(Answer::Unsat(core)) => {
                     let used: Rc<[Premise]> = premises.into_iter().filter(|own| core.contains(&own.formula)).collect();
@@ -179,6 +187,23 @@ impl<'p> Round<'_, 'p> {
             has_changed = true;
             self.believe(block.to);
         }
+    }
+
+    /// Tries a nonlinear inequality without the other nonlinear premises, whose products would swamp the solver.
+    fn keeps_itself(
+        &self,
+        claim: Term,
+        premises: &[Premise],
+        breach: Term,
+        budget: u64,
+    ) -> Result<Option<Answer>, Stop> {
+        if !is_ordering(claim) || !claim.contains(Contents::PRODUCT) {
+            return Ok(None);
+        }
+        let few = premises.iter().filter(|own| own.conjunct == claim || !own.conjunct.contains(Contents::PRODUCT));
+        let (meter, few) =
+            (self.houdini.program.system.meter(), few.map(|own| own.formula).chain([breach]).collect_vec());
+        Ok(meter.within(budget, || Solver::new(meter).check(&few))?.filter(|answer| matches!(answer, Answer::Unsat(_))))
     }
 
     /// Weakens the cases until they hold after a model's step. Quantified premises have instances only for the claims

@@ -3,13 +3,11 @@
 //! Monomials are taken from the lowest degree up. One whose values depend linearly on those of the earlier ones gives
 //! an equation, and its multiples are passed over. The algebra is done modulo a prime, and fractions are recovered.
 
-use std::ops::RangeInclusive;
-
 use itertools::Itertools;
 
 use crate::kernel::logic::{Meter, Monomial, Polynomial, Term};
 use crate::task::Stop;
-use crate::tuning::{LARGEST_COEFFICIENT, MOST_FITTED_MONOMIALS, SPARE_SAMPLES};
+use crate::tuning::{HIGHEST_DEGREE, LARGEST_COEFFICIENT, MOST_FITTED_MONOMIALS, SPARE_SAMPLES};
 
 const PRIME: u64 = (1 << 61) - 1;
 
@@ -20,17 +18,12 @@ struct Row {
     combination: Vec<u64>,
 }
 
-/// Each sample has an integer for each unknown. The equations hold among the unknowns, which have one width.
-pub(super) fn equations(
-    unknowns: &[Term],
-    samples: &[Vec<i128>],
-    degrees: RangeInclusive<usize>,
-    meter: &Meter,
-) -> Result<Vec<Term>, Stop> {
+/// Each sample has an integer for each unknown. The equations have products, and hold among the unknowns, which have one width.
+pub(super) fn equations(unknowns: &[Term], samples: &[Vec<i128>], meter: &Meter) -> Result<Vec<Term>, Stop> {
     let (mut rows, mut independent, mut dependent) =
         (Vec::<Row>::new(), Vec::<Vec<usize>>::new(), Vec::<Vec<usize>>::new());
     let (mut found, mut layer) = (Vec::new(), vec![Vec::new()]);
-    for degree in 0..=*degrees.end() {
+    for degree in 0..=HIGHEST_DEGREE {
         let first_of_layer = independent.len();
         for monomial in layer {
             if rows.len() + SPARE_SAMPLES > samples.len() || rows.len() >= MOST_FITTED_MONOMIALS {
@@ -51,7 +44,7 @@ pub(super) fn equations(
                 None => {
                     found.extend(
                         equation(unknowns, independent.iter().chain([&monomial]).zip(combination))
-                            .filter(|_| degrees.contains(&degree)),
+                            .filter(|_| degree > 1),
                     );
                     dependent.push(monomial);
                 }

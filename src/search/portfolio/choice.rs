@@ -43,8 +43,8 @@ pub(super) fn choose(options: &Options, program: &Program, facts: &Facts) -> Vec
             (Engine::Intervals, pace(2 * MILLISECOND, 6)),
             (Engine::Value, pace(6 * MILLISECOND, 3)),
             // These two prove little that the others prove soon, so they wait until those have had about a second.
-            (Engine::Predicate(Calls::Inlined), pace(30 * MILLISECOND, 3)),
-            (Engine::TraceAbstraction(Calls::Inlined), pace(30 * MILLISECOND, 3)),
+            (Engine::Predicate(Calls::Inlined), pace(30 * MILLISECOND, 2)),
+            (Engine::TraceAbstraction(Calls::Inlined), pace(30 * MILLISECOND, 2)),
             // It soon gives up unless it is on its way to the end.
             (Engine::Paths, pace(10 * MILLISECOND, 24)),
         ],

@@ -21,6 +21,7 @@ use crate::search::invariants::{Hints, SharedCandidates};
 use crate::task::Stop;
 use crate::tuning::{
     ENUMERATION_EFFORT, FUZZING_SLICE, INTERVALS_EFFORT, LAST_ROUND_PRIORITY, LAST_SLICES, MOST_ENUMERATED_BITS,
+    SEEDING_DELAY, SEEDING_PRIORITY,
 };
 
 #[derive(Clone, Copy)]
@@ -148,7 +149,7 @@ impl Engine {
             self.check(evidence, encoding, recorder)
         };
         let (system, mut finding) = match self {
-            Self::Fuzz => return check(fuzz(problem, meter)?),
+            Self::Fuzz => return check(fuzz(problem, encoding, turns)?),
             Self::Bmc => {
                 // Without loops it has most of the effort already. On a reduction, its last round may decide nothing.
                 let is_contested =
@@ -213,11 +214,18 @@ impl Engine {
 }
 
 /// Fuzzes until a run fails. It is charged less while it comes to new edges, or may prove a program that reads no input.
-fn fuzz(problem: &Problem, meter: &Meter) -> Result<Evidence, Stop> {
+fn fuzz(problem: &Problem, encoding: &Encoding, turns: &Turns) -> Result<Evidence, Stop> {
+    let (meter, mut wants_seeds) = (encoding.meter, !problem.program.has_threads && problem.facts.order.has_loops());
     let mut fuzzer = Fuzzer::new(problem.program, problem.options.shuns_overflow);
     let mut slices_alone = 0;
     while slices_alone < LAST_SLICES {
         slices_alone += u32::from(problem.running.load(Ordering::Relaxed) == 1 && !fuzzer.is_on_only_run());
+        if wants_seeds && meter.spent() > SEEDING_DELAY && !fuzzer.is_on_only_run() {
+            wants_seeds = false;
+            turns.prefer(meter, SEEDING_PRIORITY);
+            fuzzer.seed(encoding);
+            turns.relax(meter);
+        }
         match fuzzer.advance(FUZZING_SLICE, problem.recorder, meter.cancel) {
             Ok(Found::Failure(counterexample)) => return Ok(Evidence::Counterexample(counterexample)),
             Ok(Found::OnlyRun) => return Ok(Evidence::Certificate(Certificate::Runs { bits: 0 })),

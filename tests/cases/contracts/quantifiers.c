@@ -7,7 +7,7 @@
 // mc -DCLAIM=SOME(unsigned,k<3&&a[k]==4) => FALSE(assertion)
 // mc -DCLAIM=!SOME(_Bool,k<=1&&a[k]==4) => TRUE
 // mc -DCLAIM=!SOME(int,k<0&&k==-5) => UNKNOWN
-// mc -DCLAIM=!SOME(int,k*k==49) => UNKNOWN
+// mc -DCLAIM=!SOME(int,k*k==49) => FALSE
 // mc -DCLAIM=(ALL(int,0<=k&&k<2,k==0)||ALL(int,0<=k&&k<2,k==1)) => FALSE(assertion)
 // mc -DCLAIM=(b[0]==0&&b[2]==2) => TRUE
 // mc -DCLAIM=b[3]==3 => FALSE(assertion)

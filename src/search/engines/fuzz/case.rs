@@ -30,6 +30,8 @@ struct Draw {
 #[derive(Clone, Copy)]
 enum Rest {
     All(i128),
+    /// Each value is drawn by itself.
+    Mixed,
     /// Each source follows a style that the seed picks: the same one for all, or its own.
     Seeded {
         seed: u64,
@@ -53,10 +55,20 @@ impl Case {
     const PLAIN_VALUES: [i128; 6] = [1, 0, 2, -1, i32::MAX as i128, i32::MIN as i128];
     pub const PLAIN_CASES: u64 = Self::PLAIN_VALUES.len() as u64;
 
-    /// The first few give every input the same value.
+    /// The first few give every input the same value, and the next one seldom gives two the same.
     pub fn fresh(number: u64, rng: &mut Rng) -> Self {
-        let rest = Self::PLAIN_VALUES.get(number as usize).map_or_else(|| Rest::random(rng), |&all| Rest::All(all));
+        let rest = match Self::PLAIN_VALUES.get(number as usize) {
+            Some(&all) => Rest::All(all),
+            None if number == Self::PLAIN_CASES => Rest::Mixed,
+            None => Rest::random(rng),
+        };
         Self { draws: Vec::new(), rest }
+    }
+
+    /// The values of these havocs, in order, and arbitrary ones after them.
+    pub fn listing(havocs: impl Iterator<Item = (EdgeId, Ty, u128)>) -> Self {
+        let draws = havocs.map(|(edge, ty, value)| Draw { source: edge.index(), ty, value }).collect();
+        Self { draws, rest: Rest::Mixed }
     }
 
     pub fn len(&self) -> usize {
@@ -239,6 +251,7 @@ impl<'p> Player<'p> {
         }
         let value = stream.listed.get(stream.taken).copied().unwrap_or_else(|| match self.played.rest {
             Rest::All(number) => values::from_number(ty, number),
+            Rest::Mixed => self.constants.any(ty, rng),
             Rest::Seeded { seed, .. } if let Some(threads) = threads => {
                 self.scheduler.next_thread(seed, stream.taken, threads, rng)
             }

@@ -8,9 +8,11 @@ mod case;
 mod corpus;
 mod feedback;
 mod schedule;
+mod seeds;
 mod values;
 
 use fastrand::Rng;
+use itertools::iproduct;
 
 use case::{Case, Player};
 use corpus::Corpus;
@@ -19,6 +21,7 @@ use values::Constants;
 
 use crate::coverage::Recorder;
 use crate::kernel::check::Counterexample;
+use crate::kernel::encode::Encoding;
 use crate::kernel::exec::{Ending, Interpreter, Outcome};
 use crate::kernel::program::Program;
 use crate::task::{Cancel, Stop};
@@ -42,6 +45,8 @@ pub(crate) struct Fuzzer<'p> {
     /// Empty until a run has asked for an input.
     tiers: Vec<Tier>,
     paused: Option<Attempt>,
+    /// Cases from the solver that have not run yet, each with a tier.
+    seeds: Vec<(Case, usize)>,
     rng: Rng,
     shuns_overflow: bool,
 }
@@ -82,6 +87,7 @@ impl<'p> Fuzzer<'p> {
             corpus: Corpus::default(),
             tiers: Vec::new(),
             paused: None,
+            seeds: Vec::new(),
             rng: Rng::with_seed(0),
             shuns_overflow,
         }
@@ -122,6 +128,12 @@ impl<'p> Fuzzer<'p> {
         Err(Stop::Exhausted)
     }
 
+    /// Has the solver find cases to run next. What stops it is left for the other searches to report.
+    pub fn seed(&mut self, encoding: &Encoding) {
+        // A short run makes a seed cheap to mutate, and a long one shows where it leads.
+        self.seeds = iproduct!(seeds::solve(encoding).unwrap_or_default(), [FIRST_LONG_TIER - 1, 0]).collect();
+    }
+
     /// Whether no run has asked for an input yet, so that going on may end in [`Found::OnlyRun`].
     pub fn is_on_only_run(&self) -> bool {
         self.tiers.is_empty()
@@ -144,18 +156,25 @@ impl<'p> Fuzzer<'p> {
     fn prepare(&mut self) -> Attempt {
         // While short runs find new edges, a tier that has long found none waits.
         let is_exploring = self.is_exploring();
+        let runs_end = self.tiers.iter().any(|tier| tier.has_finished_a_run);
         let due = |tier: &Tier| {
-            let is_fruitful = if is_exploring { tier.is_exploring() } else { tier.has_finished_a_run };
+            let is_too_short = runs_end && !tier.has_finished_a_run;
+            let is_fruitful = if is_exploring { tier.is_exploring() && !is_too_short } else { tier.has_finished_a_run };
             tier.max_steps + tier.spent * if is_fruitful { 1 } else { FRUITLESS_WEIGHT }
         };
         self.feedback.begin_run(!self.tiers.is_empty());
         let Some(tier) = (0..self.tiers.len()).min_by_key(|&tier| due(&self.tiers[tier])) else {
             return Attempt::default();
         };
+        if let Some((seed, tier)) = self.seeds.pop() {
+            self.player.load(&seed);
+            self.open_tier(tier);
+            return Attempt { tier, ..Attempt::default() };
+        }
         let runs = self.tiers[tier].runs;
         // Where runs are long, a random case must not wait for all the plain ones.
         let is_early = tier >= FIRST_LONG_TIER && runs < 2 * Case::PLAIN_CASES;
-        let runs = if is_early { [runs / 2, Case::PLAIN_CASES][runs as usize % 2] } else { runs };
+        let runs = if is_early { runs / 2 + runs % 2 * Case::PLAIN_CASES } else { runs };
         let is_fresh = is_early || runs < Case::PLAIN_CASES || self.rng.u8(..8) == 0;
         let parent = if is_fresh { None } else { self.corpus.take_least_tried(tier) };
         let case = match parent {
@@ -179,10 +198,14 @@ impl<'p> Fuzzer<'p> {
             self.corpus.add(self.player.played(), novelty, home);
         }
         if was_cut_off && tier + 1 < MOST_TIERS {
-            if tier + 1 == self.tiers.len() {
-                self.tiers.push(Tier { max_steps: self.tiers[tier].max_steps * TIER_GROWTH, ..Tier::default() });
-            }
+            self.open_tier(tier + 1);
             self.tiers[tier + 1].promoted = Some(self.player.played());
+        }
+    }
+
+    fn open_tier(&mut self, tier: usize) {
+        for below in self.tiers.len() - 1..tier {
+            self.tiers.push(Tier { max_steps: self.tiers[below].max_steps * TIER_GROWTH, ..Tier::default() });
         }
     }
 
