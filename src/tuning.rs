@@ -218,6 +218,10 @@ pub(crate) const TRIAL_STEPS: u64 = 100_000;
 
 /// Models of one formula that are kept to disprove implications. More saves queries and costs evaluations.
 pub(crate) const KEPT_MODELS: usize = 4;
+/// The effort of refinement before a spurious path is first run on. Less finds deep failures sooner, and delays proofs.
+pub(crate) const CONTINUATION_DELAY: u64 = 100 * MILLISECOND;
+/// Such a run gets the effort so far, divided by this.
+pub(crate) const CONTINUATION_DIVISOR: u64 = 8;
 /// For the first guesses at invariants. More proves more at the first attempt, and delays plain refinement.
 pub(crate) const LEAST_GUESSING_EFFORT: u64 = 250 * MILLISECOND;
 /// Clauses at one position before a weakest precondition is tried. More gives more general interpolants, slowly.

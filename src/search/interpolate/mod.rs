@@ -3,12 +3,14 @@
 //! A path that goes round a loop is first taken as a program of its own, for which invariants are guessed or searched
 //! for. If that fails, or for any other path, interpolants come from projecting models backwards.
 
+mod continuation;
 mod entailment;
 mod generalise;
 mod sequence;
 
 use itertools::Itertools;
 
+pub(crate) use continuation::Continuation;
 pub(crate) use entailment::Entailment;
 
 use crate::coverage::Recorder;
@@ -19,7 +21,7 @@ use crate::search::path::{Path, Trace};
 use crate::task::Stop;
 
 pub(crate) enum Refinement {
-    /// The path, or another through the same blocks.
+    /// The path, another through the same blocks, or a prefix whose run fails later.
     Feasible(Trace),
     /// One for each position on the path. Together with the label there, each implies the next across the block.
     Interpolants(Vec<Term>),
@@ -35,6 +37,8 @@ pub(crate) struct Refiner<'g> {
     generaliser: Option<generalise::Generaliser<'g>>,
     /// Whether an equality is excluded by one of its two bounds, as a prover for linear arithmetic would do it.
     pub prefers_bounds: bool,
+    /// Only for a system whose entry is that of the program.
+    pub continuation: Option<Continuation>,
 }
 
 impl<'g> Refiner<'g> {
@@ -42,7 +46,15 @@ impl<'g> Refiner<'g> {
     pub fn new(system: &'g dyn System, recorder: &'g Recorder, hints: Option<&'g Hints<'g>>) -> Self {
         let (entailment, generaliser) =
             (Entailment::new(system), hints.map(|hints| generalise::Generaliser::new(system, hints)));
-        Self { system, recorder, entailment, lemmas: Conjuncts::default(), generaliser, prefers_bounds: false }
+        Self {
+            system,
+            recorder,
+            entailment,
+            lemmas: Conjuncts::default(),
+            generaliser,
+            prefers_bounds: false,
+            continuation: None,
+        }
     }
 
     /// Examines a path from the entry to a sink. `labels` is empty, or has a formula that holds at each position.
@@ -51,6 +63,11 @@ impl<'g> Refiner<'g> {
         let mut path = Path::new(system, Term::boolean(true), blocks);
         if let Some(model) = path.model(Term::boolean(true))? {
             return Ok(Refinement::Feasible(Trace { blocks: path.blocks, model }));
+        }
+        if let Some(continuation) = &mut self.continuation
+            && let Some(trace) = continuation.attempt(system, &mut path)?
+        {
+            return Ok(Refinement::Feasible(trace));
         }
         let recurring = blocks.iter().map(|&block| system.block(block).to).duplicates().collect_vec();
         self.recorder.count_refinement(recurring.iter().filter_map(|&node| system.location(node)));

@@ -2,12 +2,14 @@
 
 pub(crate) mod facts;
 mod implicant;
+mod overflow;
 mod program;
 pub(crate) mod projection;
 mod replay;
 
 use std::collections::BTreeSet;
 
+pub(crate) use overflow::Overflow;
 pub(crate) use program::{PathProgram, places_in};
 pub(crate) use replay::{Trace, replay};
 
@@ -38,6 +40,19 @@ impl<'g> Path<'g> {
     pub fn model(&mut self, ending: Term) -> Result<Option<Model>, Stop> {
         let ending = self.unfolding.at(self.blocks.len(), ending);
         Ok(self.solver.check(&[&self.conditions[..], &[ending]].concat())?.model())
+    }
+
+    /// A run along as many of the first blocks as any run takes. The whole path must be infeasible.
+    pub fn feasible_prefix(&mut self) -> Result<Option<Trace>, Stop> {
+        let (mut feasible, mut infeasible, mut longest) = (0, self.blocks.len(), None);
+        while feasible + 1 < infeasible {
+            let middle = feasible.midpoint(infeasible);
+            match self.solver.check(&self.conditions[..=middle])?.model() {
+                Some(model) => (feasible, longest) = (middle, Some(model)),
+                None => infeasible = middle,
+            }
+        }
+        Ok(longest.map(|model| Trace { blocks: self.blocks[..feasible].to_vec(), model }))
     }
 
     pub fn conditions(&self, position: usize) -> &[Term] {

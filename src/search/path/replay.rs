@@ -11,7 +11,7 @@ use crate::kernel::program::EdgeId;
 use crate::kernel::system::{BEYOND, BlockId, ENTRY, System, Unfolding};
 use crate::task::Stop;
 
-/// A path from the entry to a sink, and inputs with which the system takes it.
+/// A path from the entry, and inputs with which the system takes it. It ends at a sink, or its run goes on to one.
 pub(crate) struct Trace {
     pub blocks: Vec<BlockId>,
     pub model: Model,

@@ -16,7 +16,7 @@ use crate::search::engines::{
     Evidence, Finding, Found, Fuzzer, Interpolating, bmc, impact, intervals, k_induction, paths, predicate, shape,
     summaries, trace_abstraction, value,
 };
-use crate::search::interpolate::Refiner;
+use crate::search::interpolate::{Continuation, Refiner};
 use crate::search::invariants::{Hints, SharedCandidates};
 use crate::task::Stop;
 use crate::tuning::{
@@ -141,7 +141,12 @@ impl Engine {
         }
         let inlining = |search: &dyn Fn(&dyn System) -> _| recursion::deepening(encoding, hints, search);
         let interpolating = |engine: Interpolating, calls| match calls {
-            Calls::Inlined => inlining(&|system| engine(&mut Refiner::new(system, recorder, Some(hints)))),
+            Calls::Inlined => inlining(&|system| {
+                let mut refiner = Refiner::new(system, recorder, Some(hints));
+                // Under `auto`, long runs are left to fuzzing.
+                refiner.continuation = (!has_partner).then(|| Continuation::new(options.shuns_overflow));
+                engine(&mut refiner)
+            }),
             Calls::Summarised => summaries::search(encoding, recorder, hints, engine),
         };
         let check = |evidence| {

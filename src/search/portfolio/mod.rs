@@ -67,7 +67,7 @@ pub(crate) struct Options {
     pub candidates: Vec<(LocId, Expr)>,
     /// The effort for each search. If one uses it up and none decides, the reason is [`Stop::Exhausted`].
     pub budget: Option<u64>,
-    /// Whether fuzzing passes over failing runs that have a signed overflow, which SV-COMP's tasks are meant to lack.
+    /// Whether fuzzing and continuations pass over failing runs that have a signed overflow, which SV-COMP's tasks are meant to lack.
     pub shuns_overflow: bool,
     /// Where to leave what is shown short of a verdict.
     pub partial: Option<Arc<Partial>>,

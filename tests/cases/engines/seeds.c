@@ -1,5 +1,8 @@
 // Mutation does not meet the assumption, and unrolling does not get to the failure.
 // mc --property assertions => FALSE(assertion)
+// mc --property assertions --algo predicate => FALSE(assertion)
+// mc --property assertions --algo impact => FALSE(assertion)
+// mc --property assertions --algo trace-abstraction => FALSE(assertion)
 #include <assert.h>
 #include <mc.h>
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::values;
 use crate::kernel::exec::{Input, Observer, Request, State, Value};
-use crate::kernel::program::{BinaryOp, EdgeId, Program, Ty, scalar};
+use crate::kernel::program::{BinaryOp, EdgeId, Program, Ty};
 use crate::tuning::{COMPARISONS_PER_EDGE, RECENT_COMPARISONS};
 
 #[derive(Clone, Copy)]
@@ -158,24 +158,5 @@ impl Observer for Feedback {
     #[inline(always)]
     fn has_seen_enough(&self) -> bool {
         self.edges_left == 0
-    }
-}
-
-/// Notices a signed sum, difference or product that wraps.
-#[derive(Default)]
-pub(super) struct Overflow {
-    pub has_happened: bool,
-}
-
-impl Observer for Overflow {
-    fn operands(&mut self, _: EdgeId, op: BinaryOp, left: Value, right: Value) {
-        let test = match op {
-            BinaryOp::Add => BinaryOp::AddOverflows,
-            BinaryOp::Subtract => BinaryOp::SubtractOverflows,
-            BinaryOp::Multiply => BinaryOp::MultiplyOverflows,
-            _ => return,
-        };
-        self.has_happened |=
-            left.ty.is_signed() && scalar::binary(test, left.ty, right.ty, left.bits, right.bits) == Some(1);
     }
 }

@@ -16,7 +16,7 @@ use itertools::iproduct;
 
 use case::{Case, Player};
 use corpus::Corpus;
-use feedback::{Feedback, Overflow};
+use feedback::Feedback;
 use values::Constants;
 
 use crate::coverage::Recorder;
@@ -24,6 +24,7 @@ use crate::kernel::check::Counterexample;
 use crate::kernel::encode::Encoding;
 use crate::kernel::exec::{Ending, Interpreter, Outcome};
 use crate::kernel::program::Program;
+use crate::search::path::Overflow;
 use crate::task::{Cancel, Stop};
 use crate::tuning::{
     EXPLORING_PATIENCE, FIRST_LONG_TIER, FIRST_TIER_STEPS, FRUITLESS_WEIGHT, MOST_TIERS, RUN_OVERHEAD, SHRINKING_STEPS,
