@@ -34,6 +34,8 @@ pub(super) fn check(subject: &Subject, options: &Options, cancel: &Cancel) -> Re
     };
     let assumptions = program.edges.indices().filter(is_assumption).collect_vec();
     if is_proved && program.is_strict() && !assumptions.is_empty() {
+        // A deadline may come before the answer does.
+        subject.findings().may_be_vacuous = true;
         let is_vacuous = prober.is_vacuous();
         subject.findings().may_be_vacuous = is_vacuous.is_err();
         if is_vacuous == Ok(true) {
