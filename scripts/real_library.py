@@ -49,7 +49,8 @@ def main() -> int:
     parser.add_argument("--mc", default="target/release/mc")
     parser.add_argument("--timeout", default="30", help="seconds for each run")
     args, options = parser.parse_known_args()
-    command = [args.mc, "verify", "--no-output", "--timeout", args.timeout, *options]
+    # The harness asserts that each push succeeds.
+    command = [args.mc, "verify", "--malloc-never-fails", "--no-output", "--timeout", args.timeout, *options]
     with tempfile.TemporaryDirectory() as scratch:
         library = fetch(Path(scratch))
         includes = [f"-I{path}" for path in (library, library / "includes", scratch)]
